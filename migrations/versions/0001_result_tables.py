@@ -1,0 +1,79 @@
+"""Create the result tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "runs",
+        sa.Column("run_id", sa.Integer, primary_key=True),
+        sa.Column("job", sa.String, nullable=False),
+        sa.Column("kind", sa.String, nullable=False),
+        sa.Column("status", sa.String, nullable=False),
+        sa.Column("started_at", sa.DateTime, nullable=False),
+        sa.Column("finished_at", sa.DateTime),
+        sa.Column("as_of", sa.Date),
+        sa.Column("source", sa.String),
+        sa.Column("settings", sa.JSON, nullable=False),
+        sa.Column("n_rows", sa.BigInteger),
+        sa.Column("n_skipped_rows", sa.BigInteger),
+        sa.Column("n_baskets", sa.BigInteger),
+        sa.Column("n_empty_baskets", sa.BigInteger),
+        sa.Column("min_count", sa.BigInteger),
+        sa.Column("n_itemsets", sa.BigInteger),
+        sa.Column("n_rules", sa.BigInteger),
+        sa.Column("notices", sa.ARRAY(sa.String)),
+        sa.Column("error", sa.String),
+        schema="ruleduck",
+    )
+    op.create_table(
+        "levels",
+        sa.Column("run_id", sa.Integer, nullable=False),
+        sa.Column("size", sa.Integer, nullable=False),
+        sa.Column("candidates", sa.BigInteger, nullable=False),
+        sa.Column("frequent", sa.BigInteger, nullable=False),
+        sa.Column("seconds", sa.Double, nullable=False),
+        sa.Column("sql", sa.String, nullable=False),
+        schema="ruleduck",
+    )
+    op.create_table(
+        "segments",
+        sa.Column("run_id", sa.Integer, nullable=False),
+        sa.Column("segment_id", sa.Integer, nullable=False),
+        sa.Column("segment", sa.String),
+        sa.Column("n_baskets", sa.BigInteger, nullable=False),
+        sa.Column("min_count", sa.BigInteger, nullable=False),
+        schema="ruleduck",
+    )
+    op.create_table(
+        "stored_items",
+        sa.Column("item_id", sa.Integer, nullable=False),
+        sa.Column("item", sa.String, nullable=False),
+        sa.Column("label", sa.String, nullable=False),
+        schema="ruleduck",
+    )
+    op.create_table(
+        "stored_itemsets",
+        sa.Column("run_id", sa.Integer, nullable=False),
+        sa.Column("itemset_id", sa.Integer, nullable=False),
+        sa.Column("segment_id", sa.Integer, nullable=False),
+        sa.Column("item_ids", sa.ARRAY(sa.Integer), nullable=False),
+        sa.Column("count", sa.BigInteger, nullable=False),
+        sa.Column("is_closed", sa.Boolean),
+        sa.Column("is_maximal", sa.Boolean),
+        sa.Column("is_generator", sa.Boolean, nullable=False),
+        schema="ruleduck",
+    )
+    op.create_table(
+        "stored_rules",
+        sa.Column("run_id", sa.Integer, nullable=False),
+        sa.Column("itemset_id", sa.Integer, nullable=False),
+        sa.Column("antecedent_id", sa.Integer, nullable=False),
+        sa.Column("consequent_id", sa.Integer, nullable=False),
+        sa.Column("best_general_confidence", sa.Double, nullable=False),
+        schema="ruleduck",
+    )

@@ -1,0 +1,1 @@
+"""The SQL templates, packaged as `ruleduck.sql`."""

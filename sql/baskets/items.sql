@@ -1,0 +1,29 @@
+{# In: the lines, and each segment's min_count.
+   Out: a row per item that may be frequent in a segment. Repeated lines inflate n_lines, so it
+   only bounds the item's count. Codes run from rarest to commonest within a segment, and each of
+   its commonest items has a bit. #}
+SELECT
+    CAST(row_number() OVER (ORDER BY segment_id, n_lines, name) - 1 AS INTEGER) AS code,
+    segment_id,
+    segment,
+    item,
+    name,
+    CAST(dense_rank() OVER (ORDER BY name) - 1 AS INTEGER) AS name_rank,
+    CASE WHEN place < {{ n_common }} THEN CAST(1 AS BIGINT) << place ELSE 0 END AS common_bit
+FROM (
+    SELECT
+        segment_id, segment, item, n_lines, name,
+        row_number() OVER (PARTITION BY segment_id ORDER BY n_lines DESC, name DESC) - 1 AS place
+    FROM (
+        SELECT
+            {{ "segment" if lines.segmented else "''" }} AS segment,
+            item,
+            CAST(item AS STRING) AS name,
+            count(*) AS n_lines
+        FROM {{ lines.sql }}
+        WHERE item IS NOT NULL AND {{ lines.has_key }}
+        GROUP BY {{ "segment, " if lines.segmented }}item
+    )
+    JOIN segments ON segment_name IS NOT DISTINCT FROM CAST(segment AS STRING)
+    WHERE n_lines >= min_count
+)

@@ -1,0 +1,12 @@
+{# In: `candidates` that proved frequent, and their parents' covers. Out: their own covers. #}
+SELECT *
+FROM (
+SELECT
+    c.itemset,
+    l.block,
+    {% for word in range(width) %}
+    l.w{{ word }} & r.w{{ word }} AS w{{ word }}{{ "," if not loop.last }}
+    {% endfor %}
+{% include "covers/parents.sql" %}
+)
+WHERE ({% for word in range(width) %}w{{ word }}{{ " | " if not loop.last }}{% endfor %}) != 0

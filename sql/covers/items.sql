@@ -1,0 +1,20 @@
+{# In: the baskets, and the `wanted` items. Out: their covers, with a position for every basket. #}
+{% extends "covers/pack.sql" %}
+{% block hits %}
+    SELECT itemset, word, position_bit
+    FROM (
+        SELECT
+            {{ spell.explode("items") }} AS item,
+            position >> 6 AS word,
+            {{ spell.bit("position & 63") }} AS position_bit
+        FROM (
+            {% if segmented %}
+            SELECT items, row_number() OVER (PARTITION BY segment) - 1 AS position
+            {% else %}
+            SELECT items, {{ spell.row_id() }} AS position
+            {% endif %}
+            FROM {{ scratch }}.baskets
+        )
+    )
+    JOIN wanted USING (item)
+{% endblock %}

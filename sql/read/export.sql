@@ -1,0 +1,24 @@
+{# In: a query, and its columns' types. Writes its rows to the file $draft.
+   In CSV, lists are JSON arrays, and text that a spreadsheet would run gets a leading apostrophe.
+   JSON has no infinity, so there it is the string "Infinity". #}
+COPY (
+    SELECT
+        {% for name, type in columns.items() %}
+        {% set column = name | identifier %}
+        {% if format == "csv" and type.endswith("[]") %}
+        to_json({{ column }})
+        {% elif format == "csv" and type == "VARCHAR" %}
+        CASE
+            WHEN regexp_matches({{ column }}, '^[=+\-@\t\r]')
+                AND NOT regexp_full_match({{ column }}, '-[0-9]+(\.[0-9]+)?')
+            THEN '''' || {{ column }} ELSE {{ column }}
+        END
+        {% elif format.startswith("json") and type == "DOUBLE" %}
+        CASE WHEN isinf({{ column }}) THEN to_json('Infinity') ELSE to_json({{ column }}) END
+        {% else %}
+        {{ column }}
+        {% endif %}
+        AS {{ column }}{{ "," if not loop.last }}
+        {% endfor %}
+    FROM ({{ query }})
+) TO $draft (FORMAT {{ {"json": "json, ARRAY true", "jsonl": "json"}.get(format, format) }})

@@ -1,0 +1,24 @@
+{# The conditions of a filter. A measure is one correctly rounded division, so comparing it with
+   the nearest double keeps a row that sits exactly on the threshold. #}
+{% macro shared(filter, size) %}
+    run_id = $run_id
+    {% if filter.segment is not none %} AND segment = $segment {% endif %}
+    {% if filter.min_size %} AND {{ size }} >= $min_size {% endif %}
+    {% if filter.max_size %} AND {{ size }} <= $max_size {% endif %}
+    {% for measure in ("count", "support", "confidence", "lift") %}
+    {% if filter["min_" + measure] is defined and filter["min_" + measure] is not none %}
+    AND {{ measure }} >= CAST(CAST($min_{{ measure }} AS VARCHAR) AS DOUBLE)
+    {% endif %}
+    {% endfor %}
+{% endmacro %}
+
+{# The itemset with this id holds every item of a bound list, by value or by label. #}
+{% macro holds(schema, id, name, filter) %}
+    {% for _ in filter[name] %}
+    AND {{ id }} IN (
+        SELECT itemset_id
+        FROM (SELECT itemset_id, unnest(item_ids) AS item_id FROM {{ schema }}.stored_itemsets WHERE run_id = $run_id)
+        SEMI JOIN (FROM {{ schema }}.stored_items WHERE ${{ name }}[{{ loop.index }}] IN (item, label)) USING (item_id)
+    )
+    {% endfor %}
+{% endmacro %}

@@ -1,0 +1,19 @@
+{# Every stored itemset with its names, its support and its id. #}
+{% import "views/names.sql" as names %}
+SELECT
+    job,
+    run_id,
+    segment,
+    {{ names.of("item_ids") }} AS items,
+    CAST(len(item_ids) AS INTEGER) AS size,
+    count,
+    count / segments.n_baskets AS support,
+    is_closed,
+    is_maximal,
+    is_generator,
+    {{ names.of("item_ids", "label") }} AS labels,
+    itemset_id,
+    item_ids
+FROM stored_itemsets
+JOIN segments USING (run_id, segment_id)
+JOIN runs USING (run_id)

@@ -1,0 +1,2 @@
+{# The itemsets of every kept run. #}
+SELECT * EXCLUDE (itemset_id, item_ids) FROM itemset_details

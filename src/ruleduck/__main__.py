@@ -1,0 +1,3 @@
+from ruleduck.cli.main import main
+
+main()

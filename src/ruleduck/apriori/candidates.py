@@ -1,0 +1,68 @@
+"""Proposes the next level: join siblings, prune by subsets, and infer what counts it can."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ruleduck.apriori.level import Index, Level
+from ruleduck.arrays import Flags, Ints, ranges, runs_within
+
+# Subset indexes in one batch, and in all the batches that are kept rather than made again.
+BATCH_CELLS = 1 << 21
+KEPT_CELLS = 1 << 26
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Candidates whose subsets are all frequent, laid out like a `Level`."""
+
+    subsets: Ints
+    last_items: Ints
+    upper_bounds: Ints
+    needs_counting: Flags
+    """If some subset is not a generator, the count is exactly the upper bound."""
+
+    def parents_to_count(self) -> tuple[Ints, Ints]:
+        return self.subsets[-1][self.needs_counting], self.subsets[-2][self.needs_counting]
+
+
+class Candidates:
+    """The candidates above a level, in order and in batches. It can be iterated again."""
+
+    def __init__(self, level: Level, below: Level, n_items: int) -> None:
+        self._level = level
+        self._index = Index(level, len(below), n_items)
+        cells = level.later_siblings * (level.size + 1)
+        self._runs = runs_within(cells, BATCH_CELLS)
+        self._kept = list(self._batches()) if cells.sum() <= KEPT_CELLS else None
+
+    def __iter__(self) -> Iterator[Batch]:
+        return self._batches() if self._kept is None else iter(self._kept)
+
+    def _batches(self) -> Iterator[Batch]:
+        return (self._infer(self._prune(*self._join(run))) for run in self._runs)
+
+    def _join(self, run: slice) -> tuple[Ints, Ints]:
+        """Pair each itemset with the later ones that differ from it only in their last item."""
+        lefts, partners = np.arange(run.start, run.stop), self._level.later_siblings[run]
+        return np.repeat(lefts, partners), ranges(lefts + 1, partners)
+
+    def _prune(self, left: Ints, right: Ints) -> Ints:
+        """The subsets of those candidates whose subsets are all frequent."""
+        level = self._level
+        subsets = np.empty((level.size + 1, len(left)), np.int32)
+        subsets[-1], subsets[-2] = left, right
+        items = level.last_items.take(right)
+        for position in range(level.size - 1):
+            subsets[position] = self._index.find(level.subsets[position].take(left), items)
+        return subsets.compress(subsets.min(axis=0) >= 0, axis=1)
+
+    def _infer(self, subsets: Ints) -> Batch:
+        level = self._level
+        return Batch(
+            subsets,
+            last_items=level.last_items.take(subsets[-2]),
+            upper_bounds=level.counts.take(subsets).min(axis=0),
+            needs_counting=np.logical_and.reduce(level.is_generator.take(subsets)),
+        )

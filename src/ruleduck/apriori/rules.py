@@ -1,0 +1,154 @@
+"""Derives rules from the frequent itemsets, by array look-up.
+
+Moving an item from a rule's antecedent to its consequent can only lower its confidence. So
+consequents start as one item, and grow only from rules that passed.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import cache
+
+import numpy as np
+
+from ruleduck.apriori import thresholds
+from ruleduck.apriori.baskets import Baskets
+from ruleduck.apriori.level import Index, Level
+from ruleduck.apriori.limits import too_many_rules
+from ruleduck.arrays import Flags, Ints, ranges
+
+RULES_PER_BATCH = 1 << 18
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Rules of one shape. The itemset and both of its sides are indexes into their levels."""
+
+    size: int
+    consequent_size: int
+    itemsets: Ints
+    antecedents: Ints
+    consequents: Ints
+    positions: Ints
+    """A bit for each position of the itemset that is in the consequent."""
+
+    def __len__(self) -> int:
+        return len(self.itemsets)
+
+    def __getitem__(self, chosen: Flags | Ints | slice) -> "Rules":
+        arrays = (getattr(self, field.name)[chosen] for field in fields(self)[2:])
+        return Rules(self.size, self.consequent_size, *arrays)
+
+    @property
+    def antecedent_size(self) -> int:
+        return self.size - self.consequent_size
+
+    @classmethod
+    def joined(cls, parts: Sequence["Rules"]) -> "Rules":
+        names = [field.name for field in fields(cls)[2:]]
+        arrays = (np.concatenate([getattr(part, name) for part in parts]) for name in names)
+        return cls(parts[0].size, parts[0].consequent_size, *arrays)
+
+
+class RuleMaker:
+    def __init__(self, baskets: Baskets, levels: Sequence[Level]) -> None:
+        self._baskets, self._levels, self._settings = baskets, levels, baskets.settings
+        self._needed_count = cache(self._needed_count_at)
+        self._index = cache(self._index_at)
+
+    def by_consequent_size(self) -> list[list[Rules]]:
+        """All rules that meet the thresholds: batches for each size of consequent."""
+        longest = min(len(self._levels) - 2, self._settings.max_consequent or len(self._levels))
+        found: list[list[Rules]] = []
+        n_rules = 0
+        batches = self._single_consequents()
+        while len(found) < longest:
+            passed = []
+            for batch in batches:
+                n_rules += len(batch)
+                if n_rules > self._settings.max_rules:
+                    raise too_many_rules(self._settings.max_rules, self._levels, len(found))
+                if len(batch):
+                    passed.append(batch)
+            if not passed:
+                break
+            found.append(passed)
+            batches = (grown for batch in passed for grown in self._grow(batch))
+        # Lift can rise as a consequent grows, so it must not stop the growth.
+        return [[self._with_lift(batch) for batch in passed] for passed in found]
+
+    def _single_consequents(self) -> Iterator[Rules]:
+        singles = self._levels[1]
+        single_of = np.zeros(len(self._baskets.items), np.int32)
+        single_of[singles.last_items] = np.arange(len(singles))
+        members = single_of.take(singles.last_items)[None]
+        for level in self._levels[2:]:
+            last = single_of.take(level.last_items)
+            members = np.vstack([members.take(level.prefixes, axis=1), last])
+            needed = self._needed_count(level.size - 1)
+            for position, antecedents in enumerate(level.subsets):
+                passed = np.flatnonzero(level.counts >= needed.take(antecedents))
+                yield Rules(
+                    level.size,
+                    1,
+                    passed.astype(np.int32),
+                    antecedents.take(passed),
+                    members[position].take(passed),
+                    np.broadcast_to(np.int32(1 << position), len(passed)),
+                )
+
+    def _grow(self, rules: Rules) -> Iterator[Rules]:
+        """Move one more item to the consequent: a later one, so that each rule arises once."""
+        if rules.antecedent_size == 1:
+            return
+        for start in range(0, len(rules), RULES_PER_BATCH):
+            yield self._grow_batch(rules[start : start + RULES_PER_BATCH])
+
+    def _grow_batch(self, rules: Rules) -> Rules:
+        level, size = self._levels[rules.size], rules.consequent_size
+        first_free = np.frexp(rules.positions)[1]
+        choices = rules.size - first_free
+        parents, moved = np.repeat(np.arange(len(rules)), choices), ranges(first_free, choices)
+        # Every position that has left the antecedent is before the one that moves now.
+        subsets = self._levels[rules.antecedent_size].subsets
+        antecedents = subsets[moved - size, rules.antecedents.take(parents)]
+        needed = self._needed_count(rules.antecedent_size - 1).take(antecedents)
+        passed = np.flatnonzero(level.counts.take(rules.itemsets).take(parents) >= needed)
+
+        grown, moved = rules[parents.take(passed)], moved.take(passed)
+        items = self._items_at(rules.size, grown.itemsets, moved)
+        return Rules(
+            rules.size,
+            size + 1,
+            grown.itemsets,
+            antecedents.take(passed),
+            self._index(size + 1).find(grown.consequents, items),
+            grown.positions | (1 << moved).astype(np.int32),
+        )
+
+    def _items_at(self, size: int, itemsets: Ints, positions: Ints) -> Ints:
+        items = np.empty(len(itemsets), np.int32)
+        for level in self._levels[size : int(positions.min(initial=size)) : -1]:
+            here = positions == level.size - 1
+            items[here] = level.last_items.take(itemsets[here])
+            itemsets = level.prefixes.take(itemsets)
+        return items
+
+    def _with_lift(self, rules: Rules) -> Rules:
+        if self._settings.min_lift is None:
+            return rules
+        levels, baskets = self._levels, self._baskets
+        segments = baskets.items.segments[levels[rules.size].last_items[rules.itemsets]]
+        observed = levels[rules.size].counts[rules.itemsets], baskets.segments.n_baskets[segments]
+        expected = (
+            levels[rules.antecedent_size].counts[rules.antecedents],
+            levels[rules.consequent_size].counts[rules.consequents],
+        )
+        return rules[thresholds.reaches(self._settings.min_lift, observed, expected)]
+
+    def _needed_count_at(self, size: int) -> Ints:
+        """For each antecedent of a size, the count at which a rule from it is confident enough."""
+        assert self._settings.min_confidence is not None
+        return thresholds.least_reaching(self._settings.min_confidence, self._levels[size].counts)
+
+    def _index_at(self, size: int) -> Index:
+        return Index(self._levels[size], len(self._levels[size - 1]), len(self._baskets.items))

@@ -1,0 +1,52 @@
+"""The `ruleduck` command, and how errors become messages and exit codes."""
+
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from ruleduck.cli import mining, reading
+from ruleduck.cli.tables import printable
+from ruleduck.errors import InputError, LimitError, RuleduckError
+
+INTERRUPTED = 130
+
+
+@click.group(
+    commands=[
+        mining.demo,
+        mining.mine,
+        reading.rules,
+        reading.itemsets,
+        reading.runs,
+        reading.baskets,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="ruleduck")
+def cli() -> None:
+    """Find association rules in data where it is stored. To see it work: ruleduck demo"""
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    try:
+        sys.exit(cli.main(arguments, "ruleduck", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        sys.exit(0)
+    except click.ClickException as error:
+        _fail(error.format_message(), InputError.exit_code)
+    except RuleduckError as error:
+        _fail(str(error), error.exit_code)
+    except MemoryError:
+        _fail("out of memory; raise --min-support or set --max-size", LimitError.exit_code)
+    except OSError as error:
+        _fail(str(error), RuleduckError.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        _fail("interrupted", INTERRUPTED)
+
+
+def _fail(message: str, exit_code: int) -> NoReturn:
+    click.echo(f"ruleduck: {printable(message)}", err=True)
+    sys.exit(exit_code)

@@ -1,0 +1,70 @@
+"""The commands that mine."""
+
+import shlex
+import time
+from typing import Any
+
+import click
+
+import ruleduck
+from ruleduck.cli.options import Command, grouped, options_of
+from ruleduck.cli.output import emit
+from ruleduck.cli.progress import showing_progress
+from ruleduck.cli.reading import RULE_COLUMNS, with_segment
+from ruleduck.errors import counted
+from ruleduck.settings import Settings
+
+FIRST_RULES = 10
+
+
+@click.command(cls=Command)
+@click.argument("source")
+@options_of(Settings)
+@grouped("Other", "--quiet", "-q", is_flag=True, help="Print nothing but errors.")
+def mine(source: str, quiet: bool, **options: Any) -> None:
+    """Find frequent itemsets and association rules, and store them.
+
+    SOURCE is a DuckDB file with a row for each item of each basket. Thresholds are inclusive.
+
+    \b
+    ruleduck mine shop.duckdb --table sales --basket invoice --item sku \\
+        --min-support 0.01 --min-confidence 0.5
+    """
+    started = time.perf_counter()
+    with showing_progress(quiet):
+        run = ruleduck.mine(source, **options)
+    if not quiet:
+        _summarise(run, time.perf_counter() - started)
+
+
+@click.command(cls=Command)
+@click.argument("file", default="demo.duckdb")
+def demo(file: str) -> None:
+    """Make a synthetic shop in FILE (demo.duckdb), mine it, and show the best rules."""
+    started = time.perf_counter()
+    click.echo(f"The shop in {file} is synthetic: generated sales with planted patterns.", err=True)
+    with showing_progress():
+        run = ruleduck.demo(file)
+    _summarise(run, time.perf_counter() - started)
+    name = shlex.quote(file)
+    click.echo(
+        f"\nNext, try:\n  ruleduck rules {name} --containing gin\n"
+        f"  ruleduck mine {name} --by store --min-support 0.02 --job stores",
+        err=True,
+    )
+
+
+def _summarise(run: "ruleduck.Run", seconds: float) -> None:
+    click.echo(
+        f"Run {run.run_id}: {counted(run.n_itemsets, 'itemset')} and "
+        f"{counted(run.n_rules, 'rule')} from {counted(run.n_baskets, 'basket')} "
+        f"in {seconds:.1f} s, kept in {run.store}.",
+        err=True,
+    )
+    if not run.n_rules:
+        return
+    best = run.rules.filter(drop_redundant=True, sort="leverage")
+    if not list(best.filter(limit=1)):
+        best = run.rules.filter(sort="leverage")
+    click.echo("\nThe rules that most exceed chance (by leverage):", err=True)
+    emit(lambda limit: best.filter(limit=limit), with_segment(*RULE_COLUMNS), "rules", FIRST_RULES)

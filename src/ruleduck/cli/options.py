@@ -1,0 +1,56 @@
+"""Builds click's options from the dataclasses that the Python API validates."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from ruleduck.options import Option, Options, flag_name
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class GroupedOption(click.Option):
+    def __init__(self, *args: Any, group: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.group = group
+
+
+class Command(click.Command):
+    """Lists its options under headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups = defaultdict(list)
+        for parameter in self.get_params(ctx):
+            if record := isinstance(parameter, click.Option) and parameter.get_help_record(ctx):
+                groups[getattr(parameter, "group", "Other")].append(record)
+        for heading, records in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
+def grouped(group: str, *names: str, **attributes: Any) -> Callable[[F], F]:
+    return click.option(*names, cls=GroupedOption, group=group, **attributes)
+
+
+def options_of(options: type[Options], *only: str) -> Callable[[F], F]:
+    """Values arrive as text, and are None where the option was left out."""
+
+    def decorate(command: F) -> F:
+        for field in reversed(dataclasses.fields(options)):
+            if only and field.name not in only:
+                continue
+            option: Option = field.metadata["option"]
+            command = grouped(
+                option.group,
+                flag_name(field.name),
+                metavar=option.metavar or None,
+                help=option.help + (f"  [default: {field.default}]" if field.default else ""),
+                multiple=field.default == (),
+                **({"is_flag": True} if field.default is False else {}),
+            )(command)
+        return command
+
+    return decorate

@@ -1,0 +1,50 @@
+"""Shows a run's journal on standard error."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from ruleduck.cli.tables import printable
+from ruleduck.journal import logger
+
+if TYPE_CHECKING:
+    from rich.status import Status
+
+
+class _Printer(logging.Handler):
+    """A stage that is under way has a spinner on a terminal, and is not shown elsewhere."""
+
+    def __init__(self, spinner: "Status | None") -> None:
+        super().__init__()
+        self._spinner = spinner
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = printable(record.getMessage())
+        if self._spinner is None:
+            if record.levelno > logging.DEBUG:
+                click.echo(message, err=True)
+        elif record.levelno == logging.DEBUG:
+            self._spinner.update(message)
+        else:
+            style = "dim" if record.levelno == logging.INFO else None
+            self._spinner.console.out(message, style=style, highlight=False)
+
+
+@contextmanager
+def showing_progress(quiet: bool = False) -> Iterator[None]:
+    with ExitStack() as stack:
+        spinner = None
+        if sys.stderr.isatty() and not quiet:
+            from rich.console import Console
+
+            spinner = stack.enter_context(Console(stderr=True).status("Starting"))
+        printer = _Printer(spinner)
+        stack.callback(logger.setLevel, logger.level)
+        stack.callback(logger.removeHandler, printer)
+        logger.setLevel(logging.ERROR if quiet else logging.DEBUG)
+        logger.addHandler(printer)
+        yield

@@ -1,0 +1,29 @@
+"""Engines run the named SQL steps that count support."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import pyarrow as pa
+
+
+class Engine(Protocol):
+    """A step's template finds scratch tables at `{{ scratch }}.name`."""
+
+    memory: int
+    """The bytes that one step may plan to use."""
+
+    def fetch(self, step: str, **inputs: Any) -> pa.Table:
+        """Run a step and return its rows.
+
+        An Arrow table among the inputs is visible to the SQL under its name. The input `values`
+        is bound as parameters. The others are the template's variables.
+        """
+
+    def keep(self, table: str, step: str, **inputs: Any) -> None:
+        """Run a step and add its rows to a scratch table, which is created if it is new."""
+
+    def drop(self, table: str) -> None:
+        """Remove a scratch table, if it exists."""
+
+    def take_sql(self) -> Mapping[str, str]:
+        """The first statement of each step that ran since the last call."""

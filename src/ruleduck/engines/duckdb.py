@@ -1,0 +1,61 @@
+"""Counts in the run's own DuckDB workspace."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from ruleduck.session import Session
+from ruleduck.settings import in_bytes
+from ruleduck.templates import render
+from ruleduck.workspace import SCRATCH
+
+# The planner cannot estimate `unnest`, so the templates fix their own join order: of two
+# inputs, the right one is hashed and the left one streams past it.
+MANUAL_JOINS = "SET disabled_optimizers = 'join_order,build_side_probe_side'"
+# An Arrow batch is scanned by one thread.
+BATCH_ROWS = 8192
+
+
+class DuckDBEngine:
+    def __init__(self, workspace: Session) -> None:
+        self._session = workspace
+        self._tables: set[str] = set()
+        self._statements: dict[str, str] = {}
+        self.memory = in_bytes(workspace.value("SELECT current_setting('memory_limit')"))
+        workspace.run(MANUAL_JOINS)
+
+    def fetch(self, step: str, **inputs: Any) -> pa.Table:
+        return self._run("", step, inputs)
+
+    def keep(self, table: str, step: str, **inputs: Any) -> None:
+        verb = "INSERT INTO {}\n" if table in self._tables else "CREATE TABLE {} AS\n"
+        self._run(verb.format(f"{SCRATCH}.{table}"), step, inputs)
+        self._tables.add(table)
+
+    def drop(self, table: str) -> None:
+        if table in self._tables:
+            self._tables.remove(table)
+            self._session.run(f"DROP TABLE {SCRATCH}.{table}")
+
+    def take_sql(self) -> Mapping[str, str]:
+        statements, self._statements = self._statements, {}
+        return statements
+
+    def _run(self, verb: str, step: str, inputs: Mapping[str, Any]) -> pa.Table:
+        sql = verb + render(step, scratch=SCRATCH, **inputs)
+        self._statements.setdefault(step, sql)
+        tables = {
+            name: pa.Table.from_batches(rows.to_batches(BATCH_ROWS), rows.schema)
+            for name, rows in inputs.items()
+            if isinstance(rows, pa.Table)
+        }
+        # Counting into an array is several times faster than hashing for the steps that ask for
+        # it, and several times slower for others, so it is allowed one statement at a time.
+        array_bits = inputs.get("array_size", 0).bit_length()
+        if array_bits:
+            self._session.run(f"SET perfect_ht_threshold = {array_bits + 1}")
+        rows = self._session.run(sql, inputs.get("values"), tables=tables, step=step)
+        if array_bits:
+            self._session.run("RESET perfect_ht_threshold")
+        return rows

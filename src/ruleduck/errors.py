@@ -1,0 +1,78 @@
+"""What can go wrong, and the wording that messages share."""
+
+import difflib
+import json
+from collections.abc import Iterable
+from itertools import islice
+
+
+class RuleduckError(Exception):
+    """The root of every error that ruleduck raises on purpose."""
+
+    exit_code = 1
+
+
+class InputError(RuleduckError):
+    """A setting, the source or the store is not usable as given."""
+
+    exit_code = 2
+
+
+class LimitError(RuleduckError):
+    """The job is larger than a limit allows."""
+
+    exit_code = 3
+
+
+class LockedError(RuleduckError):
+    """Another process kept a DuckDB file locked."""
+
+    exit_code = 4
+
+
+class StepError(RuleduckError):
+    """One of ruleduck's own SQL steps failed; `step` and `sql` say which."""
+
+    def __init__(self, step: str, sql: str, cause: str) -> None:
+        super().__init__(step, sql, cause)
+        self.step, self.sql, self.cause = step, sql, cause
+
+    def __str__(self) -> str:
+        return f"step {self.step} failed: {self.cause}"
+
+
+def quoted(value: object) -> str:
+    """A user's value in double quotes, on one line."""
+    return json.dumps(str(value), ensure_ascii=False)
+
+
+def listed(values: Iterable[object], most: int = 12) -> str:
+    """
+    >>> listed(["a", "b", "c"], most=2)
+    '"a", "b" and 1 more'
+    """
+    remaining = iter(values)
+    shown = ", ".join(quoted(value) for value in islice(remaining, most))
+    hidden = sum(1 for _ in remaining)
+    return f"{shown} and {hidden:,} more" if hidden else shown
+
+
+def suggestion(wrong: str, allowed: Iterable[str]) -> str:
+    """
+    >>> suggestion("sku", ["SKU_id", "invoice"])
+    'did you mean "SKU_id"?'
+    >>> suggestion("price", ["SKU_id", "invoice"])
+    'choose from "SKU_id", "invoice"'
+    """
+    by_lowercase = {name.lower(): name for name in allowed}
+    if close := difflib.get_close_matches(wrong.lower(), by_lowercase, n=1):
+        return f"did you mean {quoted(by_lowercase[close[0]])}?"
+    return f"choose from {listed(by_lowercase.values())}" if by_lowercase else "there are none"
+
+
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

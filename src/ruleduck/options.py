@@ -1,0 +1,130 @@
+"""Options declared once, as dataclass fields, for Python calls and the command line alike."""
+
+import dataclasses
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from typing import Any, Self
+
+from ruleduck.errors import InputError, quoted, suggestion
+
+Parser = Callable[[Any], Any]
+Number = float | Decimal | str
+Names = str | Iterable[str]
+
+LARGEST_WHOLE = 2**62
+MOST_DECIMAL_PLACES = 50
+
+
+@dataclass(frozen=True)
+class Option:
+    """How one option is parsed and described."""
+
+    parse: Parser
+    metavar: str
+    help: str
+    group: str
+
+
+def option(parse: Parser, metavar: str, help: str, group: str, default: Any = None) -> Any:
+    """Declare a field of an `Options` class."""
+    metadata = {"option": Option(parse, metavar, help, group)}
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def flag_name(field_name: str) -> str:
+    return "--" + field_name.replace("_", "-")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Parses every field on creation, so that a value of this class is always valid."""
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            value = getattr(self, field.name)
+            try:
+                parsed = field.default if value is None else field.metadata["option"].parse(value)
+            except ValueError as error:
+                raise InputError(f"{flag_name(field.name)} is {quoted(value)}; {error}") from None
+            object.__setattr__(self, field.name, parsed)
+
+    @classmethod
+    def from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
+        known = [field.name for field in dataclasses.fields(cls)]
+        for name in keywords:
+            if name not in known:
+                raise InputError(f"there is no option {quoted(name)}; {suggestion(name, known)}")
+        return cls(**keywords)
+
+    def allow_one_of(self, *names: str) -> None:
+        given = [flag_name(name) for name in names if getattr(self, name) is not None]
+        if len(given) > 1:
+            raise InputError(f"{' and '.join(given)} exclude each other; give one of them")
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("it must be text, and not blank")
+    if "\0" in value or value != value.encode(errors="replace").decode():
+        raise ValueError("it must be valid Unicode text")
+    return value
+
+
+def texts(value: object) -> tuple[str, ...]:
+    """One value or several, without repeats."""
+    values = [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
+    return tuple(dict.fromkeys(str(each) for each in values))
+
+
+def path(value: object) -> str:
+    return text(os.fspath(value) if isinstance(value, os.PathLike) else value)
+
+
+def switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("it must be true or false")
+    return value
+
+
+def one_of(*allowed: str) -> Parser:
+    def parse(value: object) -> object:
+        if value not in allowed:
+            raise ValueError(suggestion(str(value), allowed))
+        return value
+
+    return parse
+
+
+def number(value: object) -> Decimal:
+    """The decimal that the user wrote: the float 0.07 becomes exactly 7/100."""
+    try:
+        parsed = Decimal(str(value))
+    except InvalidOperation:
+        raise ValueError("it must be a number, such as 0.5") from None
+    if not parsed.is_finite() or not 0 <= parsed <= LARGEST_WHOLE:
+        raise ValueError("it must be a finite number, 0 or more")
+    if -int(parsed.as_tuple().exponent) > MOST_DECIMAL_PLACES:
+        raise ValueError(f"it may have at most {MOST_DECIMAL_PLACES} decimal places")
+    return parsed
+
+
+def share(value: object) -> Decimal:
+    parsed = number(value)
+    if parsed > 1:
+        raise ValueError("it must be between 0 and 1 (5% is 0.05)")
+    return parsed
+
+
+def whole(least: int) -> Parser:
+    def parse(value: object) -> int:
+        try:
+            parsed = number(value)
+        except ValueError:
+            parsed = None
+        if parsed is None or parsed < least or parsed != int(parsed):
+            raise ValueError(f"it must be a whole number, {least} or more")
+        return int(parsed)
+
+    return parse

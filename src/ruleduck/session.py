@@ -1,0 +1,173 @@
+"""A DuckDB connection whose statements stop at Ctrl-C and fail with ruleduck's errors."""
+
+import os
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import duckdb
+import pyarrow as pa
+
+from ruleduck.errors import InputError, LimitError, LockedError, StepError, quoted
+
+Connection = duckdb.DuckDBPyConnection
+T = TypeVar("T")
+
+POLL_SECONDS = 0.05
+# BI tools lag behind DuckDB, so new files are written in a format that they can open.
+NEW_FILE_VERSION = "v1.2.0"
+
+_turns: dict[Path | None, threading.RLock] = {}
+
+
+class Session:
+    """Runs statements on one connection."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    def run(
+        self,
+        sql: str,
+        values: Mapping[str, Any] | None = None,
+        *,
+        tables: Mapping[str, Any] | None = None,
+        step: str = "statement",
+        also: "Session | None" = None,
+    ) -> pa.Table:
+        """Run a statement, with `values` bound to its `$names` and `tables` visible by name.
+
+        Ctrl-C `also` stops the session that feeds one of the tables.
+        """
+        try:
+            for name, table in (tables or {}).items():
+                self.connection.register(name, table)
+            return self.interruptibly(
+                lambda: self.connection.sql(sql, params=values or None).to_arrow_table(), also
+            )
+        except duckdb.OutOfMemoryException as error:
+            raise LimitError(
+                f"DuckDB ran out of room in step {step} ({reason(error)}); "
+                "raise --memory-limit, lower --threads, or free space in the temporary folder"
+            ) from error
+        except duckdb.Error as error:
+            raise StepError(step, sql, reason(error)) from error
+        finally:
+            for name in tables or ():
+                with suppress(duckdb.Error):  # An aborted transaction takes the name with it.
+                    self.connection.unregister(name)
+
+    def rows(self, sql: str, /, **values: Any) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = self.run(sql, values).to_pylist()
+        return rows
+
+    def value(self, sql: str, /, **values: Any) -> Any:
+        return self.run(sql, values)[0][0].as_py()
+
+    def is_writable(self) -> bool:
+        with blaming("cannot use the connection"):
+            return not self.value(
+                "SELECT readonly FROM duckdb_databases() WHERE database_name = current_database()"
+            )
+
+    def interruptibly(self, work: Callable[[], T], also: "Session | None" = None) -> T:
+        """Do work on the connection in another thread, since a query holds up signal handlers."""
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                future = pool.submit(work)
+                while not wait([future], POLL_SECONDS).done:
+                    pass
+            except BaseException:
+                # An interrupt that arrives before the query starts is lost, so keep asking.
+                idle = pool.submit(lambda: None)
+                while not wait([idle], POLL_SECONDS / 5).done:
+                    for session in {self, also or self}:
+                        session.connection.interrupt()
+                raise
+        return future.result()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Commit at the end, unless the caller has a transaction open: that one stays theirs."""
+        if self.value("SELECT txid_current()") == self.value("SELECT txid_current()"):
+            yield
+            return
+        self.run("BEGIN")
+        try:
+            yield
+            self.run("COMMIT", step="commit")
+        except BaseException:
+            with suppress(duckdb.Error):  # A failed commit has rolled back already.
+                self.connection.rollback()
+            raise
+
+
+def reason(error: Exception) -> str:
+    """DuckDB's message on one line, without the SQL and the advice that it appends."""
+    message = re.split(r"\n\s*\n|\nLINE \d", str(error))[0]
+    return " ".join(re.sub(r"^[\w ]+ Error: ", "", message).split())
+
+
+@contextmanager
+def blaming(subject: str) -> Iterator[None]:
+    """Report a failure inside this block as a fault of the user's input."""
+    try:
+        yield
+    except StepError as error:
+        raise InputError(f"{subject}: {error.cause}") from error
+    except (duckdb.Error, pa.ArrowException, OSError) as error:
+        raise InputError(f"{subject}: {reason(error)}") from error
+
+
+def turn_at(path: Path | None) -> threading.RLock:
+    """Threads take turns at a file, as a process can have it open in only one way at a time."""
+    return _turns.setdefault(path and Path(os.path.realpath(path)), threading.RLock())
+
+
+def when_unlocked(open_file: Callable[[], T], path: Path, timeout: float) -> T:
+    """Open a DuckDB file, waiting while another process holds its lock."""
+    deadline = time.monotonic() + timeout
+    while True:
+        try:
+            return open_file()
+        except duckdb.IOException as error:
+            if not re.search("Could not set lock|already open in", str(error)):
+                raise InputError(f"cannot open {quoted(path)}: {reason(error)}") from error
+            if time.monotonic() >= deadline:
+                named = re.search(r"(?:held|open) in\s+(.*\(PID \d+\))", str(error))
+                holder = named[1] if named else "another process"
+                raise LockedError(
+                    f"{quoted(path)} is still locked by {holder} after {timeout:g} s; "
+                    "close it there, or raise --lock-timeout"
+                ) from error
+        time.sleep(POLL_SECONDS)
+
+
+@contextmanager
+def connect(path: Path, *, read_only: bool, timeout: float) -> Iterator[Session]:
+    """Open a DuckDB file, or share it if this process has it open already."""
+
+    def open_file() -> Connection:
+        config = {} if path.exists() else {"storage_compatibility_version": NEW_FILE_VERSION}
+        try:
+            return duckdb.connect(path.absolute(), read_only, {**config})
+        except duckdb.ConnectionException:  # It is open here in another mode.
+            return duckdb.connect(path.absolute())
+
+    with turn_at(path):
+        try:
+            connection = when_unlocked(open_file, path, timeout)
+        except (duckdb.ConnectionException, duckdb.ResourceInUseException) as error:
+            raise InputError(
+                f"this program has {quoted(path)} open in a way that cannot be shared; "
+                "close it, or pass that connection in place of the path"
+            ) from error
+        except duckdb.Error as error:
+            raise InputError(f"cannot open {quoted(path)}: {reason(error)}") from error
+        with connection:
+            yield Session(connection)

@@ -1,0 +1,65 @@
+"""Data frames, Arrow data and plain lists of baskets."""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ruleduck.arrays import arrow_table
+from ruleduck.errors import InputError
+from ruleduck.session import Session, blaming
+from ruleduck.sources.relation import Relation
+
+EXPECTED = (
+    "a source is a path, a DuckDB connection or relation, a data frame, an Arrow table, "
+    'or baskets such as [["milk", "bread"], ["milk"]]'
+)
+
+
+def register(data: Any, workspace: Session) -> Relation:
+    """Make Python data visible in the workspace, under the name `data`."""
+    with blaming("cannot read the data"):
+        if hasattr(data, "to_arrow_reader"):  # A relation belongs to another connection.
+            data = data.to_arrow_reader()
+        elif not hasattr(data, "__arrow_c_stream__") and not hasattr(data, "collect_schema"):
+            data = _lines_of(data)
+        workspace.connection.register("data", data)
+    return Relation(workspace, "the data", "data")
+
+
+def _lines_of(baskets: object) -> pa.Table:
+    """A line for each item, keyed by the basket's index."""
+    if not _is_collection(baskets):
+        raise InputError(f"cannot mine a value of type {type(baskets).__name__}; {EXPECTED}")
+    assert isinstance(baskets, Iterable)
+    contents: list[list[Any]] = []
+    for basket in baskets:
+        if type(basket) is not list:
+            if not _is_collection(basket):
+                raise InputError(
+                    f"basket {len(contents)} is {basket!r:.40}, not a list of items; {EXPECTED}"
+                )
+            basket = list(basket)
+        contents.append(basket or [None])  # An empty basket still counts.
+    items = [
+        item if type(item) is str else _as_text(item) for item in chain.from_iterable(contents)
+    ]
+    keys = np.repeat(np.arange(len(contents)), np.fromiter(map(len, contents), int))
+    try:
+        return arrow_table(basket=keys, item=pa.array(items, pa.large_string()))
+    except UnicodeError as error:
+        raise InputError(f"an item is not valid Unicode text: {error}") from error
+
+
+def _is_collection(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _as_text(item: object) -> str | None:
+    """An item as DuckDB would spell it. None, NaN and pandas' NA are missing values."""
+    if isinstance(item, bool | np.bool_):
+        return str(item).lower()
+    text = str(item)
+    return None if not isinstance(item, str) and text in {"None", "nan", "<NA>", "NaT"} else text

@@ -1,0 +1,1 @@
+"""The `ruleduck` schema of a DuckDB database, where runs are kept."""

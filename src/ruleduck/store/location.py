@@ -1,0 +1,99 @@
+"""Where a store is, and how to get at it for a moment."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+from ruleduck.errors import InputError, StepError, quoted
+from ruleduck.session import Connection, Session, blaming, connect, turn_at
+from ruleduck.settings import LOCK_TIMEOUT
+from ruleduck.store import migrate
+from ruleduck.templates import identifier
+
+# DuckDB would open these as a view of the file, and drop what was written on closing.
+DATA_SUFFIXES = {".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx", ".gz", ".zst"}
+
+
+@dataclass(frozen=True)
+class OpenStore:
+    session: Session
+    catalog: str
+
+    @property
+    def schema(self) -> str:
+        return identifier(self.catalog, "ruleduck")
+
+
+class Store:
+    """A DuckDB file, which is opened only while it is used, or a caller's own connection."""
+
+    def __init__(self, place: Path | Connection, lock_timeout: float = LOCK_TIMEOUT) -> None:
+        self._lock_timeout = lock_timeout
+        if isinstance(place, Path):
+            self.name = quoted(place)
+            self.place: Path | Connection = place.expanduser().absolute()
+            if DATA_SUFFIXES & {suffix.lower() for suffix in place.suffixes[-1:]}:
+                raise InputError(f"{self.name} is named like a data file; a store is a DuckDB file")
+        else:
+            self.name, self.place = "the database", place
+            with blaming("cannot use the connection"):
+                self._catalog: str = Session(place).value("SELECT current_database()")
+
+    @classmethod
+    def in_memory(cls) -> "Store":
+        return cls(duckdb.connect())
+
+    def check_writable(self) -> None:
+        """Fail before a run does its work, where that can be foreseen."""
+        if isinstance(self.place, Path) and not self.place.parent.is_dir():
+            raise InputError(f"cannot create {self.name}, as its folder does not exist")
+        if self._exists():
+            with self._open(read_only=True) as store:
+                migrate.revision_of(store.session, store.catalog, self.name)
+
+    @contextmanager
+    def reading(self) -> Iterator[OpenStore]:
+        if not self._exists():
+            raise InputError(f"there is no file {self.name}")
+        with self._open(read_only=True) as store:
+            revision = migrate.revision_of(store.session, store.catalog, self.name)
+            if revision is None:
+                raise InputError(f"{self.name} has no results yet; run `ruleduck mine` first")
+            if revision == migrate.revisions()[-1]:
+                yield store
+                return
+        with self.writing() as store:
+            yield store
+
+    @contextmanager
+    def writing(self) -> Iterator[OpenStore]:
+        """One transaction, on a schema that is up to date."""
+        try:
+            with self._open(read_only=False) as store, store.session.transaction():
+                revision = migrate.revision_of(store.session, store.catalog, self.name)
+                if revision != migrate.revisions()[-1]:
+                    migrate.upgrade(store.session, store.catalog)
+                yield store
+        except StepError as error:
+            if "read-only" in error.cause:
+                raise InputError(
+                    f"{self.name} is open read-only in this program; "
+                    "close it, or give another --store"
+                ) from error
+            raise
+
+    def _exists(self) -> bool:
+        with blaming(f"cannot open {self.name}"):
+            return not isinstance(self.place, Path) or self.place.exists()
+
+    @contextmanager
+    def _open(self, read_only: bool) -> Iterator[OpenStore]:
+        if isinstance(self.place, Path):
+            with connect(self.place, read_only=read_only, timeout=self._lock_timeout) as session:
+                yield OpenStore(session, session.value("SELECT current_database()"))
+        else:
+            with turn_at(None):
+                yield OpenStore(Session(self.place), self._catalog)

@@ -1,0 +1,68 @@
+"""Brings a store's schema up to date."""
+
+from functools import cache
+from importlib.resources import files
+
+from ruleduck.errors import InputError
+from ruleduck.session import Session
+from ruleduck.templates import identifier, render
+
+# In the order in which they depend on each other. They hold no data, so every upgrade replaces
+# them all; a release that changes one adds a revision.
+VIEWS = (
+    "latest_runs",
+    "itemset_details",
+    "itemset_history",
+    "itemsets",
+    "rule_details",
+    "rule_history",
+    "rules",
+    "rule_items",
+)
+
+
+@cache
+def revisions() -> list[str]:
+    """Oldest first. They come from file names, as Alembic is slow to import."""
+    names = (file.name for file in files("ruleduck.migrations.versions").iterdir())
+    return sorted(name.partition("_")[0] for name in names if name[0].isdigit())
+
+
+def revision_of(session: Session, catalog: str, name: str) -> str | None:
+    """The store's revision, or None if it has no results yet. A newer store is refused."""
+    has_versions = session.value(
+        "SELECT count(*) FROM duckdb_tables() WHERE database_name = $catalog "
+        "AND schema_name = 'ruleduck' AND table_name = 'alembic_version'",
+        catalog=catalog,
+    )
+    if not has_versions:
+        return None
+    table = identifier(catalog, "ruleduck", "alembic_version")
+    revision: str | None = session.value(f"SELECT max(version_num) FROM {table}")
+    if revision is not None and revision not in revisions():
+        raise InputError(
+            f"{name} was written by a newer ruleduck (store format {revision}; this version knows "
+            f"up to {revisions()[-1]}); upgrade ruleduck to use it"
+        )
+    return revision
+
+
+def upgrade(session: Session, catalog: str) -> None:
+    """Apply the missing revisions, inside the caller's transaction."""
+    from alembic import command
+    from alembic.config import Config
+
+    from ruleduck.store.dialect import SCHEMA, borrow
+
+    schema = identifier(catalog, SCHEMA)
+    session.run(f"CREATE SCHEMA IF NOT EXISTS {schema}")
+    with borrow(session.connection, catalog) as connection:
+        config = Config(attributes={"connection": connection, "version_table_schema": SCHEMA})
+        location = str(files("ruleduck.migrations"))
+        config.set_main_option("script_location", location.replace("%", "%%"))
+        command.upgrade(config, "head")
+    for view in VIEWS:
+        definition = render(f"views/{view}")
+        session.run(
+            f"CREATE OR REPLACE VIEW {schema}.{view} AS\n{definition}", step=f"views/{view}"
+        )

@@ -1,0 +1,105 @@
+"""The result tables as they are now. `migrations/` holds the steps that lead here.
+
+Itemsets and rules are stored as integers; the views in `sql/views/` add names and measures. The
+large tables have no keys, as DuckDB's indexes would cost more than writing the rows.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    ARRAY,
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Double,
+    Integer,
+    MetaData,
+    String,
+    Table,
+)
+
+metadata = MetaData(schema="ruleduck")
+
+
+def _required(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+Table(
+    "runs",
+    metadata,
+    Column("run_id", Integer, primary_key=True),
+    _required("job", String),
+    _required("kind", String),
+    _required("status", String),
+    _required("started_at", DateTime),
+    Column("finished_at", DateTime),
+    Column("as_of", Date),
+    Column("source", String),
+    _required("settings", JSON),
+    Column("n_rows", BigInteger),
+    Column("n_skipped_rows", BigInteger),
+    Column("n_baskets", BigInteger),
+    Column("n_empty_baskets", BigInteger),
+    Column("min_count", BigInteger),
+    Column("n_itemsets", BigInteger),
+    Column("n_rules", BigInteger),
+    Column("notices", ARRAY(String)),
+    Column("error", String),
+)
+
+Table(
+    "levels",
+    metadata,
+    _required("run_id", Integer),
+    _required("size", Integer),
+    _required("candidates", BigInteger),
+    _required("frequent", BigInteger),
+    _required("seconds", Double),
+    _required("sql", String),
+)
+
+Table(
+    "segments",
+    metadata,
+    _required("run_id", Integer),
+    _required("segment_id", Integer),
+    Column("segment", String),
+    _required("n_baskets", BigInteger),
+    _required("min_count", BigInteger),
+)
+
+# Shared by all runs. Ids count up from 1 without gaps, as the views index a list by them.
+Table(
+    "stored_items",
+    metadata,
+    _required("item_id", Integer),
+    _required("item", String),
+    _required("label", String),
+)
+
+Table(
+    "stored_itemsets",
+    metadata,
+    _required("run_id", Integer),
+    _required("itemset_id", Integer),
+    _required("segment_id", Integer),
+    _required("item_ids", ARRAY(Integer)),
+    _required("count", BigInteger),
+    Column("is_closed", Boolean),
+    Column("is_maximal", Boolean),
+    _required("is_generator", Boolean),
+)
+
+Table(
+    "stored_rules",
+    metadata,
+    _required("run_id", Integer),
+    _required("itemset_id", Integer),
+    _required("antecedent_id", Integer),
+    _required("consequent_id", Integer),
+    _required("best_general_confidence", Double),
+)

@@ -1,0 +1,71 @@
+"""Writes a run: all of it, or none."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import pyarrow as pa
+
+from ruleduck.arrays import Ints, to_numpy
+from ruleduck.store.location import OpenStore, Store
+from ruleduck.templates import render
+
+
+@dataclass(frozen=True)
+class RunRows:
+    """A run's rows for each table, without `run_id`."""
+
+    run: Mapping[str, Any]
+    levels: Iterable[Mapping[str, Any]]
+    segments: pa.Table
+    items: pa.Table
+    """`place`, `item` and `label`."""
+    itemsets: Callable[[Ints], pa.Table]
+    """Given the stored id of each of `items`."""
+    rules: pa.Table
+
+
+def now() -> datetime:
+    """The time in UTC, as `runs` keeps it."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def write_run(store: Store, rows: RunRows) -> dict[str, Any]:
+    """Returns the new row of `runs`."""
+    with store.writing() as opened:
+        run_id = opened.session.value(
+            f"SELECT coalesce(max(run_id), 0) + 1 FROM {opened.schema}.runs"
+        )
+        _insert_table(opened, "segments", run_id, rows.segments)
+        _insert_table(
+            opened, "stored_itemsets", run_id, rows.itemsets(_item_ids(opened, rows.items))
+        )
+        _insert_table(opened, "stored_rules", run_id, rows.rules)
+        _insert_rows(opened, "levels", [{"run_id": run_id, **level} for level in rows.levels])
+        return _insert_rows(opened, "runs", [{"run_id": run_id, **rows.run, "finished_at": now()}])[
+            0
+        ]
+
+
+def _item_ids(store: OpenStore, items: pa.Table) -> Ints:
+    for step in ("store/add_items", "store/item_ids"):
+        sql = render(step, schema=store.schema)
+        found = store.session.run(sql, tables={"ruleduck_items": items}, step=step)
+    return to_numpy(found["item_id"])
+
+
+def _insert_table(store: OpenStore, table: str, run_id: int, rows: pa.Table) -> None:
+    store.session.run(
+        f"INSERT INTO {store.schema}.{table} BY NAME "
+        f"SELECT {run_id} AS run_id, * FROM ruleduck_rows",
+        tables={"ruleduck_rows": rows},
+        step=f"write {table}",
+    )
+
+
+def _insert_rows(store: OpenStore, table: str, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    selected = ", ".join(f"unnest(${name}) AS {name}" for name in columns)
+    sql = f"INSERT INTO {store.schema}.{table} BY NAME SELECT {selected} RETURNING *"
+    return store.session.rows(sql, **columns)

@@ -1,0 +1,44 @@
+"""The private database that a run works in. Nothing in it outlives the run."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from ruleduck.session import Session
+from ruleduck.settings import Settings, in_bytes
+
+SCRATCH = "ruleduck_scratch"
+
+# A scan gets one thread per row group, and only a file can have small ones. So the scratch
+# database is a file, but one that is never written: what does not fit in memory is spilled.
+ATTACH_SCRATCH = f"ATTACH $path AS {SCRATCH} (ROW_GROUP_SIZE 8192, RECOVERY_MODE no_wal_writes)"
+NEVER_WRITE = """
+    SET enable_optimistic_write = false;
+    SET checkpoint_threshold = '1000TB';
+    SET fsync_mode = 'none';
+    PRAGMA disable_checkpoint_on_shutdown;
+"""
+
+
+@contextmanager
+def open_workspace(settings: Settings) -> Iterator[Session]:
+    with tempfile.TemporaryDirectory(prefix="ruleduck-") as folder:
+        config: dict[str, str | bool | int | float | list[str]] = {
+            "temp_directory": folder,
+            "preserve_insertion_order": False,
+            "autoinstall_known_extensions": False,
+        }
+        if settings.memory_limit:
+            config["memory_limit"] = f"{in_bytes(settings.memory_limit)}B"
+        if settings.threads:
+            config["threads"] = settings.threads
+        with duckdb.connect(config=config) as connection:
+            connection.execute(NEVER_WRITE)
+            connection.execute(ATTACH_SCRATCH, {"path": str(Path(folder, "scratch.duckdb"))})
+            connection.execute(f"USE {SCRATCH}; DETACH memory")
+            connection.execute("SET python_enable_replacements = false")
+            connection.execute("SET enable_progress_bar = false")
+            yield Session(connection)
