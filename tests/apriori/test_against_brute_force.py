@@ -1,0 +1,160 @@
+import math
+import random
+
+import numpy as np
+import oracle
+import pyarrow as pa
+import pytest
+
+import ruleduck
+from ruleduck.apriori import (
+    baskets,
+    candidates,
+    covers,
+    improvement,
+    layouts,
+    level,
+    pairs,
+    rules,
+)
+
+# Either side of a word, of a row of two words, and of the widest row.
+BLOCK = covers.WORD_BITS * covers.WIDEST_ROW
+BASKET_COUNTS = [1, 7, 63, 64, 65, 128, 129, BLOCK - 1, BLOCK, BLOCK + 1, 2 * BLOCK + 1]
+
+
+@pytest.fixture(params=["plain", "pairs then plain", "projected", "hashed then projected"])
+def plan(request, monkeypatch):
+    """Forces each way of counting, and names the steps that must then run."""
+    plan = request.param
+    monkeypatch.setattr(pairs.PairCounter, "cost", math.inf if plan == "plain" else 0)
+    monkeypatch.setattr(
+        layouts, "projected_cost", lambda *_: 0 if "projected" in plan else math.inf
+    )
+    monkeypatch.setattr(pairs, "HASH_COST_PER_PAIR", -1e9 if "hashed" in plan else 1e9)
+    # Few enough that pairs have both common and rare partners.
+    monkeypatch.setattr(baskets, "COMMON_ITEMS", 4)
+    return {
+        "covers/items" if plan == "plain" else "pairs/count",
+        "covers/project" if "projected" in plan else "covers/items",
+    }
+
+
+@pytest.fixture
+def tiny_batches(monkeypatch):
+    for module, name, size in [
+        (baskets, "LINES_PER_SLICE", 150),
+        (pairs, "CELLS_PER_STRIPE", 20),
+        (pairs, "HASHED_PAIRS_PER_STRIPE", 300),
+        (layouts, "LINES_PER_STRIPE", 200),
+        (candidates, "BATCH_CELLS", 200),
+        (candidates, "KEPT_CELLS", 300),
+        (covers, "WORDS_PER_STATEMENT", 100),
+        (level, "MOST_TABLE_CELLS", 0),
+        (rules, "RULES_PER_BATCH", 40),
+        (improvement, "RULES_PER_GROUP", 60),
+    ]:
+        monkeypatch.setattr(module, name, size)
+
+
+def random_baskets(seed, n_baskets):
+    """Items of very different frequencies, some that imply others, and repeated lines."""
+    generator = random.Random(seed)
+    chances = {item: generator.choice([0.05, 0.2, 0.4, 0.6, 0.9]) for item in "abcdefgh"}
+    chances["i"] = generator.choice([0.1, 1])
+    made = []
+    for _ in range(n_baskets):
+        basket = [item for item, chance in chances.items() if generator.random() < chance]
+        basket += ["j"] * ("a" in basket) + basket[:1] * generator.randrange(3)
+        generator.shuffle(basket)
+        made.append(basket)
+    return made
+
+
+def check(data, min_count, **options):
+    run = ruleduck.mine(data, min_count=min_count, **options)
+    assert run.n_baskets == len(data)
+    expected = oracle.itemsets_of(data, min_count, options.get("max_size"))
+    assert oracle.stored_itemsets(run.itemsets) == expected
+    assert oracle.stored_rules(run.rules) == oracle.rules_of(data, min_count, **options)
+    return run
+
+
+@pytest.mark.parametrize("n_baskets", BASKET_COUNTS)
+def test_every_plan_is_exact_around_word_and_block_edges(plan, n_baskets):
+    run = check(random_baskets(n_baskets, n_baskets), 1 + n_baskets // 12, min_confidence=0.7)
+    if n_baskets > 60:
+        sql = "".join(row["sql"] for row in run.levels)
+        assert all(f"-- {step}\n" in sql for step in plan)
+
+
+@pytest.mark.parametrize("n_baskets", [64, 65, BLOCK, BLOCK + 1])
+def test_projected_covers_are_exact_when_a_head_fills_its_last_word(plan, n_baskets):
+    data = [list("abcd")] * (n_baskets - 3) + [list("abc"), list("abd"), list("acd")]
+    check([*data, list("bcd"), list("bc"), list("bd"), list("cd")], 1, min_confidence=0.99)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_results_do_not_depend_on_how_work_is_batched(plan, tiny_batches, seed):
+    check(random_baskets(seed, 150), 8, min_confidence=0.5)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_mix_of_thresholds_is_exact(seed):
+    generator = random.Random(seed)
+    check(
+        random_baskets(seed, generator.randrange(5, 40)),
+        generator.randrange(1, 6),
+        min_confidence=generator.choice([0, 0.25, 0.5, 0.8, 1, 0.1 + 0.2]),
+        min_lift=generator.choice([0, 1, 1.25, 1 / 3]),
+        max_size=generator.choice([None, None, 1, 2, 4]),
+        max_consequent=generator.choice([None, None, 1, 2]),
+    )
+
+
+def test_long_sparse_baskets_are_exact_beyond_the_common_items(monkeypatch):
+    monkeypatch.setattr(layouts, "plain_cost", lambda *_: math.inf)
+    generator = random.Random(0)
+    items = [f"item {number}" for number in range(300)]
+    patterns = [generator.sample(items, 5) for _ in range(90)]
+    data = [
+        generator.sample(generator.choice(patterns), 4) + generator.sample(items, 2)
+        for _ in range(900)
+    ]
+    check(data, 4, min_confidence=0.6)
+
+
+def test_each_segment_is_mined_as_if_alone(plan):
+    sizes = {"north": 130, "south": 20, "": 64, None: 3}
+    data = {name: random_baskets(size, size) for name, size in sizes.items()}
+    lines = [
+        {"store": name, "receipt": number, "item": item}
+        for name, each in data.items()
+        for number, basket in enumerate(each)
+        for item in basket or [None]
+    ]
+    run = ruleduck.mine(
+        pa.Table.from_pylist(lines), by="store", min_support=0.2, min_confidence=0.8
+    )
+
+    itemsets, found = list(run.itemsets), list(run.rules)
+    for name, each in data.items():
+        min_count = -(-len(each) // 5)
+        here = [row for row in itemsets if row["segment"] == name]
+        assert oracle.stored_itemsets(here) == oracle.itemsets_of(each, min_count)
+        assert all(row["support"] == row["count"] / len(each) for row in here)
+        here = [row for row in found if row["segment"] == name]
+        assert oracle.stored_rules(here) == oracle.rules_of(each, min_count, 0.8)
+
+
+def test_row_order_and_thread_count_change_nothing():
+    data = random_baskets(5, 500)
+    lines = pa.Table.from_pylist(
+        [{"basket": f"b{key}", "item": item} for key, each in enumerate(data) for item in each]
+    )
+    shuffled = lines.take(np.random.default_rng(0).permutation(len(lines)))
+    first = ruleduck.mine(lines, min_support=0.05, min_confidence=0.3, threads=1)
+    second = ruleduck.mine(shuffled, min_support=0.05, min_confidence=0.3, threads=4)
+    assert first.n_rules > 100
+    assert first.rules.to_arrow() == second.rules.to_arrow()
+    assert first.itemsets.to_arrow() == second.itemsets.to_arrow()

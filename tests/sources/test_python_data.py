@@ -1,0 +1,45 @@
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from shorthand import counts
+
+import ruleduck
+
+COLUMNS = {"order_id": [1, 1, 2], "product": ["p", "q", "p"], "price": [1.0, 2.0, 1.0]}
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: [["p", "q"], ["p"]],
+        lambda: ({"p", "q"}, ("p", None, float("nan"))),
+        lambda: (iter(basket) for basket in ("pq", "p")),
+        lambda: np.array([["p", "q"], ["p", "p"]]),
+        lambda: pa.table(COLUMNS),
+        lambda: pa.table(COLUMNS).to_reader(),
+        lambda: pd.DataFrame(COLUMNS),
+        lambda: pd.DataFrame(COLUMNS).astype({"product": "category"}),
+        lambda: pl.DataFrame(COLUMNS),
+        lambda: pl.LazyFrame(COLUMNS),
+        lambda: duckdb.connect().from_arrow(pa.table(COLUMNS)),
+    ],
+)
+def test_python_data_is_mined_into_memory_in_silence(make, tmp_path, capfd):
+    assert counts(ruleduck.mine(make(), min_count=1)) == {"p": 2, "q": 1, "pq": 1}
+    assert list(tmp_path.iterdir()) == []
+    assert capfd.readouterr() == ("", "")
+
+
+def test_python_data_can_be_filtered_and_queried():
+    frame = pd.DataFrame(COLUMNS)
+    assert counts(ruleduck.mine(frame, where="price < 2", min_count=1)) == {"p": 2}
+    assert counts(ruleduck.mine(frame, query="FROM data WHERE price > 1", min_count=1)) == {"q": 1}
+
+
+@pytest.mark.parametrize("data", [None, 7, ["milk", "bread"], {"a": [1]}, [["\ud800"]]])
+def test_other_values_are_refused(data):
+    with pytest.raises(ruleduck.InputError):
+        ruleduck.mine(data)

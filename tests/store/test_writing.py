@@ -1,0 +1,161 @@
+import hashlib
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import duckdb
+import pytest
+from shorthand import HARDWARE, baskets, counts
+from sqlalchemy.schema import CreateTable
+
+import ruleduck
+from ruleduck.store import dialect, schema, writer
+
+
+def query(path, sql):
+    with duckdb.connect(path, read_only=True) as connection:
+        return connection.execute(sql).fetchall()
+
+
+def test_only_result_tables_enter_the_file(shop):
+    ruleduck.mine(shop)
+    tables = query(shop, "SELECT schema_name || '.' || table_name FROM duckdb_tables()")
+    expected = {"main.sales", "ruleduck.alembic_version", *schema.metadata.tables}
+    assert {name for (name,) in tables} == expected
+
+
+def test_the_migrations_lead_to_the_declared_schema(connection):
+    declared = duckdb.connect()
+    declared.execute("CREATE SCHEMA ruleduck")
+    for table in schema.metadata.sorted_tables:
+        declared.execute(str(CreateTable(table).compile(dialect=dialect.Dialect("memory"))))
+    migrated = ruleduck.mine(HARDWARE).store
+    columns = (
+        "SELECT table_name, column_name, data_type, is_nullable FROM duckdb_columns() "
+        "SEMI JOIN duckdb_tables() USING (table_oid) "
+        "WHERE table_name != 'alembic_version' ORDER BY ALL"
+    )
+    assert migrated.execute(columns).fetchall() == declared.execute(columns).fetchall()
+
+
+def test_views_show_each_jobs_latest_run_and_histories_show_all(shop):
+    ruleduck.mine(shop, min_count=3, job="nightly")
+    ruleduck.mine(shop, min_count=2)
+    ruleduck.mine(shop, min_count=1)
+    for view in ("latest_runs", "itemsets", "rules", "rule_items"):
+        found = query(shop, f"SELECT DISTINCT job, run_id FROM ruleduck.{view} ORDER BY run_id")
+        assert found == [("nightly", 1), ("default", 3)]
+    for view in ("runs", "levels", "itemset_history", "rule_history"):
+        assert query(shop, f"SELECT count(DISTINCT run_id) FROM ruleduck.{view}") == [(3,)]
+
+
+def test_rule_id_is_the_documented_hash_and_joins_rule_items(shop):
+    ruleduck.mine([["é", "nails", "ab"]], min_count=1, store=shop)
+    rule_id = hashlib.md5("2:ab2:é>5:nails".encode()).hexdigest()
+    assert query(
+        shop,
+        "SELECT rule, side, item FROM ruleduck.rules JOIN ruleduck.rule_items "
+        f"USING (run_id, segment, rule_id) WHERE rule_id = '{rule_id}' ORDER BY ALL",
+    ) == [
+        ("{ab, é} => {nails}", "antecedent", "ab"),
+        ("{ab, é} => {nails}", "antecedent", "é"),
+        ("{ab, é} => {nails}", "consequent", "nails"),
+    ]
+
+
+def test_runs_with_different_items_share_a_store():
+    runs = [ruleduck.mine(baskets(data), min_count=1, store="s.duckdb") for data in ("mz", "am")]
+    assert [counts(run) for run in runs] == [{"m": 1, "z": 1, "mz": 1}, {"a": 1, "m": 1, "am": 1}]
+
+
+def test_each_level_keeps_its_sql(shop):
+    levels = list(ruleduck.mine(shop, min_count=1).levels)
+    assert [row["frequent"] for row in levels] == [4, 6, 4, 1]
+    assert all("GROUP BY" in row["sql"] for row in levels[:3])
+
+
+@pytest.mark.parametrize("name", ["ruleduck", "memory", "main", 'it\'s 100% "mine"'])
+def test_the_file_may_have_any_name(shop, name):
+    path = shop.rename(shop.with_name(f"{name}.duckdb"))
+    with duckdb.connect(path) as connection:
+        connection.execute("CREATE TABLE main.runs (a INTEGER); CREATE TABLE main.segments (a INT)")
+    assert len(ruleduck.mine(path, table="sales", min_count=3, min_confidence=0).rules) == 2
+
+
+@pytest.mark.parametrize("earlier_runs", [0, 1])
+def test_a_write_that_is_cut_short_leaves_nothing(shop, monkeypatch, earlier_runs):
+    for _ in range(earlier_runs):
+        ruleduck.mine(shop, min_count=3)
+    tables = "SELECT table_name, estimated_size FROM duckdb_tables() ORDER BY ALL"
+    before = query(shop, tables)
+
+    def interrupt():
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(writer, "now", interrupt)  # The last thing that a write asks for.
+    with pytest.raises(KeyboardInterrupt):
+        ruleduck.mine(shop, min_count=1)
+    assert query(shop, tables) == before
+
+
+def test_a_newer_store_is_refused_untouched(shop):
+    ruleduck.mine(shop)
+    with duckdb.connect(shop) as connection:
+        connection.execute("UPDATE ruleduck.alembic_version SET version_num = '9999'")
+    before = shop.read_bytes()
+    for use in (ruleduck.mine, lambda path: ruleduck.open_store(path).run()):
+        with pytest.raises(ruleduck.InputError, match="newer ruleduck"):
+            use(shop)
+    assert shop.read_bytes() == before
+
+
+@pytest.mark.parametrize("store", ["notes.txt", "results.csv", "missing/results.duckdb", "."])
+def test_a_store_that_cannot_hold_results_is_refused(shop, store):
+    notes = shop.with_name("notes.txt")
+    notes.write_text("keep me")
+    with pytest.raises(ruleduck.InputError):
+        ruleduck.mine(shop, store=store)
+    assert notes.read_text() == "keep me"
+
+
+def test_new_stores_use_a_format_that_older_clients_open():
+    ruleduck.mine(HARDWARE, store="s.duckdb")
+    version = "SELECT tags['storage_version'] FROM duckdb_databases() WHERE database_name = 's'"
+    assert query("s.duckdb", version) == [("v1.2.0+",)]
+
+
+@pytest.mark.parametrize(("ending", "tables_left"), [("commit", True), ("rollback", False)])
+def test_a_callers_transaction_stays_theirs(connection, ending, tables_left):
+    connection.begin()
+    connection.execute("CREATE TABLE sales AS SELECT 1 AS basket, unnest(['p', 'q']) AS item")
+    with pytest.raises(ruleduck.InputError):
+        ruleduck.mine(connection, where="no_such_column")
+    assert len(ruleduck.mine(connection, min_count=1).rules) == 2
+    getattr(connection, ending)()
+    assert bool(connection.execute("FROM duckdb_tables()").fetchall()) == tables_left
+    assert (
+        connection.execute("FROM duckdb_views() WHERE temporary AND NOT internal").fetchall() == []
+    )
+
+
+def test_a_read_only_connection_is_mined_into_memory(shop):
+    with duckdb.connect(shop, read_only=True) as connection:
+        assert len(ruleduck.mine(connection, min_count=3).itemsets) == 5
+
+
+def test_threads_can_write_to_one_store():
+    with ThreadPoolExecutor(4) as pool:
+        runs = list(pool.map(lambda _: ruleduck.mine(HARDWARE, store="s.duckdb"), range(8)))
+    assert sorted(run.run_id for run in runs) == list(range(1, 9))
+
+
+def test_a_run_holds_no_lock_and_reports_one_that_is_held(shop):
+    run = ruleduck.mine(shop)
+    hold = "import duckdb; held = duckdb.connect('shop.duckdb'); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", hold], **pipes) as holder:
+        assert holder.stdout.readline().isspace()
+        with pytest.raises(ruleduck.LockedError, match=f"PID {holder.pid}"):
+            ruleduck.mine(shop, lock_timeout=0.1)
+        holder.communicate(b"\n")
+    assert len(run.itemsets) == run.n_itemsets

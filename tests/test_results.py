@@ -1,0 +1,92 @@
+import csv
+import json
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet
+import pytest
+from shorthand import HARDWARE
+
+import ruleduck
+
+
+@pytest.fixture(scope="module")
+def run():
+    return ruleduck.mine(HARDWARE, min_count=1, min_confidence=0)
+
+
+def both_sides(row):
+    return row["antecedent"] + row["consequent"]
+
+
+@pytest.mark.parametrize(
+    ("options", "wanted"),
+    [
+        ({"containing": "paint"}, lambda row: "paint" in both_sides(row)),
+        ({"containing": ["paint", "nails"]}, lambda row: {"paint", "nails"} <= {*both_sides(row)}),
+        ({"antecedent": "paint"}, lambda row: "paint" in row["antecedent"]),
+        ({"consequent": "paint"}, lambda row: "paint" in row["consequent"]),
+        ({"min_count": 2}, lambda row: row["count"] >= 2),
+        ({"min_support": 0.25}, lambda row: row["count"] >= 2),
+        ({"min_confidence": 0.6}, lambda row: row["confidence"] >= 0.6),
+        ({"min_lift": 1.6}, lambda row: row["lift"] >= 1.6),
+        ({"min_size": 3, "max_size": 3}, lambda row: len(both_sides(row)) == 3),
+        ({"drop_redundant": True}, lambda row: row["improvement"] > 0),
+    ],
+)
+def test_filters_keep_the_matching_rules_in_order(run, options, wanted):
+    expected = list(filter(wanted, run.rules))
+    assert 0 < len(expected) < run.n_rules
+    assert list(run.rules.filter(**options)) == expected
+    assert len(run.rules.filter(**options)) == len(expected)
+    assert list(run.rules.filter(**options, limit=3)) == expected[:3]
+
+
+@pytest.mark.parametrize("measure", ["lift", "confidence", "count", "conviction"])
+def test_rules_sort_highest_first(run, measure):
+    values = [row[measure] for row in run.rules.filter(sort=measure)]
+    assert values == sorted(values, reverse=True)
+
+
+def test_results_convert_to_frames(run):
+    expected = run.rules.to_arrow()["rule"].to_pylist()
+    assert list(run.rules.to_pandas()["rule"]) == list(run.rules.to_polars()["rule"]) == expected
+
+
+def test_exports_hold_every_row_and_read_back(run):
+    for name in ("r.csv", "r.json", "r.jsonl", "r.parquet"):
+        run.rules.write(name)
+    expected = [(row["antecedent"], row["lift"]) for row in run.rules]
+
+    def strictly(text):
+        return json.loads(text, parse_constant=pytest.fail)
+
+    for rows in (
+        strictly(Path("r.json").read_text()),
+        map(strictly, Path("r.jsonl").read_text().splitlines()),
+        pyarrow.parquet.read_table("r.parquet").to_pylist(),
+    ):
+        assert [(row["antecedent"], row["lift"]) for row in rows] == expected
+    rows = csv.DictReader(Path("r.csv").read_text().splitlines())
+    assert [(json.loads(row["antecedent"]), float(row["lift"])) for row in rows] == expected
+
+
+def test_text_in_a_csv_is_no_formula():
+    lines = pa.table({"basket": ["=1+1", "-5"], "item": ["@p", "@p"]})
+    ruleduck.mine(lines, min_count=1).baskets("@p").write("b.csv")
+    assert Path("b.csv").read_text().splitlines()[1:] == ['-5,"[""@p""]"', '\'=1+1,"[""@p""]"']
+
+
+def test_a_store_with_several_jobs_asks_which(shop):
+    first, second = (ruleduck.mine(shop, job=job) for job in ("nightly", "weekly"))
+    results = ruleduck.open_store(shop)
+    with pytest.raises(ruleduck.InputError, match='give --job, one of "nightly", "weekly"'):
+        results.run()
+    assert (results.run(job="nightly"), results.run(2)) == (first, second)
+    assert [row["job"] for row in results.runs()] == ["weekly", "nightly"]
+
+
+def test_baskets_are_found_after_the_file_has_moved(shop):
+    ruleduck.mine(shop, where="invoice != 3")
+    run = ruleduck.open_store(shop.rename("moved.duckdb")).run()
+    assert [row["invoice"] for row in run.baskets(["hammer", "nails"])] == [2, 4]
