@@ -86,9 +86,9 @@ def _create_shop(path: Path) -> None:
 
 
 def _lines(products: pa.Table) -> pa.Table:
-    random = np.random.default_rng(1)
+    random = np.random.RandomState(1)  # Unlike Generator, it is the same in every NumPy version.
     names = products["product"].to_pylist()
-    stores = random.integers(len(STORES), size=N_BASKETS)
+    stores = random.randint(len(STORES), size=N_BASKETS)
     chances = np.tile(np.array(products["popularity"].to_pylist()) / 100, (N_BASKETS, 1))
     for percentage, places, wanted in ERRANDS:
         is_here = np.isin(stores, [STORES.index(place) for place in places])
@@ -102,7 +102,7 @@ def _lines(products: pa.Table) -> pa.Table:
         basket=baskets,
         day=(baskets * N_DAYS // N_BASKETS).astype(np.int32),
         store=stores[baskets],
-        customer=random.integers(N_CUSTOMERS, size=N_BASKETS)[baskets],
+        customer=random.randint(N_CUSTOMERS, size=N_BASKETS)[baskets],
         quantity=random.geometric(0.7, len(baskets)),
         **{name: products[name].take(picks) for name in ("product", "category", "price")},
     )

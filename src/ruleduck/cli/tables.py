@@ -16,7 +16,8 @@ FORMATS = {
     "confidence": "{:.1%}",
     "improvement": "{:+.1%}",
     "leverage": "{:.4f}",
-    "run_id": "{}",
+    "lift": "{:,.2f}",
+    "conviction": "{:,.2f}",
 }
 
 
@@ -42,7 +43,7 @@ def cell(column: str, value: Any) -> str:
         return printable(str(value))
     if column == "support" and value < 0.001:
         return f"{value * 100:.2g}%"
-    return FORMATS.get(column, "{:,}" if isinstance(value, int) else "{:,.2f}").format(value)
+    return FORMATS.get(column, "{:,}" if re.match("count$|n_", column) else "{}").format(value)
 
 
 def print_table(rows: Sequence[dict[str, Any]], columns: Sequence[str]) -> None:

@@ -1,0 +1,52 @@
+"""The examples in the README and the docs run, on the demo's shop, and print what they show."""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import duckdb
+import pytest
+
+import ruleduck
+from ruleduck.cli.main import cli as commands
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+EXAMPLE = re.compile(r"^```(console|pycon|sql)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def demo_file(tmp_path_factory):
+    return ruleduck.demo(tmp_path_factory.mktemp("demo") / "demo.duckdb").store
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
+)
+def test_examples(page, demo_file, cli):
+    shutil.copy(demo_file, "demo.duckdb")
+    names = {}
+    for language, example in EXAMPLE.findall(page.read_text()):
+        if language == "sql":
+            with duckdb.connect("demo.duckdb") as connection:
+                assert connection.execute(example).fetchall(), example
+        elif language == "pycon":
+            test = doctest.DocTestParser().get_doctest(example, names, page.name, None, None)
+            report = []
+            doctest.DocTestRunner().run(test, out=report.append, clear_globs=False)
+            assert not report, "".join(report)
+            names = test.globs
+        else:
+            for command, shown in re.findall(r"^\$ ruleduck (.*)\n((?:[^$].*\n)*)", example, re.M):
+                outcome = cli(*shlex.split(command))
+                assert (outcome.code, outcome.out) == (0, shown), outcome.err
+
+
+def test_every_command_and_option_is_documented():
+    manual = "".join(page.read_text() for page in PAGES)
+    for name, command in commands.commands.items():
+        assert f"ruleduck {name}" in manual
+        options = [flag for each in command.params for flag in each.opts if flag.startswith("--")]
+        assert [flag for flag in options if not re.search(f"{flag}(?![\\w-])", manual)] == []
