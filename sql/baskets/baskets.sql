@@ -1,12 +1,19 @@
 {# In: the lines whose key is in one slice, and the coded items.
-   Out: a row per basket, with its sorted item codes and the bits of its common items. #}
-SELECT {{ lines.key | join(", ") }}, common, {{ spell.without_repeats("codes") }} AS items
+   Out: a row per basket, with its sorted item codes and masks of its common items. #}
+SELECT
+    {{ lines.key | join(", ") }},
+    {% for mask in range(n_masks) %}
+    mask_{{ mask }},
+    {% endfor %}
+    {{ spell.without_repeats("codes") }} AS items
 FROM (
     SELECT
         {% for column in lines.key %}
         line.{{ column }},
         {% endfor %}
-        bit_or(common_bit) AS common,
+        {% for mask in range(n_masks) %}
+        bit_or(bit_{{ mask }}) AS mask_{{ mask }},
+        {% endfor %}
         {{ spell.collect_sorted("code") }} AS codes
     FROM {{ lines.sql }} AS line
     JOIN {{ scratch }}.items AS coded ON coded.item = line.item

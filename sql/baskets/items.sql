@@ -1,7 +1,7 @@
 {# In: the lines, and each segment's min_count.
    Out: a row per item that may be frequent in a segment. Repeated lines inflate n_lines, so it
    only bounds the item's count. Codes run from rarest to commonest within a segment, and each of
-   its commonest items has a bit. #}
+   its commonest items has a bit in one of the masks. #}
 SELECT
     CAST(row_number() OVER (ORDER BY segment_id, n_lines, name) - 1 AS INTEGER) AS code,
     segment_id,
@@ -9,7 +9,12 @@ SELECT
     item,
     name,
     CAST(dense_rank() OVER (ORDER BY name) - 1 AS INTEGER) AS name_rank,
-    CASE WHEN place < {{ n_common }} THEN CAST(1 AS BIGINT) << place ELSE 0 END AS common_bit
+    {% for mask in range(most_masks) %}
+    CASE WHEN place BETWEEN {{ mask * mask_bits }} AND {{ (mask + 1) * mask_bits - 1 }}
+        THEN CAST(1 AS BIGINT) << (place - {{ mask * mask_bits }}) ELSE 0 END AS bit_{{ mask }},
+    {% endfor %}
+    place,
+    n_lines
 FROM (
     SELECT
         segment_id, segment, item, n_lines, name,

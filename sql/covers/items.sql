@@ -1,7 +1,7 @@
 {# In: the baskets, and the `wanted` items. Out: their covers, with a position for every basket. #}
 {% extends "covers/pack.sql" %}
 {% block hits %}
-    SELECT itemset, word, position_bit
+    SELECT itemset, 0 AS scale, word, position_bit
     FROM (
         SELECT
             {{ spell.explode("items") }} AS item,

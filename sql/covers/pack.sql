@@ -1,14 +1,15 @@
 {# In: `hits`, a row for each itemset and position of a basket that holds it.
-   Out: covers. A row is one block of an itemset's bitmap, and empty blocks have no row. #}
+   Out: covers. A row is one block of an itemset's bitmap, and empty blocks have no row. Each of
+   a block's bits stands for 2^scale baskets, and the scale is in the block's low five bits. #}
 WITH hits AS (
 {% block hits %}{% endblock %}
 ),
 words AS (
-    SELECT itemset, word, bit_or(position_bit) AS bits FROM hits GROUP BY itemset, word
+    SELECT itemset, scale, word, bit_or(position_bit) AS bits FROM hits GROUP BY itemset, scale, word
 )
 SELECT
     itemset,
-    word >> {{ width.bit_length() - 1 }} AS block,
+    CAST((word >> {{ width_bits }}) * 32 + scale AS INTEGER) AS block,
     {% for word in range(width) %}
     bit_or(CASE word & {{ width - 1 }} WHEN {{ word }} THEN bits ELSE 0 END) AS w{{ word }}{{ "," if not loop.last }}
     {% endfor %}

@@ -2,12 +2,17 @@
    Out: their covers, with positions only for the baskets of each pair's head. #}
 {% extends "covers/pack.sql" %}
 {% block hits %}
-    SELECT itemset, word, position_bit
+    {% for mask in range(n_masks) %}
+    {{ "UNION ALL" if not loop.first }}
+    SELECT itemset, scale, word, position_bit
     FROM {{ scratch }}.projected
-    JOIN (SELECT * FROM pairs WHERE common_bit != 0) USING (head)
-    WHERE common & common_bit != 0
+    JOIN (SELECT * FROM pairs WHERE mask = {{ mask }}) USING (head)
+    WHERE mask_{{ mask }} != 0 AND mask_{{ mask }} & partner_bit != 0
+    {% endfor %}
+    {% if has_rare %}
     UNION ALL
-    SELECT itemset, word, position_bit
-    FROM (SELECT head, {{ spell.explode("rare") }} AS partner, word, position_bit FROM {{ scratch }}.projected)
-    JOIN (SELECT * FROM pairs WHERE common_bit = 0) USING (head, partner)
+    SELECT itemset, scale, word, position_bit
+    FROM (SELECT *, {{ spell.explode("rare") }} AS partner FROM {{ scratch }}.projected)
+    JOIN (SELECT * FROM pairs WHERE mask >= {{ n_masks }}) USING (head, partner)
+    {% endif %}
 {% endblock %}

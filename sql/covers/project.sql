@@ -1,19 +1,45 @@
 {# In: the baskets, and a stripe of `heads` with what is known of their partners.
-   Out: a row per head and basket that may hold two of its partners, numbered within the head.
-   Common partners are bits. Rare ones are a list, thinned by a 64-bit signature. #}
-SELECT head, position >> 6 AS word, {{ spell.bit("position & 63") }} AS position_bit, common, rare
-FROM (
-    SELECT head, row_number() OVER (PARTITION BY head) - 1 AS position, common, rare
+   Out: the baskets of each head that may hold two of its partners, each with a position.
+
+   Common partners are bits of masks. If the heads have rare partners too, those are a list,
+   thinned by a 64-bit signature. If not, baskets with the same partners are merged: n of them
+   take one position at each scale where n has a binary 1. #}
+{% set masks %}{% for mask in range(n_masks) %}mask_{{ mask }}, {% endfor %}{% endset %}
+WITH seen AS (
+    SELECT *
     FROM (
         SELECT
-            head,
-            common & common_partners AS common,
-            CASE WHEN signature != 0 THEN {{ spell.where_each(
-                spell.after("items", "head"), "item",
-                "item <= last_rare AND (signature >> (item & 63)) & 1 = 1"
-            ) }} END AS rare
-        FROM (SELECT {{ spell.explode("items") }} AS head, items, common FROM {{ scratch }}.baskets)
-        JOIN heads USING (head)
+            {% for mask in range(n_masks) %}
+            mask_{{ mask }} & partners_{{ mask }} AS mask_{{ mask }},
+            {% endfor %}
+            {% if has_rare %}
+            {{ spell.where_each(
+                spell.after("items", "head"), "code",
+                "code <= last_rare AND (signature >> (code & 63)) & 1 = 1"
+            ) }} AS rare,
+            {% endif %}
+            head
+        FROM (SELECT {{ masks }}{{ spell.explode("items") }} AS item, items FROM {{ scratch }}.baskets)
+        JOIN heads ON head = item
+        WHERE item BETWEEN {{ first }} AND {{ last }}
     )
-    WHERE bit_count(common) + coalesce({{ spell.size("rare") }}, 0) >= 2
+    WHERE {{ spell.size("rare") if has_rare else 0 }}
+        {% for mask in range(n_masks) %} + CAST(bit_count(mask_{{ mask }}) AS INTEGER){% endfor %} >= 2
+)
+SELECT
+    {{ masks }}head, {{ "rare, " if has_rare }}
+    CAST(scale AS INTEGER) AS scale,
+    CAST(position >> 6 AS INTEGER) AS word,
+    {{ spell.bit("position & 63") }} AS position_bit
+FROM (
+    {% if has_rare %}
+    SELECT *, 0 AS scale, row_number() OVER (PARTITION BY head) - 1 AS position FROM seen
+    {% else %}
+    SELECT *, row_number() OVER (PARTITION BY head, scale) - 1 AS position
+    FROM (
+        SELECT *, {{ spell.explode(spell.up_to("CAST(floor(log2(n + 0.5)) AS INTEGER)")) }} AS scale
+        FROM (SELECT {{ masks }}head, count(*) AS n FROM seen GROUP BY {{ masks }}head)
+    )
+    WHERE (n >> scale) & 1 = 1
+    {% endif %}
 )

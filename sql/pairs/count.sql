@@ -1,14 +1,17 @@
 {# In: the baskets, and a stripe of items as `heads`.
-   Out: a row per frequent pair of a head and a commoner item. The pair's number is the head's
-   base plus the other item's code, so that one integer is all there is to group by. #}
-SELECT CAST(pair AS BIGINT) AS pair, count(*) AS count
+   Out: a row per cell that reaches the threshold. A cell is a head with one commoner partner,
+   numbered so that one integer is all there is to group by. In screening, the partners below
+   a head's commonest ones share cells. #}
+{% set partner = "greatest(partner, first_shared + (partner & shared_mask))" if screening else "partner" %}
+SELECT CAST(cell AS BIGINT) AS cell, count(*) AS count
 FROM (
-    SELECT {{ spell.below(array_size, "base + partner") if array_size else "base + partner" }} AS pair
+    SELECT {{ spell.below(array_size, "base + " ~ partner) if array_size else "base + partner" }} AS cell
     FROM (
-        SELECT base, {{ spell.explode(spell.after("items", "head")) }} AS partner
-        FROM (SELECT {{ spell.explode("items") }} AS head, items FROM {{ scratch }}.baskets)
-        JOIN heads USING (head)
+        SELECT heads.*, {{ spell.explode(spell.after("items", "head")) }} AS partner
+        FROM (SELECT {{ spell.explode("items") }} AS item, items FROM {{ scratch }}.baskets)
+        JOIN heads ON head = item
+        WHERE item BETWEEN {{ first }} AND {{ last }}
     )
 )
-GROUP BY pair
+GROUP BY cell
 HAVING count(*) >= {{ min_count }}

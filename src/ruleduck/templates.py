@@ -1,9 +1,9 @@
 """Turns the templates in `sql/` into statements."""
 
-from functools import cache
+from importlib.resources import files
 from typing import Any
 
-import jinja2
+import minijinja
 
 
 def identifier(*parts: str) -> str:
@@ -15,20 +15,16 @@ def identifier(*parts: str) -> str:
     return ".".join('"' + part.replace('"', '""') + '"' for part in parts)
 
 
-@cache
-def _environment(dialect: str) -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("ruleduck.sql", "."),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters["identifier"] = identifier
-    environment.globals["spell"] = environment.get_template(f"spellings/{dialect}.sql").module
-    return environment
+# MiniJinja rather than Jinja2, whose import and compilation take as long as a small job.
+_environment = minijinja.Environment(
+    loader=lambda name: files("ruleduck.sql").joinpath(name).read_text(encoding="utf-8"),
+    filters={"identifier": identifier},
+    undefined_behavior="semi_strict",
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
 
 
-def render(step: str, dialect: str = "duckdb", /, **variables: Any) -> str:
+def render(step: str, /, **variables: Any) -> str:
     """The SQL of one step, such as `covers/count`."""
-    return _environment(dialect).get_template(f"{step}.sql").render(variables).strip()
+    return _environment.render_template(f"{step}.sql", **variables).strip()

@@ -23,7 +23,7 @@ BLOCK = covers.WORD_BITS * covers.WIDEST_ROW
 BASKET_COUNTS = [1, 7, 63, 64, 65, 128, 129, BLOCK - 1, BLOCK, BLOCK + 1, 2 * BLOCK + 1]
 
 
-@pytest.fixture(params=["plain", "pairs then plain", "projected", "hashed then projected"])
+@pytest.fixture(params=["plain", "pairs then plain", "screened, projected", "hashed, projected"])
 def plan(request, monkeypatch):
     """Forces each way of counting, and names the steps that must then run."""
     plan = request.param
@@ -32,8 +32,12 @@ def plan(request, monkeypatch):
         layouts, "projected_cost", lambda *_: 0 if "projected" in plan else math.inf
     )
     monkeypatch.setattr(pairs, "HASH_COST_PER_PAIR", -1e9 if "hashed" in plan else 1e9)
+    monkeypatch.setattr(pairs, "SCREEN_COST_PER_PAIR", -1e9 if "screened" in plan else 1e9)
+    for name, value in ("UNSHARED_PARTNERS", 3), ("FEWEST_SHARED_CELLS", 2), ("CHANCE_FILL", 1e9):
+        monkeypatch.setattr(pairs, name, value)
     # Few enough that pairs have both common and rare partners.
-    monkeypatch.setattr(baskets, "COMMON_ITEMS", 4)
+    monkeypatch.setattr(baskets, "MASK_BITS", 2)
+    monkeypatch.setattr(baskets, "MOST_MASKS", 2)
     return {
         "covers/items" if plan == "plain" else "pairs/count",
         "covers/project" if "projected" in plan else "covers/items",
@@ -44,7 +48,7 @@ def plan(request, monkeypatch):
 def tiny_batches(monkeypatch):
     for module, name, size in [
         (baskets, "LINES_PER_SLICE", 150),
-        (pairs, "CELLS_PER_STRIPE", 20),
+        (pairs, "STRIPE_BITS", [5]),
         (pairs, "HASHED_PAIRS_PER_STRIPE", 300),
         (layouts, "LINES_PER_STRIPE", 200),
         (candidates, "BATCH_CELLS", 200),

@@ -17,14 +17,15 @@ from ruleduck.journal import Journal
 from ruleduck.settings import Settings
 from ruleduck.sources.lines import Lines
 
-# The commonest items of a segment also have a bit in each basket's mask, short of the sign bit.
-COMMON_ITEMS = 63
+# The commonest items of a segment also have a bit in one of each basket's masks.
+MASK_BITS = 63
+MOST_MASKS = 4
 # Lists cannot be spilled while they are collected, so lines are grouped a slice at a time.
 LINES_PER_SLICE = 4_000_000
 BYTES_PER_LINE = 200
 # Each slice rescans a source that is not stored in key order, so few are used if memory allows.
 MOST_SLICES = 16
-SAMPLED_KEYS_PER_SLICE = 50
+SAMPLED_LINES_PER_SLICE = 60_000
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ class Items:
     names: pa.ChunkedArray
     name_ranks: Ints
     segments: Ints
-    common_bits: Ints
+    places: Ints
+    """0 for a segment's commonest item, 1 for the next, and so on."""
     counts: Ints
     summed_basket_sizes: Ints
 
@@ -75,6 +77,7 @@ class Baskets:
 
     settings: Settings
     key: tuple[str, ...]
+    n_masks: int
     census: Census
     segments: Segments
     items: Items
@@ -82,6 +85,10 @@ class Baskets:
     def min_counts(self, items: Ints) -> Ints:
         """The threshold for itemsets that hold these items."""
         return self.segments.min_counts[self.items.segments[items]]
+
+    def mask_places(self, items: Ints) -> tuple[Ints, Ints]:
+        """Each item's mask, and its bit there. For a rare item, the mask is `n_masks` or more."""
+        return np.divmod(self.items.places[items], MASK_BITS)
 
 
 def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Journal) -> Baskets:
@@ -96,12 +103,21 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
         found["segment_name"], n_baskets, thresholds.min_counts(settings, n_baskets)
     )
     engine.keep(
-        "items", "baskets/items", lines=lines, segments=segments.to_arrow(), n_common=COMMON_ITEMS
+        "items",
+        "baskets/items",
+        lines=lines,
+        segments=segments.to_arrow(),
+        most_masks=MOST_MASKS,
+        mask_bits=MASK_BITS,
     )
+    coded = engine.fetch("baskets/item_names")
+    n_masks = _masks_needed(coded, segments)
     for column, bounds in _slices(engine, lines, census):
-        engine.keep("baskets", "baskets/baskets", lines=lines, column=column, values=bounds)
+        engine.keep(
+            "baskets", "baskets/baskets", lines=lines, n_masks=n_masks, column=column, values=bounds
+        )
 
-    baskets = Baskets(settings, lines.key, census, segments, _count_items(engine))
+    baskets = Baskets(settings, lines.key, n_masks, census, segments, _count_items(engine, coded))
     if not (baskets.items.counts >= baskets.min_counts(np.arange(len(baskets.items)))).any():
         _explain_empty_result(engine, lines, segments, journal)
     return baskets
@@ -123,37 +139,39 @@ def _slices(engine: Engine, lines: Lines, census: Census) -> Iterator[tuple[str,
     if n_slices <= 1:
         yield "", {}
         return
-    column, cuts = _cuts(engine, lines, n_slices, census.n_baskets)
+    column, cuts = _cuts(engine, lines, n_slices, census.n_lines)
     for low, high in itertools.pairwise([None, *cuts, None]):
         bounds = {"low": low, "high": high}
         yield column, {name: bound for name, bound in bounds.items() if bound is not None}
 
 
-def _cuts(engine: Engine, lines: Lines, n_slices: int, n_baskets: int) -> tuple[str, list[Any]]:
-    """The key column with the most values, and values that cut it into equal parts."""
-    one_in = max(1, n_baskets // (n_slices * SAMPLED_KEYS_PER_SLICE))
-    while True:
-        samples = {
-            column: engine.fetch("baskets/key_sample", lines=lines, column=column, one_in=one_in)
-            for column in lines.basket_key
-        }
-        column = max(samples, key=lambda name: len(samples[name]))
-        values = samples[column]["value"]
-        if len(values) >= n_slices * SAMPLED_KEYS_PER_SLICE // 4 or one_in == 1:
-            break
-        one_in = max(1, one_in // 30)  # Each column of a long key has far fewer values than it.
-    places = {len(values) * part // n_slices for part in range(1, n_slices)} - {0}
-    return column, [values[place].as_py() for place in sorted(places)]
+def _cuts(engine: Engine, lines: Lines, n_slices: int, n_lines: int) -> tuple[str, list[Any]]:
+    """The key column that divides the lines best, and the values to cut it at."""
+    (found,) = engine.fetch(
+        "baskets/cuts",
+        lines=lines,
+        fractions=[part / n_slices for part in range(1, n_slices)],
+        percentage=min(100, 100 * n_slices * SAMPLED_LINES_PER_SLICE / n_lines),
+    ).to_pylist()
+    cuts = {column: list(dict.fromkeys(values or ())) for column, values in found.items()}
+    column = max(lines.basket_key, key=lambda name: len(cuts[name]))
+    return column, cuts[column]
 
 
-def _count_items(engine: Engine) -> Items:
-    names = engine.fetch("baskets/item_names")
-    counts = engine.fetch("baskets/item_counts", array_size=max(len(names), 1))
+def _masks_needed(coded: pa.Table, segments: Segments) -> int:
+    """Enough for the items that are within a factor of three of pairing up by chance alone."""
+    chance = np.sqrt(segments.min_counts * segments.n_baskets.astype(float))
+    likely = 3 * to_numpy(coded["n_lines"]) >= chance[to_numpy(coded["segment_id"])]
+    return min(int(to_numpy(coded["place"])[likely].max(initial=0)) // MASK_BITS + 1, MOST_MASKS)
+
+
+def _count_items(engine: Engine, coded: pa.Table) -> Items:
+    counts = engine.fetch("baskets/item_counts", array_size=max(len(coded), 1))
     return Items(
-        names=names["name"],
-        name_ranks=to_numpy(names["name_rank"]),
-        segments=to_numpy(names["segment_id"]),
-        common_bits=to_numpy(names["common_bit"]),
+        names=coded["name"],
+        name_ranks=to_numpy(coded["name_rank"]),
+        segments=to_numpy(coded["segment_id"]),
+        places=to_numpy(coded["place"]),
         counts=to_numpy(counts["count"]),
         summed_basket_sizes=to_numpy(counts["summed_sizes"]),
     )

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.level import Index, Level
+from ruleduck.apriori.workers import in_parallel
 from ruleduck.arrays import Flags, Ints, ranges, runs_within
 
 # Subset indexes in one batch, and in all the batches that are kept rather than made again.
-BATCH_CELLS = 1 << 21
+BATCH_CELLS = 1 << 20
 KEPT_CELLS = 1 << 26
 
 
@@ -30,9 +32,9 @@ class Batch:
 class Candidates:
     """The candidates above a level, in order and in batches. It can be iterated again."""
 
-    def __init__(self, level: Level, below: Level, n_items: int) -> None:
-        self._level = level
-        self._index = Index(level, len(below), n_items)
+    def __init__(self, level: Level, below: Level, baskets: Baskets) -> None:
+        self._level, self._threads = level, baskets.settings.threads
+        self._index = Index(level, len(below), len(baskets.items))
         cells = level.later_siblings * (level.size + 1)
         self._runs = runs_within(cells, BATCH_CELLS)
         self._kept = list(self._batches()) if cells.sum() <= KEPT_CELLS else None
@@ -41,7 +43,10 @@ class Candidates:
         return self._batches() if self._kept is None else iter(self._kept)
 
     def _batches(self) -> Iterator[Batch]:
-        return (self._infer(self._prune(*self._join(run))) for run in self._runs)
+        def batch(run: slice) -> Batch:
+            return self._infer(self._prune(*self._join(run)))
+
+        return in_parallel(batch, self._runs, self._threads)
 
     def _join(self, run: slice) -> tuple[Ints, Ints]:
         """Pair each itemset with the later ones that differ from it only in their last item."""

@@ -42,6 +42,11 @@ class Covers:
     def table(self) -> str:
         return f"covers_{self.size}"
 
+    def pack(self, step: str, **inputs: Any) -> None:
+        """Add the covers that a step finds in the baskets."""
+        width_bits = self.width.bit_length() - 1
+        self.engine.keep(self.table, step, width=self.width, width_bits=width_bits, **inputs)
+
     def count(self, left: Ints, right: Ints, min_count: int) -> Ints:
         """The baskets that hold both parents, or 0 where that is below `min_count`."""
         counts = np.zeros(len(left), np.int64)

@@ -5,13 +5,16 @@ included. It need not have passed any threshold. The best of them is the best th
 dropping one item, so it is worked out from short antecedents up to long ones.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from ruleduck.apriori.level import Level
 from ruleduck.apriori.rules import Rules
+from ruleduck.apriori.workers import in_parallel
 from ruleduck.arrays import Floats, Ints
 
 # Longer consequents are taken in groups of about this many rules, to bound memory.
@@ -19,33 +22,46 @@ RULES_PER_GROUP = 1 << 18
 
 
 def with_general_confidence(
-    levels: Sequence[Level], batches: Sequence[Rules]
+    levels: Sequence[Level], batches: Sequence[Rules], threads: int | None
 ) -> Iterator[tuple[Rules, Floats]]:
     """The batches must share a consequent size, and be in order of size."""
     if batches[0].consequent_size == 1:
-        return _for_every_item(levels, batches)
-    return (pair for group in _groups(batches) for pair in _for_needed_rules(levels, group))
+        return _for_every_item(levels, batches, threads)
+    found = in_parallel(
+        lambda group: [*_for_needed_rules(levels, group)], _groups(batches), threads
+    )
+    return chain.from_iterable(found)
 
 
 def _for_every_item(
-    levels: Sequence[Level], batches: Sequence[Rules]
+    levels: Sequence[Level], batches: Sequence[Rules], threads: int | None
 ) -> Iterator[tuple[Rules, Floats]]:
-    """One-item consequents are few enough to fill in a cell for each item of each itemset."""
-    best = (levels[1].counts / levels[0].counts.take(levels[1].prefixes))[None]
+    """One-item consequents are few enough to work out for each position of each itemset."""
+    asked = {(rules.size, int(rules.positions[0])): rules for rules in batches if len(rules)}
+    best = [levels[1].counts / levels[0].counts.take(levels[1].prefixes)]
     for level in levels[2 : batches[-1].size + 1]:
-        general = np.zeros((level.size, len(level)))
-        for dropped, subsets in enumerate(level.subsets):
-            subsets = subsets.astype(np.intp)
-            for position, row in enumerate(best):
-                target = general[position + (position >= dropped)]
-                np.maximum(target, row.take(subsets), out=target)
-        for rules in batches:
-            if rules.size == level.size and len(rules):
-                position = int(rules.positions[0]).bit_length() - 1
-                yield rules, general[position].take(rules.itemsets)
-        best, below = general, levels[level.size - 1]
-        for row, antecedents in zip(best, level.subsets, strict=True):
-            np.maximum(row, level.counts / below.counts.take(antecedents), out=row)
+        work = partial(_at_position, level, levels[level.size - 1], best, asked)
+        found = list(in_parallel(work, range(level.size), threads))
+        best = [row for row, _ in found]
+        yield from (answer for _, answer in found if answer)
+
+
+def _at_position(
+    level: Level,
+    below: Level,
+    best_below: Sequence[Floats],
+    asked: Mapping[tuple[int, int], Rules],
+    position: int,
+) -> tuple[Floats, tuple[Rules, Floats] | None]:
+    """With the consequent at one position: the best of each rule and its more general ones."""
+    best = np.zeros(len(level))
+    for dropped, subsets in enumerate(level.subsets):
+        if dropped != position:
+            np.maximum(best, best_below[position - (dropped < position)].take(subsets), out=best)
+    rules = asked.get((level.size, 1 << position))
+    answer = (rules, best.take(rules.itemsets)) if rules else None
+    np.maximum(best, level.counts / below.counts.take(level.subsets[position]), out=best)
+    return best, answer
 
 
 def _groups(batches: Sequence[Rules]) -> Iterator[dict[int, Rules]]:

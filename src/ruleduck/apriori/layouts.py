@@ -16,6 +16,10 @@ from ruleduck.engines import Engine
 
 LINES_PER_STRIPE = 8_000_000
 BYTES_PER_LINE = 200
+# How much smaller lines become when those with the same partners are merged.
+MERGING = 3
+# Merging leaves most projected covers short, at each of several scales.
+WIDEST_PROJECTED_ROW = 4
 
 # Nanoseconds, as measured.
 COST_PER_WORD = 3
@@ -46,14 +50,12 @@ def plain_covers(engine: Engine, baskets: Baskets, singles: Level, wanted: Flags
     words = _plain_words(baskets, singles) * wanted
     covers = Covers(engine, 1, row_width(words[wanted]), words)
     for itemsets in _stripes(engine, singles, np.flatnonzero(wanted)):
-        engine.keep(
-            covers.table,
+        covers.pack(
             "covers/items",
             wanted=arrow_table(
                 itemset=itemsets.astype(np.int32), item=singles.last_items[itemsets]
             ),
             segmented=baskets.settings.by is not None,
-            width=covers.width,
         )
     return covers
 
@@ -62,46 +64,59 @@ def projected_covers(
     engine: Engine, baskets: Baskets, singles: Level, pairs: Level, wanted: Flags
 ) -> Covers:
     words = words_for(singles.counts).take(pairs.prefixes) * wanted
-    covers = Covers(engine, 2, row_width(words[wanted]), words)
-    for heads in _stripes(engine, singles, np.unique(pairs.prefixes[wanted])):
-        in_stripe = (pairs.prefixes >= heads[0]) & (pairs.prefixes <= heads[-1])
-        itemsets = np.flatnonzero(wanted & in_stripe)
-        owners, partners = pairs.prefixes[itemsets], pairs.last_items[itemsets]
-        bits = baskets.items.common_bits[partners]
-        is_rare = bits == 0
-        starts = np.searchsorted(owners, heads)
-        engine.keep(
-            "projected",
-            "covers/project",
-            heads=arrow_table(
-                head=singles.last_items[heads],
-                common_partners=np.bitwise_or.reduceat(bits, starts),
-                signature=np.bitwise_or.reduceat(
-                    is_rare.astype(np.int64) << (partners & 63), starts
-                ),
-                last_rare=np.maximum.reduceat(partners * is_rare, starts),
-            ),
-        )
-        engine.keep(
-            covers.table,
-            "covers/pairs",
-            pairs=arrow_table(
-                itemset=itemsets.astype(np.int32),
-                head=singles.last_items[owners],
-                partner=partners,
-                common_bit=bits,
-            ),
-            width=covers.width,
-        )
-        engine.drop("projected")
+    covers = Covers(engine, 2, min(row_width(words[wanted]), WIDEST_PROJECTED_ROW), words)
+    is_rare = wanted & (baskets.mask_places(pairs.last_items)[0] >= baskets.n_masks)
+    with_rare = np.unique(pairs.prefixes[is_rare])
+    merged = np.setdiff1d(pairs.prefixes[wanted], with_rare)
+    for heads in _stripes(engine, singles, with_rare) + _stripes(engine, singles, merged, MERGING):
+        itemsets = np.flatnonzero(wanted & np.isin(pairs.prefixes, heads))
+        owners = singles.last_items[pairs.prefixes[itemsets]]
+        _project(covers, baskets, itemsets, owners, pairs.last_items[itemsets])
     return covers
+
+
+def _project(covers: Covers, baskets: Baskets, itemsets: Ints, heads: Ints, partners: Ints) -> None:
+    """Add the covers of some pairs, which must be all the wanted pairs of their heads."""
+    masks, places = baskets.mask_places(partners)
+    is_rare = masks >= baskets.n_masks
+    shape = {"n_masks": min(int(masks.max()) + 1, baskets.n_masks), "has_rare": bool(is_rare.any())}
+    distinct, starts = np.unique(heads, return_index=True)
+
+    def bits_by_head(chosen: Flags, places: Ints) -> Ints:
+        return np.bitwise_or.reduceat(chosen.astype(np.int64) << places, starts)
+
+    covers.engine.keep(
+        "projected",
+        "covers/project",
+        heads=arrow_table(
+            head=distinct,
+            signature=bits_by_head(is_rare, partners & 63),
+            last_rare=np.maximum.reduceat(partners * is_rare, starts),
+            **{
+                f"partners_{mask}": bits_by_head(masks == mask, places)
+                for mask in range(baskets.n_masks)
+            },
+        ),
+        first=int(heads[0]),
+        last=int(heads[-1]),
+        **shape,
+    )
+    pairs = arrow_table(
+        itemset=itemsets.astype(np.int32),
+        head=heads,
+        partner=partners,
+        mask=masks,
+        partner_bit=1 << places,
+    )
+    covers.pack("covers/pairs", pairs=pairs, **shape)
+    covers.engine.drop("projected")
 
 
 def _plain_words(baskets: Baskets, singles: Level) -> Ints:
     return words_for(baskets.segments.n_baskets).take(singles.prefixes)
 
 
-def _stripes(engine: Engine, singles: Level, chosen: Ints) -> list[Ints]:
+def _stripes(engine: Engine, singles: Level, chosen: Ints, shrinkage: int = 1) -> list[Ints]:
     """The chosen items, in groups whose lines fit in memory."""
-    budget = min(LINES_PER_STRIPE, engine.memory // BYTES_PER_LINE)
+    budget = min(LINES_PER_STRIPE, engine.memory // BYTES_PER_LINE) * shrinkage
     return [chosen[run] for run in runs_within(singles.counts[chosen], budget)]

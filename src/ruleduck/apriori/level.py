@@ -1,7 +1,7 @@
 """The frequent itemsets of one size, as arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -34,14 +34,16 @@ class Level:
 
     @classmethod
     def joined(cls, parts: Sequence["Level"]) -> "Level":
-        if len(parts) == 1:
-            return parts[0]
-        return cls(
-            np.concatenate([part.subsets for part in parts], axis=1),
-            np.concatenate([part.last_items for part in parts]),
-            np.concatenate([part.counts for part in parts]),
-            np.concatenate([part.is_generator for part in parts]),
-        )
+        """Parts of a level as one, in order."""
+        columns = [
+            np.concatenate([getattr(part, field.name) for part in parts], axis=-1)
+            for field in fields(cls)
+        ]
+        keys = columns[0][-1].astype(np.int64) << 32 | columns[1]
+        if (keys[1:] < keys[:-1]).any():
+            order = np.argsort(keys)
+            columns = [column.take(order, axis=-1) for column in columns]
+        return cls(*columns)
 
     def above(self, subsets: Ints, last_items: Ints, counts: Ints) -> "Level":
         """The next level, from its itemsets' subsets in this one."""

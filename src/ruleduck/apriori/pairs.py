@@ -1,4 +1,13 @@
-"""Counts level 2 straight from sparse baskets, without ever listing candidate pairs."""
+"""Counts level 2 straight from sparse baskets, without ever listing candidate pairs.
+
+A pair belongs to its head, the rarer item, and the other is its partner. Each head's pairs are
+counted in whichever way costs least:
+
+- in an array with a cell for each partner;
+- by hashing, if most cells would stay empty;
+- first by screening, where rare partners share cells. A shared cell that stays below the threshold
+  rules out all of its partners. Few heads fill one, and only those are counted again.
+"""
 
 from collections.abc import Iterator
 
@@ -6,74 +15,116 @@ import numpy as np
 
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.level import Level
-from ruleduck.arrays import Ints, arrow_table, runs_within, to_numpy
+from ruleduck.arrays import Flags, Floats, Ints, arrow_table, runs_within, to_numpy
 from ruleduck.engines import Engine
 
-# A stripe is the pairs of some heads (rarer items), and takes one pass over the baskets.
-CELLS_PER_STRIPE = 1 << 22
-HASHED_PAIRS_PER_STRIPE = 1 << 26
+# A stripe is the pairs of some heads, and takes one pass over the baskets.
+STRIPE_BITS = range(19, 24)
+HASHED_PAIRS_PER_STRIPE = 1 << 25
 BYTES_PER_CELL = 100
 
+# In screening, the commonest partners keep their own cells, and there are enough shared cells
+# that chance fills one to only a fraction of the threshold.
+UNSHARED_PARTNERS = 256
+FEWEST_SHARED_CELLS = 32
+CHANCE_FILL = 1 / 6
+
 # Nanoseconds, as measured.
-ARRAY_COST_PER_PAIR = 12
-HASH_COST_PER_PAIR = 45
-COST_PER_CELL = 12
+ARRAY_COST_PER_PAIR = 15
+SCREEN_COST_PER_PAIR = 24  # This allows for the heads that are counted again.
+HASH_COST_PER_PAIR = 55
+COST_PER_CELL = 30
 PASS_COST_PER_LINE = 4
+STATEMENT_COST = 5e6
 
 
 class PairCounter:
-    """Each head's pairs are counted in an array with a cell per partner, or else by hashing."""
-
     def __init__(self, engine: Engine, baskets: Baskets, singles: Level) -> None:
-        self._engine, self._baskets, self._singles = engine, baskets, singles
+        self._engine, self._singles = engine, singles
         items, heads = baskets.items, singles.last_items
-        last_of_segment = np.searchsorted(items.segments, items.segments[heads], "right") - 1
-        self._cells = last_of_segment - heads
+        self._min_counts = baskets.min_counts(heads)
+        self._ends = np.searchsorted(items.segments, items.segments[heads], "right")
+        self._partners = self._ends - heads - 1
 
         # Suppose that a head's baskets are filled with items in proportion to their counts.
         lines_up_to = np.cumsum(items.counts)
         segment_lines = np.bincount(items.segments, items.counts)[items.segments[heads]]
-        share_after = (lines_up_to[last_of_segment] - lines_up_to[heads]) / segment_lines
-        self._pairs = (items.summed_basket_sizes[heads] - singles.counts) * share_after
+        share_after = (lines_up_to[self._ends - 1] - lines_up_to[heads]) / segment_lines
+        self._pairs: Floats = (items.summed_basket_sizes[heads] - singles.counts) * share_after
+        needed = np.maximum(self._pairs / (self._min_counts * CHANCE_FILL), FEWEST_SHARED_CELLS)
+        self._shared: Ints = 1 << np.ceil(np.log2(needed)).astype(np.int64)
 
-        self._stripe_cells = min(CELLS_PER_STRIPE, engine.memory // BYTES_PER_CELL)
-        cell_cost = COST_PER_CELL + PASS_COST_PER_LINE * items.counts.sum() / self._stripe_cells
-        self._array_costs = self._pairs * ARRAY_COST_PER_PAIR + self._cells * cell_cost
+        # DuckDB rounds an array up to a power of two, and keeps a few cells for itself.
+        self._pass_cost = STATEMENT_COST + PASS_COST_PER_LINE * int(items.counts.sum())
+        worthwhile = min(self._pass_cost * 2 / COST_PER_CELL, engine.memory / BYTES_PER_CELL)
+        bits = np.clip(int(worthwhile).bit_length(), STRIPE_BITS[0], STRIPE_BITS[-1])
+        self._stripe_cells = (1 << int(bits)) - 4
+
+        cell_cost = COST_PER_CELL + self._pass_cost / self._stripe_cells
+        self._array_costs = self._pairs * ARRAY_COST_PER_PAIR + self._partners * cell_cost
         self._hash_costs = self._pairs * HASH_COST_PER_PAIR
+        self._screen_costs = np.where(
+            self._shared + UNSHARED_PARTNERS < self._partners,
+            self._pairs * SCREEN_COST_PER_PAIR + (self._shared + UNSHARED_PARTNERS) * cell_cost,
+            np.inf,
+        )
 
     @property
     def cost(self) -> float:
-        return float(np.minimum(self._array_costs, self._hash_costs).sum())
+        return float(np.min([self._array_costs, self._hash_costs, self._screen_costs], 0).sum())
 
     def count(self) -> Iterator[Level]:
-        """The frequent pairs, in order, a stripe at a time."""
-        # Rare heads have the most partners and the fewest pairs, so hashing suits the first ones.
-        savings = np.cumsum(self._array_costs - self._hash_costs)
-        pass_cost = PASS_COST_PER_LINE * self._baskets.items.counts.sum()
-        n_hashed = int(savings.argmax()) + 1 if savings.max() > pass_cost else 0
-        heads = np.arange(len(self._singles))
-        for run in runs_within(self._pairs[:n_hashed], HASHED_PAIRS_PER_STRIPE):
-            yield self._count_stripe(heads[run], in_array=False)
-        for run in runs_within(self._cells[n_hashed:], self._stripe_cells):
-            yield self._count_stripe(heads[n_hashed:][run], in_array=True)
+        """The frequent pairs, a stripe at a time and in no order."""
+        remaining = self._partners > 0
+        exact_costs = np.minimum(self._array_costs, self._hash_costs)
+        screened = self._if_worth_a_pass(exact_costs - self._screen_costs, remaining)
+        for heads in self._stripes(screened, self._shared + UNSHARED_PARTNERS, self._stripe_cells):
+            owners, partners, counts = self._count_stripe(heads, self._shared[heads])
+            remaining[heads] = False
+            remaining[owners[partners < self._ends[owners] - UNSHARED_PARTNERS]] = True
+            settled = ~remaining[owners]
+            yield self._level(owners[settled], partners[settled], counts[settled])
 
-    def _count_stripe(self, heads: Ints, in_array: bool) -> Level:
-        singles, cells = self._singles, self._cells[heads]
-        codes = singles.last_items[heads]
+        hashed = self._if_worth_a_pass(self._array_costs - self._hash_costs, remaining)
+        for heads in self._stripes(hashed, self._pairs, HASHED_PAIRS_PER_STRIPE):
+            yield self._level(*self._count_stripe(heads, in_array=False))
+        for heads in self._stripes(remaining & ~hashed, self._partners, self._stripe_cells):
+            yield self._level(*self._count_stripe(heads))
+
+    def _if_worth_a_pass(self, savings: Floats, among: Flags) -> Flags:
+        chosen = among & (savings > 0)
+        return chosen if savings[chosen].sum() > self._pass_cost else np.zeros_like(chosen)
+
+    def _stripes(self, chosen: Flags, weights: Ints | Floats, budget: int) -> list[Ints]:
+        heads = np.flatnonzero(chosen)
+        return [heads[run] for run in runs_within(weights[heads], budget)]
+
+    def _count_stripe(
+        self, heads: Ints, shared: Ints | None = None, in_array: bool = True
+    ) -> tuple[Ints, Ints, Ints]:
+        """For each cell that reaches the threshold: its head, its partner's code, and its count."""
+        codes, ends = self._singles.last_items[heads], self._ends[heads]
+        cells = self._partners[heads] if shared is None else shared + UNSHARED_PARTNERS
         starts = np.cumsum(cells) - cells
-        bases = starts - codes - 1
-        min_counts = self._baskets.min_counts(codes)
+        bases = starts - (ends - cells)
+        columns = {"head": codes, "base": bases.astype(np.int32) if in_array else bases}
+        if shared is not None:
+            columns["first_shared"] = (ends - cells).astype(np.int32)
+            columns["shared_mask"] = (shared - 1).astype(np.int32)
         found = self._engine.fetch(
             "pairs/count",
-            heads=arrow_table(head=codes, base=bases.astype(np.int32) if in_array else bases),
-            array_size=int(cells.sum()) + 1 if in_array else 0,
-            min_count=int(min_counts.min()),
+            heads=arrow_table(**columns),
+            first=int(codes[0]),
+            last=int(codes[-1]),
+            screening=shared is not None,
+            array_size=int(cells.sum()) if in_array else 0,
+            min_count=int(self._min_counts[heads].min()),
         )
-        pairs, counts = to_numpy(found["pair"]), to_numpy(found["count"])
-        order = np.argsort(pairs)
-        pairs, counts = pairs[order], counts[order]
-        owners = np.searchsorted(starts, pairs, "right") - 1
-        frequent = counts >= min_counts[owners]
-        owners, partners = owners[frequent], (pairs - bases[owners])[frequent]
-        subsets = np.stack([np.searchsorted(singles.last_items, partners), heads[owners]])
-        return singles.above(subsets, partners, counts[frequent])
+        filled, counts = to_numpy(found["cell"]), to_numpy(found["count"])
+        owners = np.searchsorted(starts, filled, "right") - 1
+        frequent = counts >= self._min_counts[heads[owners]]
+        return heads[owners][frequent], (filled - bases[owners])[frequent], counts[frequent]
+
+    def _level(self, heads: Ints, partners: Ints, counts: Ints) -> Level:
+        subsets = np.stack([np.searchsorted(self._singles.last_items, partners), heads])
+        return self._singles.above(subsets, partners, counts)

@@ -72,7 +72,7 @@ class Search:
             if pairs.cost < layouts.plain_cost(self._baskets, singles, singles.later_siblings):
                 self._n_candidates = int(singles.later_siblings.sum())
                 return pairs.count()
-        candidates = Candidates(self.levels[-1], self.levels[-2], len(self._baskets.items))
+        candidates = Candidates(self.levels[-1], self.levels[-2], self._baskets)
         self._build_covers(candidates)
         return map(self._frequent, candidates)
 

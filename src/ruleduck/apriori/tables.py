@@ -1,6 +1,6 @@
 """Lays out levels and rules as the rows that a store keeps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +9,7 @@ from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.improvement import with_general_confidence
 from ruleduck.apriori.level import Level, closed_and_maximal
 from ruleduck.apriori.rules import Rules
+from ruleduck.apriori.workers import in_parallel
 from ruleduck.arrays import Ints, arrow_table
 
 RULE_SCHEMA = pa.schema(
@@ -46,35 +47,45 @@ class Tables:
         return arrow_table(place=np.arange(len(items)), item=items.names, label=items.names)
 
     def itemsets(self, stored_ids: Ints) -> pa.Table:
-        items, levels = self._baskets.items, self._levels
-        ids_by_rank = np.zeros(len(items), np.int32)
-        ids_by_rank[items.name_ranks] = stored_ids
-        ranks = np.empty((len(levels[0]), 0), np.int32)
-        batches = []
-        for size, level in enumerate(levels[1:], 1):
-            ranks = np.column_stack(
-                [ranks.take(level.prefixes, axis=0), items.name_ranks.take(level.last_items)]
-            )
-            ranks.sort(axis=1)
-            is_closed, is_maximal = closed_and_maximal(level, *levels[size + 1 : size + 2])
-            if size == self._baskets.settings.max_size:
-                is_closed = is_maximal = pa.nulls(len(level), pa.bool_())
-            batches += arrow_table(
-                itemset_id=np.arange(len(level), dtype=np.int32) + self._first_ids[size],
-                segment_id=items.segments.take(level.last_items),
-                item_ids=ids_by_rank.take(ranks),
-                count=level.counts,
-                is_closed=is_closed,
-                is_maximal=is_maximal,
-                is_generator=level.is_generator,
-            ).to_batches()
-        return pa.Table.from_batches(batches, ITEMSET_SCHEMA)
+        ids_by_rank = np.zeros(len(stored_ids), np.int32)
+        ids_by_rank[self._baskets.items.name_ranks] = stored_ids
+        parts = in_parallel(
+            lambda ranks: self._level_rows(ids_by_rank.take(np.sort(ranks))),
+            self._name_ranks(),
+            self._baskets.settings.threads,
+        )
+        return pa.concat_tables([pa.Table.from_batches([], ITEMSET_SCHEMA), *parts])
+
+    def _name_ranks(self) -> Iterator[Ints]:
+        """For each level, a row per itemset with the alphabetical ranks of its items."""
+        ranks = np.empty((len(self._levels[0]), 0), np.int32)
+        for level in self._levels[1:]:
+            last = self._baskets.items.name_ranks.take(level.last_items)
+            ranks = np.column_stack([ranks.take(level.prefixes, axis=0), last])
+            yield ranks
+
+    def _level_rows(self, item_ids: Ints) -> pa.Table:
+        size = item_ids.shape[1]
+        level = self._levels[size]
+        is_closed, is_maximal = closed_and_maximal(*self._levels[size : size + 2])
+        if size == self._baskets.settings.max_size:
+            is_closed = is_maximal = pa.nulls(len(level), pa.bool_())
+        return arrow_table(
+            itemset_id=np.arange(len(level), dtype=np.int32) + self._first_ids[size],
+            segment_id=self._baskets.items.segments.take(level.last_items),
+            item_ids=item_ids,
+            count=level.counts,
+            is_closed=is_closed,
+            is_maximal=is_maximal,
+            is_generator=level.is_generator,
+        )
 
     def rules(self, by_consequent_size: list[list[Rules]]) -> pa.Table:
         """This empties its argument as it goes, to hold each rule only once."""
-        first_ids, batches = self._first_ids, []
+        first_ids, threads, batches = self._first_ids, self._baskets.settings.threads, []
         while by_consequent_size:
-            for rules, general in with_general_confidence(self._levels, by_consequent_size.pop(0)):
+            found = by_consequent_size.pop(0)
+            for rules, general in with_general_confidence(self._levels, found, threads):
                 batches += arrow_table(
                     itemset_id=rules.itemsets + first_ids[rules.size],
                     antecedent_id=rules.antecedents + first_ids[rules.antecedent_size],

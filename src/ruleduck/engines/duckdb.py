@@ -1,10 +1,12 @@
 """Counts in the run's own DuckDB workspace."""
 
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any
 
 import pyarrow as pa
 
+from ruleduck.engines import spellings
 from ruleduck.session import Session
 from ruleduck.settings import in_bytes
 from ruleduck.templates import render
@@ -15,6 +17,8 @@ from ruleduck.workspace import SCRATCH
 MANUAL_JOINS = "SET disabled_optimizers = 'join_order,build_side_probe_side'"
 # An Arrow batch is scanned by one thread.
 BATCH_ROWS = 8192
+USUAL_ARRAY_BITS = 12
+SPELL = SimpleNamespace(**{name: pattern.format for name, pattern in spellings.DUCKDB.items()})
 
 
 class DuckDBEngine:
@@ -22,6 +26,7 @@ class DuckDBEngine:
         self._session = workspace
         self._tables: set[str] = set()
         self._statements: dict[str, str] = {}
+        self._array_bits = USUAL_ARRAY_BITS
         self.memory = in_bytes(workspace.value("SELECT current_setting('memory_limit')"))
         workspace.run(MANUAL_JOINS)
 
@@ -43,19 +48,19 @@ class DuckDBEngine:
         return statements
 
     def _run(self, verb: str, step: str, inputs: Mapping[str, Any]) -> pa.Table:
-        sql = verb + render(step, scratch=SCRATCH, **inputs)
-        self._statements.setdefault(step, sql)
         tables = {
             name: pa.Table.from_batches(rows.to_batches(BATCH_ROWS), rows.schema)
             for name, rows in inputs.items()
             if isinstance(rows, pa.Table)
         }
+        variables = {name: value for name, value in inputs.items() if name not in tables}
+        sql = verb + render(step, scratch=SCRATCH, spell=SPELL, **variables)
+        self._statements.setdefault(step, sql)
+
         # Counting into an array is several times faster than hashing for the steps that ask for
         # it, and several times slower for others, so it is allowed one statement at a time.
-        array_bits = inputs.get("array_size", 0).bit_length()
-        if array_bits:
-            self._session.run(f"SET perfect_ht_threshold = {array_bits + 1}")
-        rows = self._session.run(sql, inputs.get("values"), tables=tables, step=step)
-        if array_bits:
-            self._session.run("RESET perfect_ht_threshold")
-        return rows
+        array_bits = max((inputs.get("array_size", 0) + 2).bit_length(), USUAL_ARRAY_BITS)
+        if array_bits != self._array_bits:
+            self._session.run(f"SET perfect_ht_threshold = {array_bits}")
+            self._array_bits = array_bits
+        return self._session.run(sql, inputs.get("values"), tables=tables, step=step)

@@ -11,6 +11,8 @@ from ruleduck.arrays import Ints, to_numpy
 from ruleduck.store.location import OpenStore, Store
 from ruleduck.templates import render
 
+ROW_GROUP_SIZE = 122_880
+
 
 @dataclass(frozen=True)
 class RunRows:
@@ -59,9 +61,16 @@ def _insert_table(store: OpenStore, table: str, run_id: int, rows: pa.Table) -> 
     store.session.run(
         f"INSERT INTO {store.schema}.{table} BY NAME "
         f"SELECT {run_id} AS run_id, * FROM ruleduck_rows",
-        tables={"ruleduck_rows": rows},
+        tables={"ruleduck_rows": _in_row_groups(rows)},
         step=f"write {table}",
     )
+
+
+def _in_row_groups(rows: pa.Table) -> pa.Table:
+    """Batches of other sizes leave part-filled row groups, which DuckDB then writes again."""
+    starts = range(0, len(rows), ROW_GROUP_SIZE)
+    groups = (rows.slice(start, ROW_GROUP_SIZE).combine_chunks() for start in starts)
+    return pa.concat_tables([rows.slice(0, 0), *groups])
 
 
 def _insert_rows(store: OpenStore, table: str, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
