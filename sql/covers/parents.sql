@@ -1,6 +1,6 @@
-{# Lines up the blocks of each candidate's two parents, as l and r. #}
-FROM (SELECT * FROM {{ scratch }}.{{ covers }} WHERE itemset BETWEEN {{ first }} AND {{ last }}) AS l
-JOIN candidates AS c ON c.left_parent = l.itemset
-JOIN (SELECT * FROM {{ scratch }}.{{ covers }} WHERE itemset BETWEEN {{ first }} AND {{ last }}) AS r
-    ON r.itemset = c.right_parent AND r.block = l.block
+{# Lines up the blocks of each candidate's parent, l, with those of its base cover, r. #}
+FROM {{ scratch }}.{{ covers }} AS l
+JOIN candidates AS c ON c.parent = l.itemset
+JOIN (SELECT * FROM {{ scratch }}.base_covers JOIN bases USING (itemset)) AS r
+    ON r.itemset = c.base AND r.block = l.block
 

@@ -3,8 +3,15 @@
 
    Common partners are bits of masks. If the heads have rare partners too, those are a list,
    thinned by a 64-bit signature. If not, baskets with the same partners are merged: n of them
-   take one position at each scale where n has a binary 1. #}
+   take one position at each scale where n has a binary 1.
+
+   Baskets with many partners come first. Large itemsets are mostly in those, so their covers
+   have few blocks that are not empty. #}
 {% set masks %}{% for mask in range(n_masks) %}mask_{{ mask }}, {% endfor %}{% endset %}
+{% set n_partners %}
+    {{ spell.size("rare") if has_rare else 0 }}
+    {%- for mask in range(n_masks) %} + CAST(bit_count(mask_{{ mask }}) AS INTEGER){% endfor %}
+{% endset %}
 WITH seen AS (
     SELECT *
     FROM (
@@ -23,8 +30,7 @@ WITH seen AS (
         JOIN heads ON head = item
         WHERE item BETWEEN {{ first }} AND {{ last }}
     )
-    WHERE {{ spell.size("rare") if has_rare else 0 }}
-        {% for mask in range(n_masks) %} + CAST(bit_count(mask_{{ mask }}) AS INTEGER){% endfor %} >= 2
+    WHERE {{ n_partners | trim }} >= 2
 )
 SELECT
     {{ masks }}head, {{ "rare, " if has_rare }}
@@ -32,10 +38,10 @@ SELECT
     CAST(position >> 6 AS INTEGER) AS word,
     {{ spell.bit("position & 63") }} AS position_bit
 FROM (
+    SELECT *, row_number() OVER (PARTITION BY head, scale ORDER BY {{ n_partners | trim }} DESC) - 1 AS position
     {% if has_rare %}
-    SELECT *, 0 AS scale, row_number() OVER (PARTITION BY head) - 1 AS position FROM seen
+    FROM (SELECT *, 0 AS scale FROM seen)
     {% else %}
-    SELECT *, row_number() OVER (PARTITION BY head, scale) - 1 AS position
     FROM (
         SELECT *, {{ spell.explode(spell.up_to("CAST(floor(log2(n + 0.5)) AS INTEGER)")) }} AS scale
         FROM (SELECT {{ masks }}head, count(*) AS n FROM seen GROUP BY {{ masks }}head)

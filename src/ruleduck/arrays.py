@@ -4,6 +4,8 @@ This goes by buffers, as `pyarrow.array` and `to_numpy` import pandas wherever i
 which takes longer than a small job.
 """
 
+from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -39,6 +41,16 @@ def to_arrow(values: NDArray[Any]) -> pa.Array:
 def arrow_table(**columns: NDArray[Any] | pa.Array | pa.ChunkedArray) -> pa.Table:
     arrays = [to_arrow(each) if isinstance(each, np.ndarray) else each for each in columns.values()]
     return pa.Table.from_arrays(arrays, names=list(columns))
+
+
+def concatenated(parts: Sequence[Any]) -> list[NDArray[Any]]:
+    """The array fields of some dataclasses, each joined along its last axis."""
+    columns = ([getattr(part, field.name) for part in parts] for field in fields(parts[0]))
+    return [
+        np.concatenate(column, axis=-1) if len(parts) > 1 else column[0]
+        for column in columns
+        if isinstance(column[0], np.ndarray)
+    ]
 
 
 def runs_within(weights: NDArray[Any], budget: float) -> list[slice]:

@@ -25,6 +25,7 @@ LINES_PER_SLICE = 4_000_000
 BYTES_PER_LINE = 200
 # Each slice rescans a source that is not stored in key order, so few are used if memory allows.
 MOST_SLICES = 16
+TEXT_SLICES_JOINED = 8
 SAMPLED_LINES_PER_SLICE = 60_000
 
 
@@ -132,14 +133,15 @@ def _report(census: Census, journal: Journal) -> None:
 
 def _slices(engine: Engine, lines: Lines, census: Census) -> Iterator[tuple[str, dict[str, Any]]]:
     """Ranges of one key column. A source that is stored in key order skips what is outside."""
-    n_slices = max(
-        min(math.ceil(census.n_lines / LINES_PER_SLICE), MOST_SLICES),
-        math.ceil(census.n_lines * BYTES_PER_LINE / engine.memory),
-    )
+    fewest = math.ceil(census.n_lines * BYTES_PER_LINE / engine.memory)
+    n_slices = max(fewest, min(math.ceil(census.n_lines / LINES_PER_SLICE), MOST_SLICES))
     if n_slices <= 1:
         yield "", {}
         return
     column, cuts = _cuts(engine, lines, n_slices, census.n_lines)
+    if cuts and isinstance(cuts[0], str):  # Scans cannot skip much by text, so use fewer slices.
+        step = min(n_slices // fewest, TEXT_SLICES_JOINED)
+        cuts = cuts[step - 1 :: step]
     for low, high in itertools.pairwise([None, *cuts, None]):
         bounds = {"low": low, "high": high}
         yield column, {name: bound for name, bound in bounds.items() if bound is not None}

@@ -8,10 +8,12 @@ import numpy as np
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.level import Index, Level
 from ruleduck.apriori.workers import in_parallel
-from ruleduck.arrays import Flags, Ints, ranges, runs_within
+from ruleduck.arrays import Flags, Ints, concatenated, ranges, runs_within
 
-# Subset indexes in one batch, and in all the batches that are kept rather than made again.
-BATCH_CELLS = 1 << 20
+# Sizes are in subset indexes. A chunk fits the processor's cache, a batch is worth a statement,
+# and a level that is not too large is kept rather than made twice.
+CHUNK_CELLS = 1 << 19
+CHUNKS_PER_BATCH = 16
 KEPT_CELLS = 1 << 26
 
 
@@ -36,17 +38,19 @@ class Candidates:
         self._level, self._threads = level, baskets.settings.threads
         self._index = Index(level, len(below), len(baskets.items))
         cells = level.later_siblings * (level.size + 1)
-        self._runs = runs_within(cells, BATCH_CELLS)
+        self._runs = runs_within(cells, CHUNK_CELLS)
         self._kept = list(self._batches()) if cells.sum() <= KEPT_CELLS else None
 
     def __iter__(self) -> Iterator[Batch]:
         return self._batches() if self._kept is None else iter(self._kept)
 
     def _batches(self) -> Iterator[Batch]:
-        def batch(run: slice) -> Batch:
+        def chunk(run: slice) -> Batch:
             return self._infer(self._prune(*self._join(run)))
 
-        return in_parallel(batch, self._runs, self._threads)
+        for start in range(0, len(self._runs), CHUNKS_PER_BATCH):
+            runs = self._runs[start : start + CHUNKS_PER_BATCH]
+            yield Batch(*concatenated(list(in_parallel(chunk, runs, self._threads))))
 
     def _join(self, run: slice) -> tuple[Ints, Ints]:
         """Pair each itemset with the later ones that differ from it only in their last item."""

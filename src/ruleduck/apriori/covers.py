@@ -1,19 +1,23 @@
-"""Counts candidates by intersecting covers: bitmaps of the baskets that hold their parents."""
+"""Counts candidates by intersecting covers: bitmaps of the baskets that hold an itemset.
+
+The first covers that are built stay to the end, as the base. A candidate's cover is its left
+parent's, intersected with the base cover that ends in the candidate's last item.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ruleduck.apriori.level import Level
-from ruleduck.arrays import Flags, Ints, arrow_table, runs_within, to_numpy
+from ruleduck.arrays import Flags, Ints, arrow_table, to_numpy
 from ruleduck.engines import Engine
 
 WORD_BITS = 64
 WIDEST_ROW = 16
-# The words of parents' covers that one statement hashes.
-WORDS_PER_STATEMENT = 1 << 22
+CANDIDATES_PER_STATEMENT = 1 << 19
+BASE = "base_covers"
 
 
 def words_for(n_baskets: Ints) -> Ints:
@@ -27,25 +31,18 @@ def row_width(words: Ints) -> int:
 
 @dataclass(frozen=True)
 class Covers:
-    """A scratch table with the covers of some itemsets of one level.
-
-    Siblings give the same basket the same position, which is all that intersecting them needs.
-    """
+    """A scratch table with the covers of some itemsets of one level."""
 
     engine: Engine
-    size: int
     width: int
-    words: Ints
-    """The most words that each itemset's cover has; 0 where it was not built."""
-
-    @property
-    def table(self) -> str:
-        return f"covers_{self.size}"
+    bases: Ints
+    """For each itemset of the level, the base cover that ends in its last item."""
+    table: str = BASE
 
     def pack(self, step: str, **inputs: Any) -> None:
-        """Add the covers that a step finds in the baskets."""
+        """Add the base covers that a step finds in the baskets."""
         width_bits = self.width.bit_length() - 1
-        self.engine.keep(self.table, step, width=self.width, width_bits=width_bits, **inputs)
+        self.engine.keep(BASE, step, width=self.width, width_bits=width_bits, **inputs)
 
     def count(self, left: Ints, right: Ints, min_count: int) -> Ints:
         """The baskets that hold both parents, or 0 where that is below `min_count`."""
@@ -57,33 +54,23 @@ class Covers:
 
     def advance(self, above: Level, wanted: Flags) -> "Covers":
         """Replace these covers with those of the wanted itemsets one level up."""
-        words = self.words.take(above.prefixes) * wanted
-        covers = Covers(self.engine, above.size, self.width, words)
-        itemsets = np.flatnonzero(wanted)
-        left, right = above.subsets[-1][itemsets], above.subsets[-2][itemsets]
-        for inputs in self._statements(itemsets, left, right):
+        right, left = above.subsets[-2:]
+        covers = replace(self, bases=self.bases.take(right), table=f"covers_{above.size}")
+        for inputs in self._statements(np.flatnonzero(wanted), left[wanted], right[wanted]):
             self.engine.keep(covers.table, "covers/intersect", **inputs)
-        self.engine.drop(self.table)
+        if self.table != BASE:
+            self.engine.drop(self.table)
         return covers
 
     def _statements(self, itemsets: Ints, left: Ints, right: Ints) -> Iterator[dict[str, Any]]:
-        """Inputs for `covers/parents`, each for a range of parents that fits in memory."""
-        if not len(left):
-            return
-        first = int(left[0])
-        padded = -(-self.words[first : left[-1] + 1] // self.width) * self.width
-        for parents in runs_within(padded, WORDS_PER_STATEMENT):
-            run = slice(*np.searchsorted(left, [first + parents.start, first + parents.stop]))
-            if run.start == run.stop:
-                continue
+        for start in range(0, len(left), CANDIDATES_PER_STATEMENT):
+            run = slice(start, start + CANDIDATES_PER_STATEMENT)
+            bases = self.bases.take(right[run])
             yield {
                 "covers": self.table,
                 "width": self.width,
-                "first": int(left[run.start]),
-                "last": int(right[run].max()),
                 "candidates": arrow_table(
-                    itemset=itemsets[run].astype(np.int32),
-                    left_parent=left[run],
-                    right_parent=right[run],
+                    itemset=itemsets[run].astype(np.int32), parent=left[run], base=bases
                 ),
+                "bases": arrow_table(itemset=np.flatnonzero(np.bincount(bases)).astype(np.int32)),
             }

@@ -19,7 +19,7 @@ BYTES_PER_LINE = 200
 # How much smaller lines become when those with the same partners are merged.
 MERGING = 3
 # Merging leaves most projected covers short, at each of several scales.
-WIDEST_PROJECTED_ROW = 4
+WIDEST_PROJECTED_ROW = 8
 
 # Nanoseconds, as measured.
 COST_PER_WORD = 3
@@ -47,8 +47,8 @@ def projected_cost(baskets: Baskets, singles: Level, candidates: Ints) -> float:
 
 
 def plain_covers(engine: Engine, baskets: Baskets, singles: Level, wanted: Flags) -> Covers:
-    words = _plain_words(baskets, singles) * wanted
-    covers = Covers(engine, 1, row_width(words[wanted]), words)
+    width = row_width(_plain_words(baskets, singles)[wanted])
+    covers = Covers(engine, width, np.arange(len(singles), dtype=np.int32))
     for itemsets in _stripes(engine, singles, np.flatnonzero(wanted)):
         covers.pack(
             "covers/items",
@@ -56,6 +56,7 @@ def plain_covers(engine: Engine, baskets: Baskets, singles: Level, wanted: Flags
                 itemset=itemsets.astype(np.int32), item=singles.last_items[itemsets]
             ),
             segmented=baskets.settings.by is not None,
+            key=baskets.key,
         )
     return covers
 
@@ -63,8 +64,8 @@ def plain_covers(engine: Engine, baskets: Baskets, singles: Level, wanted: Flags
 def projected_covers(
     engine: Engine, baskets: Baskets, singles: Level, pairs: Level, wanted: Flags
 ) -> Covers:
-    words = words_for(singles.counts).take(pairs.prefixes) * wanted
-    covers = Covers(engine, 2, min(row_width(words[wanted]), WIDEST_PROJECTED_ROW), words)
+    width = min(row_width(words_for(singles.counts)[pairs.prefixes[wanted]]), WIDEST_PROJECTED_ROW)
+    covers = Covers(engine, width, np.arange(len(pairs), dtype=np.int32))
     is_rare = wanted & (baskets.mask_places(pairs.last_items)[0] >= baskets.n_masks)
     with_rare = np.unique(pairs.prefixes[is_rare])
     merged = np.setdiff1d(pairs.prefixes[wanted], with_rare)

@@ -1,12 +1,12 @@
 """The frequent itemsets of one size, as arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ruleduck.arrays import Flags, Ints
+from ruleduck.arrays import Flags, Ints, concatenated
 
 # A table with a cell per prefix and item finds itemsets ten times faster than a binary search.
 MOST_TABLE_CELLS = 1 << 24
@@ -35,10 +35,7 @@ class Level:
     @classmethod
     def joined(cls, parts: Sequence["Level"]) -> "Level":
         """Parts of a level as one, in order."""
-        columns = [
-            np.concatenate([getattr(part, field.name) for part in parts], axis=-1)
-            for field in fields(cls)
-        ]
+        columns = concatenated(parts)
         keys = columns[0][-1].astype(np.int64) << 32 | columns[1]
         if (keys[1:] < keys[:-1]).any():
             order = np.argsort(keys)

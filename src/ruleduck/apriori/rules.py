@@ -6,7 +6,7 @@ consequents start as one item, and grow only from rules that passed.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from ruleduck.apriori import thresholds
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.level import Index, Level
 from ruleduck.apriori.limits import too_many_rules
-from ruleduck.arrays import Flags, Ints, ranges
+from ruleduck.apriori.workers import in_parallel
+from ruleduck.arrays import Flags, Ints, concatenated, ranges
 
 RULES_PER_BATCH = 1 << 18
 
@@ -44,9 +45,7 @@ class Rules:
 
     @classmethod
     def joined(cls, parts: Sequence["Rules"]) -> "Rules":
-        names = [field.name for field in fields(cls)[2:]]
-        arrays = (np.concatenate([getattr(part, name) for part in parts]) for name in names)
-        return cls(parts[0].size, parts[0].consequent_size, *arrays)
+        return cls(parts[0].size, parts[0].consequent_size, *concatenated(parts))
 
 
 class RuleMaker:
@@ -84,17 +83,8 @@ class RuleMaker:
         for level in self._levels[2:]:
             last = single_of.take(level.last_items)
             members = np.vstack([members.take(level.prefixes, axis=1), last])
-            needed = self._needed_count(level.size - 1)
-            for position, antecedents in enumerate(level.subsets):
-                passed = np.flatnonzero(level.counts >= needed.take(antecedents))
-                yield Rules(
-                    level.size,
-                    1,
-                    passed.astype(np.int32),
-                    antecedents.take(passed),
-                    members[position].take(passed),
-                    np.broadcast_to(np.int32(1 << position), len(passed)),
-                )
+            work = partial(_with_consequent_at, level, members, self._needed_count(level.size - 1))
+            yield from in_parallel(work, range(level.size), self._settings.threads)
 
     def _grow(self, rules: Rules) -> Iterator[Rules]:
         """Move one more item to the consequent: a later one, so that each rule arises once."""
@@ -152,3 +142,17 @@ class RuleMaker:
 
     def _index_at(self, size: int) -> Index:
         return Index(self._levels[size], len(self._levels[size - 1]), len(self._baskets.items))
+
+
+def _with_consequent_at(level: Level, members: Ints, needed: Ints, position: int) -> Rules:
+    """The confident rules whose consequent is the item at one position of the itemset."""
+    antecedents = level.subsets[position]
+    passed = np.flatnonzero(level.counts >= needed.take(antecedents))
+    return Rules(
+        level.size,
+        1,
+        passed.astype(np.int32),
+        antecedents.take(passed),
+        members[position].take(passed),
+        np.broadcast_to(np.int32(1 << position), len(passed)),
+    )

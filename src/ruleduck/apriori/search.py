@@ -94,7 +94,7 @@ class Search:
         if not wanted.any():
             return
         if self._covers is not None:
-            self._covers = self._covers.advance(level, wanted)
+            self._covers = self._covers.advance(level, children > 0)
         elif level.size == 1:
             self._covers = layouts.plain_covers(self._engine, self._baskets, level, wanted)
         else:
@@ -107,7 +107,7 @@ class Search:
         if layouts.projected_cost(*load) < layouts.plain_cost(*load):
             return layouts.projected_covers(engine, baskets, singles, pairs, wanted)
         in_pairs = np.bincount(pairs.subsets[:, wanted].ravel(), minlength=len(singles)) > 0
-        return layouts.plain_covers(engine, baskets, singles, in_pairs).advance(pairs, wanted)
+        return layouts.plain_covers(engine, baskets, singles, in_pairs).advance(pairs, children > 0)
 
     def _frequent(self, batch: Batch) -> Level:
         counts, min_counts = batch.upper_bounds.copy(), self._baskets.min_counts(batch.last_items)

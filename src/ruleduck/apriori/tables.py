@@ -81,15 +81,19 @@ class Tables:
         )
 
     def rules(self, by_consequent_size: list[list[Rules]]) -> pa.Table:
-        """This empties its argument as it goes, to hold each rule only once."""
-        first_ids, threads, batches = self._first_ids, self._baskets.settings.threads, []
+        """This uses up its argument, so as to hold each rule only once."""
+        threads, batches = self._baskets.settings.threads, []
         while by_consequent_size:
             found = by_consequent_size.pop(0)
             for rules, general in with_general_confidence(self._levels, found, threads):
                 batches += arrow_table(
-                    itemset_id=rules.itemsets + first_ids[rules.size],
-                    antecedent_id=rules.antecedents + first_ids[rules.antecedent_size],
-                    consequent_id=rules.consequents + first_ids[rules.consequent_size],
+                    itemset_id=self._as_ids(rules.itemsets, rules.size),
+                    antecedent_id=self._as_ids(rules.antecedents, rules.antecedent_size),
+                    consequent_id=self._as_ids(rules.consequents, rules.consequent_size),
                     best_general_confidence=general,
                 ).to_batches()
         return pa.Table.from_batches(batches, RULE_SCHEMA)
+
+    def _as_ids(self, indexes: Ints, size: int) -> Ints:
+        indexes += self._first_ids[size]
+        return indexes

@@ -66,11 +66,11 @@ def _insert_table(store: OpenStore, table: str, run_id: int, rows: pa.Table) -> 
     )
 
 
-def _in_row_groups(rows: pa.Table) -> pa.Table:
+def _in_row_groups(rows: pa.Table) -> pa.RecordBatchReader:
     """Batches of other sizes leave part-filled row groups, which DuckDB then writes again."""
     starts = range(0, len(rows), ROW_GROUP_SIZE)
     groups = (rows.slice(start, ROW_GROUP_SIZE).combine_chunks() for start in starts)
-    return pa.concat_tables([rows.slice(0, 0), *groups])
+    return pa.RecordBatchReader.from_batches(rows.schema, (each.to_batches()[0] for each in groups))
 
 
 def _insert_rows(store: OpenStore, table: str, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
