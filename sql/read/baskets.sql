@@ -21,4 +21,4 @@ SEMI JOIN (
 GROUP BY {% for column in lines.key %}line.{{ column }}{{ ", " if not loop.last }}{% endfor %}
 
 ORDER BY {{ range(1, key_names | length + 1) | join(", ") }}
-{{ "LIMIT $limit" if filter.limit is not none }}
+{{ "LIMIT " ~ filter.limit if filter.limit is not none }}

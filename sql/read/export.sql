@@ -21,4 +21,4 @@ COPY (
         AS {{ column }}{{ "," if not loop.last }}
         {% endfor %}
     FROM ({{ query }})
-) TO $draft (FORMAT {{ {"json": "json, ARRAY true", "jsonl": "json"}[format] or format }})
+) TO $draft (FORMAT {{ "json" if format == "jsonl" else format }}{{ ", ARRAY true" if format == "json" }})

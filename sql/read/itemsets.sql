@@ -2,12 +2,12 @@
 {% import "read/matching.sql" as matching %}
 SELECT {{ "count(*)" if counting else "* EXCLUDE (itemset_id, item_ids)" }}
 FROM {{ schema }}.itemset_details
-WHERE {{ matching.shared(filter, "size") }}
+WHERE run_id = $run_id {{ matching.shared(filter, "size") }}
     {{ matching.holds(schema, "itemset_id", "containing", filter) }}
     {{ "AND is_closed" if filter.closed }}
     {{ "AND is_maximal" if filter.maximal }}
     {{ "AND is_generator" if filter.generators }}
 {% if not counting %}
 ORDER BY {{ filter.sort }} DESC, count DESC, itemset_id
-{{ "LIMIT $limit" if filter.limit is not none }}
+{{ "LIMIT " ~ filter.limit if filter.limit is not none }}
 {% endif %}

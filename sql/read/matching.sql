@@ -1,7 +1,6 @@
 {# The conditions of a filter. A measure is one correctly rounded division, so comparing it with
    the nearest double keeps a row that sits exactly on the threshold. #}
 {% macro shared(filter, size) %}
-    run_id = $run_id
     {% if filter.segment is not none %} AND segment = $segment {% endif %}
     {% if filter.min_size %} AND {{ size }} >= $min_size {% endif %}
     {% if filter.max_size %} AND {{ size }} <= $max_size {% endif %}

@@ -4,14 +4,14 @@ SELECT
     job,
     run_id,
     segment,
-    {{ names.of("item_ids") }} AS items,
+    {{ names.of("", "item_ids") }} AS items,
     CAST(len(item_ids) AS INTEGER) AS size,
     count,
     count / segments.n_baskets AS support,
     is_closed,
     is_maximal,
     is_generator,
-    {{ names.of("item_ids", "label") }} AS labels,
+    {{ names.of("", "item_ids", "label") }} AS labels,
     itemset_id,
     item_ids
 FROM stored_itemsets

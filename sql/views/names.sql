@@ -1,9 +1,9 @@
 {# Item ids become text through one list for the whole store, with no join or regrouping per row.
    Views avoid lambdas, which older DuckDB clients spell differently. #}
-{% macro of(ids, text="item") -%}
-list_select((SELECT list({{ text }} ORDER BY item_id) FROM stored_items), {{ ids }})
+{% macro of(prefix, ids, text="item") -%}
+list_select((SELECT list({{ text }} ORDER BY item_id) FROM {{ prefix }}stored_items), {{ ids }})
 {%- endmacro %}
 
-{% macro joined(ids, text, separator) -%}
-list_aggregate({{ of(ids, text) }}, 'string_agg', '{{ separator }}')
+{% macro joined(prefix, ids, text, separator) -%}
+list_aggregate({{ of(prefix, ids, text) }}, 'string_agg', '{{ separator }}')
 {%- endmacro %}

@@ -1,2 +1,4 @@
 {# The rules of every kept run. #}
-SELECT * EXCLUDE (itemset_id, antecedent_id, consequent_id, antecedent_ids, consequent_ids) FROM rule_details
+{% set prefix, rule_rows, itemset_rows = "", "stored_rules", "stored_itemsets" %}
+SELECT * EXCLUDE ({% include "views/rule_internals.sql" %})
+FROM ({% include "views/named_rules.sql" %})

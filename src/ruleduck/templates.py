@@ -19,7 +19,7 @@ def identifier(*parts: str) -> str:
 _environment = minijinja.Environment(
     loader=lambda name: files("ruleduck.sql").joinpath(name).read_text(encoding="utf-8"),
     filters={"identifier": identifier},
-    undefined_behavior="semi_strict",
+    undefined_behavior="strict",
     trim_blocks=True,
     lstrip_blocks=True,
 )

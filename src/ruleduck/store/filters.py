@@ -39,7 +39,10 @@ class Filter(Options):
         return {
             name: list(value) if isinstance(value, tuple) else value
             for name, value in vars(self).items()
-            if value is not None and value != () and not isinstance(value, bool) and name != "sort"
+            if value is not None
+            and value != ()
+            and not isinstance(value, bool)
+            and name not in ("sort", "limit")
         }
 
 

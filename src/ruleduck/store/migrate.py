@@ -14,7 +14,6 @@ VIEWS = (
     "itemset_details",
     "itemset_history",
     "itemsets",
-    "rule_details",
     "rule_history",
     "rules",
     "rule_items",

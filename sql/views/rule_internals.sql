@@ -1,0 +1,2 @@
+{# The columns of named_rules that users do not see. #}
+itemset_id, antecedent_id, consequent_id, antecedent_ids, consequent_ids, best_general_confidence
