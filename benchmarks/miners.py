@@ -27,12 +27,13 @@ HAIR = 1e-9
 Columns = tuple[Any, Any, Any]
 
 
-def ruleduck_job(source: str, store: str, support: str, confidence: str) -> None:
+def ruleduck_job(
+    source: str, store: str, support: str, confidence: str, memory_limit: str | None = None
+) -> None:
     import ruleduck
 
-    ruleduck.mine(
-        source, store=store, min_support=support, min_confidence=confidence, max_consequent=1
-    )
+    thresholds = {"min_support": support, "min_confidence": confidence, "max_consequent": 1}
+    ruleduck.mine(source, store=store, memory_limit=memory_limit, **thresholds)
 
 
 def peer_job(
@@ -122,14 +123,14 @@ def one_item_rules(rules: Any, n_baskets: int) -> Columns:
     )
 
 
-# For each miner: what to import, and the job.
+# For each miner: what to import, and the job. Arrow loads pandas when it converts Python lists.
 MINERS: dict[str, tuple[list[str], Callable[..., None]]] = {
     "ruleduck": (["ruleduck.mining"], ruleduck_job),
-    "pyfim-eclat": (["fim"], partial(peer_job, partial(pyfim, "eclat"))),
-    "pyfim-fpgrowth": (["fim"], partial(peer_job, partial(pyfim, "fpgrowth"))),
-    "rusket": (["rusket"], partial(peer_job, rusket)),
+    "pyfim-eclat": (["fim", "pandas"], partial(peer_job, partial(pyfim, "eclat"))),
+    "pyfim-fpgrowth": (["fim", "pandas"], partial(peer_job, partial(pyfim, "fpgrowth"))),
+    "rusket": (["rusket", "pandas"], partial(peer_job, rusket)),
     "mlxtend": (["mlxtend.frequent_patterns"], partial(peer_job, mlxtend)),
-    "efficient-apriori": (["efficient_apriori"], partial(peer_job, efficient_apriori)),
+    "efficient-apriori": (["efficient_apriori", "pandas"], partial(peer_job, efficient_apriori)),
 }
 
 
