@@ -1,5 +1,4 @@
-{# In: the baskets, and the `wanted` items. Out: their covers, with a position for every basket.
-   Positions must be the same each time, as the items come in stripes. #}
+{# In: a slice of the baskets, and the `wanted` items. Out: their covers, with a position for every basket. #}
 {% extends "covers/pack.sql" %}
 {% block hits %}
     SELECT itemset, 0 AS scale, word, position_bit
@@ -10,11 +9,11 @@
             {{ spell.bit("position & 63") }} AS position_bit
         FROM (
             {% if segmented %}
-            SELECT items, row_number() OVER (PARTITION BY segment ORDER BY {{ key | join(", ") }}) - 1 AS position
+            SELECT items, row_number() OVER (PARTITION BY segment) - 1 + {{ rows.start if rows else 0 }} AS position
             {% else %}
             SELECT items, {{ spell.row_id() }} AS position
             {% endif %}
-            FROM {{ scratch }}.baskets
+            FROM {% include "covers/slice.sql" %}
         )
     )
     JOIN wanted USING (item)

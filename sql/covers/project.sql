@@ -1,4 +1,4 @@
-{# In: the baskets, and a stripe of `heads` with what is known of their partners.
+{# In: a slice of the baskets, and some `heads` with what is known of their partners.
    Out: the baskets of each head that may hold two of its partners, each with a position.
 
    Common partners are bits of masks. If the heads have rare partners too, those are a list,
@@ -26,7 +26,7 @@ WITH seen AS (
             ) }} AS rare,
             {% endif %}
             head
-        FROM (SELECT {{ masks }}{{ spell.explode("items") }} AS item, items FROM {{ scratch }}.baskets)
+        FROM (SELECT {{ masks }}{{ spell.explode("items") }} AS item, items FROM {% include "covers/slice.sql" %})
         JOIN heads ON head = item
         WHERE item BETWEEN {{ first }} AND {{ last }}
     )
@@ -38,7 +38,8 @@ SELECT
     CAST(position >> 6 AS INTEGER) AS word,
     {{ spell.bit("position & 63") }} AS position_bit
 FROM (
-    SELECT *, row_number() OVER (PARTITION BY head, scale ORDER BY {{ n_partners | trim }} DESC) - 1 AS position
+    SELECT *, row_number() OVER (PARTITION BY head, scale ORDER BY {{ n_partners | trim }} DESC)
+        - 1 + {{ rows.start if rows else 0 }} AS position
     {% if has_rare %}
     FROM (SELECT *, 0 AS scale FROM seen)
     {% else %}

@@ -50,7 +50,9 @@ def tiny_batches(monkeypatch):
         (baskets, "LINES_PER_SLICE", 150),
         (pairs, "STRIPE_BITS", [5]),
         (pairs, "HASHED_PAIRS_PER_STRIPE", 300),
-        (layouts, "LINES_PER_STRIPE", 200),
+        (layouts, "WIDEST_ROW", 1),
+        (covers, "WIDEST_ROW", 1),
+        (layouts, "LINES_PER_SLICE", 100),
         (candidates, "CHUNK_CELLS", 50),
         (candidates, "CHUNKS_PER_BATCH", 3),
         (candidates, "KEPT_CELLS", 300),
@@ -129,7 +131,7 @@ def test_long_sparse_baskets_are_exact_beyond_the_common_items(monkeypatch):
     check(data, 4, min_confidence=0.6)
 
 
-def test_each_segment_is_mined_as_if_alone(plan):
+def test_each_segment_is_mined_as_if_alone(plan, tiny_batches):
     sizes = {"north": 130, "south": 20, "": 64, None: 3}
     data = {name: random_baskets(size, size) for name, size in sizes.items()}
     lines = [

@@ -6,15 +6,17 @@ Projected covers start at pairs, and give positions only to the baskets of the p
 rarer item. On sales they are hundreds of times shorter, but take longer to build.
 """
 
+import math
+
 import numpy as np
 
 from ruleduck.apriori.baskets import Baskets
-from ruleduck.apriori.covers import Covers, row_width, words_for
+from ruleduck.apriori.covers import WIDEST_ROW, WORD_BITS, Covers, row_width, words_for
 from ruleduck.apriori.level import Level
-from ruleduck.arrays import Flags, Ints, arrow_table, runs_within
+from ruleduck.arrays import Flags, Ints, arrow_table
 from ruleduck.engines import Engine
 
-LINES_PER_STRIPE = 8_000_000
+LINES_PER_SLICE = 8_000_000
 BYTES_PER_LINE = 200
 # How much smaller lines become when those with the same partners are merged.
 MERGING = 3
@@ -49,14 +51,13 @@ def projected_cost(baskets: Baskets, singles: Level, candidates: Ints) -> float:
 def plain_covers(engine: Engine, baskets: Baskets, singles: Level, wanted: Flags) -> Covers:
     width = row_width(_plain_words(baskets, singles)[wanted])
     covers = Covers(engine, width, np.arange(len(singles), dtype=np.int32))
-    for itemsets in _stripes(engine, singles, np.flatnonzero(wanted)):
+    itemsets = np.flatnonzero(wanted).astype(np.int32)
+    for rows in _slices(engine, baskets, singles.counts[wanted].sum()):
         covers.pack(
             "covers/items",
-            wanted=arrow_table(
-                itemset=itemsets.astype(np.int32), item=singles.last_items[itemsets]
-            ),
+            wanted=arrow_table(itemset=itemsets, item=singles.last_items[wanted]),
             segmented=baskets.settings.by is not None,
-            key=baskets.key,
+            rows=rows,
         )
     return covers
 
@@ -67,12 +68,11 @@ def projected_covers(
     width = min(row_width(words_for(singles.counts)[pairs.prefixes[wanted]]), WIDEST_PROJECTED_ROW)
     covers = Covers(engine, width, np.arange(len(pairs), dtype=np.int32))
     is_rare = wanted & (baskets.mask_places(pairs.last_items)[0] >= baskets.n_masks)
-    with_rare = np.unique(pairs.prefixes[is_rare])
-    merged = np.setdiff1d(pairs.prefixes[wanted], with_rare)
-    for heads in _stripes(engine, singles, with_rare) + _stripes(engine, singles, merged, MERGING):
-        itemsets = np.flatnonzero(wanted & np.isin(pairs.prefixes, heads))
-        owners = singles.last_items[pairs.prefixes[itemsets]]
-        _project(covers, baskets, itemsets, owners, pairs.last_items[itemsets])
+    head_has_rare = np.isin(pairs.prefixes, pairs.prefixes[is_rare])
+    for group in (wanted & head_has_rare, wanted & ~head_has_rare):
+        if group.any():
+            heads = singles.last_items[pairs.prefixes[group]]
+            _project(covers, baskets, np.flatnonzero(group), heads, pairs.last_items[group])
     return covers
 
 
@@ -86,21 +86,11 @@ def _project(covers: Covers, baskets: Baskets, itemsets: Ints, heads: Ints, part
     def bits_by_head(chosen: Flags, places: Ints) -> Ints:
         return np.bitwise_or.reduceat(chosen.astype(np.int64) << places, starts)
 
-    covers.engine.keep(
-        "projected",
-        "covers/project",
-        heads=arrow_table(
-            head=distinct,
-            signature=bits_by_head(is_rare, partners & 63),
-            last_rare=np.maximum.reduceat(partners * is_rare, starts),
-            **{
-                f"partners_{mask}": bits_by_head(masks == mask, places)
-                for mask in range(baskets.n_masks)
-            },
-        ),
-        first=int(heads[0]),
-        last=int(heads[-1]),
-        **shape,
+    by_head = arrow_table(
+        head=distinct,
+        signature=bits_by_head(is_rare, partners & 63),
+        last_rare=np.maximum.reduceat(partners * is_rare, starts),
+        **{f"partners_{at}": bits_by_head(masks == at, places) for at in range(baskets.n_masks)},
     )
     pairs = arrow_table(
         itemset=itemsets.astype(np.int32),
@@ -109,15 +99,23 @@ def _project(covers: Covers, baskets: Baskets, itemsets: Ints, heads: Ints, part
         mask=masks,
         partner_bit=1 << places,
     )
-    covers.pack("covers/pairs", pairs=pairs, **shape)
-    covers.engine.drop("projected")
+    n_lines = baskets.items.counts[distinct].sum() / (1 if is_rare.any() else MERGING)
+    for rows in _slices(covers.engine, baskets, n_lines):
+        inputs = {"heads": by_head, "first": int(heads[0]), "last": int(heads[-1]), "rows": rows}
+        covers.engine.keep("projected", "covers/project", **inputs, **shape)
+        covers.pack("covers/pairs", pairs=pairs, **shape)
+        covers.engine.drop("projected")
 
 
 def _plain_words(baskets: Baskets, singles: Level) -> Ints:
     return words_for(baskets.segments.n_baskets).take(singles.prefixes)
 
 
-def _stripes(engine: Engine, singles: Level, chosen: Ints, shrinkage: int = 1) -> list[Ints]:
-    """The chosen items, in groups whose lines fit in memory."""
-    budget = min(LINES_PER_STRIPE, engine.memory // BYTES_PER_LINE) * shrinkage
-    return [chosen[run] for run in runs_within(singles.counts[chosen], budget)]
+def _slices(engine: Engine, baskets: Baskets, n_lines: float) -> list[dict[str, int] | None]:
+    """Ranges of baskets that split some lines to fit in memory. Each starts a block of its own."""
+    n_slices = math.ceil(n_lines / min(LINES_PER_SLICE, engine.memory // BYTES_PER_LINE))
+    if n_slices <= 1:
+        return [None]
+    block, n_baskets = WORD_BITS * WIDEST_ROW, baskets.census.n_baskets
+    size = math.ceil(n_baskets / n_slices / block) * block
+    return [{"start": start, "stop": start + size} for start in range(0, n_baskets, size)]
