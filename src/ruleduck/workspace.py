@@ -13,7 +13,7 @@ from ruleduck.settings import Settings, in_bytes
 SCRATCH = "ruleduck_scratch"
 
 # A scan gets one thread per row group, and only a file can have small ones. So the scratch
-# database is a file, but one that is never written: what does not fit in memory is spilled.
+# database is a file, but its tables stay in memory unless the engine asks otherwise.
 ATTACH_SCRATCH = f"ATTACH $path AS {SCRATCH} (ROW_GROUP_SIZE 8192, RECOVERY_MODE no_wal_writes)"
 NEVER_WRITE = """
     SET enable_optimistic_write = false;

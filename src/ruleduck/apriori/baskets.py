@@ -27,6 +27,8 @@ BYTES_PER_LINE = 200
 MOST_SLICES = 16
 TEXT_SLICES_JOINED = 8
 SAMPLED_LINES_PER_SLICE = 60_000
+FEWEST_LINES_PER_CELL = 8
+MOST_CELLS = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,10 @@ class Baskets:
 
 
 def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Journal) -> Baskets:
-    found = engine.fetch("baskets/segments", lines=lines)
+    n_lines = engine.fetch("baskets/n_lines", lines=lines)["n_lines"][0].as_py()
+    # Keys that are dense integers can be counted in an array, which is twice as fast.
+    cells = min(n_lines // FEWEST_LINES_PER_CELL, engine.memory // BYTES_PER_LINE)
+    found = engine.fetch("baskets/segments", lines=lines, array_size=min(cells, MOST_CELLS))
     census = Census(**{name: int(to_numpy(found[name]).sum()) for name in Census.__annotations__})
     _report(census, journal)
     engine.take_sql()
@@ -115,7 +120,13 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
     n_masks = _masks_needed(coded, segments)
     for column, bounds in _slices(engine, lines, census):
         engine.keep(
-            "baskets", "baskets/baskets", lines=lines, n_masks=n_masks, column=column, values=bounds
+            "baskets",
+            "baskets/baskets",
+            lines=lines,
+            n_masks=n_masks,
+            on_disk=n_lines * BYTES_PER_LINE > engine.memory,
+            column=column,
+            values=bounds,
         )
 
     baskets = Baskets(settings, lines.key, n_masks, census, segments, _count_items(engine, coded))

@@ -16,7 +16,9 @@ class Engine(Protocol):
         """Run a step and return its rows.
 
         An Arrow table among the inputs is visible to the SQL under its name. The input `values`
-        is bound as parameters. The others are the template's variables.
+        is bound as parameters. The others are the template's variables, and two are also hints:
+        `array_size` is how many groups may be counted in an array, and `on_disk` says that rows
+        to be kept are many and will be read again and again.
         """
 
     def keep(self, table: str, step: str, **inputs: Any) -> None:

@@ -26,7 +26,7 @@ class DuckDBEngine:
         self._session = workspace
         self._tables: set[str] = set()
         self._statements: dict[str, str] = {}
-        self._array_bits = USUAL_ARRAY_BITS
+        self._settings = {"perfect_ht_threshold": USUAL_ARRAY_BITS, "enable_optimistic_write": 0}
         self.memory = in_bytes(workspace.value("SELECT current_setting('memory_limit')"))
         workspace.run(MANUAL_JOINS)
 
@@ -60,7 +60,11 @@ class DuckDBEngine:
         # Counting into an array is several times faster than hashing for the steps that ask for
         # it, and several times slower for others, so it is allowed one statement at a time.
         array_bits = max((inputs.get("array_size", 0) + 2).bit_length(), USUAL_ARRAY_BITS)
-        if array_bits != self._array_bits:
-            self._session.run(f"SET perfect_ht_threshold = {array_bits}")
-            self._array_bits = array_bits
+        self._set("perfect_ht_threshold", array_bits)
+        self._set("enable_optimistic_write", inputs.get("on_disk", False))
         return self._session.run(sql, inputs.get("values"), tables=tables, step=step)
+
+    def _set(self, name: str, value: int) -> None:
+        if self._settings[name] != value:
+            self._session.run(f"SET {name} = {value}")
+            self._settings[name] = value
