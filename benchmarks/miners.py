@@ -43,7 +43,8 @@ def peer_job(
     with duckdb.connect(store) as connection:
         connection.execute("ATTACH $source AS source (READ_ONLY)", {"source": source})
         connection.execute(
-            "CREATE OR REPLACE TABLE items AS SELECT item, (row_number() OVER () - 1)::INTEGER AS code "
+            "CREATE OR REPLACE TABLE items AS "
+            "SELECT item, (row_number() OVER () - 1)::INTEGER AS code "
             "FROM (SELECT DISTINCT item FROM source.sales)"
         )
         # PyFIM and efficient-apriori drop repeated items themselves.

@@ -20,7 +20,9 @@ THEIRS = """
         count
 """
 # A peer that is this many times slower than the fastest one so far is timed only once.
-OUT_OF_THE_RACE = 2
+OUT_OF_THE_RACE = 1.25
+# These need minutes, or more memory than a workstation has, for 30 million lines.
+SMALL_DATA_ONLY = ("mlxtend", "efficient-apriori")
 
 
 def digest(store: Path, miner: str) -> tuple[int, int]:
@@ -73,8 +75,11 @@ def print_comparison(
     fastest = {}
     for workload in workloads:
         source = prepare(workload.table, data, work)
-        n_rules, timings = race(workload, miners, source, repeats, timeout)
-        cells = [f"{timings[m].inside:.2f}" if m in timings else f"> {timeout:g}" for m in miners]
+        entered = [m for m in miners if not (workload.is_large and m in SMALL_DATA_ONLY)]
+        n_rules, timings = race(workload, entered, source, repeats, timeout)
+        shown = dict.fromkeys(entered, f"> {timeout:g}")
+        shown |= {miner: f"{timing.inside:.2f}" for miner, timing in timings.items()}
+        cells = [shown.get(miner, "not run") for miner in miners]
         ours = timings.pop("ruleduck")
         peer = min(timings.values(), key=lambda timing: timing.inside, default=None)
         ratio = f"{peer.inside / ours.inside:.2f}×" if peer else ""

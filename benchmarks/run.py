@@ -28,7 +28,7 @@ def main() -> None:
     add("--workloads", nargs="+", choices=[workload.name for workload in WORKLOADS])
     add("--miners", nargs="+", choices=list(MINERS), default=list(MINERS))
     add("--repeats", type=int, default=3)
-    add("--timeout", type=float, default=30, help="seconds after which a peer is stopped")
+    add("--timeout", type=float, default=20, help="seconds after which a peer is stopped")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory(prefix="ruleduck-benchmark-") as folder:

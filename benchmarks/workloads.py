@@ -21,6 +21,10 @@ class Workload:
     support: str
     confidence: str
 
+    @property
+    def is_large(self) -> bool:
+        return "_3m" in self.table
+
 
 WORKLOADS = [
     Workload("retail", "retail", "0.001", "0.5"),
@@ -28,6 +32,7 @@ WORKLOADS = [
     Workload("online-retail", "online_retail", "0.005", "0.5"),
     Workload("T10I4D100K", "T10I4D100K", "0.001", "0.5"),
     Workload("groceries-200k", "groceries_200k", "0.0003", "0.5"),
+    Workload("categories", "categories", "0.002", "0.5"),
     Workload("mushroom", "mushroom", "0.1", "0.9"),
     Workload("chess", "chess", "0.5", "0.9"),
     Workload("retail-3M", "retail_3m", "0.001", "0.5"),
@@ -90,9 +95,19 @@ def shop(n_baskets: int, seed: int = 0, n_items: int = 50_000) -> Iterator[Lines
         yield baskets[order], items[order]
 
 
+def categories(n_baskets: int = 190_000, n_items: int = 252) -> Lines:
+    """Middle density: few items, and some baskets that hold a good part of them."""
+    random = np.random.default_rng(0)
+    lengths = np.minimum(np.ceil(random.lognormal(1.55, 1.1, n_baskets)), 90).astype(int)
+    baskets = np.repeat(np.arange(n_baskets), lengths)
+    weights = np.cumsum(1 / (np.arange(n_items) + 6) ** 1.15)
+    return baskets, np.searchsorted(weights, random.random(len(baskets)) * weights[-1])
+
+
 def _chunks(table: str, data: Path) -> Iterator[Lines]:
     made: dict[str, Callable[[], Lines]] = {
         "groceries_200k": lambda: resampled(groceries(data), 200_000, 0),
+        "categories": categories,
         "retail_3m": lambda: resampled(fimi(data, "retail"), 3_000_000, 0.2),
     }
     if table.startswith("shop_"):
@@ -104,7 +119,9 @@ SELECTS = {
     "online_retail": "SELECT InvoiceNo, StockCode FROM read_parquet($file) WHERE Quantity > 0",
     "shop_3m_text_keys": "SELECT 'R-' || md5(basket::VARCHAR)[:14], item FROM lines",
     "shop_3m_shuffled": "FROM lines ORDER BY hash(basket, item)",
-    "shop_3m_repeats": "SELECT basket, unnest(repeat([item], 1 + (basket + item) % 3 // 2)) FROM lines",
+    "shop_3m_repeats": (
+        "SELECT basket, unnest(repeat([item], 1 + (basket + item) % 3 // 2)) FROM lines"
+    ),
 }
 
 
