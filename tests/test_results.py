@@ -1,5 +1,8 @@
 import csv
 import json
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow as pa
@@ -90,3 +93,24 @@ def test_baskets_are_found_after_the_file_has_moved(shop):
     ruleduck.mine(shop, where="invoice != 3")
     run = ruleduck.open_store(shop.rename("moved.duckdb")).run()
     assert [row["invoice"] for row in run.baskets(["hammer", "nails"])] == [2, 4]
+
+
+def test_an_export_never_replaces_a_database(shop):
+    run = ruleduck.mine(shop.rename("own.dat"))
+    ruleduck.mine(HARDWARE, store="other.dat")
+    for name in ("own.dat", "other.dat"):
+        with pytest.raises(ruleduck.InputError, match="is a DuckDB database"):
+            run.rules.write(name, "csv")
+        assert ruleduck.open_store(name).run().n_baskets == 8
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links and named pipes")
+def test_an_export_follows_a_link_and_writes_into_a_pipe(run):
+    Path("link.csv").symlink_to("real.csv")
+    run.rules.write("link.csv")
+    assert Path("real.csv").read_text().startswith("job,")
+    os.mkfifo("pipe")
+    with ThreadPoolExecutor() as pool:
+        piped = pool.submit(Path("pipe").read_text)
+        run.rules.write("pipe", "csv")
+    assert piped.result() == Path("real.csv").read_text()

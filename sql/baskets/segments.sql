@@ -3,7 +3,6 @@ SELECT
     segment_name,
     count(*) FILTER (WHERE has_key) AS n_baskets,
     count(*) FILTER (WHERE has_key AND n_items = 0) AS n_empty_baskets,
-    CAST(sum(n_lines) AS BIGINT) AS n_lines,
     CAST(coalesce(sum(n_lines) FILTER (WHERE NOT has_key), 0) AS BIGINT) AS n_lines_without_key
 FROM (
     SELECT

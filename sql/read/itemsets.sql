@@ -8,6 +8,6 @@ WHERE run_id = $run_id {{ matching.shared(filter, "size") }}
     {{ "AND is_maximal" if filter.maximal }}
     {{ "AND is_generator" if filter.generators }}
 {% if not counting %}
-ORDER BY {{ filter.sort }} DESC, count DESC, itemset_id
+ORDER BY {{ filter.sort }} DESC, count DESC, itemset_id ASC
 {{ "LIMIT " ~ filter.limit if filter.limit is not none }}
 {% endif %}

@@ -1,7 +1,7 @@
 {# The conditions of a filter. A measure is one correctly rounded division, so comparing it with
    the nearest double keeps a row that sits exactly on the threshold. #}
 {% macro shared(filter, size) %}
-    {% if filter.segment is not none %} AND segment = $segment {% endif %}
+    {% if filter.segment is not none %} AND segment COLLATE "binary" = $segment {% endif %}
     {% if filter.min_size %} AND {{ size }} >= $min_size {% endif %}
     {% if filter.max_size %} AND {{ size }} <= $max_size {% endif %}
     {% for measure in ("count", "support", "confidence", "lift") %}
@@ -17,7 +17,7 @@
     AND {{ id }} IN (
         SELECT itemset_id
         FROM (SELECT itemset_id, unnest(item_ids) AS item_id FROM {{ schema }}.stored_itemsets WHERE run_id = $run_id)
-        SEMI JOIN (FROM {{ schema }}.stored_items WHERE ${{ name }}[{{ loop.index }}] IN (item, label)) USING (item_id)
+        SEMI JOIN (FROM {{ schema }}.stored_items WHERE ${{ name }}[{{ loop.index }}] COLLATE "binary" IN (item, label)) USING (item_id)
     )
     {% endfor %}
 {% endmacro %}

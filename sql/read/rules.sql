@@ -7,7 +7,7 @@
 {% set prefix = schema ~ "." %}
 {% set itemset_rows = schema ~ ".stored_itemsets" %}
 {% set in_order %}
-    ORDER BY {{ filter.sort }} DESC, count DESC, antecedent_count, itemset_id, consequent_id
+    ORDER BY {{ filter.sort }} DESC, count DESC, antecedent_count ASC, itemset_id ASC, consequent_id ASC
 {% endset %}
 {% set matches %}
     FROM ({% with rule_rows = "with_items" %}{% include "views/named_rules.sql" %}{% endwith %})

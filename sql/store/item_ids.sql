@@ -1,2 +1,6 @@
 {# In: a run's items. Out: the stored id of each, in the same order. #}
-SELECT item_id FROM ruleduck_items JOIN {{ schema }}.stored_items USING (item, label) ORDER BY place
+SELECT item_id
+FROM ruleduck_items AS new
+JOIN {{ schema }}.stored_items AS old
+    ON old.item = new.item COLLATE "binary" AND old.label = new.label COLLATE "binary"
+ORDER BY place ASC

@@ -7,7 +7,7 @@ SELECT
     {{ names.of("", "item_ids") }} AS items,
     CAST(len(item_ids) AS INTEGER) AS size,
     count,
-    count / segments.n_baskets AS support,
+    count::DOUBLE / segments.n_baskets AS support,
     is_closed,
     is_maximal,
     is_generator,

@@ -20,17 +20,17 @@ SELECT
     count,
     antecedent_count,
     consequent_count,
-    count / n_baskets AS support,
-    count / antecedent_count AS confidence,
-    (count * n_baskets) / (antecedent_count * consequent_count) AS lift,
-    (count * n_baskets - antecedent_count * consequent_count) / (n_baskets * n_baskets) AS leverage,
+    count::DOUBLE / n_baskets AS support,
+    count::DOUBLE / antecedent_count AS confidence,
+    (count * n_baskets)::DOUBLE / (antecedent_count * consequent_count) AS lift,
+    (count * n_baskets - antecedent_count * consequent_count)::DOUBLE / (n_baskets * n_baskets) AS leverage,
     CASE
-        WHEN count = antecedent_count THEN CAST('infinity' AS DOUBLE)
-        ELSE (antecedent_count * (n_baskets - consequent_count))
+        WHEN count = antecedent_count THEN 'infinity'::DOUBLE
+        ELSE (antecedent_count * (n_baskets - consequent_count))::DOUBLE
             / (n_baskets * (antecedent_count - count))
     END AS conviction,
-    count / antecedent_count - best_general_confidence AS improvement,
-    count / antecedent_count <= best_general_confidence AS is_redundant,
+    count::DOUBLE / antecedent_count - best_general_confidence AS improvement,
+    count::DOUBLE / antecedent_count <= best_general_confidence AS is_redundant,
     {{ names.of(prefix, "antecedent_ids", "label") }} AS antecedent_labels,
     {{ names.of(prefix, "consequent_ids", "label") }} AS consequent_labels,
     itemset_id,

@@ -1,7 +1,8 @@
 {# Item ids become text through one list for the whole store, with no join or regrouping per row.
-   Views avoid lambdas, which older DuckDB clients spell differently. #}
+   Views avoid lambdas, which older DuckDB clients spell differently, and depend on none of a
+   client's settings: default_order, default_collation or integer_division. #}
 {% macro of(prefix, ids, text="item") -%}
-list_select((SELECT list({{ text }} ORDER BY item_id) FROM {{ prefix }}stored_items), {{ ids }})
+list_select((SELECT list({{ text }} ORDER BY item_id ASC) FROM {{ prefix }}stored_items), {{ ids }})
 {%- endmacro %}
 
 {% macro joined(prefix, ids, text, separator) -%}

@@ -95,7 +95,14 @@ class Session:
     def transaction(self) -> Iterator[None]:
         """Commit at the end, unless the caller has a transaction open: that one stays theirs."""
         if self.value("SELECT txid_current()") == self.value("SELECT txid_current()"):
-            yield
+            try:
+                yield
+            except BaseException:
+                # There are no savepoints, so this is all that keeps half a write from being
+                # committed. DuckDB does the same when a statement fails or is interrupted.
+                with suppress(duckdb.Error):
+                    self.connection.execute("SELECT error('a write was cut short')")
+                raise
             return
         self.run("BEGIN")
         try:

@@ -10,7 +10,8 @@ import duckdb
 from ruleduck.session import Session
 from ruleduck.settings import Settings, in_bytes
 
-SCRATCH = "ruleduck_scratch"
+# A source is attached under its file's name, which must not be this.
+SCRATCH = "ruleduck_scratch_7f3a"
 
 # A scan gets one thread per row group, and only a file can have small ones. So the scratch
 # database is a file, but its tables stay in memory unless the engine asks otherwise.

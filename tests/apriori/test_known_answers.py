@@ -118,3 +118,9 @@ def test_thresholds_that_are_left_out_are_chosen_said_and_stored():
     for name in ("min_count", "min_confidence"):
         said = f"--{name.replace('_', '-')} is {run.settings[name]}."
         assert any(said in notice for notice in run.notices)
+
+
+def test_a_chosen_support_never_makes_one_basket_frequent(connection):
+    lines = "SELECT range > 0 AS store, range AS basket, 'p' AS item FROM range(301)"
+    run = ruleduck.mine(connection, query=lines, by="store")
+    assert [row["min_count"] for row in run.segments] == [2, 3]

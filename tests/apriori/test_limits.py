@@ -27,7 +27,7 @@ def test_long_baskets_fit_under_a_size_cap():
     assert ruleduck.mine(LONG, min_count=2, max_size=2).n_itemsets == 40 + 40 * 39 // 2
 
 
-@pytest.mark.parametrize("limit", [{"max_itemsets": 300}, {"max_rules": 3000}])
+@pytest.mark.parametrize("limit", [{"max_itemsets": 300, "max_rules": 500}, {"max_rules": 3000}])
 def test_the_settings_that_a_refusal_suggests_do_fit(limit):
     generator = random.Random(1)
     data = [generator.sample(range(12), 7) for _ in range(60)]
@@ -51,3 +51,9 @@ def test_a_refused_run_leaves_no_store(tmp_path):
     with pytest.raises(ruleduck.LimitError):
         ruleduck.mine(LONG, min_count=2, store="results.duckdb")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_suggested_size_is_the_largest_that_is_sure_to_fit_both_limits():
+    with pytest.raises(ruleduck.LimitError) as error:
+        ruleduck.mine(LONG, min_count=2)
+    assert suggestions(error) == [{"max_size": 5}]

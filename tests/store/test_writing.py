@@ -159,3 +159,37 @@ def test_a_run_holds_no_lock_and_reports_one_that_is_held(shop):
             ruleduck.mine(shop, lock_timeout=0.1)
         holder.communicate(b"\n")
     assert len(run.itemsets) == run.n_itemsets
+
+
+def test_half_a_write_cannot_be_committed_with_a_callers_transaction(connection, monkeypatch):
+    connection.execute("CREATE TABLE sales AS SELECT 1 AS basket, unnest(['p', 'q']) AS item")
+    connection.begin()
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(writer, "now", lambda: 1 / 0)
+        ruleduck.mine(connection, min_count=1)
+    connection.commit()
+    assert len(ruleduck.mine(connection, min_count=1).rules) == 2
+
+
+@pytest.mark.parametrize(
+    "setting", ["default_collation = 'nocase'", "default_order = 'desc'", "integer_division = true"]
+)
+def test_a_clients_settings_do_not_change_results(connection, setting):
+    data = baskets("aAb*2 aA a")
+    connection.execute("CREATE TABLE sales (basket INTEGER, item VARCHAR)")
+    connection.executemany("INSERT INTO sales SELECT ?, unnest(?)", list(enumerate(data)))
+    connection.execute(f"SET {setting}")
+    for _ in range(2):
+        run, expected = (ruleduck.mine(source, min_count=1) for source in (connection, data))
+        for found, wanted in (run.rules, expected.rules), (run.itemsets, expected.itemsets):
+            found, wanted = (each.filter(containing="A").to_arrow() for each in (found, wanted))
+            assert found.drop("run_id") == wanted.drop("run_id")
+
+
+@pytest.mark.parametrize("theirs", ["TABLE ruleduck.runs", "VIEW ruleduck.rules"])
+def test_a_users_own_schema_of_that_name_is_left_alone(shop, theirs):
+    with duckdb.connect(shop) as connection:
+        connection.execute(f"CREATE SCHEMA ruleduck; CREATE {theirs} AS SELECT 7")
+    with pytest.raises(ruleduck.InputError, match="which ruleduck did not make"):
+        ruleduck.mine(shop)
+    assert query(shop, f"FROM {theirs.split()[1]}") == [(7,)]

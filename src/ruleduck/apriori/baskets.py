@@ -99,15 +99,18 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
     # Keys that are dense integers can be counted in an array, which is twice as fast.
     cells = min(n_lines // FEWEST_LINES_PER_CELL, engine.memory // BYTES_PER_LINE)
     found = engine.fetch("baskets/segments", lines=lines, array_size=min(cells, MOST_CELLS))
-    census = Census(**{name: int(to_numpy(found[name]).sum()) for name in Census.__annotations__})
+    census = Census(
+        n_lines=n_lines,
+        n_lines_without_key=int(to_numpy(found["n_lines_without_key"]).sum()),
+        n_baskets=int(to_numpy(found["n_baskets"]).sum()),
+        n_empty_baskets=int(to_numpy(found["n_empty_baskets"]).sum()),
+    )
     _report(census, journal)
     engine.take_sql()
 
     n_baskets = to_numpy(found["n_baskets"])
-    settings = thresholds.complete(settings, n_baskets, journal)
-    segments = Segments(
-        found["segment_name"], n_baskets, thresholds.min_counts(settings, n_baskets)
-    )
+    settings, min_counts = thresholds.complete(settings, n_baskets, journal)
+    segments = Segments(found["segment_name"], n_baskets, min_counts)
     engine.keep(
         "items",
         "baskets/items",

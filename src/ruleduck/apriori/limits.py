@@ -2,6 +2,7 @@
 
 import bisect
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NoReturn
 
@@ -9,9 +10,10 @@ import numpy as np
 
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.level import Level
-from ruleduck.arrays import Ints
+from ruleduck.arrays import Flags
 from ruleduck.engines import Engine
 from ruleduck.errors import LimitError, quoted
+from ruleduck.settings import Settings
 
 LONG_BASKETS_NAMED = 3
 # A family this large is past any limit, and a larger one would only be slow to work out.
@@ -24,11 +26,11 @@ class ItemsetLimit:
 
     def __init__(self, engine: Engine, baskets: Baskets, levels: Sequence[Level]) -> None:
         self._engine, self._baskets, self._levels = engine, baskets, levels
-        self._limit = baskets.settings.max_itemsets
+        self._settings, self._limit = baskets.settings, baskets.settings.max_itemsets
 
     def admit(self, parts: Iterable[Level]) -> Iterator[Level]:
         """Pass on the parts of the next level while they fit."""
-        held = self._held()
+        held = sum(map(len, self._levels[1:]))
         for part in parts:
             held += len(part)
             if held > self._limit:
@@ -39,48 +41,40 @@ class ItemsetLimit:
         """Siblings that are in all of their prefix's baskets are frequent in every combination."""
         level, below = self._levels[-1], self._levels[-2]
         in_all = level.counts == below.counts.take(level.prefixes)
-        if self._held() + self._combinations(level.prefixes[in_all]) > self._limit:
+        if sum(self._sizes(in_all)) > self._limit:
             self._refuse()
 
-    def _held(self, min_count: int = 0) -> int:
-        return sum(int((level.counts >= min_count).sum()) for level in self._levels[1:])
+    def _sizes(self, joined: Flags, min_count: int = 0) -> list[int]:
+        """Itemsets of each size, if these itemsets of the last level join in every combination."""
+        found = [int((level.counts >= min_count).sum()) for level in self._levels[1:]]
+        siblings = np.bincount(self._levels[-1].prefixes[joined]).clip(max=LARGEST_FAMILY)
+        families = Counter(siblings[siblings > 1].tolist())
+        for n_joined in range(2, min(max(families, default=0), MOST_ITEMS_ADDED) + 1):
+            found.append(sum(n * math.comb(size, n_joined) for size, n in families.items()))
+        return found[: self._settings.max_size]
 
-    def _combinations(self, prefixes: Ints) -> int:
-        """How many itemsets arise by joining two or more of these siblings, within the size cap."""
-        max_size = self._baskets.settings.max_size
-        most = MOST_ITEMS_ADDED if max_size is None else max_size - self._levels[-1].size + 1
-        sizes, families = np.unique(
-            np.bincount(prefixes).clip(max=LARGEST_FAMILY), return_counts=True
-        )
-        return sum(
-            n_families * math.comb(size, joined)
-            for size, n_families in zip(sizes.tolist(), families.tolist(), strict=True)
-            for joined in range(2, min(size, most, MOST_ITEMS_ADDED) + 1)
-        )
-
-    def _safe_min_count(self) -> int:
-        """A threshold under which the result fits even if every join of siblings is frequent."""
-        level = self._levels[-1]
+    def _safe_settings(self) -> str:
+        """Settings under which the result fits even if every join of siblings is frequent."""
+        level, settings = self._levels[-1], self._settings
 
         def fits(min_count: int) -> bool:
-            siblings = level.prefixes[level.counts >= min_count]
-            return self._held(min_count) + self._combinations(siblings) <= self._limit
+            sizes = self._sizes(level.counts >= min_count, min_count)
+            return _safe_size(sizes, settings) == len(sizes)
 
         lowest = int(self._baskets.segments.min_counts.max()) + 1
         choices = range(lowest, max(lowest, int(self._levels[1].counts.max())) + 2)
-        return choices[bisect.bisect_left(choices, True, key=fits)]
+        min_count = choices[bisect.bisect_left(choices, True, key=fits)]
+        max_size = _safe_size(self._sizes(np.ones(len(level), bool)), settings)
+        leaves_items = min_count <= self._levels[1].counts.max()
+        return f"--max-size {max_size}" + f" or --min-count {min_count}" * bool(leaves_items)
 
     def _refuse(self) -> NoReturn:
         longest = self._engine.fetch(
             "baskets/longest", key=self._baskets.key, most=LONG_BASKETS_NAMED
         ).to_pylist()
         named = ", ".join(f"{quoted(row['basket'])} ({row['size']:,} items)" for row in longest)
-        size = self._levels[-1].size
-        fixes = (
-            f"It would fit with --max-size {size} or --min-count {self._safe_min_count()}"
-            if size
-            else "Raise --min-support"
-        )
+        has_items = len(self._levels) > 1
+        fixes = f"It would fit with {self._safe_settings()}" if has_items else "Raise --min-support"
         raise LimitError(
             f"the result has more than {self._limit:,} itemsets, since baskets that share n items "
             f"share 2^n itemsets; the longest baskets are {named}. {fixes}; "
@@ -88,10 +82,22 @@ class ItemsetLimit:
         )
 
 
-def too_many_rules(limit: int, levels: Sequence[Level], max_consequent: int) -> LimitError:
+def _safe_size(sizes: Sequence[int], settings: Settings) -> int:
+    """The largest size cap within both limits, if so many itemsets of each size gave every rule."""
+    n_itemsets = n_rules = 0
+    for size, n in enumerate(sizes, 1):
+        longest = min(size - 1, settings.max_consequent or size)
+        n_itemsets += n
+        n_rules += n * sum(math.comb(size, length) for length in range(1, longest + 1))
+        if n_itemsets > settings.max_itemsets or n_rules > settings.max_rules:
+            return size - 1
+    return len(sizes)
+
+
+def too_many_rules(settings: Settings, levels: Sequence[Level], max_consequent: int) -> LimitError:
     """`max_consequent` is the longest consequent whose rules still fitted, or 0."""
-    possible = np.cumsum([len(level) * (2.0**level.size - 2) for level in levels[1:]])
-    fixes = [f"--max-size {np.searchsorted(possible, limit, 'right')}"]
+    limit = settings.max_rules
+    fixes = [f"--max-size {_safe_size([len(level) for level in levels[1:]], settings)}"]
     if max_consequent:
         fixes.insert(0, f"--max-consequent {max_consequent}")
     return LimitError(

@@ -5,7 +5,7 @@ consequents start as one item, and grow only from rules that passed.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
@@ -36,8 +36,8 @@ class Rules:
         return len(self.itemsets)
 
     def __getitem__(self, chosen: Flags | Ints | slice) -> "Rules":
-        arrays = (getattr(self, field.name)[chosen] for field in fields(self)[2:])
-        return Rules(self.size, self.consequent_size, *arrays)
+        arrays = self.itemsets, self.antecedents, self.consequents, self.positions
+        return Rules(self.size, self.consequent_size, *(array[chosen] for array in arrays))
 
     @property
     def antecedent_size(self) -> int:
@@ -65,7 +65,7 @@ class RuleMaker:
             for batch in batches:
                 n_rules += len(batch)
                 if n_rules > self._settings.max_rules:
-                    raise too_many_rules(self._settings.max_rules, self._levels, len(found))
+                    raise too_many_rules(self._settings, self._levels, len(found))
                 if len(batch):
                     passed.append(batch)
             if not passed:

@@ -17,26 +17,22 @@ LEAST_DEFAULT_COUNT = 2
 DEFAULT_CONFIDENCE = Decimal("0.25")
 
 
-def complete(settings: Settings, n_baskets: Ints, journal: Journal) -> Settings:
-    """Fill in the thresholds that were left out, and say so."""
+def complete(settings: Settings, n_baskets: Ints, journal: Journal) -> tuple[Settings, Ints]:
+    """Fill in the thresholds that were left out, and find each segment's least count."""
+    fewest = settings.min_count or 1
     if settings.min_support is None and settings.min_count is None:
-        if DEFAULT_SUPPORT * int(n_baskets.max(initial=0)) >= LEAST_DEFAULT_COUNT:
-            settings = dataclasses.replace(settings, min_support=DEFAULT_SUPPORT)
-            journal.notice(f"No support was given, so --min-support is {DEFAULT_SUPPORT}.")
+        fewest = LEAST_DEFAULT_COUNT
+        if DEFAULT_SUPPORT * int(n_baskets.max(initial=0)) < fewest:
+            settings = dataclasses.replace(settings, min_count=fewest)
+            journal.notice(f"No support was given, so --min-count is {fewest}.")
         else:
-            settings = dataclasses.replace(settings, min_count=LEAST_DEFAULT_COUNT)
-            journal.notice(f"No support was given, so --min-count is {LEAST_DEFAULT_COUNT}.")
+            settings = dataclasses.replace(settings, min_support=DEFAULT_SUPPORT)
+            floor = f", but at least {fewest} baskets" if settings.by else ""
+            journal.notice(f"No support was given, so --min-support is {DEFAULT_SUPPORT}{floor}.")
     if settings.min_confidence is None:
         settings = dataclasses.replace(settings, min_confidence=DEFAULT_CONFIDENCE)
         journal.notice(f"No confidence was given, so --min-confidence is {DEFAULT_CONFIDENCE}.")
-    return settings
-
-
-def min_counts(settings: Settings, n_baskets: Ints) -> Ints:
-    """How many baskets make an itemset frequent, in each segment."""
-    if settings.min_support is None:
-        return np.full(len(n_baskets), settings.min_count, np.int64)
-    return least_reaching(settings.min_support, n_baskets)
+    return settings, np.maximum(least_reaching(settings.min_support or 0, n_baskets), fewest)
 
 
 def least_reaching(share: Number, totals: Ints) -> Ints:

@@ -1,5 +1,6 @@
 """Writes the result of a query to a file that other tools open."""
 
+import shutil
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,15 +27,32 @@ def export(session: Session, sql: str, values: Mapping[str, Any], path: Path, fo
     """The file appears whole or not at all."""
     if format not in FORMATS:
         raise InputError(f"--format is {quoted(format)}; choose from {listed(FORMATS)}")
-    if path.suffix.lower() in (".duckdb", ".ddb", ".db", ".wal"):
-        raise InputError(f"{quoted(path)} is named like a database, so it will not be overwritten")
     described = session.connection.sql(sql, params=dict(values) or None)
     columns = dict(zip(described.columns, map(str, described.types), strict=True))
     statement = render("read/export", query=sql, columns=columns, format=format)
-    with (
-        blaming(f"cannot write {quoted(path)}"),
-        tempfile.TemporaryDirectory(prefix=".ruleduck-", dir=path.absolute().parent) as folder,
-    ):
-        draft = Path(folder, "draft")
-        session.run(statement, {**values, "draft": str(draft)}, step="export")
-        draft.replace(path)
+    with blaming(f"cannot write {quoted(path)}"):
+        _refuse_database(session, path)
+        # A pipe or a device is written to, not replaced. A link is followed.
+        is_stream = path.exists() and not path.is_file()
+        target = path if is_stream else path.resolve()
+        beside = None if is_stream else target.parent
+        with tempfile.TemporaryDirectory(prefix=".ruleduck-", dir=beside) as folder:
+            draft = Path(folder, "draft")
+            session.run(statement, {**values, "draft": str(draft)}, step="export")
+            if is_stream:
+                with draft.open("rb") as rows, target.open("wb") as stream:
+                    shutil.copyfileobj(rows, stream)
+            else:
+                draft.replace(target)
+
+
+def _refuse_database(session: Session, path: Path) -> None:
+    if not path.is_file():
+        return
+    # Reading a file that this session has open would release its lock, so look for those first.
+    attached = session.rows("SELECT path FROM duckdb_databases() WHERE path IS NOT NULL")
+    if not any(path.samefile(row["path"]) for row in attached if Path(row["path"]).exists()):
+        with path.open("rb") as file:
+            if file.read(12)[8:] != b"DUCK":
+                return
+    raise InputError(f"{quoted(path)} is a DuckDB database, so it will not be overwritten")

@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.resources import files
 
-from ruleduck.errors import InputError
+from ruleduck.errors import InputError, listed
 from ruleduck.session import Session
 from ruleduck.templates import identifier, render
 
@@ -35,6 +35,7 @@ def revision_of(session: Session, catalog: str, name: str) -> str | None:
         catalog=catalog,
     )
     if not has_versions:
+        _refuse_clashes(session, catalog, name)
         return None
     table = identifier(catalog, "ruleduck", "alembic_version")
     revision: str | None = session.value(f"SELECT max(version_num) FROM {table}")
@@ -44,6 +45,20 @@ def revision_of(session: Session, catalog: str, name: str) -> str | None:
             f"up to {revisions()[-1]}); upgrade ruleduck to use it"
         )
     return revision
+
+
+def _refuse_clashes(session: Session, catalog: str, name: str) -> None:
+    """Before a first run, whatever is in the schema `ruleduck` is somebody else's."""
+    others = session.run(
+        "SELECT table_name FROM information_schema.tables "
+        "WHERE table_catalog = $catalog AND lower(table_schema) = 'ruleduck'",
+        {"catalog": catalog},
+    )[0].to_pylist()
+    if others:
+        raise InputError(
+            f"the schema ruleduck in {name} holds {listed(others)}, which ruleduck did not make; "
+            "move that, or give another --store"
+        )
 
 
 def upgrade(session: Session, catalog: str) -> None:
