@@ -26,6 +26,7 @@ class RunRows:
     itemsets: Callable[[Ints], pa.Table]
     """Given the stored id of each of `items`."""
     rules: pa.Table
+    left_out: Iterable[Mapping[str, Any]] = ()
 
 
 def now() -> datetime:
@@ -45,6 +46,8 @@ def write_run(store: Store, rows: RunRows) -> dict[str, Any]:
         )
         _insert_table(opened, "stored_rules", run_id, rows.rules)
         _insert_rows(opened, "levels", [{"run_id": run_id, **level} for level in rows.levels])
+        if left_out := [{"run_id": run_id, **row} for row in rows.left_out]:
+            _insert_rows(opened, "left_out", left_out)
         return _insert_rows(opened, "runs", [{"run_id": run_id, **rows.run, "finished_at": now()}])[
             0
         ]
