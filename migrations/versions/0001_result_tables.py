@@ -50,6 +50,24 @@ def upgrade() -> None:
         schema="ruleduck",
     )
     op.create_table(
+        "left_out",
+        sa.Column("run_id", sa.Integer, nullable=False),
+        sa.Column("reason", sa.String, nullable=False),
+        sa.Column("n_rows", sa.BigInteger, nullable=False),
+        sa.Column("n_baskets", sa.BigInteger, nullable=False),
+        sa.Column("n_changed_baskets", sa.BigInteger, nullable=False),
+        schema="ruleduck",
+    )
+    op.create_table(
+        "loads",
+        sa.Column("table_name", sa.String, nullable=False),
+        sa.Column("source_file", sa.String, nullable=False),
+        sa.Column("digest", sa.String, nullable=False),
+        sa.Column("n_rows", sa.BigInteger, nullable=False),
+        sa.Column("loaded_at", sa.DateTime, nullable=False),
+        schema="ruleduck",
+    )
+    op.create_table(
         "stored_items",
         sa.Column("item_id", sa.Integer, nullable=False),
         sa.Column("item", sa.String, nullable=False),

@@ -6,30 +6,40 @@ from typing import TYPE_CHECKING, Any
 from ruleduck.errors import InputError, LimitError, LockedError, RuleduckError, StepError
 
 if TYPE_CHECKING:
+    from ruleduck.loading import Loaded, load
     from ruleduck.mining import mine
+    from ruleduck.profiling import Profile, profile
     from ruleduck.results import Results, Run, open_store
     from ruleduck.shop import demo
 
 __all__ = [
     "InputError",
     "LimitError",
+    "Loaded",
     "LockedError",
+    "Profile",
     "Results",
     "RuleduckError",
     "Run",
     "StepError",
     "demo",
+    "load",
     "mine",
     "open_store",
+    "profile",
 ]
 
 # Loaded on first use, so that `ruleduck --help` does not wait for DuckDB, Arrow and NumPy.
 _MODULE_OF = {
+    "Loaded": "loading",
+    "Profile": "profiling",
     "Results": "results",
     "Run": "results",
     "demo": "shop",
+    "load": "loading",
     "mine": "mining",
     "open_store": "results",
+    "profile": "profiling",
 }
 
 

@@ -1,9 +1,22 @@
 """What a run says while it works. All of it goes to the `ruleduck` logger, silent by default."""
 
 import logging
+from dataclasses import dataclass
 
 logger = logging.getLogger("ruleduck")
 logger.addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A row of `left_out`."""
+
+    reason: str
+    n_rows: int
+    n_baskets: int = 0
+    """The baskets that no longer count."""
+    n_changed_baskets: int = 0
+    """The baskets that lost an item, and still count."""
 
 
 class Journal:
@@ -11,6 +24,7 @@ class Journal:
 
     def __init__(self) -> None:
         self.notices: list[str] = []
+        self.left_out: list[LeftOut] = []
 
     def starting(self, stage: str) -> None:
         logger.debug("%s", stage)

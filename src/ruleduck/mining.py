@@ -1,11 +1,10 @@
 """A run's life: code the baskets, let go of the source, mine, and open the store only to commit."""
 
 import dataclasses
-import os
 import time
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, Concatenate, ParamSpec
+from typing import Any
+
+import pyarrow as pa
 
 from ruleduck.apriori.baskets import code_baskets
 from ruleduck.apriori.rules import RuleMaker
@@ -13,31 +12,26 @@ from ruleduck.apriori.search import Search
 from ruleduck.apriori.tables import Tables
 from ruleduck.engines.duckdb import DuckDBEngine
 from ruleduck.errors import counted
-from ruleduck.journal import Journal
-from ruleduck.results import OWN_DATABASE, PYTHON_DATA, Run
+from ruleduck.journal import Journal, LeftOut
+from ruleduck.options import keywords_of
+from ruleduck.results import OWN_DATABASE, PIPED_DATA, PYTHON_DATA, Run
 from ruleduck.session import Connection, Session
-from ruleduck.settings import Settings
+from ruleduck.settings import DEFAULT_STORE, Settings
+from ruleduck.sources import places
+from ruleduck.sources.definition import report_case
 from ruleduck.sources.lines import open_lines
 from ruleduck.store.location import Store
 from ruleduck.store.writer import RunRows, now, write_run
 from ruleduck.workspace import open_workspace
 
-P = ParamSpec("P")
 
-
-def _keywords_of(
-    _: Callable[P, object],
-) -> Callable[[Callable[..., Run]], Callable[Concatenate[Any, P], Run]]:
-    """Shows editors and type checkers the fields of `Settings` as a function's keywords."""
-    return lambda function: function
-
-
-@_keywords_of(Settings)
+@keywords_of(Settings)
 def mine(source: Any, **options: Any) -> Run:
     """Find frequent itemsets and association rules, and keep them in a store.
 
-    `source` is a DuckDB file or connection, a relation, a data frame, an Arrow table, or a list
-    of baskets. The options are those of `ruleduck mine`, spelled with underscores.
+    `source` is a file, a pattern of files, a database's URL, a DuckDB connection or relation, a
+    data frame, an Arrow table, or a list of baskets.
+    The options are those of `ruleduck mine`, spelled with underscores.
 
     >>> run = mine([["milk", "bread"], ["milk"]], min_count=1, min_confidence=1)
     >>> run.rules.to_arrow()["rule"].to_pylist()
@@ -47,12 +41,15 @@ def mine(source: Any, **options: Any) -> Run:
     started_at, started, journal = now(), time.perf_counter(), Journal()
     store = _store_for(source, settings)
     store.check_writable()
+    address = _describe(source, store)
 
     with open_workspace(settings) as workspace:
         journal.starting("Reading baskets")
         with open_lines(source, settings, workspace, journal) as lines:
             engine = DuckDBEngine(workspace)
             baskets = code_baskets(engine, lines, lines.settings, journal)
+        if lines.is_in_place:  # Only the items that may be frequent, as they cost no pass.
+            report_case(baskets.items.names.to_pylist(), journal)
         search = Search(engine, baskets, journal)
         search.run(started)
 
@@ -62,14 +59,17 @@ def mine(source: Any, **options: Any) -> Run:
 
     journal.starting(f"Writing {counted(len(rules), 'rule')}")
     census, min_counts = baskets.census, set(baskets.segments.min_counts.tolist())
+    n_removed_rows = sum(each.n_rows for each in journal.left_out if each.n_baskets)
+    if census.n_lines_without_key:
+        journal.left_out.append(LeftOut("no_key", census.n_lines_without_key))
     run = {
         "job": settings.job,
         "kind": "mine",
         "status": "succeeded",
         "started_at": started_at,
-        "source": _describe(source, store),
+        "source": address,
         "settings": baskets.settings.to_json(),
-        "n_rows": census.n_lines,
+        "n_rows": census.n_lines + n_removed_rows,
         "n_skipped_rows": census.n_lines_without_key,
         "n_baskets": census.n_baskets,
         "n_empty_baskets": census.n_empty_baskets,
@@ -82,29 +82,35 @@ def mine(source: Any, **options: Any) -> Run:
         run=run,
         levels=map(dataclasses.asdict, search.reports),
         segments=baskets.segments.to_arrow().rename_columns({"segment_name": "segment"}),
-        items=tables.items(),
+        items=_labelled(tables.items(), lines.labels),
         itemsets=tables.itemsets,
         rules=rules,
+        left_out=map(dataclasses.asdict, journal.left_out),
     )
-    return Run.from_row(store, write_run(store, rows), None if _is_path(source) else source)
+    is_reopened_by_address = places.is_named(source) and not places.is_url(source)
+    return Run.from_row(store, write_run(store, rows), None if is_reopened_by_address else source)
 
 
-def _is_path(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike)
+def _labelled(items: pa.Table, labels: pa.Table | None) -> pa.Table:
+    if labels is None:
+        return items
+    import pyarrow.compute as pc
+
+    places = pc.index_in(items["item"], labels["item"])
+    return items.drop_columns("label").append_column("label", labels["label"].take(places))
 
 
 def _describe(source: Any, store: Store) -> str:
-    place = Path(source).expanduser().absolute() if _is_path(source) else source
-    if isinstance(place, Path | Connection) and place == store.place:
-        return OWN_DATABASE
-    return str(place) if isinstance(place, Path) else PYTHON_DATA
+    if not places.is_named(source):
+        return OWN_DATABASE if source is store.place else PYTHON_DATA
+    address = places.address_of(source) or PIPED_DATA
+    return OWN_DATABASE if address == str(store.place) else address
 
 
 def _store_for(source: Any, settings: Settings) -> Store:
-    if settings.store == ":memory:":
-        return Store.in_memory()
-    if settings.store is not None or _is_path(source):
-        return Store(Path(settings.store or source), float(settings.lock_timeout))
+    if settings.store is not None or places.is_named(source):
+        place = settings.store or places.database_file(source) or DEFAULT_STORE
+        return Store.at(place, settings.lock_timeout)
     if isinstance(source, Connection) and Session(source).is_writable():
         return Store(source)
     return Store.in_memory()

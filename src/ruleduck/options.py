@@ -5,10 +5,12 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
-from typing import Any, Self
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from ruleduck.errors import InputError, quoted, suggestion
 
+P = ParamSpec("P")
+T = TypeVar("T")
 Parser = Callable[[Any], Any]
 Number = float | Decimal | str
 Names = str | Iterable[str]
@@ -31,6 +33,13 @@ def option(parse: Parser, metavar: str, help: str, group: str, default: Any = No
     """Declare a field of an `Options` class."""
     metadata = {"option": Option(parse, metavar, help, group)}
     return dataclasses.field(default=default, metadata=metadata)
+
+
+def keywords_of(
+    _: Callable[P, object],
+) -> Callable[[Callable[..., T]], Callable[Concatenate[Any, P], T]]:
+    """Shows editors and type checkers the fields of an `Options` class as a function's keywords."""
+    return lambda function: function
 
 
 def flag_name(field_name: str) -> str:

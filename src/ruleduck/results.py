@@ -16,7 +16,9 @@ from ruleduck.journal import Journal
 from ruleduck.options import Names
 from ruleduck.session import Connection, Session
 from ruleduck.settings import LOCK_TIMEOUT, Settings
+from ruleduck.sources.keys import key_names
 from ruleduck.sources.lines import open_lines
+from ruleduck.sources.places import source_at
 from ruleduck.store import export
 from ruleduck.store.filters import Filter, ItemsetFilter, RuleFilter
 from ruleduck.store.location import Store
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
 Query = tuple[Session, str, Mapping[str, Any]]
 
 # What `runs.source` holds where it is not a path.
-OWN_DATABASE, PYTHON_DATA = "this database", "Python data"
+OWN_DATABASE, PYTHON_DATA, PIPED_DATA = "this database", "Python data", "piped data"
 
 
 class Rows:
@@ -148,10 +150,23 @@ class Run:
             self._store, "segments WHERE run_id = $id ORDER BY segment_id", id=self.run_id
         )
 
+    @property
+    def left_out(self) -> Rows:
+        """How many rows and baskets were not mined, by reason."""
+        return _stored(self._store, "left_out WHERE run_id = $id ORDER BY reason", id=self.run_id)
+
     def baskets(
-        self, items: Names, *, segment: str | None = None, limit: int | None = None
+        self,
+        items: Names,
+        *,
+        segment: str | None = None,
+        limit: int | None = None,
+        source: Any = None,
     ) -> Rows:
-        """The baskets that hold all of these items, read from the source as it is now."""
+        """The baskets that hold all of these items, read from the source as it is now.
+
+        `source` stands in for one that has moved, or that needs a password.
+        """
         wanted = ItemsetFilter(containing=items, segment=segment, limit=limit)
         settings = Settings.from_keywords(self.settings)
         if not wanted.containing:
@@ -163,23 +178,23 @@ class Run:
         def open_query() -> Iterator[Query]:
             with (
                 open_workspace(settings) as workspace,
-                open_lines(self._source(), settings, workspace, Journal()) as lines,
+                open_lines(self._source(source), settings, workspace, Journal()) as lines,
             ):
-                names = [*([settings.by] if settings.by else []), *settings.basket]
-                key_names = dict(zip(names, lines.key, strict=True))
-                sql = render("read/baskets", lines=lines, key_names=key_names, filter=wanted)
+                names = {name: column for column, name in key_names(lines.settings).items()}
+                sql = render("read/baskets", lines=lines, key_names=names, filter=wanted)
                 yield workspace, sql, wanted.values()
 
         return Rows(open_query)
 
-    def _source(self) -> Any:
-        if self._data is not None:
-            return self._data
-        if self.source == PYTHON_DATA:
+    def _source(self, given: Any) -> Any:
+        if given is not None or self._data is not None:
+            return self._data if given is None else given
+        if self.source in (PYTHON_DATA, PIPED_DATA):
             raise InputError(
-                f"run {self.run_id} mined Python data, so its baskets are not in a file"
+                f"run {self.run_id} mined {self.source}, so its baskets are not in a file; "
+                "give --source"
             )
-        return self._store.place if self.source == OWN_DATABASE else self.source
+        return self._store.place if self.source == OWN_DATABASE else source_at(self.source)
 
 
 class Results:

@@ -1,4 +1,4 @@
-"""The settings of a mining run."""
+"""The settings of a run: how to read a source, what a basket is, and what to mine."""
 
 import dataclasses
 import json
@@ -12,17 +12,34 @@ from ruleduck.options import (
     Names,
     Number,
     Options,
+    flag_name,
     number,
     one_of,
     option,
     path,
     share,
+    switch,
     text,
     texts,
     whole,
 )
 
-ROWS, THRESHOLDS, RESULTS, RESOURCES = "Rows", "Thresholds", "Results", "Resources"
+ROWS, COLUMNS, BASKETS, FILES = "Rows", "Columns", "Baskets", "Text files and workbooks"
+THRESHOLDS, RESULTS, RESOURCES = "Thresholds", "Results", "Resources"
+SHAPES = ("lines", "lists", "baskets", "columns", "matrix", "attributes")
+WIDE_SHAPES = ("columns", "matrix", "attributes")
+SHAPES_OF_OPTION = {
+    "item": ("lines", "lists"),
+    "item_separator": ("lists", "baskets"),
+    "item_columns": WIDE_SHAPES,
+    "bins": ("attributes",),
+    "label": ("lines",),
+    "quantity": ("lines",),
+}
+LINE_ROLES = ("label", "quantity")
+NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
+DEFAULT_STORE = "results.duckdb"
+BINS = 4
 LOCK_TIMEOUT = 30
 MOST_THREADS = 1024
 LEAST_MEMORY = 100 * 10**6
@@ -46,26 +63,154 @@ def memory_size(value: object) -> str:
     return str(value)
 
 
+def encoding_name(value: object) -> str:
+    try:
+        "".encode(text(value))
+    except LookupError:
+        raise ValueError("it must name an encoding, such as utf-8, cp1252 or utf-16") from None
+    return str(value)
+
+
+def character(value: object) -> str:
+    found = NAMED_SEPARATORS.get(str(value), value)
+    if not isinstance(found, str) or len(found) != 1 or found in '"\r\n\0' or not found.isascii():
+        raise ValueError("it must be one ASCII character, or the word tab or space")
+    return found
+
+
+def yes_or_no(value: object) -> str:
+    return str(one_of("yes", "no")(("no", "yes")[value] if isinstance(value, bool) else value))
+
+
 @dataclass(frozen=True, kw_only=True)
-class Settings(Options):
-    """Everything that `mine` can be told, apart from the source itself."""
+class SourceSettings(Options):
+    """How to read a source as rows and columns."""
 
     table: str | None = option(
-        text, "NAME", "The table or view to mine. Not needed if there is only one.", ROWS
+        text, "NAME", "The table, view or sheet to read. Not needed if there is only one.", ROWS
     )
     query: str | None = option(
-        text, "SQL", "A SELECT statement to mine, in place of a table.", ROWS
+        text, "SQL", "A SELECT statement to read, in place of a table.", ROWS
     )
-    where: str | None = option(text, "SQL", "Mine only the rows that meet this condition.", ROWS)
+    where: str | None = option(text, "SQL", "Read only the rows that meet this condition.", ROWS)
+    shape: str | None = option(
+        one_of(*SHAPES), "NAME", f"How rows hold items: {', '.join(SHAPES)}.", COLUMNS
+    )
+
+    encoding: str | None = option(encoding_name, "NAME", "The encoding, such as cp1252.", FILES)
+    separator: str | None = option(
+        character, "CHAR", "What stands between cells: a character, tab or space.", FILES
+    )
+    header: str | bool | None = option(yes_or_no, "yes|no", "Whether there is a header.", FILES)
+    skip: int | None = option(whole(0), "N", "How many rows to pass over at the top.", FILES)
+    missing: Names = option(
+        texts, "TEXT", "What a missing value looks like, such as NA. Repeatable.", FILES, ()
+    )
+    decimal: str | None = option(one_of(".", ","), "MARK", "The decimal mark: . or ,", FILES)
+    date_order: str | None = option(
+        one_of("dmy", "mdy", "ymd"), "ORDER", "How to read 01/02/03: dmy, mdy or ymd.", FILES
+    )
+    keep_text: Names = option(
+        texts, "COLUMN", "Never read this column as numbers or dates. Repeatable.", FILES, ()
+    )
+
+    memory_limit: str | None = option(
+        memory_size, "SIZE", "The memory that DuckDB may use, such as 2GB.", RESOURCES
+    )
+    threads: int | None = option(whole(1), "N", "How many threads DuckDB may use.", RESOURCES)
+    lock_timeout: Number = option(
+        number, "SECONDS", "How long to wait for a locked DuckDB file.", RESOURCES, LOCK_TIMEOUT
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.allow_one_of("table", "query")
+        if (self.threads or 0) > MOST_THREADS:
+            raise InputError(f"--threads is {self.threads}; it must be {MOST_THREADS} or less")
+
+    def named_columns(self) -> tuple[str, ...]:
+        """The columns that the user expects the source to have."""
+        return ()
+
+    def to_json(self) -> str:
+        """The settings that are in force, as `runs.settings` keeps them."""
+        in_force = {
+            name: value
+            for name, value in dataclasses.asdict(self).items()
+            if value is not None and value is not False and value != ()
+        }
+        return json.dumps(in_force, default=_as_written, ensure_ascii=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadSettings(SourceSettings):
+    """Everything that `load` can be told, apart from the source itself."""
+
+    store: str | os.PathLike[str] = option(
+        path, "FILE", "The DuckDB file to load into.", RESULTS, DEFAULT_STORE
+    )
+    into: str = option(text, "NAME", "The table to load into.", RESULTS, "sales")
+
+
+@dataclass(frozen=True, kw_only=True)
+class BasketSettings(SourceSettings):
+    """What makes a basket of the rows."""
+
     basket: Names = option(
         texts,
         "COLUMN",
         "The column that identifies a basket. Repeat it for a longer key.",
-        ROWS,
+        COLUMNS,
         (),
     )
-    item: str | None = option(text, "COLUMN", "The column that holds the item.", ROWS)
-    by: str | None = option(text, "COLUMN", "Mine each value of this column by itself.", ROWS)
+    item: str | None = option(text, "COLUMN", "The column that holds the item or items.", COLUMNS)
+    item_separator: str | None = option(
+        character, "CHAR", "What stands between the items in one cell.", COLUMNS
+    )
+    item_columns: Names = option(
+        texts, "FIRST..LAST", "A column of items, or a range of them. Repeatable.", COLUMNS, ()
+    )
+    ignore_column: Names = option(texts, "COLUMN", "Holds no items. Repeatable.", COLUMNS, ())
+    bins: int | None = option(
+        whole(2), "N", f"Ranges to cut a numeric attribute into.  [default: {BINS}]", COLUMNS
+    )
+    by: str | None = option(text, "COLUMN", "Mine each value of this column by itself.", COLUMNS)
+
+    label: str | None = option(text, "COLUMN", "Show each item by its commonest name.", BASKETS)
+    quantity: str | None = option(
+        text, "COLUMN", "Net returns, and keep items that come to more than zero.", BASKETS
+    )
+    include: Names = option(texts, "ITEM", "Keep only such items. Repeatable.", BASKETS, ())
+    exclude: Names = option(
+        texts, "ITEM", "Leave out this item or label; * is any text. Repeatable.", BASKETS, ()
+    )
+    ignore_case: bool = option(switch, "", "Merge items that differ only by case.", BASKETS, False)
+    max_basket_size: int | None = option(
+        whole(1), "N", "Leave out baskets with more items.", BASKETS
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, shapes in SHAPES_OF_OPTION.items():
+            if getattr(self, name) and self.shape not in (None, *shapes):
+                raise InputError(f"{flag_name(name)} does not apply to --shape {self.shape}")
+        if self.item_columns and (self.item or self.item_separator):
+            raise InputError("--item-columns excludes --item and --item-separator")
+        if self.bins and self.shape is None:
+            raise InputError("--bins needs --shape attributes")
+
+    def line_columns(self) -> dict[str, str]:
+        """The columns that go along with each line, by role."""
+        return {role: name for role in LINE_ROLES if (name := getattr(self, role))}
+
+    def named_columns(self) -> tuple[str, ...]:
+        names = (self.by, *self.basket, self.item, *self.line_columns().values())
+        return tuple(dict.fromkeys(filter(None, names)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(BasketSettings):
+    """Everything that `mine` can be told, apart from the source itself."""
 
     min_support: Number | None = option(
         share, "SHARE", "The least share of baskets that must hold an itemset.", THRESHOLDS
@@ -85,7 +230,7 @@ class Settings(Options):
     )
 
     store: str | os.PathLike[str] | None = option(
-        path, "FILE", "The DuckDB file for results. By default, the source database.", RESULTS
+        path, "FILE", f"The DuckDB file for results: the source, or else {DEFAULT_STORE}.", RESULTS
     )
     job: str = option(text, "NAME", "The name that groups runs.", RESULTS, "default")
     max_itemsets: int = option(
@@ -93,29 +238,13 @@ class Settings(Options):
     )
     max_rules: int = option(whole(1), "N", "Refuse a result with more rules.", RESULTS, 100_000_000)
 
-    memory_limit: str | None = option(
-        memory_size, "SIZE", "The memory that counting may use, such as 2GB.", RESOURCES
-    )
-    threads: int | None = option(whole(1), "N", "How many threads count.", RESOURCES)
     engine: str = option(one_of("duckdb"), "NAME", "What runs the SQL.", RESOURCES, "duckdb")
-    lock_timeout: Number = option(
-        number, "SECONDS", "How long to wait for a locked DuckDB file.", RESOURCES, LOCK_TIMEOUT
-    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.allow_one_of("table", "query")
         self.allow_one_of("min_support", "min_count")
         if self.min_support == 0:
             raise InputError("--min-support must be above 0; --min-count 1 keeps every itemset")
-        if (self.threads or 0) > MOST_THREADS:
-            raise InputError(f"--threads is {self.threads}; it must be {MOST_THREADS} or less")
-
-    def to_json(self) -> str:
-        """The settings that are in force, as `runs.settings` keeps them."""
-        values = dataclasses.asdict(self).items()
-        in_force = {name: value for name, value in values if value is not None and value != ()}
-        return json.dumps(in_force, default=_as_written, ensure_ascii=False)
 
 
 def _as_written(value: Decimal) -> float | str:

@@ -125,7 +125,7 @@ def test_a_query_that_samples_is_run_only_once(database):
         ({"query": "FROM sales; DROP TABLE sales"}, "one SELECT"),
         ({"where": "true); DROP TABLE sales; SELECT (1"}, "one SELECT"),
         ({"query": "SELEC 1"}, "--query.*syntax"),
-        ({"query": "SELECT 1 AS a, 2 AS b, 3 AS c"}, 'give --basket, one of "a", "b", "c"'),
+        ({"query": "SELECT 1 AS a, 2 AS b, 3 AS c"}, '--basket and --item, from "a", "b", "c"'),
     ],
 )
 def test_bad_input_is_named_and_changes_nothing(database, options, message):

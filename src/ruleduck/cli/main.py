@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from ruleduck.cli import mining, reading
+from ruleduck.cli import mining, reading, sources
 from ruleduck.cli.tables import printable
 from ruleduck.errors import InputError, LimitError, RuleduckError
 
@@ -16,6 +16,8 @@ INTERRUPTED = 130
 @click.group(
     commands=[
         mining.demo,
+        sources.load,
+        sources.profile,
         mining.mine,
         reading.rules,
         reading.itemsets,

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import ruleduck
-from ruleduck.cli.options import Command, grouped, options_of
+from ruleduck.cli.options import Command, options_of, quiet_option, source_argument
 from ruleduck.cli.output import emit
 from ruleduck.cli.progress import showing_progress
 from ruleduck.cli.reading import RULE_COLUMNS, with_segment
@@ -18,17 +18,19 @@ FIRST_RULES = 10
 
 
 @click.command(cls=Command)
-@click.argument("source")
+@source_argument
 @options_of(Settings)
-@grouped("Other", "--quiet", "-q", is_flag=True, help="Print nothing but errors.")
-def mine(source: str, quiet: bool, **options: Any) -> None:
+@quiet_option
+def mine(source: Any, quiet: bool, **options: Any) -> None:
     """Find frequent itemsets and association rules, and store them.
 
-    SOURCE is a DuckDB file with a row for each item of each basket. Thresholds are inclusive.
+    SOURCE is a DuckDB, SQLite, CSV, Parquet, JSON or Excel file, several files, a database's URL,
+    or - for standard input. Thresholds are inclusive.
 
     \b
     ruleduck mine shop.duckdb --table sales --basket invoice --item sku \\
         --min-support 0.01 --min-confidence 0.5
+    ruleduck mine orders.csv --basket order_id --item product --quantity units
     """
     started = time.perf_counter()
     with showing_progress(quiet):

@@ -102,6 +102,7 @@ def runs(store: str, job: str | None, **options: Any) -> None:
 @grouped(
     "Filters", "--item", multiple=True, metavar="ITEM", help="Must hold this item. Repeatable."
 )
+@grouped("Run", "--source", metavar="SOURCE", help="Where the run's data is now.")
 @options_of(ItemsetFilter, "segment", "limit")
 @output_options
 @options_of(Settings, "lock_timeout")
@@ -113,9 +114,9 @@ def baskets(store: str, item: tuple[str, ...], segment: str | None, **options: A
     \b
     ruleduck baskets shop.duckdb --item hammer --item nails
     """
-    run = _run(store, options)
+    run, source = _run(store, options), options.pop("source")
     emit(
-        lambda limit: run.baskets(item, segment=segment, limit=limit),
+        lambda limit: run.baskets(item, segment=segment, limit=limit, source=source),
         lambda rows: list(rows[0]),
         "baskets",
         **options,

@@ -1,6 +1,6 @@
 """A table or query in a DuckDB database."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import duckdb
 
 from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.session import Session, connect, turn_at, when_unlocked
-from ruleduck.settings import Settings
+from ruleduck.settings import SourceSettings
 from ruleduck.sources.relation import Relation
 from ruleduck.templates import identifier, render
 from ruleduck.workspace import SCRATCH
@@ -39,34 +39,41 @@ def reading(path: Path, workspace: Session, timeout: float) -> Iterator[Session]
         workspace.run(f"USE {SCRATCH}; DETACH {identifier(name)}")
 
 
-def select(session: Session, settings: Settings) -> Relation:
+def select(session: Session, settings: SourceSettings) -> Relation:
     if settings.query is not None:
-        return Relation.of_query(session, settings.query)
+        return Relation(session, "the query", "").queried(settings.query).where(settings.where)
     table = _find_table(session, settings.table)
     sql = identifier(table["catalog"], table["schema"], table["name"])
     name = table["short_name"]
-    return Relation(session, f"table {quoted(name)}", sql, bool(table["is_stored"]), name)
+    relation = Relation(session, f"table {quoted(name)}", sql, bool(table["is_stored"]), name)
+    return relation.where(settings.where)
+
+
+def choose_table(names: Sequence[str], wanted: str | None) -> str:
+    """The table that was asked for, in any case and any schema, or else the only one."""
+    if wanted is None:
+        if len(names) == 1:
+            return names[0]
+        if not names:
+            raise InputError("the database has no tables to mine")
+        raise InputError(f"the database has several tables; give --table, one of {listed(names)}")
+    if wanted in names:
+        return wanted
+    matches = [name for name in names if f".{name}".casefold().endswith(f".{wanted}".casefold())]
+    if len(matches) != 1:
+        raise InputError(f"the database has no table {quoted(wanted)}; {suggestion(wanted, names)}")
+    return matches[0]
 
 
 def _find_table(session: Session, wanted: str | None) -> dict[str, str]:
     tables = session.run(render("sources/tables"), step="sources/tables").to_pylist()
-    nearby = [table for table in tables if table["is_nearby"]]
-    names = [table["short_name"] for table in nearby]
-    if wanted is None:
-        if len(nearby) == 1:
-            return dict(nearby[0])
-        if not nearby:
-            raise InputError("the database has no tables to mine")
-        raise InputError(f"the database has several tables; give --table, one of {listed(names)}")
-
     for spell in (str, str.casefold):
         for table in tables:
-            if spell(wanted) in map(spell, _spellings(table)):
+            if wanted is not None and spell(wanted) in map(spell, _spellings(table)):
                 return dict(table)
-    matches = [table for table in nearby if table["name"].casefold() == wanted.casefold()]
-    if len(matches) == 1:
-        return dict(matches[0])
-    raise InputError(f"the database has no table {quoted(wanted)}; {suggestion(wanted, names)}")
+    nearby = [table for table in tables if table["is_nearby"]]
+    names = [table["short_name"] for table in nearby]
+    return dict(nearby[names.index(choose_table(names, wanted))])
 
 
 def _spellings(table: dict[str, str]) -> Iterator[str]:

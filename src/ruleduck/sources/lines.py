@@ -1,37 +1,38 @@
 """Lines: the one shape that every source is brought to, a row for each basket and item."""
 
-import dataclasses
-import os
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from ruleduck.errors import InputError, listed, quoted
-from ruleduck.journal import Journal
-from ruleduck.session import Connection, Session, blaming
-from ruleduck.settings import Settings
-from ruleduck.sources import databases, python_data
-from ruleduck.sources.columns import find_column, guess_column
-from ruleduck.sources.relation import Relation
-from ruleduck.templates import identifier
-from ruleduck.workspace import SCRATCH
+import pyarrow as pa
 
-# Types that are grouped as they are. Others become text first, so that two values are the same
-# exactly when they read the same, and so that nothing changes on its way through Arrow.
-PLAIN_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)|DATE|TIMESTAMP|DECIMAL\(.*\)")
-NESTED_TYPE = re.compile(r".*\]|(STRUCT|MAP|UNION)\(.*")
+from ruleduck.journal import Journal
+from ruleduck.session import Session
+from ruleduck.settings import Settings
+from ruleduck.sources import shapes
+from ruleduck.sources.definition import define, survey_items
+from ruleduck.sources.keys import key_names
+from ruleduck.sources.opening import open_relation
+from ruleduck.sources.relation import SCRATCH_PREFIX, Relation, drop_scratch
 
 
 @dataclass(frozen=True)
 class Lines:
-    """A relation in the workspace with the columns of `key`, and `item`."""
+    """A relation in the workspace with the columns of `key`, `item`, and one for each role."""
 
     sql: str
     settings: Settings
     """With the columns that were found filled in."""
+    as_read: Relation
+    """The lines before the basket's definition left any out."""
+    labels: pa.Table | None = None
+    """`item` and `label`."""
+
+    @property
+    def is_in_place(self) -> bool:
+        """Whether the lines are the user's own table, which nothing has scanned yet."""
+        return SCRATCH_PREFIX not in self.sql
 
     @property
     def segmented(self) -> bool:
@@ -39,11 +40,11 @@ class Lines:
 
     @property
     def basket_key(self) -> tuple[str, ...]:
-        return tuple(f"basket_{place}" for place, _ in enumerate(self.settings.basket, 1))
+        return self.key[self.segmented :]
 
     @property
     def key(self) -> tuple[str, ...]:
-        return ("segment",) * self.segmented + self.basket_key
+        return tuple(key_names(self.settings))
 
     @property
     def has_key(self) -> str:
@@ -52,89 +53,23 @@ class Lines:
 
 @contextmanager
 def open_lines(
-    source: Any, settings: Settings, workspace: Session, journal: Journal
+    source: Any, settings: Settings, workspace: Session, journal: Journal, also: Iterable[str] = ()
 ) -> Iterator[Lines]:
-    """Hold the source for as long as its lines are needed, and no longer."""
+    """Hold the source for as long as its lines are needed, and no longer.
+
+    `also` are roles whose columns come along, as they are, if they have a usual name.
+    """
     with ExitStack() as stack:
-        relation = _open(source, settings, workspace, stack)
-        types = relation.columns()
-        settings = _with_columns(settings, relation, types, journal)
-        relation = relation.where(settings.where)
-        select = f"SELECT {_projection(Lines('', settings), types)} FROM {relation.sql}"
-        if relation.is_stored and relation.session is workspace:
-            yield Lines(f"({select})", settings)
+        relation = stack.enter_context(open_relation(source, settings, workspace, journal))
+        as_read, settings = shapes.to_lines(relation, settings, workspace, journal, also)
+        sql, labels = define(as_read, settings, journal)
+        lines = Lines(sql, settings, as_read, labels)
+        if lines.is_in_place:
+            yield lines
             return
-        with blaming(f"cannot read {relation.name}"):
-            _copy(select, relation.session, workspace)
-    yield Lines(f"{SCRATCH}.lines", settings)
-    workspace.run(f"DROP TABLE {SCRATCH}.lines")
-
-
-def _open(source: Any, settings: Settings, workspace: Session, stack: ExitStack) -> Relation:
-    if isinstance(source, Connection):
-        return databases.select(Session(source), settings)
-    if isinstance(source, str | os.PathLike):
-        path = Path(source).expanduser()
-        if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
-            raise InputError(f"there is no file {quoted(source)}")
-        reading = databases.reading(path, workspace, float(settings.lock_timeout))
-        return databases.select(stack.enter_context(reading), settings)
-    if settings.table is not None:
-        raise InputError("--table needs a database; Python data is one table already")
-    relation = python_data.register(source, workspace)
-    return relation if settings.query is None else Relation.of_query(workspace, settings.query)
-
-
-def _with_columns(
-    settings: Settings, relation: Relation, types: Mapping[str, str], journal: Journal
-) -> Settings:
-    basket = tuple(find_column(name, types, relation.name) for name in settings.basket)
-    item, by = (
-        name and find_column(name, types, relation.name) for name in (settings.item, settings.by)
-    )
-    free = [name for name in types if name not in (*basket, item, by)]
-    found = []
-    if not basket:
-        basket = (guess_column("basket", free, relation.name),)
-        found.append(f"--basket {listed(basket)}")
-    if not item:
-        free = [name for name in free if name not in basket]
-        item = free[0] if len(free) == 1 else guess_column("item", free, relation.name)
-        found.append(f"--item {quoted(item)}")
-    if item in basket or item == by:
-        raise InputError(f"column {quoted(item)} is the item, so it cannot also define the basket")
-    if NESTED_TYPE.fullmatch(types[item]):
-        raise InputError(
-            f"column {quoted(item)} holds {types[item]}, and an item must be one value"
-        )
-    if found:
-        journal.notice(f"Using {' '.join(found)} of {relation.name}.")
-    return dataclasses.replace(settings, table=relation.table, basket=basket, item=item, by=by)
-
-
-def _projection(lines: Lines, types: Mapping[str, str]) -> str:
-    settings = lines.settings
-    named = [*([settings.by] if settings.by else []), *settings.basket, settings.item]
-    return ", ".join(
-        f"{_comparable(column, types[column])} AS {alias}"
-        for column, alias in zip(map(str, named), (*lines.key, "item"), strict=True)
-    )
-
-
-def _comparable(column: str, type_name: str) -> str:
-    name = identifier(column)
-    if PLAIN_TYPE.fullmatch(type_name):
-        return name
-    if type_name in ("FLOAT", "DOUBLE"):  # NaN is how data frames spell a missing number.
-        name = f"nullif({name}, 'NaN')"
-    return f'CAST({name} AS VARCHAR) COLLATE "binary"'
-
-
-def _copy(select: str, origin: Session, workspace: Session) -> None:
-    """Run the user's query just once: it may be slow, or give other rows each time."""
-    create = f"CREATE TABLE {SCRATCH}.lines AS "
-    if origin is workspace:
-        workspace.run(create + select)
-        return
-    with origin.interruptibly(lambda: origin.connection.sql(select).to_arrow_reader()) as rows:
-        workspace.run(create + "FROM incoming", tables={"incoming": rows}, also=origin)
+        survey_items(as_read, settings, journal)
+        if SCRATCH_PREFIX in as_read.sql:
+            stack.close()
+        drop_scratch(workspace, unless_in=sql + as_read.sql)
+        yield lines
+    drop_scratch(workspace)

@@ -1,6 +1,6 @@
 """Data frames, Arrow data and plain lists of baskets."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import chain
 from typing import Any
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 from ruleduck.arrays import arrow_table
 from ruleduck.errors import InputError
 from ruleduck.session import Session, blaming
+from ruleduck.sources.columns import distinct_names, usual
 from ruleduck.sources.relation import Relation
 
 EXPECTED = (
@@ -18,15 +19,37 @@ EXPECTED = (
 )
 
 
-def register(data: Any, workspace: Session) -> Relation:
+def register(data: Any, workspace: Session, named: Collection[str]) -> Relation:
     """Make Python data visible in the workspace, under the name `data`."""
+    headings: dict[str, str] = {}
     with blaming("cannot read the data"):
         if hasattr(data, "to_arrow_reader"):  # A relation belongs to another connection.
             data = data.to_arrow_reader()
-        elif not hasattr(data, "__arrow_c_stream__") and not hasattr(data, "collect_schema"):
+        elif hasattr(data, "reset_index") and hasattr(data, "columns"):
+            data = _plain_frame(data, named)
+            headings = distinct_names(map(str, data.columns))
+            data = data.set_axis(list(headings), axis="columns")
+        elif hasattr(data, "collect_schema"):
+            headings = distinct_names(data.collect_schema().names())
+            data = data.rename({heading: name for name, heading in headings.items()})
+        elif isinstance(data, pa.Table):
+            headings = distinct_names(data.column_names)
+            data = data.rename_columns(list(headings))
+        elif hasattr(data, "reset_index") or not hasattr(data, "__arrow_c_stream__"):
             data = _lines_of(data)
         workspace.connection.register("data", data)
-    return Relation(workspace, "the data", "data")
+    return Relation(workspace, "the data", "data", headings=headings)
+
+
+def _plain_frame(frame: Any, named: Collection[str]) -> Any:
+    """A pandas frame with no sparse columns, and with an index that is a key among its columns."""
+    levels = [name for name in frame.index.names if isinstance(name, str) and name not in frame]
+    if keys := [name for name in levels if name in named or usual("basket", [name])]:
+        frame = frame.reset_index(keys)
+    sparse = {
+        name: kind.subtype for name, kind in frame.dtypes.items() if hasattr(kind, "fill_value")
+    }
+    return frame.astype(sparse) if sparse else frame
 
 
 def _lines_of(baskets: object) -> pa.Table:

@@ -1,11 +1,26 @@
 """Rows that DuckDB can select from, wherever they came from."""
 
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any
 
 import duckdb
 
 from ruleduck.errors import InputError
 from ruleduck.session import Session, blaming
+from ruleduck.templates import identifier
+from ruleduck.workspace import SCRATCH
+
+# Types that are grouped as they are. Others become text first, so that two values are the same
+# exactly when they read the same, and so that nothing changes on its way through Arrow.
+PLAIN_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)|DATE|TIMESTAMP|DECIMAL\(.*\)")
+NUMBER_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|FLOAT|DOUBLE|DECIMAL\(.*\)")
+NESTED_TYPE = re.compile(r".*\]|(STRUCT|MAP|UNION)\(.*")
+SCRATCH_PREFIX = "ruleduck_source_"
+
+_table_numbers = count(1)
 
 
 @dataclass(frozen=True)
@@ -19,23 +34,36 @@ class Relation:
     """Whether it is cheap to scan again, and sure to give the same rows."""
     table: str | None = None
     """The value of `--table` that selects it."""
+    is_text: bool = False
+    """Whether its numbers and dates are still text, as someone wrote them."""
+    is_headless: bool = False
+    """Whether the names of its columns were made up."""
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """What the source calls the columns that had to be renamed: blank or repeated ones."""
+    gaps: Mapping[str, str] = field(default_factory=dict)
+    """The columns that only some of its files have, each with a file that lacks it."""
+    checks: Sequence[Callable[[], object]] = ()
+    """Slow passes that say where a file is malformed, once DuckDB has failed on it."""
 
-    @classmethod
-    def of_query(cls, session: Session, query: str, option: str = "--query") -> "Relation":
+    def queried(self, query: str, option: str = "--query") -> "Relation":
         """The user's own SQL, once it is known to be one statement that only reads."""
         with blaming(f"cannot read {option}"):
-            statements = session.connection.extract_statements(query)
+            statements = self.session.connection.extract_statements(query)
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
                 raise InputError(f"{option} must make one SELECT statement, and nothing else")
-        relation = cls(session, option, f"(\n{_before_semicolon(query)}\n)")
-        relation.columns()
-        return replace(relation, name="the query")
+        relation = replace(self, sql=f"(\n{before_semicolon(query)}\n)", is_stored=False)
+        replace(relation, name=option).columns()
+        return relation
 
     def where(self, condition: str | None) -> "Relation":
         if condition is None:
             return self
-        query = f"SELECT * FROM {self.sql} WHERE (\n{condition}\n)"
-        return replace(Relation.of_query(self.session, query, "--where"), name=self.name)
+        return self.queried(f"SELECT * FROM {self.sql} WHERE (\n{condition}\n)", "--where")
+
+    def select(self, columns: Mapping[str, str]) -> "Relation":
+        """Expressions, by the name that each is given."""
+        listed = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in columns.items())
+        return replace(self, sql=f"(SELECT {listed} FROM {self.sql})")
 
     def columns(self) -> dict[str, str]:
         """Each column's type, by name."""
@@ -44,8 +72,81 @@ class Relation:
             described = self.session.connection.sql(f"SELECT * FROM {self.sql}")
             return dict(zip(described.columns, map(str, described.types), strict=True))
 
+    def stored(
+        self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
+    ) -> "Relation":
+        """The named columns, in a table that the workspace can scan again and again.
 
-def _before_semicolon(statement: str) -> str:
+        With no names it has them all, and keeps the order of the rows. Of the names, `codes` are
+        those whose values are compared. A query runs just once: it may be slow, or give other
+        rows each time.
+        """
+        if self.is_stored and self.session is workspace:
+            return self
+        types = self.columns()
+        chosen = self.select(
+            {
+                name: comparable(name, types[name]) if name in codes else identifier(name)
+                for name in names or types
+            }
+        )
+        workspace.run(f"SET preserve_insertion_order = {not names}")
+        try:
+            with blaming(f"cannot read {self.name}"):
+                table = chosen._copy(workspace)
+        except InputError:
+            for check in self.checks:
+                check()
+            raise
+        workspace.run("SET preserve_insertion_order = false")
+        return replace(self, session=workspace, sql=table, is_stored=True)
+
+    def _copy(self, workspace: Session) -> str:
+        origin, select = self.session, f"FROM {self.sql}"
+        if origin is workspace:
+            return keep(workspace, select)
+        with origin.interruptibly(lambda: origin.connection.sql(select).to_arrow_reader()) as rows:
+            return keep(workspace, "FROM incoming", tables={"incoming": rows}, also=origin)
+
+
+def keep(workspace: Session, select: str, /, values: Any = None, **inputs: Any) -> str:
+    """Put a query's rows in a new scratch table, and return its name."""
+    table = f"{SCRATCH}.{SCRATCH_PREFIX}{next(_table_numbers)}"
+    workspace.run(f"CREATE TABLE {table} AS\n{select}", values, step="sources", **inputs)
+    return table
+
+
+def drop_scratch(workspace: Session, unless_in: str = "") -> None:
+    """Drop the tables of `keep`, except those that some SQL still reads."""
+    for row in workspace.rows(
+        "SELECT table_name FROM duckdb_tables() "
+        "WHERE database_name = $scratch AND starts_with(table_name, $prefix)",
+        scratch=SCRATCH,
+        prefix=SCRATCH_PREFIX,
+    ):
+        if not re.search(rf"\b{row['table_name']}\b", unless_in):
+            workspace.run(f"DROP TABLE {SCRATCH}.{row['table_name']}")
+
+
+def comparable(column: str, type_name: str) -> str:
+    name = identifier(column)
+    if PLAIN_TYPE.fullmatch(type_name) or NESTED_TYPE.fullmatch(type_name):
+        return name
+    if type_name in ("FLOAT", "DOUBLE"):  # NaN is how data frames spell a missing number.
+        name = f"nullif({name}, 'NaN')"
+    return f'CAST({name} AS VARCHAR) COLLATE "binary"'
+
+
+def literal(value: object) -> str:
+    """Quote a value, for SQL that is put together before it runs and so cannot have it bound.
+
+    >>> print(literal("the baker's.csv"))
+    'the baker''s.csv'
+    """
+    return "'" + str(value).replace("'", "''") + "'"
+
+
+def before_semicolon(statement: str) -> str:
     encoded = statement.encode()
     ends = (at for at, _ in duckdb.tokenize(statement) if encoded[at : at + 1] == b";")
     return encoded[: next(ends, None)].decode()

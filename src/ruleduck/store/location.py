@@ -1,13 +1,16 @@
 """Where a store is, and how to get at it for a moment."""
 
+import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
 
 from ruleduck.errors import InputError, StepError, quoted
+from ruleduck.options import Number
 from ruleduck.session import Connection, Session, blaming, connect, turn_at
 from ruleduck.settings import LOCK_TIMEOUT
 from ruleduck.store import migrate
@@ -33,6 +36,8 @@ class Store:
     def __init__(self, place: Path | Connection, lock_timeout: float = LOCK_TIMEOUT) -> None:
         self._lock_timeout = lock_timeout
         if isinstance(place, Path):
+            if re.match(r"[\w+]{2,}:/", str(place)):  # Not shown, as it may hold a password.
+                raise InputError("a store is a DuckDB file, not a URL")
             self.name = quoted(place)
             self.place: Path | Connection = place.expanduser().absolute()
             if DATA_SUFFIXES & {suffix.lower() for suffix in place.suffixes[-1:]}:
@@ -43,6 +48,10 @@ class Store:
                 self._catalog: str = Session(place).value("SELECT current_database()")
 
     @classmethod
+    def at(cls, place: str | os.PathLike[str], lock_timeout: Number) -> "Store":
+        return cls.in_memory() if place == ":memory:" else cls(Path(place), float(lock_timeout))
+
+    @classmethod
     def in_memory(cls) -> "Store":
         return cls(duckdb.connect())
 
@@ -50,9 +59,15 @@ class Store:
         """Fail before a run does its work, where that can be foreseen."""
         if isinstance(self.place, Path) and not self.place.parent.is_dir():
             raise InputError(f"cannot create {self.name}, as its folder does not exist")
-        if self._exists():
-            with self._open(read_only=True) as store:
+        with self.peeking() as store:
+            if store is not None:
                 migrate.revision_of(store.session, store.catalog, self.name)
+
+    @contextmanager
+    def peeking(self) -> Iterator[OpenStore | None]:
+        """The database as it is, with or without results, or None if there is none yet."""
+        with self._open(read_only=True) if self._exists() else nullcontext() as store:
+            yield store
 
     @contextmanager
     def reading(self) -> Iterator[OpenStore]:

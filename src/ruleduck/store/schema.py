@@ -72,6 +72,27 @@ Table(
     _required("min_count", BigInteger),
 )
 
+Table(
+    "left_out",
+    metadata,
+    _required("run_id", Integer),
+    _required("reason", String),
+    _required("n_rows", BigInteger),
+    _required("n_baskets", BigInteger),
+    _required("n_changed_baskets", BigInteger),
+)
+
+# What `ruleduck load` last put into a table from each source.
+Table(
+    "loads",
+    metadata,
+    _required("table_name", String),
+    _required("source_file", String),
+    _required("digest", String),
+    _required("n_rows", BigInteger),
+    _required("loaded_at", DateTime),
+)
+
 # Shared by all runs. Ids count up from 1 without gaps, as the views index a list by them.
 Table(
     "stored_items",

@@ -1,0 +1,71 @@
+{# In: the lines, the catalog, and the items to $include and $exclude.
+   Out: each line with `left_out`, the reason why it does not count, if there is one. #}
+{% set columns = key | join(", ") %}
+{% macro same_basket(other) -%}
+{% for column in key %}
+{{ "AND" if not loop.first }} line.{{ column }} {{ "IS NOT DISTINCT FROM" if column == "segment" else "=" }} {{ other }}.{{ column }}
+{% endfor %}
+{%- endmacro %}
+WITH
+    named AS NOT MATERIALIZED (
+        {% if catalog %}
+        SELECT line.* REPLACE (known.item AS item), known.left_out
+        FROM {{ lines }} AS line
+        LEFT JOIN (
+            SELECT
+                spelling,
+                item,
+                CASE
+                    WHEN item IS NULL THEN NULL
+                    {% if "exclude" in chosen %}
+                    WHEN item IN (SELECT unnest($exclude::VARCHAR[])) THEN 'excluded'
+                    {% endif %}
+                    {% if "include" in chosen %}
+                    WHEN item NOT IN (SELECT unnest($include::VARCHAR[])) THEN 'not_included'
+                    {% endif %}
+                END::VARCHAR AS left_out
+            FROM {{ catalog }}
+        ) AS known ON known.spelling = CAST(line.item AS VARCHAR)
+        {% else %}
+        SELECT *, NULL::VARCHAR AS left_out FROM {{ lines }}
+        {% endif %}
+    ),
+    netted AS (
+        {% if nets %}
+        SELECT line.* REPLACE (
+            CASE
+                WHEN refund.is_return THEN 'returns'
+                ELSE coalesce(line.left_out, unsold.left_out)
+            END AS left_out
+        )
+        FROM named AS line
+        LEFT JOIN (
+            SELECT {{ columns }}, true AS is_return
+            FROM named
+            GROUP BY ALL
+            HAVING min(quantity) < 0 AND max(quantity) <= 0
+        ) AS refund ON {{ same_basket("refund") }}
+        LEFT JOIN (
+            {# Decimals, so that 0.1 + 0.2 - 0.3 comes to zero. #}
+            SELECT {{ columns }}, item, 'not_positive' AS left_out
+            FROM named
+            GROUP BY ALL
+            HAVING coalesce(sum(CAST(quantity AS DECIMAL(28, 9))), 0) <= 0
+        ) AS unsold ON {{ same_basket("unsold") }} AND line.item = unsold.item
+        {% else %}
+        FROM named
+        {% endif %}
+    )
+{% if most %}
+SELECT line.* REPLACE (coalesce(large.left_out, line.left_out) AS left_out)
+FROM netted AS line
+LEFT JOIN (
+    SELECT {{ columns }}, 'too_large' AS left_out
+    FROM netted AS kept
+    WHERE kept.left_out IS NULL
+    GROUP BY ALL
+    HAVING count(DISTINCT item) > {{ most }}
+) AS large ON {{ same_basket("large") }}
+{% else %}
+FROM netted
+{% endif %}

@@ -1,0 +1,75 @@
+"""The commands that take data in, and look at it before it is mined."""
+
+import dataclasses
+import json
+from typing import Any
+
+import click
+
+import ruleduck
+from ruleduck.cli.options import Command, grouped, options_of, quiet_option, source_argument
+from ruleduck.cli.progress import showing_progress
+from ruleduck.cli.tables import print_table
+from ruleduck.settings import BasketSettings, LoadSettings
+
+FACTS = {
+    "n_rows": "lines",
+    "n_baskets": "baskets",
+    "n_items": "items",
+    "n_empty_baskets": "baskets with no item",
+    "n_repeats": "lines that repeat an item of their basket",
+    "n_rows_without_key": "lines with no basket key",
+    "n_rows_without_item": "lines with no item",
+    "n_negative_rows": "lines with a negative quantity",
+    "mean_size": "mean basket size",
+    "median_size": "median basket size",
+    "max_size": "largest basket",
+}
+
+
+@click.command(cls=Command)
+@source_argument
+@options_of(LoadSettings)
+@quiet_option
+def load(source: Any, quiet: bool, **options: Any) -> None:
+    """Copy a source into a DuckDB table, to mine it there.
+
+    Loading a file again adds nothing, and a corrected file replaces its own rows.
+
+    \b
+    ruleduck load 'exports/*.csv' --store shop.duckdb --into sales
+    """
+    with showing_progress(quiet):
+        loaded = ruleduck.load(source, **options)
+    if not quiet:
+        rows = list(map(dataclasses.asdict, loaded))
+        print_table(rows, list(rows[0]))
+
+
+@click.command(cls=Command)
+@source_argument
+@options_of(BasketSettings)
+@grouped("Output", "--format", type=click.Choice(["table", "json"]), help="How to print it.")
+def profile(source: Any, format: str | None, **options: Any) -> None:
+    """Describe a source's baskets, and what each support would keep.
+
+    It reads the source as `mine` would, and stores nothing.
+
+    \b
+    ruleduck profile orders.csv --basket invoice --item sku --quantity units
+    """
+    with showing_progress():
+        found = dataclasses.asdict(ruleduck.profile(source, **options))
+    if format == "json":
+        click.echo(json.dumps(found, indent=2))
+        return
+    facts = [
+        {"found": words, "number": found[name]}
+        for name, words in FACTS.items()
+        if found[name] is not None
+    ]
+    print_table(facts, ["found", "number"])
+    for name in ("sizes", "top_items", "supports", "left_out"):
+        if rows := found[name]:
+            click.echo()
+            print_table(rows, [column for column in rows[0] if rows[0][column] is not None])

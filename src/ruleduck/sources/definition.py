@@ -1,0 +1,121 @@
+"""Applies the basket's definition: which items and baskets count, and what items are called."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+import pyarrow as pa
+
+from ruleduck.errors import counted, listed, quoted, suggestion
+from ruleduck.journal import Journal, LeftOut
+from ruleduck.session import Session, blaming
+from ruleduck.settings import BasketSettings
+from ruleduck.sources.keys import key_names
+from ruleduck.sources.relation import Relation, keep
+from ruleduck.templates import render
+
+WORDING = {
+    "returns": "{baskets} of nothing but returns ({rows})",
+    "too_large": "{baskets} of more than {most} items ({rows})",
+    "not_positive": "{rows} in {changed}, of items whose quantity comes to zero or less",
+    "excluded": "{rows} in {changed} by --exclude",
+    "not_included": "{rows} in {changed} by --include",
+}
+WORDS_FOR_NOTHING = {"NA", "N/A", "n/a", "None", "null", "nan"}
+SUGGESTED_FROM = 20_000
+
+
+def define(
+    lines: Relation, settings: BasketSettings, journal: Journal
+) -> tuple[str, pa.Table | None]:
+    """The SQL of the lines that count, and with `--label`, each item's label."""
+    workspace = lines.session
+    nets = bool(settings.quantity) or settings.shape == "matrix"
+    catalog = labels = None
+    if settings.ignore_case or settings.label or settings.include or settings.exclude:
+        catalog = keep(workspace, render("sources/catalog", lines=lines.sql, settings=settings))
+    if settings.label:
+        labels = workspace.run(render("sources/labels", catalog=catalog))
+    judges_items = settings.ignore_case or settings.include or settings.exclude
+    if not (judges_items or nets or settings.max_basket_size):
+        return lines.sql, labels
+
+    chosen = {
+        option: _matching(workspace, catalog, option, patterns, settings.ignore_case, journal)
+        for option, patterns in (("include", settings.include), ("exclude", settings.exclude))
+        if patterns and catalog
+    }
+    key = list(key_names(settings))
+    sql = render(
+        "sources/judge",
+        lines=lines.sql,
+        key=key,
+        catalog=catalog if judges_items else None,
+        chosen=chosen,
+        nets=nets,
+        most=settings.max_basket_size,
+    )
+    with blaming(f"cannot read {lines.name}"):
+        judged = keep(workspace, sql, chosen)
+    for row in workspace.rows(render("sources/left_out", judged=judged, key=key)):
+        left = LeftOut(**row)
+        journal.left_out.append(left)
+        what = WORDING[left.reason].format(
+            rows=counted(left.n_rows, "row"),
+            baskets=counted(left.n_baskets, "basket"),
+            changed=counted(left.n_changed_baskets, "basket"),
+            most=settings.max_basket_size,
+        )
+        journal.notice(f"Left out {what}.")
+    return f"({render('sources/counting', judged=judged)})", labels
+
+
+def _matching(
+    workspace: Session,
+    catalog: str,
+    option: str,
+    patterns: Iterable[str],
+    ignore_case: bool,
+    journal: Journal,
+) -> list[str]:
+    """The items that the patterns name. A star is a wildcard, unless an item has that very name."""
+    patterns = list(patterns)
+    likes = [re.sub(r"[%_\\]", r"\\\g<0>", each).replace("*", "%") for each in patterns]
+    sql = render("sources/matching", catalog=catalog, fold="lower" if ignore_case else "")
+    found = {
+        row["pattern"]: row["items"] for row in workspace.rows(sql, patterns=patterns, likes=likes)
+    }
+    for pattern in patterns:
+        if pattern not in found:
+            names = workspace.run(f"SELECT item FROM {catalog} ORDER BY n_rows DESC, item")
+            hint = suggestion(pattern, names[0][:SUGGESTED_FROM].to_pylist())
+            journal.notice(f"No item matches --{option} {quoted(pattern)}; {hint}")
+    return [item for items in found.values() for item in items]
+
+
+def survey_items(lines: Relation, settings: BasketSettings, journal: Journal) -> None:
+    """Report what looks like a slip: missing items, and one item in two cases."""
+    found = lines.session.run(
+        f"SELECT CAST(item AS VARCHAR) AS name, count(*) AS n_rows FROM {lines.sql} GROUP BY item"
+    )
+    names = found["name"].to_pylist()
+    if None in names and settings.shape in (None, "lines"):
+        n_missing = found["n_rows"][names.index(None)].as_py()
+        journal.left_out.append(LeftOut("no_item", n_missing))
+        journal.notice(f"Found {counted(n_missing, 'row')} with no item.")
+    words = sorted(WORDS_FOR_NOTHING.intersection(names).difference(settings.exclude))
+    if words and lines.is_text:
+        journal.notice(f"Took {listed(words)} for an item; if it means none, give it to --missing.")
+    if not settings.ignore_case:
+        report_case(filter(None, names), journal)
+
+
+def report_case(items: Iterable[str], journal: Journal) -> None:
+    names = set(items)
+    if clashes := [name for name, n in Counter(map(str.lower, names)).items() if n > 1]:
+        first = min(clashes)
+        example = listed(sorted(name for name in names if name.lower() == first))
+        journal.notice(
+            f"Found {counted(len(clashes), 'item')} in more than one case, such as {example}; "
+            "--ignore-case merges them."
+        )

@@ -1,0 +1,137 @@
+"""Reads data files, and several of them as one relation."""
+
+import glob
+import gzip
+import shutil
+import sys
+import tempfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from io import BufferedIOBase
+from pathlib import Path
+from typing import BinaryIO
+
+from ruleduck.errors import InputError, counted, listed, quoted
+from ruleduck.journal import Journal, LeftOut
+from ruleduck.session import Session, blaming
+from ruleduck.settings import SourceSettings
+from ruleduck.sources import places
+from ruleduck.sources.columns import SOURCE_FILE, bare
+from ruleduck.sources.grids import Reader
+from ruleduck.sources.relation import Relation, literal
+from ruleduck.templates import identifier
+
+SKIPPED = {
+    "above_data": "{} above the data",
+    "blank": "{} with nothing in",
+    "repeated_header": "{} with the header again",
+    "total": "{} of totals at the end",
+}
+
+
+@contextmanager
+def reading(
+    paths: Sequence[Path], settings: SourceSettings, workspace: Session, journal: Journal
+) -> Iterator[Relation]:
+    """With several files, a column says which one each row is from."""
+    with tempfile.TemporaryDirectory(prefix="ruleduck-") as folder:
+        reader = Reader(settings, workspace, Path(folder))
+        parts = {path: _read(path, reader) for path in paths}
+        if reader.encodings:
+            journal.notice(
+                f"Read the text as {listed(sorted(reader.encodings))}; "
+                "if letters look wrong, give --encoding."
+            )
+        for reason, wording in SKIPPED.items():
+            if n_rows := reader.skipped[reason]:
+                journal.left_out.append(LeftOut(reason, n_rows))
+                journal.notice(f"Skipped {wording.format(counted(n_rows, 'row'))}.")
+        yield _union(parts) if len(parts) > 1 else parts[paths[0]]
+
+
+def _read(path: Path, reader: Reader) -> Relation:
+    is_piped = str(path) == places.STANDARD_INPUT
+    owner = "standard input" if is_piped else quoted(path)
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    with blaming(f"cannot read {owner}"):
+        if places.is_stream(path):
+            if is_piped and sys.stdin.isatty():
+                raise InputError('the source "-" is standard input, and nothing is piped to it')
+            with nullcontext(sys.stdin.buffer) if is_piped else path.open("rb") as stream:
+                path = _copy(stream, reader)
+        if (kind := places.kind_of(path)) == "gzip":
+            try:
+                with gzip.open(path) as stream:
+                    path = _copy(stream, reader)
+            except (EOFError, zlib.error) as error:
+                raise InputError(f"{owner} is a damaged gzip file: {error}") from error
+            kind = places.kind_of(path)
+
+        if kind == "workbook":
+            from ruleduck.sources import workbooks
+
+            return workbooks.read(path, owner, reader)
+        if kind in ("duckdb", "sqlite"):
+            raise InputError(f"{owner} is a database, so it must be given by itself, as a file")
+        if reader.settings.table is not None:
+            raise InputError(f"--table needs a database or a workbook; {owner} is one table")
+        if kind == "parquet" or suffix == ".parquet":
+            name = literal(glob.escape(str(path.absolute())))
+            return Relation(reader.workspace, owner, f"read_parquet({name})")
+
+        from ruleduck.sources import delimited, records
+        from ruleduck.sources.text import open_text
+
+        text = open_text(path, owner, reader)
+        if records.is_json(text, suffix):
+            return records.read(text, reader)
+        return delimited.read(text, suffix, reader)
+
+
+def _copy(stream: BufferedIOBase | BinaryIO, reader: Reader) -> Path:
+    path = reader.new_path()
+    with path.open("wb") as copy:
+        shutil.copyfileobj(stream, copy)
+    return path
+
+
+def _union(parts: Mapping[Path, Relation]) -> Relation:
+    """Columns are matched by name, whatever their order, case and spacing."""
+    spellings: dict[str, str] = {}
+    selects, present = [], {}
+    for path, part in parts.items():
+        names = list(part.columns())
+        repeats = Counter(map(bare, names))
+        columns = {
+            spellings.setdefault(bare(name), name) if repeats[bare(name)] == 1 else name: (
+                identifier(name)
+            )
+            for name in names
+        }
+        if SOURCE_FILE in map(str.lower, columns):
+            raise InputError(f"{part.name} has a column {SOURCE_FILE}, which ruleduck adds itself")
+        present[part.name] = columns
+        selects.append(f"FROM {part.select({**columns, SOURCE_FILE: literal(path)}).sql}")
+
+    relations = list(parts.values())
+    if len({part.is_headless for part in relations}) > 1:
+        odd = next(part.name for part in relations if part.is_headless)
+        raise InputError(f"{odd} seems to have no header, unlike other files; give --header")
+    return replace(
+        relations[0],
+        name=f"the {len(parts):,} files",
+        sql="(" + "\nUNION ALL BY NAME\n".join(selects) + ")",
+        is_stored=False,
+        is_text=any(part.is_text for part in relations),
+        table=None,
+        gaps={
+            name: owner
+            for owner, columns in present.items()
+            for name in spellings.values()
+            if name not in columns
+        },
+        checks=[check for part in relations for check in part.checks],
+    )

@@ -1,0 +1,62 @@
+"""Applies `--query` and `--where` to files, whose numbers and dates may still be text."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, combinations, islice
+
+from ruleduck.errors import InputError
+from ruleduck.settings import SourceSettings
+from ruleduck.sources import values
+from ruleduck.sources.relation import Relation
+from ruleduck.templates import identifier
+
+MOST_ATTEMPTS = 32
+
+
+def apply(relation: Relation, settings: SourceSettings) -> Relation:
+    """The SQL sees the files as `data`, with types for the columns that it mentions."""
+    if settings.query is None and settings.where is None:
+        return relation
+    casts: dict[str, values.Cast] = {}
+    if relation.is_text:
+        relation = relation.stored(relation.session)
+        sql = f"{settings.query or ''} {settings.where or ''}"
+        mentioned = [name for name in relation.columns() if _mentions(sql, name)]
+        casts = values.casts(relation, mentioned, settings)
+
+    errors = []
+    for attempt in islice(_with_fewer_integers(casts), MOST_ATTEMPTS):
+        try:
+            return _filtered(relation, attempt, settings)
+        except InputError as error:
+            errors.append(error)
+    for name in mentioned if relation.is_text and "Cannot compare" in str(errors[0]) else ():
+        values.refuse_stray_text(relation, name, settings)
+    raise errors[0]
+
+
+def _mentions(sql: str, column: str) -> bool:
+    name = re.escape(column.replace('"', '""'))
+    return bool(re.search(rf"(?<![\w']){name}(?![\w'])", sql, re.IGNORECASE))
+
+
+def _with_fewer_integers(casts: Mapping[str, values.Cast]) -> Iterator[dict[str, str]]:
+    """Digits can be a code or a number: `invoice LIKE '5%' AND quantity > 0` needs one of each."""
+    integers = [name for name, cast in casts.items() if cast.type == "BIGINT"]
+    sizes = range(len(integers) + 1)
+    for as_text in chain.from_iterable(combinations(integers, size) for size in sizes):
+        yield {name: cast.sql for name, cast in casts.items() if name not in as_text}
+
+
+def _filtered(relation: Relation, casts: Mapping[str, str], settings: SourceSettings) -> Relation:
+    columns = {name: identifier(name) for name in relation.columns()}
+    data = relation.select({**columns, **casts})
+    relation.session.run(f"CREATE OR REPLACE TEMP VIEW data AS FROM {data.sql}")
+    if settings.query is not None:
+        return replace(relation.queried(settings.query), name="the query").where(settings.where)
+    # A condition only chooses rows: what comes out is spelled as it is in the file.
+    spelled = {f"{name} as written": columns[name] for name in casts}
+    both = relation.select({**columns, **casts, **spelled})
+    chosen = replace(both, sql=f"{both.sql} AS data").where(settings.where)
+    return chosen.select(columns | {name: identifier(f"{name} as written") for name in casts})

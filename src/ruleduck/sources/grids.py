@@ -1,0 +1,138 @@
+"""Turns rows of text cells, from a file or a sheet, into a relation."""
+
+import csv
+import glob
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+from ruleduck.errors import InputError, counted
+from ruleduck.session import Session
+from ruleduck.settings import SourceSettings
+from ruleduck.sources.columns import distinct_names
+from ruleduck.sources.layout import Layout, Row, cleaned, reach
+from ruleduck.sources.relation import Relation, literal
+from ruleduck.templates import render
+
+MISSING = ("NULL", "\\N", "#N/A", "NaN")
+TOTAL = re.compile(r"\W*(grand )?totals?\W*", re.IGNORECASE)
+# Joins the cells of a row that has no fixed length.
+JOINT = "\x1f"
+
+
+@dataclass
+class Reader:
+    """What the files of one source share while they are read."""
+
+    settings: SourceSettings
+    workspace: Session
+    folder: Path
+    skipped: Counter[str] = field(default_factory=Counter)
+    """Rows that are not data, by reason."""
+    encodings: set[str] = field(default_factory=set)
+    _numbers: Iterator[int] = field(default_factory=count)
+
+    def new_path(self) -> Path:
+        return self.folder / str(next(self._numbers))
+
+    def relation(self, owner: str, step: str, path: Path, **variables: Any) -> Relation:
+        sql = render(
+            step,
+            path=literal(glob.escape(str(path.absolute()))),
+            missing=missing_values(self.settings),
+            **variables,
+        )
+        return Relation(self.workspace, owner, f"({sql})", is_text=True)
+
+
+def missing_values(settings: SourceSettings) -> str:
+    return ", ".join(map(literal, ("", *(settings.missing or MISSING))))
+
+
+def data_rows(
+    rows: Iterable[tuple[int, Row]], layout: Layout, owner: str, skipped: Counter[str]
+) -> Iterator[Row]:
+    """The rows that hold data, given each row with its line number."""
+    rows, header = iter(rows), layout.header
+    skipped["above_data"] += sum(1 for _ in islice(rows, layout.n_above))
+    if header is None:
+        for _, row in rows:
+            if "".join(row).strip():
+                yield row
+            else:
+                skipped["blank"] += 1
+        return
+
+    next(rows)
+    width, least = len(header), 0 if layout.is_ragged else reach(header)
+    total: tuple[int, Row] | None = None
+
+    def fitted(line: int, row: Row) -> Row:
+        if len(row) < least or reach(row) > width:
+            raise InputError(
+                f"line {line} of {owner} has {counted(len(row), 'cell')}, and the header has "
+                f"{width}; correct the line, or give --shape baskets if there is no header"
+            )
+        return [*row, *[""] * (width - len(row))][:width]
+
+    for line, row in rows:
+        text = "".join(row).lstrip()
+        if not text:
+            skipped["blank"] += 1
+            continue
+        if total is not None:  # It was not the last row after all.
+            yield fitted(*total)
+            total = None
+        if text[0] in "TtGg" and TOTAL.fullmatch(next(filter(str.strip, row))):
+            total = line, row
+        elif header[0] in row[0] and [cleaned(cell) for cell in row] == header:
+            skipped["repeated_header"] += 1
+        else:
+            yield row if len(row) == width else fitted(line, row)
+    skipped["total"] += total is not None
+
+
+def of_rows(
+    rows: Iterable[tuple[int, Row]], layout: Layout, owner: str, reader: Reader
+) -> Relation:
+    """Write the data as a regular file, for DuckDB to read."""
+    copy, width = reader.new_path(), 1
+    data = data_rows(rows, layout, owner, reader.skipped)
+    with copy.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        if layout.header is not None:
+            writer.writerows(data)
+            return of_file(copy, ",", 0, layout.header, owner, reader)
+        for row in data:
+            width = max(width, reach(row))
+            writer.writerow([JOINT.join(row)])
+    relation = reader.relation(
+        owner, "sources/headless", copy, width=width, is_baskets=layout.is_baskets
+    )
+    return replace(relation, is_headless=True)
+
+
+def of_file(
+    path: Path, separator: str, skip: int, header: Row, owner: str, reader: Reader
+) -> Relation:
+    """A UTF-8 file in which each row, after those to skip, has a cell for each heading."""
+    names = distinct_names(" ".join(heading.split()) for heading in header)
+    relation = reader.relation(
+        owner, "sources/delimited", path, separator=literal(separator), skip=skip, names=list(names)
+    )
+    return replace(relation, headings=names)
+
+
+def with_clean_text(relation: Relation, settings: SourceSettings) -> Relation:
+    """Trim and normalise the text of JSON, as that of other files is."""
+    sql = render(
+        "sources/clean",
+        rows=relation.sql,
+        types=relation.columns(),
+        missing=missing_values(settings),
+    )
+    return replace(relation, sql=f"({sql})")

@@ -1,0 +1,30 @@
+"""The columns that say which basket a line belongs to."""
+
+from typing import TypeVar
+
+from ruleduck.settings import BasketSettings
+from ruleduck.sources.relation import Relation, comparable
+from ruleduck.templates import identifier
+
+S = TypeVar("S", bound=BasketSettings)
+
+# The number that a record had before its lines were taken out of it.
+ROW = "ruleduck_row"
+
+
+def key_names(settings: BasketSettings) -> dict[str, str]:
+    """Each column of the key in the lines, and what the user calls it."""
+    basket = {f"basket_{place}": name for place, name in enumerate(settings.basket or ["row"], 1)}
+    return {"segment": settings.by, **basket} if settings.by else basket
+
+
+def key_columns(rows: Relation, settings: BasketSettings) -> dict[str, str]:
+    """The SQL for each column of the key. With no `--basket`, each row is a basket."""
+    types = rows.columns()
+    row_number = identifier(ROW) if ROW in types else "row_number() OVER ()"
+    return {
+        column: comparable(name, types[name])
+        if settings.basket or column == "segment"
+        else row_number
+        for column, name in key_names(settings).items()
+    }

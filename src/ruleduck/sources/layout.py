@@ -1,0 +1,170 @@
+"""Finds the separator and the header from the first rows of a text file or a sheet."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+
+from ruleduck.errors import InputError, quoted
+from ruleduck.settings import SourceSettings
+from ruleduck.sources.columns import bare, usual
+
+Row = Sequence[str]
+
+SAMPLED_ROWS = 1000
+MOST_TITLE_ROWS = 30
+# Of equally good ones the first wins, as text is far more likely to hold a comma than a tab.
+SEPARATORS = "\t;|,"
+NUMBER = re.compile(r"[-+]?[\d.,]*\d")
+
+
+@dataclass(frozen=True)
+class Layout:
+    n_above: int
+    """The rows above the header, or above the data where there is none."""
+    header: Row | None = None
+    is_ragged: bool = True
+    """Whether a row may end early."""
+    is_baskets: bool = False
+    """Whether each row is a list of items."""
+
+
+def cleaned(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell.replace("\ufeff", "").replace("\u200b", "")).strip()
+
+
+def reach(row: Row) -> int:
+    """The number of cells up to the last that holds something."""
+    return next((place for place in range(len(row), 0, -1) if row[place - 1].strip()), 0)
+
+
+def find_separator(lines: Sequence[str], suffix: str, settings: SourceSettings, owner: str) -> str:
+    if settings.separator is not None:
+        return settings.separator
+    if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0] if lines else ""):
+        return declared[1]
+    lines = lines[settings.skip :]
+
+    def merit(separator: str) -> tuple[bool, bool, int]:
+        rows = []
+        with suppress(csv.Error):
+            for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
+                rows.append([cleaned(cell) for cell in row])
+        rows = [row for row in rows if any(row)]
+        place = _named_header(rows, settings)
+        is_named = place is not None and len(rows[place]) > 1
+        is_grid = separator != "," and _is_grid(rows)  # Decimal commas make a grid of anything.
+        return is_named, is_grid, sum(len(row) > 1 for row in rows)
+
+    merits = {separator: merit(separator) for separator in SEPARATORS}
+    best = max(merits, key=merits.__getitem__)
+    if any(merits[best]):
+        return best
+    spaced = next((line.strip() for line in lines if " " in line.strip()), None)
+    if suffix == ".dat" or all(re.fullmatch(r"[\d\s]*", line) for line in lines):
+        return " "
+    if spaced and suffix not in (".csv", ".tsv") and not any('"' in line for line in lines):
+        raise InputError(
+            f"cannot tell whether {quoted(spaced[:60])} in {owner} is one item or several; "
+            'give --separator space or --separator ","'
+        )
+    return ","
+
+
+def find_layout(sample: Sequence[Row], settings: SourceSettings, owner: str) -> Layout:
+    skip = settings.skip or 0
+    places = [place for place, row in enumerate(sample) if place >= skip and reach(row)]
+    if places and sample[places[0]][0].startswith("sep="):
+        skip = places.pop(0) + 1
+    rows = [[cleaned(cell) for cell in sample[place]] for place in places]
+    if not rows:
+        raise InputError(f"{owner} is empty")
+
+    is_baskets = settings.shape == "baskets"
+    at = None
+    if settings.header != "no" and not is_baskets:
+        at = _named_header(rows, settings)
+        at = _apparent_header(rows) if at is None else at
+    if at is None and (settings.header == "yes" or _is_list_heading(rows[0], settings)):
+        at = 0
+    if at is not None:
+        header = rows[at]
+        if is_baskets or (len(header) == 1 and max(map(len, rows)) > 1 and at == 0):
+            return Layout(places[at] + 1, is_baskets=True)
+        is_ragged = settings.shape == "columns" or len(usual("numbered item", header)) > 1
+        return Layout(places[at], header, is_ragged)
+
+    is_table = bool(settings.named_columns()) or settings.shape not in (None, "baskets", "lists")
+    if not is_table and not is_baskets and _starts_with_keys(rows):
+        raise InputError(
+            f"{owner} has no header, and its first column may be basket keys; give --basket "
+            "column1 if it is, --shape baskets if every cell is an item, or --header yes"
+        )
+    return Layout(skip, is_baskets=not is_table)
+
+
+def _named_header(rows: Sequence[Row], settings: SourceSettings) -> int | None:
+    """The first row with the names that the user gave, or with names that only a header has."""
+    wanted = set(map(bare, settings.named_columns()))
+    for place, row in enumerate(rows[:MOST_TITLE_ROWS]):
+        if (
+            (wanted and wanted <= set(map(bare, row)))
+            or (usual("basket", row) and usual("item", row))
+            or (len(numbered := usual("numbered item", row)) > 1 and _is_new(numbered, rows, row))
+        ):
+            return place
+    return None
+
+
+def _apparent_header(rows: Sequence[Row]) -> int | None:
+    """The first row that spans the table, if its cells are unlike those below."""
+    width = sorted(map(reach, rows))[(len(rows) - 1) * 9 // 10]
+    spanning = (
+        place
+        for place, row in enumerate(rows[:MOST_TITLE_ROWS])
+        if max(width, 2) <= reach(row) < 2 * sum(map(bool, row)) + (not row[0])
+        and not row[0].endswith(":")
+    )
+    if (place := next(spanning, None)) is None:
+        return None
+    header, body = rows[place], rows[place + 1 :]
+    names = [name for name in header if name]
+    is_numbered = names == [str(number) for number in range(len(names))] and len(names) > 2
+    is_matrix = {cell for row in body for cell in row[1:]} <= {"", "0", "1"}
+    is_header = (
+        sum(len(row) < reach(header) for row in body) <= max(len(body) // 10, len(body) > 4)
+        and (is_numbered or is_matrix or not any(map(NUMBER.fullmatch, names)))
+        and (is_numbered or _is_new(names, body, header))
+        and all(_is_new([cell for cell in title if cell], body, header) for title in rows[:place])
+    )
+    return place if is_header else None
+
+
+def _is_list_heading(row: Row, settings: SourceSettings) -> bool:
+    return settings.header != "no" and reach(row) == 1 and bool(usual("item", row))
+
+
+def _is_new(names: Row, rows: Sequence[Row], header: Row) -> bool:
+    """Items come again in later rows, and the names of columns do not."""
+    cells = set(chain.from_iterable(row for row in rows if row != header))
+    return 3 * sum(name in cells for name in names) < len(names)
+
+
+def _is_grid(rows: Sequence[Row]) -> bool:
+    """Whether there is a header, and every row below it has as many cells."""
+    place = _apparent_header(rows) if rows else None
+    return place is not None and len(set(map(len, rows[place:]))) == 1
+
+
+def _starts_with_keys(rows: Sequence[Row]) -> bool:
+    firsts, rest = [row[0] for row in rows], {cell for row in rows for cell in row[1:] if cell}
+    if not rest or len(rows) < 3:
+        return False
+    if all(map(str.isdigit, rest)):  # Among numbers, only pairs that repeat a key stand out.
+        return {reach(row) for row in rows} == {2} and len(set(firsts)) < len(firsts) * 0.9
+    n_numbered = sum(any(map(str.isdigit, first)) for first in firsts)
+    is_regular = len(rows) >= 10 and min(map(reach, rows)) > 1
+    return rest.isdisjoint(firsts) and (is_regular or 2 * n_numbered > len(rows))

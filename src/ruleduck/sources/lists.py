@@ -1,0 +1,132 @@
+"""Items that share one cell: a list, delimited text, or a list of records."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ruleduck.errors import InputError, listed, quoted
+from ruleduck.journal import Journal
+from ruleduck.session import Session, blaming
+from ruleduck.settings import BasketSettings
+from ruleduck.sources.columns import SOURCE_FILE, bare, usual
+from ruleduck.sources.keys import ROW, key_columns
+from ruleduck.sources.relation import Relation, comparable, keep
+from ruleduck.templates import identifier, render
+
+HEADLESS_COLUMN = "items"
+SEPARATORS = ",;|\n"
+# The ways to split a cell, apart from at a character.
+LIST, BRACKETS = "list", "brackets"
+RECORDS_TYPE = re.compile(r"STRUCT\(.*\)\[\]")
+SAMPLED_CELLS = 1000
+# Fewer cells with a separator than this are names that happen to hold one.
+LEAST_SHARE_SPLIT = 0.05
+
+
+def flattened(
+    relation: Relation, settings: BasketSettings, workspace: Session
+) -> tuple[Relation, dict[str, str]]:
+    """A row for each record in a list of records, as in {"id": 1, "lines": [{"sku": "a"}]}."""
+    types = relation.columns()
+    nested = [name for name, type_name in types.items() if RECORDS_TYPE.fullmatch(type_name)]
+    others = [name for name in types if name not in nested]
+    has_item = bare(settings.item) in map(bare, others) if settings.item else usual("item", others)
+    if len(nested) != 1 or has_item or settings.shape not in (None, "lines"):
+        return relation, types
+    rows = relation.stored(workspace)
+    sql = render("sources/flatten", rows=rows.sql, column=nested[0], row=ROW)
+    rows = replace(rows, sql=keep(workspace, sql))
+    if rows.is_text:
+        from ruleduck.sources.grids import with_clean_text
+
+        rows = with_clean_text(rows, settings)
+    return rows, rows.columns()
+
+
+def find_split(rows: Relation, settings: BasketSettings) -> str | None:
+    """How to split the cells of the item column, or None if each is one item."""
+    item, types = str(settings.item), rows.columns()
+    if settings.shape == "lines":
+        return None
+    if types[item].endswith("]") and not re.match(r"STRUCT|MAP|.*\]\[", types[item]):
+        split = LIST
+    elif settings.item_separator:
+        split = settings.item_separator
+    elif (
+        types[item] != "VARCHAR"
+        or ROW in types
+        or (found := _apparent_split(rows, settings, types)) is None
+    ):
+        return None
+    else:
+        split = found
+    if roles := list(settings.line_columns()):
+        raise InputError(f"--{roles[0]} needs a line for each item, and {quoted(item)} holds lists")
+    return split
+
+
+def _apparent_split(rows: Relation, settings: BasketSettings, types: dict[str, str]) -> str | None:
+    item = identifier(str(settings.item))
+    key = ", ".join(identifier(name) for name in (settings.by, *settings.basket) if name)
+    sample = rows.session.run(
+        f"SELECT {item} FROM (FROM {rows.sql} LIMIT {SAMPLED_CELLS}) WHERE {item} IS NOT NULL"
+    )
+    cells: list[str] = sample[0].to_pylist()
+    is_certain = settings.shape is not None or set(types) - {SOURCE_FILE} == {settings.item}
+    shares = {mark: sum(mark in cell for cell in cells) / (len(cells) or 1) for mark in SEPARATORS}
+    if (is_certain or shares[","]) and all(re.fullmatch(r"(?s)\[.*\]|\{.*\}", c) for c in cells):
+        return BRACKETS
+
+    most = max(shares.values())
+    marks = [mark for mark, share in shares.items() if share and share >= most / 2]
+    if not marks or not (is_certain or most >= LEAST_SHARE_SPLIT):
+        return "," if is_certain else None
+    if not is_certain:
+        has_loose_parts = _parts_stand_alone(cells, marks[0])
+        # Left whole, cells under keys that never repeat would make baskets of one item.
+        is_certain = _has_row_per_key(rows, key) if settings.basket else has_loose_parts
+        if not (is_certain or has_loose_parts):
+            return None
+    if not is_certain or len(marks) > 1:
+        example = next(cell for cell in cells if marks[0] in cell)
+        raise InputError(
+            f"cannot tell how many items {quoted(example[:60])} in column {quoted(settings.item)} "
+            f"is; give --item-separator, one of {listed(marks)}, or --shape lines if it is one"
+        )
+    return marks[0]
+
+
+def _has_row_per_key(rows: Relation, key: str) -> bool:
+    """The first rows nearly always show a repeat, and spare a pass over them all."""
+    return all(
+        rows.session.value(f"SELECT count(*) = count(DISTINCT ({key})) FROM {some}")
+        for some in (f"(FROM {rows.sql} LIMIT {100 * SAMPLED_CELLS})", rows.sql)
+    )
+
+
+def _parts_stand_alone(cells: Sequence[str], mark: str) -> bool:
+    """Whether most parts are cells by themselves too, which the parts of a name are not."""
+    parts = [part.strip() for cell in cells if mark in cell for part in cell.split(mark)]
+    whole = set(cells)
+    return 2 * sum(part in whole for part in parts) > len(parts)
+
+
+def to_lines(rows: Relation, settings: BasketSettings, split: str, journal: Journal) -> Relation:
+    item, key = str(settings.item), key_columns(rows, settings)
+    if rows.is_headless and item == HEADLESS_COLUMN:
+        journal.notice(f"Reading {rows.name} as a basket a line, with no header (--shape baskets).")
+    elif not settings.item_separator:
+        how = "lists" if split in (LIST, BRACKETS) else f"lists split at {quoted(split)}"
+        each = "" if settings.basket else ", and each row as a basket"
+        journal.notice(f"Reading column {quoted(item)} as {how}{each} (--shape lists).")
+    element = rows.columns()[item].rpartition("[")[0] if split == LIST else "VARCHAR"
+    sql = render(
+        "sources/split",
+        rows=rows.select({**key, "cell": identifier(item)}).sql,
+        split=split,
+        item=comparable("item", element),
+        is_text=split != LIST,
+    )
+    with blaming(f"cannot read column {quoted(item)} as lists"):
+        values = {} if split in (LIST, BRACKETS) else {"separator": split}
+        return replace(rows, sql=keep(rows.session, sql, values))

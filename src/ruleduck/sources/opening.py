@@ -1,0 +1,45 @@
+"""Opens any source as one relation with all of its columns."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from ruleduck.errors import InputError
+from ruleduck.journal import Journal
+from ruleduck.session import Connection, Session
+from ruleduck.settings import SourceSettings
+from ruleduck.sources import databases, places, python_data
+from ruleduck.sources.relation import Relation
+
+
+@contextmanager
+def open_relation(
+    source: Any, settings: SourceSettings, workspace: Session, journal: Journal
+) -> Iterator[Relation]:
+    """The rows that `--table`, `--query` and `--where` select. The source is held until the end.
+
+    `Relation.stored` brings the rows into the workspace, and `values.typed` then gives the
+    columns of a text file their types.
+    """
+    with ExitStack() as stack:
+        if isinstance(source, Connection):
+            yield databases.select(Session(source), settings)
+        elif path := places.database_file(source):
+            reading = databases.reading(path, workspace, float(settings.lock_timeout))
+            yield databases.select(stack.enter_context(reading), settings)
+        elif places.is_url(source) or (path := places.database_file(source, "sqlite")):
+            from ruleduck.sources import servers
+
+            yield stack.enter_context(servers.reading(path or source, settings, workspace))
+        elif places.is_named(source):
+            from ruleduck.sources import files, filters
+
+            found = files.reading(places.files_of(source), settings, workspace, journal)
+            yield filters.apply(stack.enter_context(found), settings)
+        else:
+            if settings.table is not None:
+                raise InputError("--table needs a database; Python data is one table already")
+            relation = python_data.register(source, workspace, settings.named_columns())
+            if settings.query is not None:
+                relation = Relation(workspace, "the query", "").queried(settings.query)
+            yield relation.where(settings.where)

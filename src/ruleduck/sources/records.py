@@ -1,0 +1,58 @@
+"""Reads JSON and JSON Lines."""
+
+import json
+import re
+from dataclasses import replace
+from itertools import islice
+
+from ruleduck.errors import InputError
+from ruleduck.sources import grids
+from ruleduck.sources.relation import Relation
+from ruleduck.sources.text import Text
+from ruleduck.templates import identifier
+
+SUFFIXES = (".json", ".jsonl", ".ndjson")
+START = re.compile(r'\s*(\{\s*"|\[\s*[\[{"])')
+# A list of baskets, each of which is or has a list.
+BASKETS_TYPE = re.compile(r"STRUCT\(.*\[\].*\)\[\]|.*\[\]\[\]")
+
+
+def is_json(text: Text, suffix: str) -> bool:
+    start = "".join(islice(text.lines(), 20))
+    return bool(start.strip()) and (
+        suffix in SUFFIXES or (suffix != ".csv" and bool(START.match(start)))
+    )
+
+
+def read(text: Text, reader: grids.Reader) -> Relation:
+    copy, workspace = reader.new_path(), reader.workspace
+    with copy.open("w", encoding="utf-8") as file:
+        file.writelines(text.lines())
+    try:
+        records = reader.relation(text.name, "sources/json", copy).stored(workspace)
+    except InputError:
+        _check(text)
+        raise
+    inner = {name: type for name, type in records.columns().items() if BASKETS_TYPE.fullmatch(type)}
+    if len(inner) == 1 and workspace.value(f"SELECT count(*) FROM {records.sql}") == 1:
+        ((name, type_name),) = inner.items()  # As in {"orders": [...]}.
+        depth = 1 if type_name.endswith("[][]") else 2
+        unnested = f"unnest({identifier(name)}, max_depth := {depth})"
+        alias = " AS items" if depth == 1 else ""
+        records = replace(records, sql=f"(SELECT {unnested}{alias} FROM {records.sql})")
+    return grids.with_clean_text(replace(records, is_stored=False), reader.settings)
+
+
+def _check(text: Text) -> None:
+    """DuckDB names the record that is malformed, but people look for the line."""
+    whole, decoder, at = "".join(text.lines()), json.JSONDecoder(), 0
+    next_value = re.compile(r"\S")
+    try:
+        while start := next_value.search(whole, at):
+            at = decoder.raw_decode(whole, start.start())[1]
+    except json.JSONDecodeError as error:
+        before = whole[: error.pos].rstrip().count("\n") + 1
+        where = f"line {error.lineno}"
+        if before != error.lineno:  # What is missing belongs at the end of the earlier line.
+            where = f"between line {before} and line {error.lineno}"
+        raise InputError(f"{text.name} is not valid JSON ({where}): {error.msg.lower()}") from None

@@ -1,0 +1,165 @@
+"""Finds how the rows hold their items, and brings every shape to a line for each item."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ruleduck.errors import InputError, counted, listed, quoted
+from ruleduck.journal import Journal
+from ruleduck.session import Session
+from ruleduck.settings import WIDE_SHAPES, BasketSettings
+from ruleduck.sources import lists, values, wide
+from ruleduck.sources.columns import SOURCE_FILE, find_column, find_columns, usual
+from ruleduck.sources.keys import ROW, S, key_columns
+from ruleduck.sources.relation import NESTED_TYPE, Relation, comparable
+from ruleduck.templates import identifier
+
+NO_KEY_TYPE = re.compile(r"BOOLEAN|.*\]")
+
+
+def to_lines(
+    relation: Relation, settings: S, workspace: Session, journal: Journal, also: Iterable[str]
+) -> tuple[Relation, S]:
+    """The key, `item` and the line's own columns by role; and the settings that were found.
+
+    `also` are roles whose columns come along unasked, as they are, if they have a usual name.
+    """
+    relation, types = lists.flattened(relation, settings, workspace)
+    given = _as_spelled(settings, types, relation.name)
+    settings = replace(_with_usual_columns(given, relation, types), table=relation.table)
+    _check_roles(settings, relation)
+    spare = {role: name for role in also for name in usual(role, types)[:1]}
+
+    if settings.item and settings.basket:
+        _announce(given, settings, relation, journal)
+        given = settings
+        several = [SOURCE_FILE] * (SOURCE_FILE in types and not relation.is_stored)
+        names = list(dict.fromkeys([*settings.named_columns(), *spare.values(), *several]))
+        codes = {settings.by or "", *settings.basket, settings.item}
+        rows = relation.stored(workspace, names, codes)
+        if several:
+            _check_keys_across_files(rows, settings, journal)
+    else:
+        rows = relation.stored(workspace)
+
+    if settings.item is None:
+        # In a wide table a usual name is not enough: "ticket" may be one of the products.
+        lines, settings = wide.to_lines(rows, replace(settings, basket=given.basket), journal)
+    elif (split := lists.find_split(rows, settings)) is not None:
+        settings = replace(settings, shape="lists")
+        lines = lists.to_lines(rows, settings, split, journal)
+    elif not settings.basket and ROW not in types:
+        free = [name for name in types if name not in settings.named_columns()]
+        raise InputError(
+            f"cannot tell which column of {relation.name} is the basket; "
+            f"give --basket, one of {listed(usual('basket', free) or free)}; "
+            "or --shape lists if each row is one"
+        )
+    else:
+        lines = _plain_lines(rows, settings, spare)
+    if relation.is_headless and settings.item == lists.HEADLESS_COLUMN:
+        return lines, replace(settings, shape="baskets", item=None)
+    _announce(given, settings, relation, journal)
+    return lines, settings
+
+
+def _as_spelled(settings: S, types: Mapping[str, str], owner: str) -> S:
+    """With the columns that were named spelled as the source spells them."""
+    single = {"item": settings.item, "by": settings.by, **settings.line_columns()}
+    found: dict[str, Any] = {
+        role: find_column(name, types, owner) for role, name in single.items() if name
+    }
+    return replace(
+        settings,
+        basket=[find_column(name, types, owner) for name in settings.basket],
+        ignore_column=find_columns(settings.ignore_column, types, owner),
+        **found,
+    )
+
+
+def _with_usual_columns(settings: S, relation: Relation, types: Mapping[str, str]) -> S:
+    """Fill in what the names and types of the columns leave no doubt about."""
+    taken = {*settings.named_columns(), *settings.ignore_column, SOURCE_FILE, ROW}
+    free = [name for name in types if name not in taken and relation.headings.get(name) != ""]
+    if settings.shape in WIDE_SHAPES or settings.item_columns:
+        return settings
+    keys = [name for name in usual("basket", free) if not NO_KEY_TYPE.fullmatch(types[name])]
+    if not settings.basket and len(keys) == 1 and len(free) + bool(settings.item) > 1:
+        settings = replace(settings, basket=keys)
+        free.remove(keys[0])
+    if settings.item or (len(usual("numbered item", free)) > 1 and settings.shape is None):
+        return settings
+    candidates = (
+        [name for name in free if types[name].endswith("]") and not usual("item", free)]
+        or [name for name in usual("item", free) if types[name] != "BOOLEAN"]
+        or free
+    )
+    if len(candidates) == 1:
+        return replace(settings, item=candidates[0])
+    if (
+        usual("item", candidates)
+        or settings.shape
+        or settings.item_separator
+        or settings.line_columns()
+    ):
+        raise InputError(
+            f"cannot tell which column of {relation.name} is the item; "
+            f"give --item, one of {listed(candidates)}"
+        )
+    return settings
+
+
+def _check_roles(settings: BasketSettings, relation: Relation) -> None:
+    if settings.item is not None and settings.item in (*settings.basket, settings.by):
+        raise InputError(
+            f"column {quoted(settings.item)} is the item, so it cannot also define the basket"
+        )
+    if settings.item is None and (roles := list(settings.line_columns())):
+        raise InputError(f"--{roles[0]} needs a line for each item; give --item")
+    for name in settings.named_columns():
+        if name in relation.gaps:
+            raise InputError(f"{relation.gaps[name]} has no column {quoted(name)}")
+        heading = relation.headings.get(name)
+        if heading and Counter(relation.headings.values())[heading] > 1:
+            raise InputError(f"{relation.name} has several columns named {quoted(heading)}")
+
+
+def _check_keys_across_files(rows: Relation, settings: BasketSettings, journal: Journal) -> None:
+    key = ", ".join(map(identifier, filter(None, [settings.by, *settings.basket])))
+    n_shared = rows.session.value(
+        f"SELECT count(*) FROM (SELECT {key} FROM {rows.sql} GROUP BY {key} "
+        f"HAVING min({SOURCE_FILE}) != max({SOURCE_FILE}))"
+    )
+    if n_shared:
+        journal.notice(
+            f"Found {counted(n_shared, 'basket key')} in more than one file, and took each as one "
+            f"basket; if each file numbers its own, add --basket {SOURCE_FILE}."
+        )
+
+
+def _plain_lines(rows: Relation, settings: BasketSettings, spare: Mapping[str, str]) -> Relation:
+    types, item = rows.columns(), str(settings.item)
+    if NESTED_TYPE.fullmatch(types[item]):
+        raise InputError(
+            f"column {quoted(item)} holds {types[item]}, and an item must be one value"
+        )
+    columns = {**key_columns(rows, settings), "item": comparable(item, types[item])}
+    for role, name in {**spare, **settings.line_columns()}.items():
+        columns[role] = identifier(name)
+    if settings.quantity:
+        columns["quantity"] = values.numbers(rows, settings.quantity, settings)
+    return rows.select(columns)
+
+
+def _announce(
+    given: BasketSettings, found: BasketSettings, relation: Relation, journal: Journal
+) -> None:
+    choices = []
+    if found.basket and not given.basket:
+        choices.append(f"--basket {listed(found.basket)}")
+    if found.item and not given.item:
+        choices.append(f"--item {quoted(found.item)}")
+    if choices:
+        journal.notice(f"Using {' '.join(choices)} of {relation.name}.")

@@ -1,0 +1,142 @@
+"""Reads numbers and dates from text, in the one way that fits a whole column."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from ruleduck.errors import InputError, quoted
+from ruleduck.settings import SourceSettings
+from ruleduck.sources.columns import SOURCE_FILE, bare, is_code
+from ruleduck.sources.relation import NUMBER_TYPE, Relation
+from ruleduck.templates import identifier, render
+
+# The readings of sql/sources/readings.sql, and the type that each gives.
+TYPES = {
+    "whole": "BIGINT",
+    ".": "DOUBLE",
+    ",": "DOUBLE",
+    "iso": "TIMESTAMP",
+    "zoned": "TIMESTAMP WITH TIME ZONE",
+    "named": "TIMESTAMP",
+    "dmy": "TIMESTAMP",
+    "mdy": "TIMESTAMP",
+    "ymd": "TIMESTAMP",
+}
+DOUBTS = {
+    "DOUBLE": 'whose mark may be decimal or for thousands; give --decimal "." or --decimal ","',
+    "TIMESTAMP": "which may have the day or the month first; give --date-order dmy or mdy",
+}
+SAMPLED_VALUES = 200
+
+
+@dataclass(frozen=True)
+class Cast:
+    type: str
+    sql: str
+
+
+def typed(relation: Relation, settings: SourceSettings) -> Relation:
+    """A stored relation whose text has become numbers and dates wherever all of a column can."""
+    if not relation.is_text:
+        return relation
+    columns = {name: identifier(name) for name in relation.columns()}
+    others = [name for name in columns if not is_code(name) and name != SOURCE_FILE]
+    found = casts(relation, others, settings)
+    return relation.select(columns | {name: cast.sql for name, cast in found.items()})
+
+
+def casts(
+    relation: Relation, names: Iterable[str], settings: SourceSettings, with_dates: bool = True
+) -> dict[str, Cast]:
+    """How to give types to those of these text columns that have one."""
+    types, as_text = relation.columns(), set(map(bare, settings.keep_text))
+    orders = [settings.date_order] if settings.date_order else ["dmy", "mdy"]
+    readings = ["whole", *_marks(settings), *(["iso", "zoned", "named", *orders] * with_dates)]
+    found = {
+        # Digits can become text again unchanged, but the code 1.10 would come back as 1.1.
+        name: _cast(relation, name, ["whole"] if is_code(name) else readings)
+        for name in names
+        if types[name] == "VARCHAR" and bare(name) not in as_text
+    }
+    return {name: cast for name, cast in found.items() if cast}
+
+
+def numbers(relation: Relation, name: str, settings: SourceSettings) -> str:
+    """The SQL for a column that must hold numbers."""
+    column, type_name = identifier(name), relation.columns()[name]
+    if NUMBER_TYPE.fullmatch(type_name):
+        return f"nullif({column}, 'NaN')" if type_name in ("FLOAT", "DOUBLE") else column
+    if cast := _cast(relation, name, ["whole", *_marks(settings)], is_amount=True):
+        return cast.sql
+    refuse_stray_text(relation, name, settings, is_amount=True)
+    return "CAST(NULL AS BIGINT)"
+
+
+def refuse_stray_text(
+    relation: Relation, name: str, settings: SourceSettings, is_amount: bool = False
+) -> None:
+    """Name a value that keeps a column of numbers from being read as such."""
+    fits = _fits(relation, name, _marks(settings), is_amount)
+    best = max(fits, key=lambda fit: fit.n_read)
+    if best.stray is not None and (best.n_read or is_amount):
+        raise InputError(
+            f"column {quoted(name)} of {relation.name} holds {quoted(best.stray)}, which is not "
+            "a number like the rest; correct it, or give --missing if it stands for no value"
+        )
+
+
+def _marks(settings: SourceSettings) -> list[str]:
+    return [settings.decimal] if settings.decimal else [".", ","]
+
+
+@dataclass(frozen=True)
+class _Fit:
+    reading: str
+    n_read: int
+    stray: str | None
+    """A value that it cannot read."""
+    disputed: str | None
+    """A value that the first reading of the same type reads otherwise."""
+    has_time: bool
+
+
+def _cast(
+    relation: Relation, name: str, readings: Collection[str], is_amount: bool = False
+) -> Cast | None:
+    for limit in (SAMPLED_VALUES, None):  # A few values rule out most readings.
+        fits = _fits(relation, name, readings, is_amount, limit)
+        fits = [fit for fit in fits if fit.n_read and fit.stray is None]
+        if not fits:
+            return None
+        readings = [fit.reading for fit in fits]
+    best, *others = fits
+    type_name = TYPES[best.reading]
+    for other in others:
+        if other.disputed is not None and TYPES[other.reading] == type_name:
+            raise InputError(
+                f"column {quoted(name)} of {relation.name} holds {quoted(other.disputed)}, "
+                + DOUBTS[type_name]
+            )
+    if type_name == "TIMESTAMP" and not best.has_time:
+        type_name = "DATE"
+    sql = render("sources/cast", column=name, reading=best.reading, is_amount=is_amount)
+    return Cast(type_name, f"CAST({sql} AS {type_name})")
+
+
+def _fits(
+    relation: Relation,
+    name: str,
+    readings: Collection[str],
+    is_amount: bool,
+    limit: int | None = None,
+) -> list[_Fit]:
+    types = [TYPES[reading] for reading in readings]
+    sql = render(
+        "sources/fits",
+        rows=relation.sql,
+        column=name,
+        readings=list(readings),
+        rivals=list(map(types.index, types)),
+        is_amount=is_amount,
+        most=limit,
+    )
+    return [_Fit(**fit) for fit in relation.session.value(sql)]
