@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 
 from ruleduck.session import Session
-from ruleduck.settings import Settings, in_bytes
+from ruleduck.settings import SourceSettings, in_bytes
 
 # A source is attached under its file's name, which must not be this.
 SCRATCH = "ruleduck_scratch_7f3a"
@@ -25,7 +25,7 @@ NEVER_WRITE = """
 
 
 @contextmanager
-def open_workspace(settings: Settings) -> Iterator[Session]:
+def open_workspace(settings: SourceSettings) -> Iterator[Session]:
     with tempfile.TemporaryDirectory(prefix="ruleduck-") as folder:
         config: dict[str, str | bool | int | float | list[str]] = {
             "temp_directory": folder,
