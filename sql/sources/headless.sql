@@ -6,12 +6,7 @@ SELECT
     {% for place in range(1, width + 1) %}
     cells[{{ place }}] AS column{{ place }},
     {% endfor %}
-    {% elif width == 1 %}
-    cells[1] AS items
     {% else %}
-    list_filter(cells, lambda cell: cell IS NOT NULL) AS items
+    {{ "cells[1]" if width == 1 else "list_filter(cells, lambda cell: cell != '')" }} AS items
     {% endif %}
-FROM (
-    SELECT list_transform(string_split(cell0, chr(31)), lambda cell: {{ text.clean("cell", missing) }}) AS cells
-    FROM {{ text.read(path, 1) }}
-)
+FROM (SELECT string_split(cell0, chr(31)) AS cells FROM {{ text.read(path, 1) }})

@@ -1,6 +1,6 @@
 {# In: a key and a `cell` of items. Out: a line per item, or one with no item for an empty cell. #}
 {% import "sources/text.sql" as text %}
-SELECT * REPLACE ({{ text.clean("item", "''") if is_text else item }} AS item)
+SELECT * REPLACE ({{ text.clean("item", []) if is_text else item }} AS item)
 FROM (
     SELECT * EXCLUDE (items), unnest(if(len(items) > 0, items, [NULL])) AS item
     FROM (

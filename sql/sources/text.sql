@@ -1,23 +1,19 @@
 {# Macros that the readers of text share. #}
 
-{# Trimmed, and in Unicode's composed form. Most cells are plain ASCII, and skip the slow part. #}
-{% macro trimmed(cell) -%}
+{# Trimmed, in Unicode's composed form, and NULL if it is one of `missing`.
+   Most cells are ASCII with nothing to trim, and skip the slow part. #}
+{% macro clean(cell, missing) -%}
+{% set edge = "[\\s\\pZ\\x{200B}\\x{FEFF}]+" %}
+{% set trimmed = "nfc_normalize(regexp_replace(" ~ cell ~ ", '^" ~ edge ~ "|" ~ edge ~ "$', '', 'g'))" %}
 CASE
-    WHEN {{ cell }} >= '!' AND strlen({{ cell }}) = length({{ cell }})
-        AND NOT suffix({{ cell }}, ' ') AND NOT suffix({{ cell }}, chr(9))
-        AND NOT suffix({{ cell }}, chr(10)) AND NOT suffix({{ cell }}, chr(13))
+    WHEN {{ cell }} >= '!' AND strlen({{ cell }}) = length({{ cell }}) AND {{ cell }}[-1] > ' '
+        {% for word in missing %}
+        AND {{ cell }} != {{ word }}
+        {% endfor %}
     THEN {{ cell }}
-    ELSE nfc_normalize(regexp_replace(
-        {{ cell }}, '^[\s\pZ\x{200B}\x{FEFF}]+|[\s\pZ\x{200B}\x{FEFF}]+$', '', 'g'
-    ))
+    ELSE list_filter([{{ trimmed }}], lambda text: text NOT IN ({{ (["''"] + missing) | join(", ") }}))[1]
 END
 {%- endmacro %}
-
-{% macro or_null(cell, missing) -%}
-CASE WHEN {{ cell }} IN ({{ missing }}) THEN NULL ELSE {{ cell }} END
-{%- endmacro %}
-
-{% macro clean(cell, missing) %}{{ or_null(trimmed(cell), missing) }}{% endmacro %}
 
 {# Every choice is spelled out, as DuckDB's own guesses drop rows and change codes. #}
 {% macro read(path, width, separator="','", skip=0) -%}

@@ -1,6 +1,5 @@
 """Reads data files, and several of them as one relation."""
 
-import glob
 import gzip
 import shutil
 import sys
@@ -20,7 +19,7 @@ from ruleduck.session import Session, blaming
 from ruleduck.settings import SourceSettings
 from ruleduck.sources import places
 from ruleduck.sources.columns import SOURCE_FILE, bare
-from ruleduck.sources.grids import Reader
+from ruleduck.sources.grids import Reader, path_literal
 from ruleduck.sources.relation import Relation, literal
 from ruleduck.templates import identifier
 
@@ -79,8 +78,7 @@ def _read(path: Path, reader: Reader) -> Relation:
         if reader.settings.table is not None:
             raise InputError(f"--table needs a database or a workbook; {owner} is one table")
         if kind == "parquet" or suffix == ".parquet":
-            name = literal(glob.escape(str(path.absolute())))
-            return Relation(reader.workspace, owner, f"read_parquet({name})")
+            return Relation(reader.workspace, owner, f"read_parquet({path_literal(path)})")
 
         from ruleduck.sources import delimited, records
         from ruleduck.sources.text import open_text
@@ -126,6 +124,7 @@ def _union(parts: Mapping[Path, Relation]) -> Relation:
         sql="(" + "\nUNION ALL BY NAME\n".join(selects) + ")",
         is_stored=False,
         is_text=any(part.is_text for part in relations),
+        missing=next((part.missing for part in relations if part.missing), None),
         table=None,
         gaps={
             name: owner

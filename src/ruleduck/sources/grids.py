@@ -40,17 +40,18 @@ class Reader:
         return self.folder / str(next(self._numbers))
 
     def relation(self, owner: str, step: str, path: Path, **variables: Any) -> Relation:
-        sql = render(
-            step,
-            path=literal(glob.escape(str(path.absolute()))),
-            missing=missing_values(self.settings),
-            **variables,
-        )
-        return Relation(self.workspace, owner, f"({sql})", is_text=True)
+        sql = render(step, path=path_literal(path), **variables)
+        missing = missing_words(self.settings)
+        return Relation(self.workspace, owner, f"({sql})", is_text=True, missing=missing)
 
 
-def missing_values(settings: SourceSettings) -> str:
-    return ", ".join(map(literal, ("", *(settings.missing or MISSING))))
+def missing_words(settings: SourceSettings) -> tuple[str, ...]:
+    return tuple(settings.missing) or MISSING
+
+
+def path_literal(path: Path) -> str:
+    """DuckDB takes every path for a pattern."""
+    return literal(glob.escape(str(path.absolute())))
 
 
 def data_rows(
@@ -125,14 +126,3 @@ def of_file(
         owner, "sources/delimited", path, separator=literal(separator), skip=skip, names=list(names)
     )
     return replace(relation, headings=names)
-
-
-def with_clean_text(relation: Relation, settings: SourceSettings) -> Relation:
-    """Trim and normalise the text of JSON, as that of other files is."""
-    sql = render(
-        "sources/clean",
-        rows=relation.sql,
-        types=relation.columns(),
-        missing=missing_values(settings),
-    )
-    return replace(relation, sql=f"({sql})")

@@ -35,11 +35,9 @@ def flattened(
         return relation, types
     rows = relation.stored(workspace)
     sql = render("sources/flatten", rows=rows.sql, column=nested[0], row=ROW)
-    rows = replace(rows, sql=keep(workspace, sql))
-    if rows.is_text:
-        from ruleduck.sources.grids import with_clean_text
-
-        rows = with_clean_text(rows, settings)
+    rows = replace(rows, sql=f"({sql})", is_stored=False, missing=relation.missing).stored(
+        workspace
+    )
     return rows, rows.columns()
 
 

@@ -29,7 +29,8 @@ def read(text: Text, reader: grids.Reader) -> Relation:
     with copy.open("w", encoding="utf-8") as file:
         file.writelines(text.lines())
     try:
-        records = reader.relation(text.name, "sources/json", copy).stored(workspace)
+        records = replace(reader.relation(text.name, "sources/json", copy), missing=None)
+        records = records.stored(workspace)
     except InputError:
         _check(text)
         raise
@@ -40,7 +41,7 @@ def read(text: Text, reader: grids.Reader) -> Relation:
         unnested = f"unnest({identifier(name)}, max_depth := {depth})"
         alias = " AS items" if depth == 1 else ""
         records = replace(records, sql=f"(SELECT {unnested}{alias} FROM {records.sql})")
-    return grids.with_clean_text(replace(records, is_stored=False), reader.settings)
+    return replace(records, is_stored=False, missing=grids.missing_words(reader.settings))
 
 
 def _check(text: Text) -> None:

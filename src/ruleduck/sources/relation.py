@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
 import duckdb
 
-from ruleduck.errors import InputError
+from ruleduck.errors import InputError, StepError
 from ruleduck.session import Session, blaming
-from ruleduck.templates import identifier
+from ruleduck.templates import identifier, render
 from ruleduck.workspace import SCRATCH
 
 # Types that are grouped as they are. Others become text first, so that two values are the same
@@ -18,6 +19,8 @@ from ruleduck.workspace import SCRATCH
 PLAIN_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)|DATE|TIMESTAMP|DECIMAL\(.*\)")
 NUMBER_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|FLOAT|DOUBLE|DECIMAL\(.*\)")
 NESTED_TYPE = re.compile(r".*\]|(STRUCT|MAP|UNION)\(.*")
+WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
+SAMPLED_ROWS = 2000
 SCRATCH_PREFIX = "ruleduck_source_"
 
 _table_numbers = count(1)
@@ -36,6 +39,8 @@ class Relation:
     """The value of `--table` that selects it."""
     is_text: bool = False
     """Whether its numbers and dates are still text, as someone wrote them."""
+    missing: Sequence[str] | None = None
+    """The words for a missing value, until `stored` has cleaned the text."""
     is_headless: bool = False
     """Whether the names of its columns were made up."""
     headings: Mapping[str, str] = field(default_factory=dict)
@@ -93,13 +98,34 @@ class Relation:
         workspace.run(f"SET preserve_insertion_order = {not names}")
         try:
             with blaming(f"cannot read {self.name}"):
-                table = chosen._copy(workspace)
+                table = chosen._copy(workspace) if self.missing is None else chosen._clean(codes)
         except InputError:
             for check in self.checks:
                 check()
             raise
         workspace.run("SET preserve_insertion_order = false")
-        return replace(self, session=workspace, sql=table, is_stored=True)
+        return replace(self, session=workspace, sql=table, is_stored=True, missing=None)
+
+    def _clean(self, codes: Collection[str]) -> str:
+        """Codes that are all plain digits are kept as integers, which are much faster to group."""
+        types, missing = self.columns(), list(map(literal, self.missing or ()))
+
+        def cleaned(wholes: list[str]) -> str:
+            return render(
+                "sources/clean", rows=self.sql, types=types, missing=missing, wholes=wholes
+            )
+
+        if texts := [name for name, type in types.items() if name in codes and type == "VARCHAR"]:
+            sample = self.session.run(f"FROM {self.sql} LIMIT {SAMPLED_ROWS}")
+            wholes = [
+                name
+                for name in texts
+                if all(WHOLE.fullmatch(cell or "0") for cell in sample[name].to_pylist())
+            ]
+            if wholes:
+                with suppress(StepError):  # A later one is not.
+                    return keep(self.session, cleaned(wholes))
+        return keep(self.session, cleaned([]))
 
     def _copy(self, workspace: Session) -> str:
         origin, select = self.session, f"FROM {self.sql}"
