@@ -1,5 +1,12 @@
 """Short ways to write baskets and results, where every item is one letter."""
 
+from pathlib import Path
+
+from ruleduck.journal import Journal
+from ruleduck.settings import Settings
+from ruleduck.sources.lines import open_lines
+from ruleduck.workspace import open_workspace
+
 HARDWARE = [
     ["nails"],
     ["hammer", "nails"],
@@ -27,3 +34,25 @@ def rules(run, column="confidence"):
         "".join(row["antecedent"]) + ">" + "".join(row["consequent"]): row[column]
         for row in run.rules
     }
+
+
+def saved(name, content):
+    """A file in the test's own folder, with exactly these bytes or this text in UTF-8."""
+    path = Path(name)
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def read(source, **options):
+    """The baskets that a source gives, sorted, each as its items joined by `+`."""
+    settings = Settings(**options)
+    with (
+        open_workspace(settings) as workspace,
+        open_lines(source, settings, workspace, Journal()) as lines,
+    ):
+        rows = workspace.rows(
+            f"SELECT list(item::VARCHAR) AS items FROM {lines.sql} "
+            f"WHERE {lines.has_key} GROUP BY {', '.join(lines.key)}"
+        )
+    return sorted("+".join(sorted(set(row["items"]) - {None})) for row in rows)

@@ -24,6 +24,9 @@ def apply(relation: Relation, settings: SourceSettings) -> Relation:
         sql = f"{settings.query or ''} {settings.where or ''}"
         mentioned = [name for name in relation.columns() if _mentions(sql, name)]
         casts = values.casts(relation, mentioned, settings)
+        for name in set(mentioned) - set(casts):  # An empty column can be compared with anything.
+            if not relation.session.value(f"SELECT count({identifier(name)}) FROM {relation.sql}"):
+                casts[name] = values.Cast("NULL", "NULL")
 
     errors = []
     for attempt in islice(_with_fewer_integers(casts), MOST_ATTEMPTS):

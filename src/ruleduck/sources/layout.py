@@ -16,6 +16,7 @@ Row = Sequence[str]
 
 SAMPLED_ROWS = 1000
 MOST_TITLE_ROWS = 30
+MOST_LONE_TITLES = 3
 # Of equally good ones the first wins, as text is far more likely to hold a comma than a tab.
 SEPARATORS = "\t;|,"
 NUMBER = re.compile(r"[-+]?[\d.,]*\d")
@@ -97,6 +98,8 @@ def find_layout(sample: Sequence[Row], settings: SourceSettings, owner: str) -> 
         is_ragged = settings.shape == "columns" or len(usual("numbered item", header)) > 1
         return Layout(places[at], header, is_ragged)
 
+    n_titles = _count_titles(rows, places)
+    rows, skip = rows[n_titles:], places[n_titles] if n_titles else skip
     is_table = bool(settings.named_columns()) or settings.shape not in (None, "baskets", "lists")
     if not is_table and not is_baskets and _starts_with_keys(rows):
         raise InputError(
@@ -135,12 +138,24 @@ def _apparent_header(rows: Sequence[Row]) -> int | None:
     is_numbered = names == [str(number) for number in range(len(names))] and len(names) > 2
     is_matrix = {cell for row in body for cell in row[1:]} <= {"", "0", "1"}
     is_header = (
-        sum(len(row) < reach(header) for row in body) <= max(len(body) // 10, len(body) > 4)
+        (bool(body) or not place)
+        and sum(len(row) < reach(header) for row in body) <= max(len(body) // 10, len(body) > 4)
         and (is_numbered or is_matrix or not any(map(NUMBER.fullmatch, names)))
         and (is_numbered or _is_new(names, body, header))
         and all(_is_new([cell for cell in title if cell], body, header) for title in rows[:place])
     )
     return place if is_header else None
+
+
+def _count_titles(rows: Sequence[Row], places: Sequence[int]) -> int:
+    """With no header to go by, titles are comments, or lone cells above the only blank rows."""
+    n_comments = next((at for at, row in enumerate(rows) if not row[0].startswith("# ")), 0)
+    gaps = [at for at in range(1, len(places)) if places[at] > places[at - 1] + 1]
+    if len(gaps) == 1 and gaps[0] <= MOST_LONE_TITLES:
+        titles, body = rows[: gaps[0]], rows[gaps[0] :]
+        if all(reach(row) == 1 and " " in row[0] and _is_new(row[:1], body, ()) for row in titles):
+            return max(n_comments, gaps[0])
+    return n_comments
 
 
 def _is_list_heading(row: Row, settings: SourceSettings) -> bool:

@@ -88,10 +88,10 @@ class Relation:
         """
         if self.is_stored and self.session is workspace:
             return self
-        types = self.columns()
+        types, compared = self.columns(), codes if self.missing is None else ()
         chosen = self.select(
             {
-                name: comparable(name, types[name]) if name in codes else identifier(name)
+                name: comparable(name, types[name]) if name in compared else identifier(name)
                 for name in names or types
             }
         )

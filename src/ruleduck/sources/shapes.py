@@ -26,6 +26,8 @@ def to_lines(
 
     `also` are roles whose columns come along unasked, as they are, if they have a usual name.
     """
+    if settings.shape == "baskets":  # Reading has made a list of each line.
+        settings = replace(settings, shape="lists")
     relation, types = lists.flattened(relation, settings, workspace)
     given = _as_spelled(settings, types, relation.name)
     settings = replace(_with_usual_columns(given, relation, types), table=relation.table)

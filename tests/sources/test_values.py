@@ -1,0 +1,84 @@
+from datetime import UTC, date, datetime
+
+import duckdb
+import pytest
+from shorthand import read, saved
+
+import ruleduck
+
+
+def loaded(cells, **options):
+    rows = "".join(f"{place}\t{cell}\n" for place, cell in enumerate(cells))
+    ruleduck.load(saved("s.tsv", "n\tvalue\n" + rows), header=True, **options)
+    with duckdb.connect("results.duckdb") as connection:
+        return connection.sql("SELECT value FROM sales ORDER BY n").to_arrow_table()[0].to_pylist()
+
+
+DAYS = [date(2026, 2, 1), date(2026, 2, 13)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1", "-20", ""], [1, -20, None]),
+        (["1,234.5", "$2.39 ", "(3)", "4-", "−.5", "1e-05"], [1234.5, 2.39, -3, -4, -0.5, 1e-5]),
+        (["1.234,5", "2,39 €", "1 000"], [1234.5, 2.39, 1000]),
+        (["1.250", "0.125"], [1.25, 0.125]),
+        (["7", "007"], ["7", "007"]),
+        (["12E3", "5"], ["12E3", "5"]),
+        (["12345678901234567890", "1"], ["12345678901234567890", "1"]),
+        (["1.5", "1,5"], ["1.5", "1,5"]),
+        (["2026-02-01", "2026/2/13"], DAYS),
+        (["01/02/2026", "13/02/2026"], DAYS),
+        (["2/1/26", "2/13/26"], DAYS),
+        (["01.02.2026"], DAYS[:1]),
+        (["1-Feb-26", "February 13, 2026"], DAYS),
+        (["2/13/2026 1:05 PM"], [datetime(2026, 2, 13, 13, 5)]),
+        (["2026-02-13T08:26:01.25"], [datetime(2026, 2, 13, 8, 26, 1, 250000)]),
+        (["2026-02-13T08:00:00+01:00"], [datetime(2026, 2, 13, 7, tzinfo=UTC)]),
+    ],
+)
+def test_a_column_is_read_in_the_one_way_that_fits_it(cells, values):
+    assert loaded(cells) == values
+
+
+@pytest.mark.parametrize(
+    ("cell", "flag", "options", "value"),
+    [
+        ("01/02/2026", "--date-order", {"date_order": "mdy"}, date(2026, 1, 2)),
+        ("01/02/03", "--date-order", {"date_order": "ymd"}, date(2001, 2, 3)),
+        ("1.234", "--decimal", {"decimal": ","}, 1234),
+        ("1,234", "--decimal", {"keep_text": "value"}, "1,234"),
+    ],
+)
+def test_a_value_that_reads_two_ways_needs_an_option(cell, flag, options, value):
+    with pytest.raises(ruleduck.InputError, match=f'"value".*"{cell}".*{flag}'):
+        loaded([cell])
+    assert loaded([cell], **options) == [value]
+
+
+SALES = "invoice;sku;qty;day;due\n51;1.10;10;13.01.2026;1/2/26\n62;1.1;2,5;02.02.2026;1/2/26\n"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        {"where": "qty > 3"},
+        {"where": "day < '2026-02-01'"},
+        {"where": "invoice LIKE '5%' AND qty > 0 AND sku != ''"},
+        {"where": "invoice < 60"},
+        {"query": "SELECT invoice, sku FROM data WHERE month(day) = 1"},
+    ],
+)
+def test_sql_sees_numbers_and_dates_while_codes_stay_as_written(rows):
+    assert read(saved("s.csv", SALES), **rows) == ["1.10"]
+
+
+def test_a_condition_works_on_a_day_with_no_sales():
+    assert read(saved("s.csv", "order,item,qty\n"), where="qty > 0", quantity="qty") == []
+
+
+@pytest.mark.parametrize("options", [{"quantity": "qty"}, {"where": "qty > 0"}])
+def test_a_word_among_numbers_is_named(options):
+    with pytest.raises(ruleduck.InputError, match=r'"qty" .* holds "two"'):
+        read(saved("s.csv", "order,item,qty\n1,p,1\n1,q,two\n"), **options)
