@@ -32,7 +32,7 @@ def test_each_support_keeps_what_mining_would():
     assert [row["min_count"] for row in supports] == [50, 20, 10, 5, 2]
     for row in supports:
         sizes = [each["size"] for each in ruleduck.mine(data, min_support=row["support"]).itemsets]
-        assert (row["items"], row["pairs"]) == (sizes.count(1), sizes.count(2))
+        assert (row["n_items"], row["n_pairs"]) == (sizes.count(1), sizes.count(2))
 
 
 def test_a_source_with_no_rows_has_a_profile(cli):

@@ -4,11 +4,21 @@
 {% macro as_text(value, type) %}
 {{ text.clean("(" ~ value ~ " ->> '$')" if type.startswith("JSON") else value, missing) }}
 {% endmacro %}
+{# Spelling the number again is slow, and seldom needed: it has as many digits as its text has
+   characters only if that is all digits, or starts as 0x does, or ends in zeros as 1e2 does. #}
+{% macro checked(cell, number) %}
+CASE
+    WHEN {{ number }} >= [{% for zeros in range(10) %}{{ 10 ** zeros }}, {% endfor %}][strlen({{ cell }})]
+        AND {{ cell }} >= '1' AND {{ number }} % 100 != 0 THEN {{ number }}
+    WHEN CAST({{ number }} AS VARCHAR) IS NOT DISTINCT FROM {{ cell }} THEN {{ number }}
+    ELSE error('not plain digits')
+END
+{% endmacro %}
 SELECT
     {% for name, type in types.items() %}
     {% set column = name | identifier %}
     {% if name in wholes %}
-    if(CAST({{ (name ~ " as whole") | identifier }} AS VARCHAR) IS NOT DISTINCT FROM {{ column }}, {{ (name ~ " as whole") | identifier }}, error('text'))
+    {{ checked(column, (name ~ " as whole") | identifier) }}
     {% elif type in ("VARCHAR", "JSON") %}
     {{ as_text(column, type) }}
     {% elif type in ("VARCHAR[]", "JSON[]") %}
@@ -21,8 +31,8 @@ SELECT
 FROM (
     SELECT
         *,
-        {% for name in wholes %}
-        TRY_CAST({{ name | identifier }} AS BIGINT) AS {{ (name ~ " as whole") | identifier }},
+        {% for name, type in wholes.items() %}
+        TRY_CAST({{ name | identifier }} AS {{ type }}) AS {{ (name ~ " as whole") | identifier }},
         {% endfor %}
     FROM {{ rows }}
 )

@@ -20,7 +20,7 @@ SELECT
     quantile_disc(size, 0.5) AS median_size,
     max(size) AS max_size,
     (
-        SELECT coalesce(list({size: name, baskets: n} ORDER BY least), [])
+        SELECT coalesce(list({size: name, n_baskets: n} ORDER BY least), [])
         FROM (
             SELECT
                 min(size) AS least,

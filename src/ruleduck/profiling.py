@@ -119,6 +119,11 @@ def _kept_by(supports: list[Decimal], workspace: Session, lines: Lines) -> Table
         n_items, n_pairs, *_ = [*kept, 0, 0]
         min_count = None if lines.segmented else int(min_counts[0])
         table.append(
-            {"support": float(support), "min_count": min_count, "items": n_items, "pairs": n_pairs}
+            {
+                "support": float(support),
+                "min_count": min_count,
+                "n_items": n_items,
+                "n_pairs": n_pairs,
+            }
         )
     return table

@@ -80,7 +80,7 @@ def test_rows_that_are_not_mined_are_counted_and_reported(content, left_out):
     assert (run.n_baskets, len(run.notices)) == (3, 1 + len(left_out))
 
 
-@pytest.mark.parametrize("code", ["01", "1e0", "+1", "1.0", "0x1", "#1", "T", "1" * 20])
+@pytest.mark.parametrize("code", ["01", "1e2", "+1", "1.0", "0xFFFFF", "1_1", "T", "1" * 20])
 def test_a_late_code_stays_apart_from_the_number_that_it_looks_like(code, monkeypatch):
     monkeypatch.setattr(relation, "SAMPLED_ROWS", 2)
     path = saved("s.csv", f"order,item\n1,1\n1,2\n2,{code}\n{code},2\n")
@@ -119,6 +119,7 @@ def test_the_encoding_can_be_given():
 def test_words_for_a_missing_value_can_be_given():
     path = saved("s.csv", "order,item\n1,NA\n1,NULL\n")
     assert (read(path), read(path, missing="NA")) == (["NA"], ["NULL"])
+    assert read(saved("s.csv", "order,item\n1,0\n1,5\n"), missing="0") == ["5"]
 
 
 def test_parquet_is_read_whatever_it_is_called():

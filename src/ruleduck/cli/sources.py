@@ -64,11 +64,11 @@ def profile(source: Any, format: str | None, **options: Any) -> None:
         click.echo(json.dumps(found, indent=2))
         return
     facts = [
-        {"found": words, "number": found[name]}
+        {"found": words, "count": round(found[name], 1)}
         for name, words in FACTS.items()
         if found[name] is not None
     ]
-    print_table(facts, ["found", "number"])
+    print_table(facts, ["found", "count"])
     for name in ("sizes", "top_items", "supports", "left_out"):
         if rows := found[name]:
             click.echo()

@@ -95,19 +95,20 @@ def _matching(
 
 def survey_items(lines: Relation, settings: BasketSettings, journal: Journal) -> None:
     """Report what looks like a slip: missing items, and one item in two cases."""
-    found = lines.session.run(
-        f"SELECT CAST(item AS VARCHAR) AS name, count(*) AS n_rows FROM {lines.sql} GROUP BY item"
-    )
-    names = found["name"].to_pylist()
-    if None in names and settings.shape in (None, "lines"):
-        n_missing = found["n_rows"][names.index(None)].as_py()
+    workspace = lines.session
+    n_missing = workspace.value(f"SELECT count(*) FROM {lines.sql} WHERE item IS NULL")
+    if n_missing and settings.shape in (None, "lines"):
         journal.left_out.append(LeftOut("no_item", n_missing))
         journal.notice(f"Found {counted(n_missing, 'row')} with no item.")
+    if lines.columns()["item"] != "VARCHAR":
+        return
+    found = workspace.run(f"SELECT DISTINCT item FROM {lines.sql} WHERE item IS NOT NULL")
+    names = found["item"].to_pylist()
     words = sorted(WORDS_FOR_NOTHING.intersection(names).difference(settings.exclude))
     if words and lines.is_text:
         journal.notice(f"Took {listed(words)} for an item; if it means none, give it to --missing.")
     if not settings.ignore_case:
-        report_case(filter(None, names), journal)
+        report_case(names, journal)
 
 
 def report_case(items: Iterable[str], journal: Journal) -> None:

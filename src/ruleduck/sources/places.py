@@ -37,7 +37,7 @@ def files_of(source: Any) -> list[Path]:
     """The files that a source names, each once."""
     names = source if isinstance(source, list | tuple) else [source]
     paths = [path for name in names for path in _matching(os.fspath(name))]
-    return list({os.path.realpath(path): path for path in reversed(paths)}.values())[::-1]
+    return list({os.path.realpath(path): path for path in paths}.values())
 
 
 def _matching(name: str) -> list[Path]:

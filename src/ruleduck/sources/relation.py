@@ -110,22 +110,21 @@ class Relation:
         """Codes that are all plain digits are kept as integers, which are much faster to group."""
         types, missing = self.columns(), list(map(literal, self.missing or ()))
 
-        def cleaned(wholes: list[str]) -> str:
+        def cleaned(wholes: Mapping[str, str]) -> str:
             return render(
                 "sources/clean", rows=self.sql, types=types, missing=missing, wholes=wholes
             )
 
-        if texts := [name for name, type in types.items() if name in codes and type == "VARCHAR"]:
+        texts = [name for name, type in types.items() if name in codes and type == "VARCHAR"]
+        if texts and not any(word.lstrip("-").isdigit() for word in self.missing or ()):
             sample = self.session.run(f"FROM {self.sql} LIMIT {SAMPLED_ROWS}")
-            wholes = [
-                name
-                for name in texts
-                if all(WHOLE.fullmatch(cell or "0") for cell in sample[name].to_pylist())
-            ]
+            wholes = {
+                name: type for name in texts if (type := _whole_type(sample[name].to_pylist()))
+            }
             if wholes:
                 with suppress(StepError):  # A later one is not.
                     return keep(self.session, cleaned(wholes))
-        return keep(self.session, cleaned([]))
+        return keep(self.session, cleaned({}))
 
     def _copy(self, workspace: Session) -> str:
         origin, select = self.session, f"FROM {self.sql}"
@@ -133,6 +132,14 @@ class Relation:
             return keep(workspace, select)
         with origin.interruptibly(lambda: origin.connection.sql(select).to_arrow_reader()) as rows:
             return keep(workspace, "FROM incoming", tables={"incoming": rows}, also=origin)
+
+
+def _whole_type(cells: Sequence[str | None]) -> str | None:
+    """A type with room to spare for these cells, if they are all plain digits."""
+    filled = list(filter(None, cells))
+    if not filled or not all(map(WHOLE.fullmatch, filled)):
+        return None
+    return "INTEGER" if max(map(len, filled)) <= 8 else "BIGINT"
 
 
 def keep(workspace: Session, select: str, /, values: Any = None, **inputs: Any) -> str:

@@ -82,15 +82,16 @@ class Address:
             yield
             return
         except ImportError as error:
-            extra = "ruleduck[postgres]" if error.name == "psycopg" else error.name
-            message = f"its driver is not installed; run: pip install '{extra}'"
+            driver = "psycopg[binary]" if error.name == "psycopg" else error.name
+            message = f"its driver is not installed; run: pip install '{driver}'"
         except sa.exc.NoSuchModuleError:
             message = "SQLAlchemy knows no such kind of database; install its dialect"
         except (sa.exc.SQLAlchemyError, TypeError, ValueError) as error:
             message = str(getattr(error, "orig", None) or error).split("\nLINE ")[0]
         for secret in filter(None, self._secrets):
             message = message.replace(secret, "***")
-        raise InputError(f"cannot read {quoted(self.public)}: {' '.join(message.split())}")
+        message = " ".join(message.split())
+        raise InputError(f"cannot read {quoted(self.public)}: {message}") from None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ from ruleduck.errors import InputError
 from ruleduck.sources import grids
 from ruleduck.sources.layout import Row
 
-ENCODING_BYTES = 2_000_000
+ENCODING_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
