@@ -1,5 +1,5 @@
 {# In: rows from text files. Out: the same with clean text; in JSON, a mix of types is text too.
-   The columns of `wholes` become integers, or fail if they would not read the same as text again. #}
+   A column with a `whole` type is cast to it, and fails unless it would read the same as text again. #}
 {% import "sources/text.sql" as text %}
 {% macro as_text(value, type) %}
 {{ text.clean("(" ~ value ~ " ->> '$')" if type.startswith("JSON") else value, missing) }}
@@ -15,9 +15,9 @@ CASE
 END
 {% endmacro %}
 SELECT
-    {% for name, type in types.items() %}
+    {% for name, type, whole in columns %}
     {% set column = name | identifier %}
-    {% if name in wholes %}
+    {% if whole %}
     {{ checked(column, (name ~ " as whole") | identifier) }}
     {% elif type in ("VARCHAR", "JSON") %}
     {{ as_text(column, type) }}
@@ -31,8 +31,8 @@ SELECT
 FROM (
     SELECT
         *,
-        {% for name, type in wholes.items() %}
-        TRY_CAST({{ name | identifier }} AS {{ type }}) AS {{ (name ~ " as whole") | identifier }},
+        {% for name, type, whole in columns if whole %}
+        TRY_CAST({{ name | identifier }} AS {{ whole }}) AS {{ (name ~ " as whole") | identifier }},
         {% endfor %}
     FROM {{ rows }}
 )

@@ -59,6 +59,8 @@ def load(source: Any, **options: Any) -> list[Loaded]:
     Loading a file again adds nothing, and a corrected file replaces its own rows.
     """
     settings, journal = LoadSettings.from_keywords(options), Journal()
+    if settings.store == ":memory:":
+        raise InputError("--store must be a file, or the rows would be gone as soon as loaded")
     store = Store(Path(settings.store), float(settings.lock_timeout))
     store.check_writable()
     with store.peeking() as opened:

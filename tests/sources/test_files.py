@@ -96,6 +96,7 @@ def test_a_late_code_stays_apart_from_the_number_that_it_looks_like(code, monkey
         (CLEAN.replace("2,7", '2,"7'), "line 4 .* quoted cell"),
         ('[{"items": ["a"]}\n{"items": ["b"]}]', "between line 1 and line 2"),
         ('{"items": ["a"]}\n{"items": [b]}\n', r"JSON \(line 2\)"),
+        ('[{"items": ["a"]}, {"Items": ["b"]}]', "more than one case"),
         ("", "is empty"),
         (gzip.compress(CLEAN.encode())[:-20], "damaged gzip"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
@@ -131,8 +132,8 @@ def test_parquet_is_read_whatever_it_is_called():
 def test_json_codes_stay_as_written():
     records = [{"order": 1, "item": item} for item in (7, "007", "01-02-2026", " tea ")]
     assert read(saved("s.json", json.dumps(records))) == ["007+01-02-2026+7+tea"]
-    records = [{"order": 1, "item": item} for item in ("01-02-2026", "02-02-2026")]
-    assert read(saved("s.json", json.dumps(records))) == ["01-02-2026+02-02-2026"]
+    for code in ("01-02-2026", "2026-2-1", "12:30", "0A1B2C3D-0000-0000-0000-00000000000A"):
+        assert read(saved("s.json", json.dumps([{"order": 1, "item": code}]))) == [code]
 
 
 def workbook(**sheets):

@@ -72,6 +72,7 @@ def test_fimi_files_need_no_option(content, baskets):
         ("p,q\nr,s\n", "--shape.* baskets", {"shape": "baskets"}, ["p+q", "r+s"]),
         ("1,p\n1,q\n2,p\n", "--basket column1", {"basket": "column1"}, ["p", "p+q"]),
         ("T1,p,q\nT2,p\nT3,q\n", "--basket column1", {"basket": "column1"}, ["p", "p+q", "q"]),
+        ("1,0\n0,1\n1,0\n", "only 0 and 1", {"shape": "matrix"}, ["column1", "column1", "column2"]),
         ("p q\np\n", "--separator", {"separator": "space"}, ["p", "p+q"]),
         ("order,sku,product\n1,7,p\n", '"sku", "product"', {"item": "sku"}, ["7"]),
         ("order,bill,sku\n1,7,p\n2,7,q\n", '"order", "bill"', {"basket": "bill"}, ["p+q"]),
@@ -89,6 +90,11 @@ def test_a_doubt_is_refused_with_the_option_that_settles_it(content, message, op
     with pytest.raises(ruleduck.InputError, match=message):
         read(path)
     assert read(path, **options) == baskets
+
+
+def test_items_that_are_numbered_are_no_header():
+    path = saved("s.csv", "item_17,item_4\nitem_5\nitem_5,item_9\n")
+    assert read(path) == ["item_17+item_4", "item_5", "item_5+item_9"]
 
 
 def test_names_with_commas_are_not_split():

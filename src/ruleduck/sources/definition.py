@@ -21,7 +21,7 @@ WORDING = {
     "excluded": "{rows} in {changed} by --exclude",
     "not_included": "{rows} in {changed} by --include",
 }
-WORDS_FOR_NOTHING = {"NA", "N/A", "n/a", "None", "null", "nan"}
+WORDS_FOR_NOTHING = {"NA", "N/A", "n/a", "None", "NONE", "null", "nan"}
 SUGGESTED_FROM = 20_000
 
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.settings import SourceSettings
@@ -95,17 +95,14 @@ def find_layout(sample: Sequence[Row], settings: SourceSettings, owner: str) -> 
         header = rows[at]
         if is_baskets or (len(header) == 1 and max(map(len, rows)) > 1 and at == 0):
             return Layout(places[at] + 1, is_baskets=True)
-        is_ragged = settings.shape == "columns" or len(usual("numbered item", header)) > 1
+        is_ragged = settings.shape == "columns" or _counts_items(header)
         return Layout(places[at], header, is_ragged)
 
     n_titles = _count_titles(rows, places)
     rows, skip = rows[n_titles:], places[n_titles] if n_titles else skip
     is_table = bool(settings.named_columns()) or settings.shape not in (None, "baskets", "lists")
-    if not is_table and not is_baskets and _starts_with_keys(rows):
-        raise InputError(
-            f"{owner} has no header, and its first column may be basket keys; give --basket "
-            "column1 if it is, --shape baskets if every cell is an item, or --header yes"
-        )
+    if not is_table and not is_baskets:
+        _refuse_doubtful_baskets(rows, owner)
     return Layout(skip, is_baskets=not is_table)
 
 
@@ -116,10 +113,16 @@ def _named_header(rows: Sequence[Row], settings: SourceSettings) -> int | None:
         if (
             (wanted and wanted <= set(map(bare, row)))
             or (usual("basket", row) and usual("item", row))
-            or (len(numbered := usual("numbered item", row)) > 1 and _is_new(numbered, rows, row))
+            or (_counts_items(row) and _is_new(row, rows, row))
         ):
             return place
     return None
+
+
+def _counts_items(row: Row) -> bool:
+    """As Item 1, Item 2 and Item 3 do, and a basket of item_17 and item_4 does not."""
+    numbers = [int(re.sub(r"\D", "", bare(name))) for name in usual("numbered item", row)]
+    return len(numbers) > 1 and numbers[0] < 2 and all(b == a + 1 for a, b in pairwise(numbers))
 
 
 def _apparent_header(rows: Sequence[Row]) -> int | None:
@@ -172,6 +175,16 @@ def _is_grid(rows: Sequence[Row]) -> bool:
     """Whether there is a header, and every row below it has as many cells."""
     place = _apparent_header(rows) if rows else None
     return place is not None and len(set(map(len, rows[place:]))) == 1
+
+
+def _refuse_doubtful_baskets(rows: Sequence[Row], owner: str) -> None:
+    if set(chain.from_iterable(rows)) == {"0", "1"}:
+        raise InputError(f"{owner} has only 0 and 1, and no header; give --shape matrix or baskets")
+    if _starts_with_keys(rows):
+        raise InputError(
+            f"{owner} has no header, and its first column may be basket keys; give --basket "
+            "column1 if it is, --shape baskets if every cell is an item, or --header yes"
+        )
 
 
 def _starts_with_keys(rows: Sequence[Row]) -> bool:

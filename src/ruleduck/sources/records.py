@@ -4,10 +4,11 @@ import json
 import re
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
-from ruleduck.errors import InputError
+from ruleduck.errors import InputError, quoted
 from ruleduck.sources import grids
-from ruleduck.sources.relation import Relation
+from ruleduck.sources.relation import Relation, literal
 from ruleduck.sources.text import Text
 from ruleduck.templates import identifier
 
@@ -15,6 +16,8 @@ SUFFIXES = (".json", ".jsonl", ".ndjson")
 START = re.compile(r'\s*(\{\s*"|\[\s*[\[{"])')
 # A list of baskets, each of which is or has a list.
 BASKETS_TYPE = re.compile(r"STRUCT\(.*\[\].*\)\[\]|.*\[\]\[\]")
+# Text that DuckDB would read as one of these would come back spelled otherwise.
+TEXT_TYPE = re.compile(r"\b(UUID|TIME)(?=[,)\[]|$)")
 
 
 def is_json(text: Text, suffix: str) -> bool:
@@ -29,8 +32,7 @@ def read(text: Text, reader: grids.Reader) -> Relation:
     with copy.open("w", encoding="utf-8") as file:
         file.writelines(text.lines())
     try:
-        records = replace(reader.relation(text.name, "sources/json", copy), missing=None)
-        records = records.stored(workspace)
+        records = replace(_records(copy, text.name, reader), missing=None).stored(workspace)
     except InputError:
         _check(text)
         raise
@@ -42,6 +44,22 @@ def read(text: Text, reader: grids.Reader) -> Relation:
         alias = " AS items" if depth == 1 else ""
         records = replace(records, sql=f"(SELECT {unnested}{alias} FROM {records.sql})")
     return replace(records, is_stored=False, missing=grids.missing_words(reader.settings))
+
+
+def _records(path: Path, owner: str, reader: grids.Reader) -> Relation:
+    found = reader.relation(owner, "sources/json", path, columns=[])
+    types = found.columns()
+    if list(types) == ["json"]:  # The values are not objects.
+        return found
+    for name in types:
+        # DuckDB numbers a key that it has met in another case.
+        stem = re.sub(r"_C?1$", "", name)
+        if stem not in types and stem.lower() in map(str.lower, types):
+            raise InputError(f"{owner} spells the key {quoted(stem)} in more than one case")
+    columns = [
+        (literal(name), literal(TEXT_TYPE.sub("VARCHAR", type))) for name, type in types.items()
+    ]
+    return reader.relation(owner, "sources/json", path, columns=columns)
 
 
 def _check(text: Text) -> None:

@@ -111,9 +111,8 @@ class Relation:
         types, missing = self.columns(), list(map(literal, self.missing or ()))
 
         def cleaned(wholes: Mapping[str, str]) -> str:
-            return render(
-                "sources/clean", rows=self.sql, types=types, missing=missing, wholes=wholes
-            )
+            columns = [(name, type, wholes.get(name)) for name, type in types.items()]
+            return render("sources/clean", rows=self.sql, columns=columns, missing=missing)
 
         texts = [name for name, type in types.items() if name in codes and type == "VARCHAR"]
         if texts and not any(word.lstrip("-").isdigit() for word in self.missing or ()):

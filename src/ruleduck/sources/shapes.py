@@ -53,7 +53,7 @@ def to_lines(
         settings = replace(settings, shape="lists")
         lines = lists.to_lines(rows, settings, split, journal)
     elif not settings.basket and ROW not in types:
-        free = [name for name in types if name not in settings.named_columns()]
+        free = [name for name in types if name not in settings.named_columns()] or list(types)
         raise InputError(
             f"cannot tell which column of {relation.name} is the basket; "
             f"give --basket, one of {listed(usual('basket', free) or free)}; "
