@@ -93,7 +93,7 @@ def test_a_doubt_is_refused_with_the_option_that_settles_it(content, message, op
 
 
 def test_items_that_are_numbered_are_no_header():
-    path = saved("s.csv", "item_17,item_4\nitem_5\nitem_5,item_9\n")
+    path = saved("s.csv", "item_17,item_4\nitem_5\nitem_9,item_5\n")
     assert read(path) == ["item_17+item_4", "item_5", "item_5+item_9"]
 
 
