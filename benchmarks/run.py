@@ -10,13 +10,14 @@ import os
 import tempfile
 from pathlib import Path
 
+from files import print_csv_overhead
 from latency import print_latencies
 from miners import MINERS
 from peers import print_comparison
 from scale import print_scaling
 from workloads import WORKLOADS
 
-PARTS = ("peers", "scale", "latency")
+PARTS = ("peers", "scale", "csv", "latency")
 
 
 def main() -> None:
@@ -43,6 +44,8 @@ def main() -> None:
             )
         if "scale" in options.parts:
             print_scaling(options.data, work)
+        if "csv" in options.parts:
+            print_csv_overhead(options.data, work, options.repeats)
         if "latency" in options.parts:
             print_latencies(options.data, work, options.repeats)
 

@@ -114,3 +114,15 @@ def test_an_export_follows_a_link_and_writes_into_a_pipe(run):
         piped = pool.submit(Path("pipe").read_text)
         run.rules.write("pipe", "csv")
     assert piped.result() == Path("real.csv").read_text()
+
+
+def test_filters_add_up(run):
+    chained = run.rules.filter(containing="paint", min_count=2).filter(
+        containing="nails", min_count=1
+    )
+    assert list(chained) == list(run.rules.filter(containing=["paint", "nails"], min_count=2))
+
+
+def test_baskets_from_a_spent_iterator_are_an_error_not_an_empty_list():
+    with pytest.raises(ruleduck.InputError, match="cannot be read again"):
+        list(ruleduck.mine(iter(HARDWARE)).baskets("nails"))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -88,7 +89,9 @@ def mine(source: Any, **options: Any) -> Run:
         left_out=map(dataclasses.asdict, journal.left_out),
     )
     is_reopened_by_address = places.is_named(source) and not places.is_url(source)
-    return Run.from_row(store, write_run(store, rows), None if is_reopened_by_address else source)
+    is_spent = isinstance(source, Iterator | pa.RecordBatchReader)
+    kept = None if is_reopened_by_address or is_spent else source
+    return Run.from_row(store, write_run(store, rows), kept)
 
 
 def _labelled(items: pa.Table, labels: pa.Table | None) -> pa.Table:

@@ -73,18 +73,23 @@ class Options:
             raise InputError(f"{' and '.join(given)} exclude each other; give one of them")
 
 
-def text(value: object) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise ValueError("it must be text, and not blank")
-    if "\0" in value or value != value.encode(errors="replace").decode():
+def unicode(value: object) -> str:
+    written = str(value)
+    if written != written.encode(errors="replace").decode():
         raise ValueError("it must be valid Unicode text")
-    return value
+    return written
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise ValueError("it must be text, and not blank")
+    return unicode(value)
 
 
 def texts(value: object) -> tuple[str, ...]:
     """One value or several, without repeats."""
     values = [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
-    return tuple(dict.fromkeys(str(each) for each in values))
+    return tuple(dict.fromkeys(map(unicode, values)))
 
 
 def path(value: object) -> str:

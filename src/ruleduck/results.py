@@ -77,9 +77,8 @@ class Patterns(Rows):
         self._store, self._run_id, self._filter = store, run_id, chosen
 
     def filter(self, **options: Any) -> "Patterns":
-        """Set filters, `sort` and `limit`: the options of `ruleduck rules` or `itemsets`."""
-        chosen = self._filter.from_keywords(vars(self._filter) | options)
-        return Patterns(self._store, self._run_id, chosen)
+        """Narrow by the options of `ruleduck rules` or `itemsets`, or set `sort` and `limit`."""
+        return Patterns(self._store, self._run_id, self._filter.narrowed(options))
 
     def __len__(self) -> int:
         limit = self._filter.limit
@@ -142,12 +141,12 @@ class Run:
 
     @property
     def levels(self) -> Rows:
-        return _stored(self._store, "levels WHERE run_id = $id ORDER BY size", id=self.run_id)
+        return _stored(self._store, "levels WHERE run_id = $id ORDER BY size ASC", id=self.run_id)
 
     @property
     def segments(self) -> Rows:
         return _stored(
-            self._store, "segments WHERE run_id = $id ORDER BY segment_id", id=self.run_id
+            self._store, "segments WHERE run_id = $id ORDER BY segment_id ASC", id=self.run_id
         )
 
     @property
@@ -191,8 +190,7 @@ class Run:
             return self._data if given is None else given
         if self.source in (PYTHON_DATA, PIPED_DATA):
             raise InputError(
-                f"run {self.run_id} mined {self.source}, so its baskets are not in a file; "
-                "give --source"
+                f"run {self.run_id} mined {self.source}, which cannot be read again; give --source"
             )
         return self._store.place if self.source == OWN_DATABASE else source_at(self.source)
 
@@ -216,7 +214,7 @@ class Results:
         """A run by its id, or else a job's latest. With only one job, its name is not needed."""
         name = self._store.name
         if run_id is not None:
-            rows = list(_stored(self._store, "runs WHERE run_id = $id", id=run_id))
+            rows = list(_stored(self._store, "runs WHERE run_id::VARCHAR = $id", id=str(run_id)))
             if not rows or job not in (None, rows[0]["job"]):
                 of_job = "" if job is None else f" of job {quoted(job)}"
                 raise InputError(f"{name} has no run {run_id}{of_job}; `ruleduck runs` lists them")

@@ -58,6 +58,7 @@ def test_item_names_cannot_steer_the_terminal(cli, shop):
         ("rules shop.duckdb --sort price", 2),
         ("rules shop.duckdb --job nightly", 2),
         ("rules shop.duckdb --run 7", 2),
+        (f"rules shop.duckdb --run {10**44}", 2),
         ("rules shop.duckdb --output shop.duckdb --format csv", 2),
         ("rules shop.duckdb --output nowhere/rules.csv", 2),
         ("baskets shop.duckdb", 2),
@@ -90,7 +91,8 @@ def test_help_loads_no_heavy_library():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_ctrl_c_stops_a_query_that_would_run_for_hours(shop, tmp_path, monkeypatch):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_stops_a_query_that_would_run_for_hours(shop, tmp_path, monkeypatch, stop):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     endless = "SELECT range AS basket, 1 AS item FROM range(1e15::BIGINT) WHERE hash(range) = 1"
     arguments = [*COMMAND, "mine", shop, "--query", endless]
@@ -99,7 +101,7 @@ def test_ctrl_c_stops_a_query_that_would_run_for_hours(shop, tmp_path, monkeypat
             assert process.stderr.readline().startswith("Using")
             with pytest.raises(subprocess.TimeoutExpired):
                 process.wait(0.3)
-            process.send_signal(signal.SIGINT)
+            process.send_signal(stop)
             assert process.wait(60) == 130
         finally:
             process.kill()

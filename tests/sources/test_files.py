@@ -194,3 +194,10 @@ def test_looking_at_a_database_that_is_open_here_leaves_it_locked():
         assert read("shop.db") == ["p"]
         code = "import duckdb; duckdb.connect('shop.db')"
         assert b"lock" in subprocess.run([sys.executable, "-c", code], capture_output=True).stderr
+
+
+def test_json_integers_too_long_for_a_float_stay_distinct(tmp_path):
+    codes = [str(10**23 + last) for last in (1, 2)]
+    (tmp_path / "a.jsonl").write_text("".join(f'{{"order": 1, "item": {c}}}\n' for c in codes))
+    (pair,) = ruleduck.mine("a.jsonl", min_count=1).itemsets.filter(min_size=2)
+    assert pair["items"] == codes

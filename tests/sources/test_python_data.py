@@ -39,7 +39,9 @@ def test_python_data_can_be_filtered_and_queried():
     assert counts(ruleduck.mine(frame, query="FROM data WHERE price > 1", min_count=1)) == {"q": 1}
 
 
-@pytest.mark.parametrize("data", [None, 7, ["milk", "bread"], {"a": [1]}, [["\ud800"]]])
+@pytest.mark.parametrize(
+    "data", [None, 7, ["milk", "bread"], {"a": [1]}, [["\ud800"]], np.eye(3, dtype=bool)]
+)
 def test_other_values_are_refused(data):
     with pytest.raises(ruleduck.InputError):
         ruleduck.mine(data)

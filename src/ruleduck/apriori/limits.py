@@ -78,7 +78,7 @@ class ItemsetLimit:
         raise LimitError(
             f"the result has more than {self._limit:,} itemsets, since baskets that share n items "
             f"share 2^n itemsets; the longest baskets are {named}. {fixes}; "
-            "or leave the long baskets out, or raise --max-itemsets"
+            "or leave the long baskets out with --max-basket-size, or raise --max-itemsets"
         )
 
 

@@ -1,5 +1,6 @@
 """The `ruleduck` command, and how errors become messages and exit codes."""
 
+import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -32,6 +33,7 @@ def cli() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up, as for Ctrl-C.
     try:
         sys.exit(cli.main(arguments, "ruleduck", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

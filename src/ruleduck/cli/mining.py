@@ -2,15 +2,16 @@
 
 import shlex
 import time
+from pathlib import Path
 from typing import Any
 
 import click
 
 import ruleduck
 from ruleduck.cli.options import Command, options_of, quiet_option, source_argument
-from ruleduck.cli.output import emit
 from ruleduck.cli.progress import showing_progress
 from ruleduck.cli.reading import RULE_COLUMNS, with_segment
+from ruleduck.cli.tables import print_table
 from ruleduck.errors import counted
 from ruleduck.settings import Settings
 
@@ -57,16 +58,16 @@ def demo(file: str) -> None:
 
 
 def _summarise(run: "ruleduck.Run", seconds: float) -> None:
+    kept = f"kept in {run.store}" if isinstance(run.store, Path) else "not kept"
     click.echo(
         f"Run {run.run_id}: {counted(run.n_itemsets, 'itemset')} and "
         f"{counted(run.n_rules, 'rule')} from {counted(run.n_baskets, 'basket')} "
-        f"in {seconds:.1f} s, kept in {run.store}.",
+        f"in {seconds:.1f} s, {kept}.",
         err=True,
     )
     if not run.n_rules:
         return
-    best = run.rules.filter(drop_redundant=True, sort="leverage")
-    if not list(best.filter(limit=1)):
-        best = run.rules.filter(sort="leverage")
+    first = run.rules.filter(sort="leverage", limit=FIRST_RULES)
+    best = list(first.filter(drop_redundant=True)) or list(first)
     click.echo("\nThe rules that most exceed chance (by leverage):", err=True)
-    emit(lambda limit: best.filter(limit=limit), with_segment(*RULE_COLUMNS), "rules", FIRST_RULES)
+    print_table(best, with_segment(*RULE_COLUMNS)(best))

@@ -56,6 +56,8 @@ def _lines_of(baskets: object) -> pa.Table:
     """A line for each item, keyed by the basket's index."""
     if not _is_collection(baskets):
         raise InputError(f"cannot mine a value of type {type(baskets).__name__}; {EXPECTED}")
+    if isinstance(baskets, np.ndarray) and baskets.size and np.isin(baskets, (0, 1)).all():
+        raise InputError("a matrix of flags does not name its items; put it in a data frame")
     assert isinstance(baskets, Iterable)
     contents: list[list[Any]] = []
     for basket in baskets:

@@ -1,6 +1,7 @@
 """Reads JSON and JSON Lines."""
 
 import json
+import mmap
 import re
 from dataclasses import replace
 from itertools import islice
@@ -18,6 +19,9 @@ START = re.compile(r'\s*(\{\s*"|\[\s*[\[{"])')
 BASKETS_TYPE = re.compile(r"STRUCT\(.*\[\].*\)\[\]|.*\[\]\[\]")
 # Text that DuckDB would read as one of these would come back spelled otherwise.
 TEXT_TYPE = re.compile(r"\b(UUID|TIME)(?=[,)\[]|$)")
+FLOAT_TYPE = re.compile(r"\bDOUBLE(?=[,)\[]|$)")
+# A float would merge two such codes.
+LONG_INTEGER = re.compile(rb"[\[:,]\s*-?\d{16,}\s*[,\]}]")
 
 
 def is_json(text: Text, suffix: str) -> bool:
@@ -56,10 +60,17 @@ def _records(path: Path, owner: str, reader: grids.Reader) -> Relation:
         stem = re.sub(r"_C?1$", "", name)
         if stem not in types and stem.lower() in map(str.lower, types):
             raise InputError(f"{owner} spells the key {quoted(stem)} in more than one case")
+    if "DOUBLE" in str(types.values()) and _has_long_integer(path):
+        types = {name: FLOAT_TYPE.sub("VARCHAR", type) for name, type in types.items()}
     columns = [
         (literal(name), literal(TEXT_TYPE.sub("VARCHAR", type))) for name, type in types.items()
     ]
     return reader.relation(owner, "sources/json", path, columns=columns)
+
+
+def _has_long_integer(path: Path) -> bool:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return LONG_INTEGER.search(content) is not None
 
 
 def _check(text: Text) -> None:

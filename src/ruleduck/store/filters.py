@@ -1,7 +1,8 @@
 """Which rules or itemsets to read, and in what order."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from ruleduck.options import (
     Names,
@@ -13,6 +14,7 @@ from ruleduck.options import (
     share,
     switch,
     texts,
+    unicode,
     whole,
 )
 
@@ -27,12 +29,25 @@ class Filter(Options):
     step: ClassVar[str]
 
     containing: Names = option(texts, "ITEM", "Must hold this item. Repeatable.", FILTERS, ())
-    segment: str | None = option(str, "NAME", "Only this segment of a --by run.", FILTERS)
+    segment: str | None = option(unicode, "NAME", "Only this segment of a --by run.", FILTERS)
     min_support: Number | None = option(share, "SHARE", "The least support.", FILTERS)
     min_count: int | None = option(whole(0), "N", "The least number of baskets.", FILTERS)
     min_size: int | None = option(whole(1), "N", "The fewest items.", FILTERS)
     max_size: int | None = option(whole(1), "N", "The most items.", FILTERS)
     limit: int | None = option(whole(0), "N", "The most rows to return.", ORDER)
+
+    def narrowed(self, options: Mapping[str, Any]) -> Self:
+        """Items add to those asked for already, and of two bounds the tighter holds."""
+        given = self.from_keywords(options)
+        merged = vars(self).copy()
+        for name in options:
+            old, new = merged[name], getattr(given, name)
+            if isinstance(old, tuple):
+                new = old + new
+            elif name.startswith(("min_", "max_")) and old is not None:
+                new = old if new is None else (max if name.startswith("min_") else min)(old, new)
+            merged[name] = new
+        return type(self)(**merged)
 
     def values(self) -> dict[str, Any]:
         """The filters that are set, as values to bind."""

@@ -60,8 +60,9 @@ class Store:
         if isinstance(self.place, Path) and not self.place.parent.is_dir():
             raise InputError(f"cannot create {self.name}, as its folder does not exist")
         with self.peeking() as store:
-            if store is not None:
-                migrate.revision_of(store.session, store.catalog, self.name)
+            revision = store and migrate.revision_of(store.session, store.catalog, self.name)
+        if revision != migrate.revisions()[-1]:
+            migrate.load_in_background()
 
     @contextmanager
     def peeking(self) -> Iterator[OpenStore | None]:
@@ -97,6 +98,11 @@ class Store:
                 raise InputError(
                     f"{self.name} is open read-only in this program; "
                     "close it, or give another --store"
+                ) from error
+            if "single attached database" in error.cause:
+                raise InputError(
+                    "the open transaction has written to another database, so it cannot also "
+                    "hold the results; give store="
                 ) from error
             raise
 

@@ -1,6 +1,8 @@
 """Brings a store's schema up to date."""
 
+import threading
 from functools import cache
+from importlib import import_module
 from importlib.resources import files
 
 from ruleduck.errors import InputError, listed
@@ -59,6 +61,12 @@ def _refuse_clashes(session: Session, catalog: str, name: str) -> None:
             f"the schema ruleduck in {name} holds {listed(others)}, which ruleduck did not make; "
             "move that, or give another --store"
         )
+
+
+@cache
+def load_in_background() -> None:
+    """Alembic takes as long to import as a small job does to run, so let the two overlap."""
+    threading.Thread(target=import_module, args=["ruleduck.store.dialect"]).start()
 
 
 def upgrade(session: Session, catalog: str) -> None:
