@@ -19,6 +19,8 @@ SELECT
     {% set column = name | identifier %}
     {% if whole %}
     {{ checked(column, (name ~ " as whole") | identifier) }}
+    {% elif is_tidy %}
+    CASE WHEN {% for word in missing %}{{ column }} != {{ word }} AND {% endfor %}true THEN {{ column }} END
     {% elif type in ("VARCHAR", "JSON") %}
     {{ as_text(column, type) }}
     {% elif type in ("VARCHAR[]", "JSON[]") %}

@@ -201,3 +201,13 @@ def test_json_integers_too_long_for_a_float_stay_distinct(tmp_path):
     (tmp_path / "a.jsonl").write_text("".join(f'{{"order": 1, "item": {c}}}\n' for c in codes))
     (pair,) = ruleduck.mine("a.jsonl", min_count=1).itemsets.filter(min_size=2)
     assert pair["items"] == codes
+
+
+@pytest.mark.parametrize("last_cell", ["tea ", " tea", "tea\t", "tea\xa0", '"tea\n"', "tea"])
+@pytest.mark.parametrize("source", ["b.csv", "?.csv"])
+def test_one_untidy_cell_at_the_very_end_is_still_trimmed(tmp_path, source, last_cell):
+    (tmp_path / "a.csv").write_text("order,item\nA1,tea\n")
+    rows = f"order,item\nB1,tea\nB1,NULL\nB2,green tea\nB3,{last_cell}"
+    (tmp_path / "b.csv").write_bytes(rows.encode())
+    run = ruleduck.mine(source, min_count=1, encoding="utf-8")
+    assert [row["items"] for row in run.itemsets] == [["tea"], ["green tea"]]

@@ -25,7 +25,9 @@ LINES_PER_SLICE = 4_000_000
 BYTES_PER_LINE = 200
 # Each slice rescans a source that is not stored in key order, so few are used if memory allows.
 MOST_SLICES = 16
+# Scans skip little by text, so text keys get larger slices.
 TEXT_SLICES_JOINED = 8
+TEXT_TYPES = ("varchar", "string")
 SAMPLED_LINES_PER_SLICE = 60_000
 FEWEST_LINES_PER_CELL = 8
 MOST_CELLS = 8_000_000
@@ -95,10 +97,14 @@ class Baskets:
 
 
 def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Journal) -> Baskets:
-    n_lines = engine.fetch("baskets/n_lines", lines=lines)["n_lines"][0].as_py()
+    n_lines, key_type = engine.fetch("baskets/lines", lines=lines).to_pylist()[0].values()
     # Keys that are dense integers can be counted in an array, which is twice as fast.
     cells = min(n_lines // FEWEST_LINES_PER_CELL, engine.memory // BYTES_PER_LINE)
-    found = engine.fetch("baskets/segments", lines=lines, array_size=min(cells, MOST_CELLS))
+    found = engine.fetch(
+        "baskets/segments",
+        lines=lines,
+        array_size=min(cells, MOST_CELLS),
+    )
     census = Census(
         n_lines=n_lines,
         n_lines_without_key=int(to_numpy(found["n_lines_without_key"]).sum()),
@@ -121,7 +127,7 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
     )
     coded = engine.fetch("baskets/item_names")
     n_masks = _masks_needed(coded, segments)
-    for column, bounds in _slices(engine, lines, census):
+    for column, bounds in _slices(engine, lines, n_lines, key_type in TEXT_TYPES):
         engine.keep(
             "baskets",
             "baskets/baskets",
@@ -145,17 +151,16 @@ def _report(census: Census, journal: Journal) -> None:
         journal.notice(f"Counted {counted(census.n_empty_baskets, 'basket')} with no item.")
 
 
-def _slices(engine: Engine, lines: Lines, census: Census) -> Iterator[tuple[str, dict[str, Any]]]:
+def _slices(
+    engine: Engine, lines: Lines, n_lines: int, is_text: bool
+) -> Iterator[tuple[str, dict[str, Any]]]:
     """Ranges of one key column. A source that is stored in key order skips what is outside."""
-    fewest = math.ceil(census.n_lines * BYTES_PER_LINE / engine.memory)
-    n_slices = max(fewest, min(math.ceil(census.n_lines / LINES_PER_SLICE), MOST_SLICES))
+    usual = math.ceil(n_lines / (LINES_PER_SLICE * (TEXT_SLICES_JOINED if is_text else 1)))
+    n_slices = max(min(usual, MOST_SLICES), math.ceil(n_lines * BYTES_PER_LINE / engine.memory))
     if n_slices <= 1:
         yield "", {}
         return
-    column, cuts = _cuts(engine, lines, n_slices, census.n_lines)
-    if cuts and isinstance(cuts[0], str):  # Scans cannot skip much by text, so use fewer slices.
-        step = min(n_slices // fewest, TEXT_SLICES_JOINED)
-        cuts = cuts[step - 1 :: step]
+    column, cuts = _cuts(engine, lines, n_slices, n_lines)
     for low, high in itertools.pairwise([None, *cuts, None]):
         bounds = {"low": low, "high": high}
         yield column, {name: bound for name, bound in bounds.items() if bound is not None}

@@ -3,10 +3,12 @@
 import codecs
 import re
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -31,7 +33,7 @@ def read(text: Text, suffix: str, reader: grids.Reader) -> Relation:
         deque(grids.data_rows(text.rows(separator), layout, owner, Counter()), 0)
 
     relation = grids.of_file(text.path, separator, 1, layout.header, owner, reader)
-    return replace(relation, checks=[check])
+    return replace(relation, checks=[check], is_tidy=partial(_is_tidy, text.path, separator))
 
 
 def _is_regular(path: Path, separator: str, layout: Layout, reader: grids.Reader) -> bool:
@@ -51,7 +53,7 @@ def _is_regular(path: Path, separator: str, layout: Layout, reader: grids.Reader
         )
         odd_starts = {mark[0], header[0], codecs.BOM_UTF8[0]}
         last, n_blank = b"", 0
-        while chunk := file.read(CHUNK_BYTES) + file.readline():
+        for chunk in _chunks(file):
             if not file.peek(1):  # Empty lines at the very end are common, and easy to count.
                 body = chunk.rstrip(b"\r\n")
                 n_blank = max(chunk.count(b"\n", len(body)) - 1, 0)
@@ -65,6 +67,25 @@ def _is_regular(path: Path, separator: str, layout: Layout, reader: grids.Reader
         return False
     reader.skipped["blank"] += n_blank
     return True
+
+
+def _is_tidy(path: Path, separator: str) -> bool:
+    """Whether it is all unquoted ASCII, with no blank at the edge of a cell. Exports often are."""
+    with path.open("rb") as file:
+        file.readline()
+        for chunk in _chunks(file):
+            codes = np.frombuffer(b"\n" + chunk + b"\n", np.uint8)
+            is_edge = (codes == ord(separator)) | (codes == ord("\n")) | (codes == ord("\r"))
+            is_blank = (codes <= ord(" ")) & ~is_edge
+            is_padded = is_blank[1:-1] & (is_edge[:-2] | is_edge[2:])
+            if not chunk.isascii() or b'"' in chunk or is_padded.any():
+                return False
+    return True
+
+
+def _chunks(file: BinaryIO) -> Iterator[bytes]:
+    """Whole lines, many at a time."""
+    return iter(lambda: file.read(CHUNK_BYTES) + file.readline(), b"")
 
 
 def _is_plain(

@@ -125,6 +125,7 @@ def _union(parts: Mapping[Path, Relation]) -> Relation:
         is_stored=False,
         is_text=any(part.is_text for part in relations),
         missing=next((part.missing for part in relations if part.missing), None),
+        is_tidy=lambda: all(part.is_tidy and part.is_tidy() for part in relations),
         table=None,
         gaps={
             name: owner

@@ -41,6 +41,8 @@ class Relation:
     """Whether its numbers and dates are still text, as someone wrote them."""
     missing: Sequence[str] | None = None
     """The words for a missing value, until `stored` has cleaned the text."""
+    is_tidy: Callable[[], bool] | None = None
+    """Tells whether every cell is sure to need no trimming or normalising."""
     is_headless: bool = False
     """Whether the names of its columns were made up."""
     headings: Mapping[str, str] = field(default_factory=dict)
@@ -104,7 +106,9 @@ class Relation:
                 check()
             raise
         workspace.run("SET preserve_insertion_order = false")
-        return replace(self, session=workspace, sql=table, is_stored=True, missing=None)
+        return replace(
+            self, session=workspace, sql=table, is_stored=True, missing=None, is_tidy=None
+        )
 
     def _clean(self, codes: Collection[str]) -> str:
         """Codes that are all plain digits are kept as integers, which are much faster to group."""
@@ -112,7 +116,10 @@ class Relation:
 
         def cleaned(wholes: Mapping[str, str]) -> str:
             columns = [(name, type, wholes.get(name)) for name, type in types.items()]
-            return render("sources/clean", rows=self.sql, columns=columns, missing=missing)
+            is_tidy = len(wholes) < len(types) and self.is_tidy is not None and self.is_tidy()
+            return render(
+                "sources/clean", rows=self.sql, columns=columns, missing=missing, is_tidy=is_tidy
+            )
 
         texts = [name for name, type in types.items() if name in codes and type == "VARCHAR"]
         if texts and not any(word.lstrip("-").isdigit() for word in self.missing or ()):
