@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 import pyarrow as pa
 import pytest
 from shorthand import counts, saved
@@ -94,3 +95,23 @@ def test_python_data_is_known_by_its_rows():
 def test_baskets_with_no_header_are_loaded_as_lists(cli):
     assert "added" in cli("load", saved("1.csv", "p,q\np\n"), saved("2.csv", "q\np,q\n")).out
     assert counts(ruleduck.mine("results.duckdb", min_count=1)) == {"p": 3, "q": 3, "pq": 2}
+
+
+def test_a_type_has_no_say_once_no_value_of_it_is_left():
+    load(saved("1.csv", "order,item,day,qty\n1,p,,2x\n"))
+    load(saved("1.csv", "order,item,day,qty\n1,p,,2\n"))
+    load(saved("2.csv", "order,item,day,qty\n2,q,25/01/2026,3\n"))
+    assert query("SELECT month(day), qty + 1 FROM sales ORDER BY qty") == [(None, 3), (1, 4)]
+
+
+def test_receipts_that_loaded_files_share_are_reported():
+    load(saved("1.csv", MONDAY)), load(saved("2.csv", MONDAY + "2,q,1\n"))
+    assert "1 basket key in more than one file" in " ".join(ruleduck.mine("shop.duckdb").notices)
+
+
+def test_a_sheet_is_not_loaded_twice_under_two_names():
+    pd.DataFrame({"order": [1], "item": ["p"]}).to_excel("a.xlsx", index=False)
+    load("a.xlsx", table="Sheet1"), load("a.xlsx", table="sheet1")
+    with pytest.raises(ruleduck.InputError, match="was loaded with --table"):
+        load("a.xlsx")
+    assert query("SELECT count(*) FROM sales") == [(1,)]

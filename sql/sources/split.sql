@@ -11,7 +11,7 @@ FROM (
             {% elif split == "brackets" %}
             coalesce(
                 TRY_CAST(TRY_CAST(cell AS JSON) AS VARCHAR[]),
-                CAST(regexp_replace(cell, '(?s)^\s*\{(.*)\}\s*$', '[\1]') AS VARCHAR[])
+                CAST(regexp_replace(cell, '(?s)^\s*(?:frozenset)?[({]+(.*?),?[})]+\s*$', '[\1]') AS VARCHAR[])
             )
             {% else %}
             string_split(CAST(cell AS VARCHAR), $separator)

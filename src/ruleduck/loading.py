@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from ruleduck.results import PIPED_DATA, PYTHON_DATA
 from ruleduck.session import Session, blaming
 from ruleduck.settings import LoadSettings
 from ruleduck.sources import places, values
-from ruleduck.sources.columns import SOURCE_FILE
+from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import Relation, literal
 from ruleduck.store.loaded import Load, LoadedTable
@@ -65,20 +66,25 @@ def load(source: Any, **options: Any) -> list[Loaded]:
     store.check_writable()
     with store.peeking() as opened:
         table = opened and LoadedTable(opened, settings.into)
-        types, known = (table.types, table.loads()) if table else ({}, {})
-    as_text = [name for name, type_name in types.items() if type_name == "VARCHAR"]
-    reading = replace(settings, keep_text=[*settings.keep_text, *as_text])
+        texts, known = (table.sources_of_text(), table.loads()) if table else ({}, {})
+
+    def reading(replaced: Collection[str]) -> LoadSettings:
+        """A column stays text if the table will still hold text in it."""
+        as_text = [name for name, sources in texts.items() if set(sources).difference(replaced)]
+        return replace(settings, keep_text=[*settings.keep_text, *as_text])
 
     with open_workspace(settings) as workspace:
         journal.starting("Reading rows")
         rows, parts = None, _files(source, settings)
         if not parts:
-            rows = _read(source, reading, workspace, journal)
+            rows = _read(source, reading(()), workspace, journal)
             parts = [_whole(source, rows, settings)]
+        _refuse_second_name(parts, known)
         origins = _origins(parts, known, journal)
         fresh = [part for part in parts if part.name not in origins]
         if fresh and rows is None:
-            rows = _read([Path(part.path) for part in fresh], reading, workspace, journal)
+            paths, names = [Path(part.path) for part in fresh], {part.name for part in fresh}
+            rows = _read(paths, reading(names), workspace, journal)
 
         journal.starting("Writing rows")
         counts, moves = {}, {new: old for new, old in origins.items() if new != old}
@@ -98,6 +104,15 @@ def load(source: Any, **options: Any) -> list[Loaded]:
         return Loaded(name, "moved" if name in moves else "unchanged", known[origins[name]].n_rows)
 
     return [outcome(part.name) for part in parts]
+
+
+def _refuse_second_name(parts: Sequence[Part], known: Mapping[str, Load]) -> None:
+    """A workbook's only sheet can be loaded with or without its name, but must not be with both."""
+    for part in parts:
+        if part.sheet and part.path in known:
+            raise InputError(f"{quoted(part.path)} was loaded without --table; leave it out again")
+        if part.path and not part.sheet and any(n.startswith(f"{part.path} [") for n in known):
+            raise InputError(f"{quoted(part.path)} was loaded with --table; give it again")
 
 
 def _origins(parts: Sequence[Part], known: Mapping[str, Load], journal: Journal) -> dict[str, str]:
@@ -142,7 +157,7 @@ def _files(source: Any, settings: LoadSettings) -> list[Part]:
         with blaming(f"cannot read {quoted(path)}"), path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
         digest.update(json.dumps(how, sort_keys=True).encode())
-        name = f"{path} {settings.table}" if settings.table else str(path)
+        name = f"{path} [{bare(settings.table)}]" if settings.table else str(path)
         parts.append(Part(name, digest.hexdigest(), str(path)))
     return parts
 
@@ -154,7 +169,13 @@ def _read(source: Any, settings: LoadSettings, workspace: Session, journal: Jour
             rows = replace(rows, is_stored=False).stored(workspace)
     if rows.gaps:
         journal.notice(f"Some files have no {listed(rows.gaps)}, so their rows have NULL there.")
-    return values.typed(rows, settings)
+    typed = values.typed(rows, settings)
+    for name, type_name in typed.columns().items() if rows.is_text else ():
+        if type_name == "VARCHAR" and re.search("date|day|time", name, re.IGNORECASE):
+            n_dates, stray = values.stray_date(rows, name, settings)
+            if n_dates and stray is not None:
+                journal.notice(f"Column {quoted(name)} stays text, as {quoted(stray)} is no date.")
+    return typed
 
 
 def _whole(source: Any, rows: Relation, settings: LoadSettings) -> Part:

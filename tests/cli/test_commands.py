@@ -111,3 +111,8 @@ def test_ctrl_c_stops_a_query_that_would_run_for_hours(shop, tmp_path, monkeypat
         assert connection.execute("SELECT table_name FROM duckdb_tables()").fetchall() == [
             ("sales",)
         ]
+
+
+def test_a_usage_error_does_not_repeat_a_password(cli):
+    outcome = cli("nodb://ana:s3cret@localhost/db")
+    assert (outcome.code, "s3cret" in outcome.err) == (2, False)

@@ -46,6 +46,7 @@ AS_SAVED = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "joined files": CLEAN.replace("3,Müsli", HEADER + "\n3,Müsli"),
     "total": CLEAN + "Total,,11.5\n",
+    "subtotals": CLEAN.replace("2,7", "1 Total,,3\n2,7") + "Total,,9\nGrand Total,,9\n",
     "line end in a cell": "Sales\n" + CLEAN.replace("1.5", '"1\n5"'),
     "json": json.dumps(RECORDS),
     "json lines": "\r\n".join(map(json.dumps, RECORDS)).encode("utf-8-sig"),

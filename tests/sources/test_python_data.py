@@ -4,7 +4,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from shorthand import counts
+from shorthand import counts, read
 
 import ruleduck
 
@@ -45,3 +45,11 @@ def test_python_data_can_be_filtered_and_queried():
 def test_other_values_are_refused(data):
     with pytest.raises(ruleduck.InputError):
         ruleduck.mine(data)
+
+
+def test_a_frames_values_keep_their_spelling():
+    items = [1] * 5000
+    items[2501], items[2503] = 1.5, "007"
+    frame = pd.DataFrame({"basket": 1, "item": items, "month": pd.Period("2026-01")})
+    assert read(frame) == ["007+1+1.5"]
+    assert read(pd.DataFrame({"basket": 1, "item": [7, None]})) == ["7"]

@@ -135,3 +135,26 @@ def test_wide_rows_can_be_mined_by_segment():
     assert [(row["segment"], row["items"]) for row in run.itemsets.filter(min_size=2)] == [
         ("1", ["p", "q"])
     ]
+
+
+def test_a_few_repeated_keys_make_lists_a_question():
+    rows = "".join(f'{key},"milk,bread"\n' for key in [*range(50), 7])
+    with pytest.raises(ruleduck.InputError, match="give --item-separator"):
+        read(saved("s.csv", "order,items\n" + rows))
+
+
+@pytest.mark.parametrize("spell", [tuple, frozenset])
+def test_pythons_other_collections_are_lists_too(spell):
+    rows = f'1,"{spell(["milk", "bread"])}"\n2,"{spell(["tea"])}"\n'
+    assert read(saved("s.csv", "order,items\n" + rows)) == ["bread+milk", "tea"]
+
+
+def test_a_matrix_row_of_totals_is_no_basket():
+    with pytest.raises(ruleduck.InputError, match="sum of all the others"):
+        read(saved("s.csv", "id,a,b,c\n1,1,1,0\n2,1,0,1\n3,0,1,0\n4,0,0,0\nSumme,2,2,1\n"))
+
+
+def test_json_may_have_a_list_for_each_column():
+    assert read(saved("s.json", '{"order": [1, 1, 2], "item": ["a", "b", "a"]}')) == ["a", "a+b"]
+    with pytest.raises(ruleduck.InputError, match="list of records"):
+        read(saved("s.json", '{"columns": ["order", "item"], "index": [0], "data": [[1, "a"]]}'))

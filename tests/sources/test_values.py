@@ -1,6 +1,9 @@
+import sqlite3
+from contextlib import closing
 from datetime import UTC, date, datetime
 
 import duckdb
+import pandas as pd
 import pytest
 from shorthand import read, saved
 
@@ -82,3 +85,27 @@ def test_a_condition_works_on_a_day_with_no_sales():
 def test_a_word_among_numbers_is_named(options):
     with pytest.raises(ruleduck.InputError, match=r'"qty" .* holds "two"'):
         read(saved("s.csv", "order,item,qty\n1,p,1\n1,q,two\n"), **options)
+
+
+@pytest.mark.parametrize("stray", ["n/a", "00/00/0000", "25. Mai 2025"])
+def test_dates_are_never_compared_as_text(stray):
+    source = saved("s.csv", f"order,item,day\n1,a,25/01/2026\n2,b,02/03/2026\n3,c,{stray}\n")
+    with pytest.raises(ruleduck.InputError, match=f'"{stray}", which is no date'):
+        read(source, where="day >= '2026-02-01'")
+    assert read(source, where="day >= '2026-02-01'", missing=stray) == ["b"]
+
+
+def test_loading_does_not_merge_two_spellings_of_a_number_unasked():
+    with pytest.raises(ruleduck.InputError, match=r'both "1\.1", "1\.10"'):
+        loaded(["1.10", "1.1"])
+    assert loaded(["1.10", "1.1"], decimal=".") == [1.1, 1.1]
+    assert loaded(["1.10", "1.1"], keep_text="value") == ["1.10", "1.1"]
+
+
+def test_missing_words_apply_to_databases_and_frames():
+    rows = [("1", "a", "1"), ("1", "b", ""), ("", "c", "1")]
+    with closing(sqlite3.connect("s.sqlite")) as database, database:
+        database.execute("CREATE TABLE sales (basket, item, qty)")
+        database.executemany("INSERT INTO sales VALUES (?, ?, ?)", rows)
+    for source in ("s.sqlite", pd.DataFrame(rows, columns=["basket", "item", "qty"])):
+        assert read(source, quantity="qty", missing="") == ["a"]

@@ -13,7 +13,8 @@ from ruleduck.options import Number
 from ruleduck.settings import Settings
 
 DEFAULT_SUPPORT = Decimal("0.01")
-LEAST_DEFAULT_COUNT = 2
+# With few baskets, a count of 2 would make every pair of long baskets a heap of rules.
+LEAST_DEFAULT_COUNTS = (2, 5)
 DEFAULT_CONFIDENCE = Decimal("0.25")
 
 
@@ -21,8 +22,9 @@ def complete(settings: Settings, n_baskets: Ints, journal: Journal) -> tuple[Set
     """Fill in the thresholds that were left out, and find each segment's least count."""
     fewest = settings.min_count or 1
     if settings.min_support is None and settings.min_count is None:
-        fewest = LEAST_DEFAULT_COUNT
-        if DEFAULT_SUPPORT * int(n_baskets.max(initial=0)) < fewest:
+        most_baskets = int(n_baskets.max(initial=0))
+        fewest = int(np.clip(most_baskets // 10, *LEAST_DEFAULT_COUNTS))
+        if DEFAULT_SUPPORT * most_baskets < fewest:
             settings = dataclasses.replace(settings, min_count=fewest)
             journal.notice(f"No support was given, so --min-count is {fewest}.")
         else:

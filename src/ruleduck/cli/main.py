@@ -1,5 +1,6 @@
 """The `ruleduck` command, and how errors become messages and exit codes."""
 
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -39,8 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         sys.exit(0)
-    except click.ClickException as error:
-        _fail(error.format_message(), InputError.exit_code)
+    except click.ClickException as error:  # It may repeat a URL that was in the wrong place.
+        _fail(re.sub(r"://.*@", "://...@", error.format_message()), InputError.exit_code)
     except RuleduckError as error:
         _fail(str(error), error.exit_code)
     except MemoryError:

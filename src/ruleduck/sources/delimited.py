@@ -18,6 +18,7 @@ from ruleduck.sources.relation import Relation
 from ruleduck.sources.text import Text
 
 CHUNK_BYTES = 200_000
+MAY_BE_TOTAL = re.compile(rb"\n[^\w\n]*(?:[\w#/-]+ |sub-?)?total", re.IGNORECASE)
 
 
 def read(text: Text, suffix: str, reader: grids.Reader) -> Relation:
@@ -52,19 +53,16 @@ def _is_regular(path: Path, separator: str, layout: Layout, reader: grids.Reader
             % (re.escape(mark), re.escape(header))
         )
         odd_starts = {mark[0], header[0], codecs.BOM_UTF8[0]}
-        last, n_blank = b"", 0
+        n_blank = 0
         for chunk in _chunks(file):
             if not file.peek(1):  # Empty lines at the very end are common, and easy to count.
                 body = chunk.rstrip(b"\r\n")
                 n_blank = max(chunk.count(b"\n", len(body)) - 1, 0)
-                last = body.rpartition(b"\n")[2]
                 if chunk[len(body) :].replace(b"\r\n" if is_crlf else b"\n", b""):
                     return False
                 chunk = body + (b"\r\n" if is_crlf else b"\n")
             if not _is_plain(chunk, is_crlf, odd_starts, not_data):
                 return False
-    if re.match(rb"\W*(grand )?total", last, re.IGNORECASE):
-        return False
     reader.skipped["blank"] += n_blank
     return True
 
@@ -98,6 +96,8 @@ def _is_plain(
     if not (np.array_equal(codes[:-1] == ord("\r"), ends[1:]) if is_crlf else b"\r" not in chunk):
         return False
     if b'"' in chunk and (b'  "' in chunk or b'"  ' in chunk):  # DuckDB allows just one space.
+        return False
+    if (b"otal" in chunk or b"OTAL" in chunk) and MAY_BE_TOTAL.search(chunk):
         return False
     # The pattern is slow, so it is tried only where some line starts as a match would.
     is_odd = codes[1:] <= ord('"')

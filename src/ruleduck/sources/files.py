@@ -27,7 +27,7 @@ SKIPPED = {
     "above_data": "{} above the data",
     "blank": "{} with nothing in",
     "repeated_header": "{} with the header again",
-    "total": "{} of totals at the end",
+    "total": "{} of totals",
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, combinations, islice
 
-from ruleduck.errors import InputError
+from ruleduck.errors import InputError, quoted
 from ruleduck.settings import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.relation import Relation
@@ -27,6 +27,8 @@ def apply(relation: Relation, settings: SourceSettings) -> Relation:
         for name in set(mentioned) - set(casts):  # An empty column can be compared with anything.
             if not relation.session.value(f"SELECT count({identifier(name)}) FROM {relation.sql}"):
                 casts[name] = values.Cast("NULL", "NULL")
+            elif _compares_with_date(sql, name) and name not in settings.keep_text:
+                _refuse_text_for_dates(relation, name, settings)
 
     errors = []
     for attempt in islice(_with_fewer_integers(casts), MOST_ATTEMPTS):
@@ -42,6 +44,23 @@ def apply(relation: Relation, settings: SourceSettings) -> Relation:
 def _mentions(sql: str, column: str) -> bool:
     name = re.escape(column.replace('"', '""'))
     return bool(re.search(rf"(?<![\w']){name}(?![\w'])", sql, re.IGNORECASE))
+
+
+def _compares_with_date(sql: str, column: str) -> bool:
+    name, date = re.escape(column.replace('"', '""')), r"'\d{4}-\d\d[^']*'"
+    either_way = rf'{name}"?\s*([<>=!]+|between|in\s*\()\s*{date}|{date}\s*[<>=!]+\s*"?{name}'
+    return bool(re.search(either_way, sql, re.IGNORECASE))
+
+
+def _refuse_text_for_dates(relation: Relation, name: str, settings: SourceSettings) -> None:
+    """As text, 25/01/2026 would come after 2026-02-01."""
+    if relation.columns()[name] == "VARCHAR" and (
+        stray := values.stray_date(relation, name, settings)[1]
+    ):
+        raise InputError(
+            f"column {quoted(name)} of {relation.name} holds {quoted(stray)}, which is no date; "
+            "correct it, or give --missing if it stands for none, or --keep-text to compare text"
+        )
 
 
 def _with_fewer_integers(casts: Mapping[str, values.Cast]) -> Iterator[dict[str, str]]:

@@ -19,7 +19,8 @@ from ruleduck.sources.relation import Relation, literal
 from ruleduck.templates import render
 
 MISSING = ("NULL", "\\N", "#N/A", "NaN")
-TOTAL = re.compile(r"\W*(grand )?totals?\W*", re.IGNORECASE)
+# Excel labels a subtotal with its group, as in "1001 Total".
+TOTAL = re.compile(r"\W*(grand |sub-?|[\w#/-]*\d[\w/-]* )?totals?\W*", re.IGNORECASE)
 # Joins the cells of a row that has no fixed length.
 JOINT = "\x1f"
 
@@ -88,8 +89,11 @@ def data_rows(
         if total is not None:  # It was not the last row after all.
             yield fitted(*total)
             total = None
-        if text[0] in "TtGg" and TOTAL.fullmatch(next(filter(str.strip, row))):
-            total = line, row
+        if ("otal" in text or "OTAL" in text) and TOTAL.fullmatch(next(filter(str.strip, row))):
+            if sum(map(bool, map(str.strip, row))) < reach(header):
+                skipped["total"] += 1
+            else:  # With every cell filled, it is a total only if it is the last row.
+                total = line, row
         elif header[0] in row[0] and [cleaned(cell) for cell in row] == header:
             skipped["repeated_header"] += 1
         else:

@@ -21,6 +21,8 @@ RECORDS_TYPE = re.compile(r"STRUCT\(.*\)\[\]")
 SAMPLED_CELLS = 1000
 # Fewer cells with a separator than this are names that happen to hold one.
 LEAST_SHARE_SPLIT = 0.05
+NEARLY_UNIQUE = 0.9
+BRACKETED = re.compile(r"(?s)\[.*\]|\{.*\}|(frozenset)?\(\{?['\"].*\)")
 
 
 def flattened(
@@ -72,7 +74,7 @@ def _apparent_split(rows: Relation, settings: BasketSettings, types: dict[str, s
     cells: list[str] = sample[0].to_pylist()
     is_certain = settings.shape is not None or set(types) - {SOURCE_FILE} == {settings.item}
     shares = {mark: sum(mark in cell for cell in cells) / (len(cells) or 1) for mark in SEPARATORS}
-    if (is_certain or shares[","]) and all(re.fullmatch(r"(?s)\[.*\]|\{.*\}", c) for c in cells):
+    if (is_certain or shares[","]) and all(map(BRACKETED.fullmatch, cells)):
         return BRACKETS
 
     most = max(shares.values())
@@ -82,8 +84,9 @@ def _apparent_split(rows: Relation, settings: BasketSettings, types: dict[str, s
     if not is_certain:
         has_loose_parts = _parts_stand_alone(cells, marks[0])
         # Left whole, cells under keys that never repeat would make baskets of one item.
-        is_certain = _has_row_per_key(rows, key) if settings.basket else has_loose_parts
-        if not (is_certain or has_loose_parts):
+        unique = _share_unique(rows, key) if settings.basket else 0
+        is_certain = unique == 1 if settings.basket else has_loose_parts
+        if not (is_certain or has_loose_parts or unique >= NEARLY_UNIQUE):
             return None
     if not is_certain or len(marks) > 1:
         example = next(cell for cell in cells if marks[0] in cell)
@@ -94,12 +97,13 @@ def _apparent_split(rows: Relation, settings: BasketSettings, types: dict[str, s
     return marks[0]
 
 
-def _has_row_per_key(rows: Relation, key: str) -> bool:
-    """The first rows nearly always show a repeat, and spare a pass over them all."""
-    return all(
-        rows.session.value(f"SELECT count(*) = count(DISTINCT ({key})) FROM {some}")
-        for some in (f"(FROM {rows.sql} LIMIT {100 * SAMPLED_CELLS})", rows.sql)
-    )
+def _share_unique(rows: Relation, key: str) -> float:
+    """Keys per row. The first rows nearly always settle it, and spare a pass over them all."""
+    for some in (f"(FROM {rows.sql} LIMIT {100 * SAMPLED_CELLS})", rows.sql):
+        share: float = rows.session.value(f"SELECT count(DISTINCT ({key})) / count(*) FROM {some}")
+        if share < NEARLY_UNIQUE:
+            break
+    return share
 
 
 def _parts_stand_alone(cells: Sequence[str], mark: str) -> bool:

@@ -21,6 +21,14 @@ def open_relation(
     `Relation.stored` brings the rows into the workspace, and `values.typed` then gives the
     columns of a text file their types.
     """
+    with _open(source, settings, workspace, journal) as relation:
+        yield relation if relation.is_text else relation.without(tuple(settings.missing))
+
+
+@contextmanager
+def _open(
+    source: Any, settings: SourceSettings, workspace: Session, journal: Journal
+) -> Iterator[Relation]:
     with ExitStack() as stack:
         if isinstance(source, Connection):
             yield databases.select(Session(source), settings)

@@ -26,6 +26,8 @@ def register(data: Any, workspace: Session, named: Collection[str]) -> Relation:
         if hasattr(data, "to_arrow_reader"):  # A relation belongs to another connection.
             data = data.to_arrow_reader()
         elif hasattr(data, "reset_index") and hasattr(data, "columns"):
+            # Typed by a sample, a late "007" or 1.5 among integers would become one of them.
+            workspace.run(f"SET pandas_analyze_sample = {len(data) + 1}")
             data = _plain_frame(data, named)
             headings = distinct_names(map(str, data.columns))
             data = data.set_axis(list(headings), axis="columns")
@@ -49,7 +51,19 @@ def _plain_frame(frame: Any, named: Collection[str]) -> Any:
     sparse = {
         name: kind.subtype for name, kind in frame.dtypes.items() if hasattr(kind, "fill_value")
     }
-    return frame.astype(sparse) if sparse else frame
+    frame = frame.astype(sparse) if sparse else frame
+    types = {name: _plain_type(column) for name, column in frame.items()}
+    changed = {name: kind for name, kind in types.items() if kind}
+    return frame.astype(changed) if changed else frame
+
+
+def _plain_type(column: Any) -> str | None:
+    if str(column.dtype).startswith(("period", "interval")):  # DuckDB cannot read these.
+        return "string"
+    if column.dtype == float and column.hasnans:  # A blank turns a column of codes into floats.
+        filled = column.dropna()
+        return "Int64" if ((filled % 1 == 0) & (filled.abs() < 2**53)).all() else None
+    return None
 
 
 def _lines_of(baskets: object) -> pa.Table:

@@ -40,14 +40,30 @@ def read(text: Text, reader: grids.Reader) -> Relation:
     except InputError:
         _check(text)
         raise
-    inner = {name: type for name, type in records.columns().items() if BASKETS_TYPE.fullmatch(type)}
-    if len(inner) == 1 and workspace.value(f"SELECT count(*) FROM {records.sql}") == 1:
+    types = records.columns()
+    inner = {name: type for name, type in types.items() if BASKETS_TYPE.fullmatch(type)}
+    is_one = workspace.value(f"SELECT count(*) FROM {records.sql}") == 1
+    is_all_lists = len(types) > 1 and all(type.endswith("[]") for type in types.values())
+    if is_one and is_all_lists and (not inner or "columns" in types):
+        records = _by_column(records)
+    elif is_one and len(inner) == 1:
         ((name, type_name),) = inner.items()  # As in {"orders": [...]}.
         depth = 1 if type_name.endswith("[][]") else 2
         unnested = f"unnest({identifier(name)}, max_depth := {depth})"
         alias = " AS items" if depth == 1 else ""
         records = replace(records, sql=f"(SELECT {unnested}{alias} FROM {records.sql})")
     return replace(records, is_stored=False, missing=grids.missing_words(reader.settings))
+
+
+def _by_column(record: Relation) -> Relation:
+    """As in {"order": [1, 1], "item": ["a", "b"]}."""
+    columns = {name: identifier(name) for name in record.columns()}
+    lengths = ", ".join(f"len({column})" for column in columns.values())
+    if "columns" in columns or record.session.value(
+        f"SELECT list_unique([{lengths}]) > 1 FROM {record.sql}"
+    ):
+        raise InputError(f"{record.name} is one object of lists; save it as a list of records")
+    return record.select({name: f"unnest({column})" for name, column in columns.items()})
 
 
 def _records(path: Path, owner: str, reader: grids.Reader) -> Relation:

@@ -72,6 +72,17 @@ class Relation:
         listed = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in columns.items())
         return replace(self, sql=f"(SELECT {listed} FROM {self.sql})")
 
+    def without(self, missing: Sequence[str]) -> "Relation":
+        """With NULL in place of these words, for a source that has types and NULLs of its own."""
+        if not missing:
+            return self
+        words = ", ".join(map(literal, missing))
+        columns = {name: identifier(name) for name in self.columns()}
+        for name, type_name in self.columns().items():
+            if type_name == "VARCHAR":
+                columns[name] = f"if({columns[name]} IN ({words}), NULL, {columns[name]})"
+        return self.select(columns)
+
     def columns(self) -> dict[str, str]:
         """Each column's type, by name."""
         # Describing a query, unlike running it, leaves a caller's transaction open if it fails.

@@ -101,6 +101,10 @@ class Remote(Relation):
     address: Address
     connection: sa.Connection
     rows: sa.Select[Any]
+    missing_words: Sequence[str] = ()
+
+    def without(self, missing: Sequence[str]) -> Relation:
+        return replace(self, missing_words=missing)
 
     def columns(self) -> dict[str, str]:
         return dict.fromkeys(self.headings, "VARCHAR")
@@ -121,6 +125,7 @@ class Remote(Relation):
                 tables = {"batch": pa.table(arrays, list(kinds))}
                 workspace.run(f"INSERT INTO {table} FROM batch", tables=tables)
         text = Relation(workspace, self.name, table, True, self.table, headings=self.headings)
+        text = text.without(self.missing_words)
         typed = text.select({name: _typed(text, name, seen) for name, seen in kinds.items()})
         return replace(typed, is_stored=False).stored(workspace)
 

@@ -37,7 +37,7 @@ def to_lines(
     if settings.item and settings.basket:
         _announce(given, settings, relation, journal)
         given = settings
-        several = [SOURCE_FILE] * (SOURCE_FILE in types and not relation.is_stored)
+        several = [SOURCE_FILE] * (SOURCE_FILE in types)
         names = list(dict.fromkeys([*settings.named_columns(), *spare.values(), *several]))
         codes = {settings.by or "", *settings.basket, settings.item}
         rows = relation.stored(workspace, names, codes)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from ruleduck.errors import InputError, quoted
+from ruleduck.errors import InputError, listed, quoted
 from ruleduck.settings import SourceSettings
 from ruleduck.sources.columns import SOURCE_FILE, bare, is_code
 from ruleduck.sources.relation import NUMBER_TYPE, Relation
@@ -41,6 +41,9 @@ def typed(relation: Relation, settings: SourceSettings) -> Relation:
     columns = {name: identifier(name) for name in relation.columns()}
     others = [name for name in columns if not is_code(name) and name != SOURCE_FILE]
     found = casts(relation, others, settings)
+    for name, cast in found.items():
+        if cast.type == "DOUBLE" and not settings.decimal:
+            _refuse_merging(relation, name, cast)
     return relation.select(columns | {name: cast.sql for name, cast in found.items()})
 
 
@@ -49,8 +52,7 @@ def casts(
 ) -> dict[str, Cast]:
     """How to give types to those of these text columns that have one."""
     types, as_text = relation.columns(), set(map(bare, settings.keep_text))
-    orders = [settings.date_order] if settings.date_order else ["dmy", "mdy"]
-    readings = ["whole", *_marks(settings), *(["iso", "zoned", "named", *orders] * with_dates)]
+    readings = ["whole", *_marks(settings), *(_date_readings(settings) * with_dates)]
     found = {
         # Digits can become text again unchanged, but the code 1.10 would come back as 1.1.
         name: _cast(relation, name, ["whole"] if is_code(name) else readings)
@@ -82,6 +84,32 @@ def refuse_stray_text(
             f"column {quoted(name)} of {relation.name} holds {quoted(best.stray)}, which is not "
             "a number like the rest; correct it, or give --missing if it stands for no value"
         )
+
+
+def stray_date(relation: Relation, name: str, settings: SourceSettings) -> tuple[int, str | None]:
+    """How many values of a text column are dates, and one that is not."""
+    fits = _fits(relation, name, _date_readings(settings), is_amount=False)
+    best = max(fits, key=lambda fit: fit.n_read)
+    return best.n_read, best.stray
+
+
+def _refuse_merging(relation: Relation, name: str, cast: Cast) -> None:
+    """Exports spell a number in one way, so 1.10 beside 1.1 may well be two codes."""
+    column = identifier(name)
+    for row in relation.session.rows(
+        f"SELECT min({column}) AS one, max({column}) AS other "
+        f"FROM (SELECT DISTINCT {column} FROM {relation.sql}) "
+        f"GROUP BY {cast.sql} HAVING count(*) > 1 LIMIT 1"
+    ):
+        raise InputError(
+            f"column {quoted(name)} of {relation.name} holds both {listed(row.values())}; give "
+            f"--keep-text {quoted(name)} if they are two codes, or --decimal if they are one number"
+        )
+
+
+def _date_readings(settings: SourceSettings) -> list[str]:
+    orders = [settings.date_order] if settings.date_order else ["dmy", "mdy"]
+    return ["iso", "zoned", "named", *orders]
 
 
 def _marks(settings: SourceSettings) -> list[str]:

@@ -69,7 +69,17 @@ def to_lines(rows: Relation, settings: S, journal: Journal) -> tuple[Relation, S
         cells = [_cell(name, types[name], shape) for name in chosen]
     sql = render("sources/spread", rows=_numbered(rows, cells, key), key=key, shape=shape)
     table = keep(rows.session, sql, {} if shape == "columns" else {"headings": headings})
+    if shape == "matrix" and rows.is_text:
+        _refuse_totals(replace(rows, sql=table), list(key))
     return replace(rows, sql=table), replace(settings, shape=shape)
+
+
+def _refuse_totals(lines: Relation, key: Sequence[str]) -> None:
+    if lines.session.value(render("sources/has_totals", lines=lines.sql, key=key)):
+        raise InputError(
+            f"a row of {lines.name} is the sum of all the others; "
+            "remove it, or leave it out with --where"
+        )
 
 
 def _set_keys_aside(rows: Relation, settings: S, names: list[str]) -> tuple[S, list[str]]:

@@ -1,6 +1,6 @@
 """A table that `ruleduck load` fills, and the record of what is in it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from ruleduck.errors import InputError, quoted
@@ -63,6 +63,14 @@ class LoadedTable:
             row.pop(SOURCE_FILE): Load(**row) for row in self._session.rows(sql, name=self._key)
         }
 
+    def sources_of_text(self) -> dict[str, list[str]]:
+        """For each column of text, the sources that have a value in it."""
+        return {name: self._sources_with(name) for name, t in self.types.items() if t == "VARCHAR"}
+
+    def _sources_with(self, column: str) -> list[str]:
+        sql = f"SELECT DISTINCT {SOURCE_FILE} FROM {self._sql} WHERE {identifier(column)} NOT NULL"
+        return [row[SOURCE_FILE] for row in self._session.rows(sql)]
+
     def rename_source(self, old: str, new: str) -> None:
         change = f"SET {SOURCE_FILE} = $new WHERE {SOURCE_FILE} = $old"
         names = {"old": old, "new": new}
@@ -76,7 +84,7 @@ class LoadedTable:
         self, rows: Relation, digests: Mapping[str, str], journal: Journal
     ) -> dict[str, tuple[int, int]]:
         """Put in the rows of these sources. Returns how many each has now, and how many it had."""
-        rows, session = self._fitted(rows, journal), self._session
+        rows, session = self._fitted(rows, digests, journal), self._session
         chosen = f"{SOURCE_FILE} IN (SELECT unnest($sources))"
         sources = list(digests)
 
@@ -105,7 +113,7 @@ class LoadedTable:
         )
         return {source: (after.get(source, 0), before.get(source, 0)) for source in sources}
 
-    def _fitted(self, rows: Relation, journal: Journal) -> Relation:
+    def _fitted(self, rows: Relation, replaced: Collection[str], journal: Journal) -> Relation:
         """Make room in the table for the rows, and give their columns the table's names."""
         incoming = rows.columns()
         if not self.types:
@@ -128,6 +136,10 @@ class LoadedTable:
             if old is None:
                 journal.notice(f"Added the column {quoted(name)} to table {self._name}.")
                 self._session.run(f"ALTER TABLE {self._sql} ADD COLUMN {column} {type_name}")
+            elif old != type_name and set(self._sources_with(names[name])) <= set(replaced):
+                # No value of the old type will be left, so it has no say.
+                change = f"ALTER COLUMN {column} TYPE {type_name} USING NULL"
+                self._session.run(f"ALTER TABLE {self._sql} {change}")
             elif old != type_name and (new := self._common_type(rows, name, old)) != old:
                 journal.notice(f"Column {quoted(name)} was {old}, and is now {new}.")
                 self._session.run(f"ALTER TABLE {self._sql} ALTER COLUMN {column} TYPE {new}")
