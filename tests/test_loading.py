@@ -68,7 +68,7 @@ def test_the_table_makes_room_for_later_files():
 
 @pytest.mark.parametrize("bad", ["order,item,qty\n3,p,1,1\n", "order,item,qty\n3,p,2026-01-01\n"])
 def test_a_bad_file_leaves_the_table_as_it_was(bad):
-    load(saved("1.csv", MONDAY))
+    load(saved("1.csv", MONDAY)), load(saved("2.csv", TUESDAY))
     before = query()
     with pytest.raises(ruleduck.InputError):
         load(saved("1.csv", bad))
