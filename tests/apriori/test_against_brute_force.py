@@ -16,6 +16,7 @@ from ruleduck.apriori import (
     level,
     pairs,
     rules,
+    slices,
 )
 
 # Either side of a word, of a row of two words, and of the widest row.
@@ -47,7 +48,7 @@ def plan(request, monkeypatch):
 @pytest.fixture
 def tiny_batches(monkeypatch):
     for module, name, size in [
-        (baskets, "LINES_PER_SLICE", 150),
+        (slices, "LINES_PER_SLICE", 150),
         (pairs, "STRIPE_BITS", [5]),
         (pairs, "HASHED_PAIRS_PER_STRIPE", 300),
         (layouts, "WIDEST_ROW", 1),
@@ -165,3 +166,15 @@ def test_row_order_and_thread_count_change_nothing():
     assert first.n_rules > 100
     assert first.rules.to_arrow() == second.rules.to_arrow()
     assert first.itemsets.to_arrow() == second.itemsets.to_arrow()
+
+
+def test_a_memory_limit_that_forces_slices_and_disk_changes_nothing():
+    generator = np.random.default_rng(0)
+    keys = np.arange(1_500_000) // 10
+    lines = pa.table({"basket": keys, "item": generator.zipf(1.2, len(keys)) % 3000})
+    free, limited = (
+        ruleduck.mine(lines, min_count=300, memory_limit=limit, threads=2)
+        for limit in (None, "100MB")
+    )
+    assert "$high" in next(iter(limited.levels))["sql"]
+    assert limited.itemsets.to_arrow() == free.itemsets.to_arrow()

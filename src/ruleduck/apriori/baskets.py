@@ -1,17 +1,14 @@
 """Codes the lines: each basket becomes a sorted list of small integers in a scratch table."""
 
-import itertools
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from ruleduck.apriori import thresholds
+from ruleduck.apriori.slices import key_ranges
 from ruleduck.arrays import Ints, arrow_table, to_numpy
-from ruleduck.engines import Engine
+from ruleduck.engines import BYTES_PER_LINE, Engine
 from ruleduck.errors import counted, quoted
 from ruleduck.journal import Journal
 from ruleduck.settings import Settings
@@ -20,15 +17,7 @@ from ruleduck.sources.lines import Lines
 # The commonest items of a segment also have a bit in one of each basket's masks.
 MASK_BITS = 63
 MOST_MASKS = 4
-# Lists cannot be spilled while they are collected, so lines are grouped a slice at a time.
-LINES_PER_SLICE = 4_000_000
-BYTES_PER_LINE = 200
-# Each slice rescans a source that is not stored in key order, so few are used if memory allows.
-MOST_SLICES = 16
-# Scans skip little by text, so text keys get larger slices.
-TEXT_SLICES_JOINED = 8
-TEXT_TYPES = ("varchar", "string")
-SAMPLED_LINES_PER_SLICE = 60_000
+# Keys that are dense integers can be counted in an array, which is twice as fast.
 FEWEST_LINES_PER_CELL = 8
 MOST_CELLS = 8_000_000
 
@@ -98,13 +87,8 @@ class Baskets:
 
 def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Journal) -> Baskets:
     n_lines, key_type = engine.fetch("baskets/lines", lines=lines).to_pylist()[0].values()
-    # Keys that are dense integers can be counted in an array, which is twice as fast.
     cells = min(n_lines // FEWEST_LINES_PER_CELL, engine.memory // BYTES_PER_LINE)
-    found = engine.fetch(
-        "baskets/segments",
-        lines=lines,
-        array_size=min(cells, MOST_CELLS),
-    )
+    found = engine.fetch("baskets/segments", lines=lines, array_size=min(cells, MOST_CELLS))
     census = Census(
         n_lines=n_lines,
         n_lines_without_key=int(to_numpy(found["n_lines_without_key"]).sum()),
@@ -127,7 +111,7 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
     )
     coded = engine.fetch("baskets/item_names")
     n_masks = _masks_needed(coded, segments)
-    for column, bounds in _slices(engine, lines, n_lines, key_type in TEXT_TYPES):
+    for column, bounds in key_ranges(engine, lines, n_lines, key_type):
         engine.keep(
             "baskets",
             "baskets/baskets",
@@ -149,34 +133,6 @@ def _report(census: Census, journal: Journal) -> None:
         journal.notice(f"Skipped {counted(census.n_lines_without_key, 'row')} with no basket key.")
     if census.n_empty_baskets:
         journal.notice(f"Counted {counted(census.n_empty_baskets, 'basket')} with no item.")
-
-
-def _slices(
-    engine: Engine, lines: Lines, n_lines: int, is_text: bool
-) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Ranges of one key column. A source that is stored in key order skips what is outside."""
-    usual = math.ceil(n_lines / (LINES_PER_SLICE * (TEXT_SLICES_JOINED if is_text else 1)))
-    n_slices = max(min(usual, MOST_SLICES), math.ceil(n_lines * BYTES_PER_LINE / engine.memory))
-    if n_slices <= 1:
-        yield "", {}
-        return
-    column, cuts = _cuts(engine, lines, n_slices, n_lines)
-    for low, high in itertools.pairwise([None, *cuts, None]):
-        bounds = {"low": low, "high": high}
-        yield column, {name: bound for name, bound in bounds.items() if bound is not None}
-
-
-def _cuts(engine: Engine, lines: Lines, n_slices: int, n_lines: int) -> tuple[str, list[Any]]:
-    """The key column that divides the lines best, and the values to cut it at."""
-    (found,) = engine.fetch(
-        "baskets/cuts",
-        lines=lines,
-        fractions=[part / n_slices for part in range(1, n_slices)],
-        percentage=min(100, 100 * n_slices * SAMPLED_LINES_PER_SLICE / n_lines),
-    ).to_pylist()
-    cuts = {column: list(dict.fromkeys(values or ())) for column, values in found.items()}
-    column = max(lines.basket_key, key=lambda name: len(cuts[name]))
-    return column, cuts[column]
 
 
 def _masks_needed(coded: pa.Table, segments: Segments) -> int:

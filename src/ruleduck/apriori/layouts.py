@@ -7,6 +7,8 @@ rarer item. On sales they are hundreds of times shorter, but take longer to buil
 """
 
 import math
+import sys
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,10 +16,9 @@ from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.covers import WIDEST_ROW, WORD_BITS, Covers, row_width, words_for
 from ruleduck.apriori.level import Level
 from ruleduck.arrays import Flags, Ints, arrow_table
-from ruleduck.engines import Engine
+from ruleduck.engines import BYTES_PER_LINE, Engine
 
 LINES_PER_SLICE = 8_000_000
-BYTES_PER_LINE = 200
 # How much smaller lines become when those with the same partners are merged.
 MERGING = 3
 # Merging leaves most projected covers short, at each of several scales.
@@ -118,4 +119,5 @@ def _slices(engine: Engine, baskets: Baskets, n_lines: float) -> list[dict[str, 
         return [None]
     block, n_baskets = WORD_BITS * WIDEST_ROW, baskets.census.n_baskets
     size = math.ceil(n_baskets / n_slices / block) * block
-    return [{"start": start, "stop": start + size} for start in range(0, n_baskets, size)]
+    bounds = [*range(0, n_baskets, size), sys.maxsize]  # Row numbers may have gaps.
+    return [{"start": start, "stop": stop} for start, stop in pairwise(bounds)]

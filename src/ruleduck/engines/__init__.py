@@ -5,6 +5,9 @@ from typing import Any, Protocol
 
 import pyarrow as pa
 
+# What a step that groups or sorts lines needs for each, with room to spare.
+BYTES_PER_LINE = 200
+
 
 class Engine(Protocol):
     """A step's template finds scratch tables at `{{ scratch }}.name`."""
