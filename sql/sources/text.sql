@@ -3,7 +3,7 @@
 {# Trimmed, in Unicode's composed form, with plain spaces, and NULL if it is one of `missing`.
    Most cells are ASCII with nothing to trim, and skip the slow part. #}
 {% macro clean(cell, missing) -%}
-{% set edge = "[\\s\\pZ\\x{200B}\\x{FEFF}]+" %}
+{% set edge = "[\\x00\\s\\pZ\\x{200B}\\x{FEFF}]+" %}
 {% set trimmed = "regexp_replace(" ~ cell ~ ", '^" ~ edge ~ "|" ~ edge ~ "$', '', 'g')" %}
 CASE
     WHEN {{ cell }} >= '!' AND strlen({{ cell }}) = length({{ cell }}) AND {{ cell }}[-1] > ' '

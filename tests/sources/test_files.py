@@ -204,7 +204,9 @@ def test_json_integers_too_long_for_a_float_stay_distinct(tmp_path):
     assert pair["items"] == codes
 
 
-@pytest.mark.parametrize("last_cell", ["tea ", " tea", "tea\t", "tea\xa0", '"tea\n"', "tea"])
+@pytest.mark.parametrize(
+    "last_cell", ["tea ", " tea", "tea\t", "tea\0", "tea\xa0", '"tea\n"', "tea"]
+)
 @pytest.mark.parametrize("source", ["b.csv", "?.csv"])
 def test_one_untidy_cell_at_the_very_end_is_still_trimmed(tmp_path, source, last_cell):
     (tmp_path / "a.csv").write_text("order,item\nA1,tea\n")

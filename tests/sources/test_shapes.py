@@ -158,3 +158,8 @@ def test_json_may_have_a_list_for_each_column():
     assert read(saved("s.json", '{"order": [1, 1, 2], "item": ["a", "b", "a"]}')) == ["a", "a+b"]
     with pytest.raises(ruleduck.InputError, match="list of records"):
         read(saved("s.json", '{"columns": ["order", "item"], "index": [0], "data": [[1, "a"]]}'))
+
+
+def test_a_date_is_not_taken_for_the_item_just_because_no_other_column_is_left():
+    with pytest.raises(ruleduck.InputError, match="--item"):
+        read(saved("s.csv", "order,date\n1,2026-01-15\n1,2026-01-15\n2,2026-01-16\n"))

@@ -109,3 +109,8 @@ def test_missing_words_apply_to_databases_and_frames():
         database.executemany("INSERT INTO sales VALUES (?, ?, ?)", rows)
     for source in ("s.sqlite", pd.DataFrame(rows, columns=["basket", "item", "qty"])):
         assert read(source, quantity="qty", missing="") == ["a"]
+
+
+def test_a_column_of_day_numbers_is_named_when_compared_with_a_date():
+    with pytest.raises(ruleduck.InputError, match=r'"day" .* holds "46037", which is no date'):
+        read(saved("s.csv", "order,item,day\n1,a,46037\n"), where="day >= '2026-01-01'")

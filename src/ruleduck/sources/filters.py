@@ -27,7 +27,9 @@ def apply(relation: Relation, settings: SourceSettings) -> Relation:
         for name in set(mentioned) - set(casts):  # An empty column can be compared with anything.
             if not relation.session.value(f"SELECT count({identifier(name)}) FROM {relation.sql}"):
                 casts[name] = values.Cast("NULL", "NULL")
-            elif _compares_with_date(sql, name) and name not in settings.keep_text:
+        for name in mentioned:
+            is_date = name in casts and casts[name].type not in ("BIGINT", "DOUBLE")
+            if not is_date and _compares_with_date(sql, name) and name not in settings.keep_text:
                 _refuse_text_for_dates(relation, name, settings)
 
     errors = []

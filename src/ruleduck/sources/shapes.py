@@ -11,11 +11,13 @@ from ruleduck.journal import Journal
 from ruleduck.session import Session
 from ruleduck.settings import WIDE_SHAPES, BasketSettings
 from ruleduck.sources import lists, values, wide
-from ruleduck.sources.columns import SOURCE_FILE, find_column, find_columns, usual
+from ruleduck.sources.columns import SOURCE_FILE, bare, find_column, find_columns, usual
 from ruleduck.sources.keys import ROW, S, key_columns
 from ruleduck.sources.relation import NESTED_TYPE, Relation, comparable
 from ruleduck.templates import identifier
 
+# Being the only column left does not make one of these the item.
+NO_ITEM_NAME = re.compile(r"date|day|time(stamp)?|(unit)?price|amount|quantity|qty")
 NO_KEY_TYPE = re.compile(r"BOOLEAN|.*\]")
 
 
@@ -98,6 +100,8 @@ def _with_usual_columns(settings: S, relation: Relation, types: Mapping[str, str
         or [name for name in usual("item", free) if types[name] != "BOOLEAN"]
         or free
     )
+    if len(candidates) == 1 and NO_ITEM_NAME.fullmatch(bare(candidates[0])):
+        candidates = []
     if len(candidates) == 1:
         return replace(settings, item=candidates[0])
     if (
