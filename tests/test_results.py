@@ -126,3 +126,13 @@ def test_filters_add_up(run):
 def test_baskets_from_a_spent_iterator_are_an_error_not_an_empty_list():
     with pytest.raises(ruleduck.InputError, match="cannot be read again"):
         list(ruleduck.mine(iter(HARDWARE)).baskets("nails"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("sales.db", b"SQLite format 3\0"), ("shop.duckdb.wal", b"rows")]
+)
+def test_an_export_never_replaces_a_sqlite_file_or_a_log(run, name, content):
+    Path(name).write_bytes(content)
+    with pytest.raises(ruleduck.InputError, match="will not be overwritten"):
+        run.rules.write(name, "csv")
+    assert Path(name).read_bytes() == content

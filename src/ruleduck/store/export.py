@@ -8,6 +8,7 @@ from typing import Any
 
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.session import Session, blaming
+from ruleduck.sources.places import kind_of
 from ruleduck.templates import render
 
 FORMATS = ("csv", "json", "jsonl", "parquet")
@@ -31,7 +32,7 @@ def export(session: Session, sql: str, values: Mapping[str, Any], path: Path, fo
     columns = dict(zip(described.columns, map(str, described.types), strict=True))
     statement = render("read/export", query=sql, columns=columns, format=format)
     with blaming(f"cannot write {quoted(path)}"):
-        _refuse_database(session, path)
+        _refuse_database(path)
         # A pipe or a device is written to, not replaced. A link is followed.
         is_stream = path.exists() and not path.is_file()
         target = path if is_stream else path.resolve()
@@ -46,13 +47,10 @@ def export(session: Session, sql: str, values: Mapping[str, Any], path: Path, fo
                 draft.replace(target)
 
 
-def _refuse_database(session: Session, path: Path) -> None:
-    if not path.is_file():
-        return
-    # Reading a file that this session has open would release its lock, so look for those first.
-    attached = session.rows("SELECT path FROM duckdb_databases() WHERE path IS NOT NULL")
-    if not any(path.samefile(row["path"]) for row in attached if Path(row["path"]).exists()):
-        with path.open("rb") as file:
-            if file.read(12)[8:] != b"DUCK":
-                return
-    raise InputError(f"{quoted(path)} is a DuckDB database, so it will not be overwritten")
+def _refuse_database(path: Path) -> None:
+    """A write-ahead log has no signature, but holds committed rows."""
+    if path.is_file() and (kind_of(path) in ("duckdb", "sqlite") or path.suffix == ".wal"):
+        raise InputError(
+            f"{quoted(path)} is a DuckDB database, its log or a SQLite database, "
+            "so it will not be overwritten"
+        )
