@@ -89,16 +89,16 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
     n_lines, key_type = engine.fetch("baskets/lines", lines=lines).to_pylist()[0].values()
     cells = min(n_lines // FEWEST_LINES_PER_CELL, engine.memory // BYTES_PER_LINE)
     found = engine.fetch("baskets/segments", lines=lines, array_size=min(cells, MOST_CELLS))
+    n_baskets = to_numpy(found["n_baskets"])
     census = Census(
         n_lines=n_lines,
         n_lines_without_key=int(to_numpy(found["n_lines_without_key"]).sum()),
-        n_baskets=int(to_numpy(found["n_baskets"]).sum()),
+        n_baskets=int(n_baskets.sum()),
         n_empty_baskets=int(to_numpy(found["n_empty_baskets"]).sum()),
     )
     _report(census, journal)
     engine.take_sql()
 
-    n_baskets = to_numpy(found["n_baskets"])
     settings, min_counts = thresholds.complete(settings, n_baskets, journal)
     segments = Segments(found["segment_name"], n_baskets, min_counts)
     engine.keep(

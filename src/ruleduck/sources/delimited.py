@@ -5,7 +5,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -34,7 +34,8 @@ def read(text: Text, suffix: str, reader: grids.Reader) -> Relation:
         deque(grids.data_rows(text.rows(separator), layout, owner, Counter()), 0)
 
     relation = grids.of_file(text.path, separator, 1, layout.header, owner, reader)
-    return replace(relation, checks=[check], is_tidy=partial(_is_tidy, text.path, separator))
+    is_tidy = cache(partial(_is_tidy, text.path, separator))
+    return replace(relation, checks=[check], is_tidy=is_tidy)
 
 
 def _is_regular(path: Path, separator: str, layout: Layout, reader: grids.Reader) -> bool:
