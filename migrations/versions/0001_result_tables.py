@@ -47,6 +47,7 @@ def upgrade() -> None:
         sa.Column("segment", sa.String),
         sa.Column("n_baskets", sa.BigInteger, nullable=False),
         sa.Column("min_count", sa.BigInteger, nullable=False),
+        sa.Column("n_items", sa.BigInteger, nullable=False),
         schema="ruleduck",
     )
     op.create_table(

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from ruleduck.loading import Loaded, load
     from ruleduck.mining import mine
     from ruleduck.profiling import Profile, profile
-    from ruleduck.results import Results, Run, open_store
+    from ruleduck.results.history import Results, open_store
+    from ruleduck.results.run import Run
     from ruleduck.shop import demo
 
 __all__ = [
@@ -33,12 +34,12 @@ __all__ = [
 _MODULE_OF = {
     "Loaded": "loading",
     "Profile": "profiling",
-    "Results": "results",
-    "Run": "results",
+    "Results": "results.history",
+    "Run": "results.run",
     "demo": "shop",
     "load": "loading",
     "mine": "mining",
-    "open_store": "results",
+    "open_store": "results.history",
     "profile": "profiling",
 }
 

@@ -12,7 +12,7 @@ from typing import Any
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.options import keywords_of
-from ruleduck.results import PIPED_DATA, PYTHON_DATA
+from ruleduck.results.run import PIPED_DATA, PYTHON_DATA
 from ruleduck.session import Session, blaming
 from ruleduck.settings import LoadSettings
 from ruleduck.sources import places, values

@@ -15,7 +15,7 @@ from ruleduck.engines.duckdb import DuckDBEngine
 from ruleduck.errors import counted
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.options import keywords_of
-from ruleduck.results import OWN_DATABASE, PIPED_DATA, PYTHON_DATA, Run
+from ruleduck.results.run import OWN_DATABASE, PIPED_DATA, PYTHON_DATA, Run
 from ruleduck.session import Connection, Session
 from ruleduck.settings import DEFAULT_STORE, Settings
 from ruleduck.sources import places
@@ -82,7 +82,7 @@ def mine(source: Any, **options: Any) -> Run:
     rows = RunRows(
         run=run,
         levels=map(dataclasses.asdict, search.reports),
-        segments=baskets.segments.to_arrow().rename_columns({"segment_name": "segment"}),
+        segments=tables.segments(),
         items=_labelled(tables.items(), lines.labels),
         itemsets=tables.itemsets,
         rules=rules,

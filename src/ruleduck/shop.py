@@ -10,7 +10,7 @@ import pyarrow as pa
 from ruleduck.arrays import arrow_table
 from ruleduck.errors import InputError, quoted
 from ruleduck.mining import mine
-from ruleduck.results import Run
+from ruleduck.results.run import Run
 from ruleduck.session import connect
 from ruleduck.settings import LOCK_TIMEOUT
 from ruleduck.templates import render

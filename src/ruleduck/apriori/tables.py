@@ -42,6 +42,17 @@ class Tables:
         self._first_ids = (np.cumsum(sizes) - sizes).astype(np.int32)
         self.n_itemsets = sum(sizes)
 
+    def segments(self) -> pa.Table:
+        segments = self._baskets.segments
+        frequent = self._levels[1].prefixes if len(self._levels) > 1 else np.empty(0, int)
+        return arrow_table(
+            segment_id=np.arange(len(segments.names)),
+            segment=segments.names,
+            n_baskets=segments.n_baskets,
+            min_count=segments.min_counts,
+            n_items=np.bincount(frequent, minlength=len(segments.names)),
+        )
+
     def items(self) -> pa.Table:
         items = self._baskets.items
         return arrow_table(place=np.arange(len(items)), item=items.names, label=items.names)

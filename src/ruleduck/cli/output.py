@@ -14,7 +14,7 @@ from ruleduck.cli.tables import print_table
 from ruleduck.errors import InputError
 
 if TYPE_CHECKING:
-    from ruleduck.results import Rows
+    from ruleduck.results.rows import Rows
 
 ROWS_ON_SCREEN = 20
 Columns = Callable[[Sequence[dict[str, Any]]], Sequence[str]]

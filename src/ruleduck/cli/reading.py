@@ -12,7 +12,7 @@ from ruleduck.settings import Settings
 from ruleduck.store.filters import ItemsetFilter, RuleFilter
 
 if TYPE_CHECKING:
-    from ruleduck.results import Patterns
+    from ruleduck.results.rows import Patterns
 
 RULE_COLUMNS = ("rule", "count", "support", "confidence", "lift")
 

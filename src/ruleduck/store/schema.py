@@ -70,6 +70,7 @@ Table(
     Column("segment", String),
     _required("n_baskets", BigInteger),
     _required("min_count", BigInteger),
+    _required("n_items", BigInteger),
 )
 
 Table(

@@ -37,20 +37,22 @@ def now() -> datetime:
 def write_run(store: Store, rows: RunRows) -> dict[str, Any]:
     """Returns the new row of `runs`."""
     with store.writing() as opened:
-        run_id = opened.session.value(
-            f"SELECT coalesce(max(run_id), 0) + 1 FROM {opened.schema}.runs"
-        )
-        _insert_table(opened, "segments", run_id, rows.segments)
-        _insert_table(
+        run_id = next_run_id(opened)
+        insert_table(opened, "segments", run_id, rows.segments)
+        insert_table(
             opened, "stored_itemsets", run_id, rows.itemsets(_item_ids(opened, rows.items))
         )
-        _insert_table(opened, "stored_rules", run_id, rows.rules)
-        _insert_rows(opened, "levels", [{"run_id": run_id, **level} for level in rows.levels])
+        insert_table(opened, "stored_rules", run_id, rows.rules)
+        insert_rows(opened, "levels", [{"run_id": run_id, **level} for level in rows.levels])
         if left_out := [{"run_id": run_id, **row} for row in rows.left_out]:
-            _insert_rows(opened, "left_out", left_out)
-        return _insert_rows(opened, "runs", [{"run_id": run_id, **rows.run, "finished_at": now()}])[
+            insert_rows(opened, "left_out", left_out)
+        return insert_rows(opened, "runs", [{"run_id": run_id, **rows.run, "finished_at": now()}])[
             0
         ]
+
+
+def next_run_id(store: OpenStore) -> int:
+    return int(store.session.value(f"SELECT coalesce(max(run_id), 0) + 1 FROM {store.schema}.runs"))
 
 
 def _item_ids(store: OpenStore, items: pa.Table) -> Ints:
@@ -60,7 +62,7 @@ def _item_ids(store: OpenStore, items: pa.Table) -> Ints:
     return to_numpy(found["item_id"])
 
 
-def _insert_table(store: OpenStore, table: str, run_id: int, rows: pa.Table) -> None:
+def insert_table(store: OpenStore, table: str, run_id: int, rows: pa.Table) -> None:
     store.session.run(
         f"INSERT INTO {store.schema}.{table} BY NAME "
         f"SELECT {run_id} AS run_id, * FROM ruleduck_rows",
@@ -76,7 +78,7 @@ def _in_row_groups(rows: pa.Table) -> pa.RecordBatchReader:
     return pa.RecordBatchReader.from_batches(rows.schema, (each.to_batches()[0] for each in groups))
 
 
-def _insert_rows(store: OpenStore, table: str, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def insert_rows(store: OpenStore, table: str, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     columns = {name: [row[name] for row in rows] for name in rows[0]}
     selected = ", ".join(f"unnest(${name}) AS {name}" for name in columns)
     sql = f"INSERT INTO {store.schema}.{table} BY NAME SELECT {selected} RETURNING *"
