@@ -15,12 +15,13 @@ FROM (
         bit_or(bit_{{ mask }}) AS mask_{{ mask }},
         {% endfor %}
         {{ spell.collect_sorted("code") }} AS codes
-    FROM {{ lines.sql }} AS line
-    JOIN {{ scratch }}.items AS coded ON coded.item = line.item
-        {% if lines.segmented %}
-        AND coded.segment IS NOT DISTINCT FROM line.segment
-        {% endif %}
-    WHERE {{ lines.has_key }}
+    {% if column == "slice" %}
+    FROM {{ scratch }}.sorted_lines AS line JOIN {{ scratch }}.items USING (code)
+    WHERE true
+    {% else %}
+    FROM {% include "baskets/coded_lines.sql" %}
+
+    {% endif %}
         {% if "low" in values %}
         AND {{ column }} >= {{ spell.parameter("low") }}
         {% endif %}

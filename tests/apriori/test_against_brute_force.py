@@ -168,13 +168,18 @@ def test_row_order_and_thread_count_change_nothing():
     assert first.itemsets.to_arrow() == second.itemsets.to_arrow()
 
 
-def test_a_memory_limit_that_forces_slices_and_disk_changes_nothing():
+@pytest.mark.parametrize("order", ["by key", "shuffled"])
+def test_a_memory_limit_that_forces_slices_and_disk_changes_nothing(order):
     generator = np.random.default_rng(0)
     keys = np.arange(1_500_000) // 10
+    if order == "shuffled":
+        generator.shuffle(keys)
     lines = pa.table({"basket": keys, "item": generator.zipf(1.2, len(keys)) % 3000})
     free, limited = (
         ruleduck.mine(lines, min_count=300, memory_limit=limit, threads=2)
         for limit in (None, "100MB")
     )
-    assert "$high" in next(iter(limited.levels))["sql"]
+    sql = next(iter(limited.levels))["sql"]
+    assert "$high" in sql
+    assert ("-- baskets/sorted_lines" in sql) == (order == "shuffled")
     assert limited.itemsets.to_arrow() == free.itemsets.to_arrow()

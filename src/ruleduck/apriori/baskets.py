@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ruleduck.apriori import thresholds
-from ruleduck.apriori.slices import key_ranges
+from ruleduck.apriori.slices import line_slices
 from ruleduck.arrays import Ints, arrow_table, to_numpy
 from ruleduck.engines import BYTES_PER_LINE, Engine
 from ruleduck.errors import counted, quoted
@@ -111,15 +111,14 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
     )
     coded = engine.fetch("baskets/item_names")
     n_masks = _masks_needed(coded, segments)
-    for column, bounds in key_ranges(engine, lines, n_lines, key_type):
+    for part in line_slices(engine, lines, n_lines, key_type):
         engine.keep(
             "baskets",
             "baskets/baskets",
             lines=lines,
             n_masks=n_masks,
             on_disk=n_lines * BYTES_PER_LINE > engine.memory,
-            column=column,
-            values=bounds,
+            **part,
         )
 
     baskets = Baskets(settings, lines.key, n_masks, census, segments, _count_items(engine, coded))

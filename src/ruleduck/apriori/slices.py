@@ -1,47 +1,58 @@
-"""Cuts the lines into ranges of a key column, so that each basket falls in just one."""
+"""Cuts the lines into slices that are grouped one at a time, with each basket in just one.
+
+Grouping is fastest when a basket's lines lie together and a slice can be read by itself. A table
+that is stored in key order is cut where it is. Otherwise its lines are coded and sorted first.
+"""
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ruleduck.engines import BYTES_PER_LINE, Engine
 from ruleduck.sources.lines import Lines
 
-# Lists cannot be spilled while they are collected, so lines are grouped a slice at a time.
+# Lists cannot be spilled while they are collected.
 LINES_PER_SLICE = 4_000_000
-# Each slice rescans a source that is not stored in key order, so few are used if memory allows.
-MOST_SLICES = 16
-# Scans skip little by text, so text keys get larger slices.
-TEXT_SLICES_JOINED = 8
+# Up to so many slices, one pass over baskets that lie together is faster than sorting.
+SLICES_IN_ONE_PASS = 8
+# Scans skip little by text.
 TEXT_TYPES = ("varchar", "string")
 SAMPLED_LINES_PER_SLICE = 60_000
+# The share of neighbouring lines that are of different baskets, where baskets lie together.
+MOST_CHANGES = 0.6
+
+Slice = dict[str, Any]
 
 
-def key_ranges(
-    engine: Engine, lines: Lines, n_lines: int, key_type: str
-) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each is a column and its bounds. A source stored in key order skips what is outside."""
-    size = LINES_PER_SLICE * (TEXT_SLICES_JOINED if key_type in TEXT_TYPES else 1)
-    usual = math.ceil(n_lines / size)
-    n_slices = max(min(usual, MOST_SLICES), math.ceil(n_lines * BYTES_PER_LINE / engine.memory))
+def line_slices(engine: Engine, lines: Lines, n_lines: int, key_type: str) -> Iterator[Slice]:
+    """For each slice, what `baskets/baskets` needs to know of it."""
+    n_for_memory = math.ceil(n_lines * BYTES_PER_LINE / engine.memory)
+    n_slices = max(math.ceil(n_lines / LINES_PER_SLICE), n_for_memory)
     if n_slices <= 1:
-        yield "", {}
+        yield from _between([], "")
         return
-    column, cuts = _cuts(engine, lines, n_slices, n_lines)
-    for low, high in itertools.pairwise([None, *cuts, None]):
-        bounds = {"low": low, "high": high}
-        yield column, {name: bound for name, bound in bounds.items() if bound is not None}
-
-
-def _cuts(engine: Engine, lines: Lines, n_slices: int, n_lines: int) -> tuple[str, list[Any]]:
-    """The key column that divides the lines best, and the values to cut it at."""
-    (found,) = engine.fetch(
-        "baskets/cuts",
+    orders = engine.fetch(
+        "baskets/order",
         lines=lines,
         fractions=[part / n_slices for part in range(1, n_slices)],
         percentage=min(100, 100 * n_slices * SAMPLED_LINES_PER_SLICE / n_lines),
-    ).to_pylist()
-    cuts = {column: list(dict.fromkeys(values or ())) for column, values in found.items()}
-    column = max(lines.basket_key, key=lambda name: len(cuts[name]))
-    return column, cuts[column]
+    ).to_pylist()[0]
+    changes = orders.pop("changes") or 0
+    cuts = {name: list(dict.fromkeys(found or ())) for name, found in orders.items()}
+    column = max(cuts, key=lambda name: len(cuts[name]))
+    if key_type not in TEXT_TYPES and 2 * len(cuts[column]) >= n_slices:
+        yield from _between(cuts[column], column)
+    elif changes <= MOST_CHANGES and n_for_memory == 1 and n_slices <= SLICES_IN_ONE_PASS:
+        yield from _between([], "")
+    else:
+        inputs = {"lines": lines, "n_slices": n_slices, "on_disk": n_for_memory > 1}
+        engine.keep("sorted_lines", "baskets/sorted_lines", **inputs)
+        yield from _between(range(1, n_slices), "slice")
+        engine.drop("sorted_lines")
+
+
+def _between(cuts: Sequence[Any], column: str) -> Iterator[Slice]:
+    for low, high in itertools.pairwise([None, *cuts, None]):
+        bounds = {name: at for name, at in (("low", low), ("high", high)) if at is not None}
+        yield {"column": column, "values": bounds}
