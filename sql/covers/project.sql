@@ -2,8 +2,8 @@
    Out: the baskets of each head that may hold two of its partners, each with a position.
 
    Common partners are bits of masks. If the heads have rare partners too, those are a list,
-   thinned by a 64-bit signature. If not, baskets with the same partners are merged: n of them
-   take one position at each scale where n has a binary 1.
+   thinned by a 64-bit signature. Baskets with the same partners are merged: n of them take one
+   position at each scale where n has a binary 1.
 
    Baskets with many partners come first. Large itemsets are mostly in those, so their covers
    have few blocks that are not empty. #}
@@ -40,13 +40,9 @@ SELECT
 FROM (
     SELECT *, row_number() OVER (PARTITION BY head, scale ORDER BY {{ n_partners | trim }} DESC)
         - 1 + {{ rows.start if rows else 0 }} AS position
-    {% if has_rare %}
-    FROM (SELECT *, 0 AS scale FROM seen)
-    {% else %}
     FROM (
         SELECT *, {{ spell.explode(spell.up_to("CAST(floor(log2(n + 0.5)) AS INTEGER)")) }} AS scale
-        FROM (SELECT {{ masks }}head, count(*) AS n FROM seen GROUP BY {{ masks }}head)
+        FROM (SELECT *, count(*) AS n FROM seen GROUP BY ALL)
     )
     WHERE (n >> scale) & 1 = 1
-    {% endif %}
 )
