@@ -1,5 +1,6 @@
 """Short ways to write baskets and results, where every item is one letter."""
 
+import random
 from pathlib import Path
 
 from ruleduck.journal import Journal
@@ -23,6 +24,20 @@ def baskets(text):
     """`pq*2 r` is two baskets with p and q, and one with r."""
     parts = (word.partition("*") for word in text.split())
     return [list(items) for items, _, repeats in parts for _ in range(int(repeats or 1))]
+
+
+def random_baskets(seed, n_baskets):
+    """Items of very different frequencies, some that imply others, and repeated lines."""
+    generator = random.Random(seed)
+    chances = {item: generator.choice([0.05, 0.2, 0.4, 0.6, 0.9]) for item in "abcdefgh"}
+    chances["i"] = generator.choice([0.1, 1])
+    made = []
+    for _ in range(n_baskets):
+        basket = [item for item, chance in chances.items() if generator.random() < chance]
+        basket += ["j"] * ("a" in basket) + basket[:1] * generator.randrange(3)
+        generator.shuffle(basket)
+        made.append(basket)
+    return made
 
 
 def counts(run):

@@ -48,6 +48,7 @@ def upgrade() -> None:
         sa.Column("n_baskets", sa.BigInteger, nullable=False),
         sa.Column("min_count", sa.BigInteger, nullable=False),
         sa.Column("n_items", sa.BigInteger, nullable=False),
+        sa.Column("is_too_small", sa.Boolean, nullable=False),
         schema="ruleduck",
     )
     op.create_table(
@@ -85,6 +86,7 @@ def upgrade() -> None:
         sa.Column("is_closed", sa.Boolean),
         sa.Column("is_maximal", sa.Boolean),
         sa.Column("is_generator", sa.Boolean, nullable=False),
+        sa.Column("is_kept", sa.Boolean, nullable=False),
         schema="ruleduck",
     )
     op.create_table(
@@ -94,5 +96,16 @@ def upgrade() -> None:
         sa.Column("antecedent_id", sa.Integer, nullable=False),
         sa.Column("consequent_id", sa.Integer, nullable=False),
         sa.Column("best_general_confidence", sa.Double, nullable=False),
+        schema="ruleduck",
+    )
+    op.create_table(
+        "stored_evidence",
+        sa.Column("run_id", sa.Integer, nullable=False),
+        sa.Column("itemset_id", sa.Integer, nullable=False),
+        sa.Column("revenue", sa.Double),
+        sa.Column("customers", sa.BigInteger),
+        sa.Column("top_customer_count", sa.BigInteger),
+        sa.Column("anonymous_count", sa.BigInteger),
+        sa.Column("expected_count", sa.Double),
         schema="ruleduck",
     )

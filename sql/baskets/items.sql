@@ -14,21 +14,33 @@ SELECT
         THEN CAST(1 AS BIGINT) << (place - {{ mask * mask_bits }}) ELSE 0 END AS bit_{{ mask }},
     {% endfor %}
     place,
-    n_lines
+    n_lines,
+    n_possible
 FROM (
     SELECT
-        segment_id, segment, item, n_lines, name,
+        *,
         row_number() OVER (PARTITION BY segment_id ORDER BY n_lines DESC, name DESC) - 1 AS place
     FROM (
         SELECT
-            {{ "segment" if lines.segmented else "''" }} AS segment,
-            item,
-            CAST(item AS STRING) AS name,
-            count(*) AS n_lines
-        FROM {{ lines.sql }}
-        WHERE item IS NOT NULL AND {{ lines.has_key }}
-        GROUP BY {{ "segment, " if lines.segmented }}item
-    )
-    JOIN segments ON segment_name IS NOT DISTINCT FROM CAST(segment AS STRING)
-    WHERE n_lines >= min_count
+            segment_id, segment, item, n_lines, name, min_count,
+            count(*) OVER (PARTITION BY segment_id) AS n_possible
+        FROM (
+            SELECT
+                {{ "segment" if lines.segmented else "''" }} AS segment,
+                item,
+                CAST(item AS STRING) AS name,
+                count(*) AS n_lines
+            FROM {{ lines.sql }}
+            WHERE item IS NOT NULL AND {{ lines.has_key }}
+            GROUP BY {{ "segment, " if lines.segmented }}item
+        )
+        JOIN segments ON segment_name IS NOT DISTINCT FROM CAST(segment AS STRING)
+        WHERE n_lines >= min_count
+    ) AS possible
+    {% if has_companions %}
+    SEMI JOIN {{ scratch }}.companions AS companion
+        ON companion.item = possible.item
+        AND companion.segment IS NOT DISTINCT FROM possible.segment
+        AND companion.n_lines >= min_count
+    {% endif %}
 )

@@ -8,7 +8,11 @@ FROM (
     SELECT {{ spell.below(array_size, "base + " ~ partner) if array_size else "base + partner" }} AS cell
     FROM (
         SELECT heads.*, {{ spell.explode(spell.after("items", "head")) }} AS partner
-        FROM (SELECT {{ spell.explode("items") }} AS item, items FROM {{ scratch }}.baskets)
+        FROM (
+            SELECT {{ spell.explode("items") }} AS item, items
+            FROM {{ scratch }}.baskets
+            WHERE {{ spell.at("items", 1) }} <= {{ last }} AND {{ spell.at("items", -1) }} > {{ first }}
+        )
         JOIN heads ON head = item
         WHERE item BETWEEN {{ first }} AND {{ last }}
     )

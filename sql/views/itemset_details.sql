@@ -1,4 +1,4 @@
-{# Every stored itemset with its names, its support and its id. #}
+{# Every kept itemset with its names, its support and its id. #}
 {% import "views/names.sql" as names %}
 SELECT
     job,
@@ -17,3 +17,4 @@ SELECT
 FROM stored_itemsets
 JOIN segments USING (run_id, segment_id)
 JOIN runs USING (run_id)
+WHERE is_kept

@@ -31,6 +31,11 @@ SELECT
     END AS conviction,
     count::DOUBLE / antecedent_count - best_general_confidence AS improvement,
     count::DOUBLE / antecedent_count <= best_general_confidence AS is_redundant,
+    revenue,
+    customers,
+    top_customer_count::DOUBLE / count AS top_customer_share,
+    anonymous_count::DOUBLE / count AS anonymous_share,
+    count / expected_count AS adjusted_lift,
     {{ names.of(prefix, "antecedent_ids", "label") }} AS antecedent_labels,
     {{ names.of(prefix, "consequent_ids", "label") }} AS consequent_labels,
     itemset_id,
@@ -48,6 +53,7 @@ FROM (
         whole.count,
         antecedent.count AS antecedent_count,
         consequent.count AS consequent_count,
+        evidence.* EXCLUDE (run_id, itemset_id),
         antecedent.item_ids AS antecedent_ids,
         consequent.item_ids AS consequent_ids
     FROM {{ rule_rows }} AS rule
@@ -61,4 +67,6 @@ FROM (
         ON whole.run_id = rule.run_id AND whole.itemset_id = rule.itemset_id
     LEFT JOIN {{ itemset_rows }} AS antecedent
         ON antecedent.run_id = rule.run_id AND antecedent.itemset_id = rule.antecedent_id
+    LEFT JOIN {{ prefix }}stored_evidence AS evidence
+        ON evidence.run_id = rule.run_id AND evidence.itemset_id = rule.itemset_id
 )

@@ -17,14 +17,17 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 
-def to_numpy(column: pa.ChunkedArray) -> Ints:
-    """A column of integers without NULLs."""
-    dtype = np.dtype(f"int{column.type.bit_width}")
+def to_numpy(column: pa.ChunkedArray | pa.Array) -> NDArray[Any]:
+    """A column of signed integers or doubles, without NULLs."""
+    kind = "float" if pa.types.is_floating(column.type) else "int"
+    dtype = np.dtype(f"{kind}{column.type.bit_width}")
     chunks = [
         np.frombuffer(chunk.buffers()[1], dtype, len(chunk), chunk.offset * dtype.itemsize)
-        for chunk in column.chunks
+        for chunk in getattr(column, "chunks", [column])
         if len(chunk)
     ]
+    if isinstance(column, pa.Array) and chunks:
+        return chunks[0]
     return np.concatenate([np.empty(0, dtype), *chunks])
 
 
@@ -51,6 +54,17 @@ def concatenated(parts: Sequence[Any]) -> list[NDArray[Any]]:
         for column in columns
         if isinstance(column[0], np.ndarray)
     ]
+
+
+def distinct_rows(matrix: Ints) -> tuple[Ints, Ints]:
+    """The distinct rows in order, and the place of each row among them. No value is negative.
+
+    >>> [part.tolist() for part in distinct_rows(np.array([[3, 1], [2, 9], [3, 1]]))]
+    [[[2, 9], [3, 1]], [1, 0, 1]]
+    """
+    as_bytes = np.ascontiguousarray(matrix, ">i4").view(f"V{4 * matrix.shape[1]}").ravel()
+    _, firsts, places = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return matrix[firsts], places
 
 
 def runs_within(weights: NDArray[Any], budget: float) -> list[slice]:

@@ -8,9 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from ruleduck.apriori.baskets import code_baskets
-from ruleduck.apriori.rules import RuleMaker
-from ruleduck.apriori.search import Search
-from ruleduck.apriori.tables import Tables
+from ruleduck.apriori.finding import Finder
 from ruleduck.engines.duckdb import DuckDBEngine
 from ruleduck.errors import counted
 from ruleduck.journal import Journal, LeftOut
@@ -50,16 +48,11 @@ def mine(source: Any, **options: Any) -> Run:
             engine = DuckDBEngine(workspace)
             baskets = code_baskets(engine, lines, lines.settings, journal)
         if lines.is_in_place:  # Only the items that may be frequent, as they cost no pass.
-            report_case(baskets.items.names.to_pylist(), journal)
-        search = Search(engine, baskets, journal)
-        search.run(started)
+            report_case(baskets.items.distinct_names.to_pylist(), journal)
+        found = Finder(engine, baskets, journal, started).find()
 
-    journal.starting("Deriving rules")
-    tables = Tables(baskets, search.levels)
-    rules = tables.rules(RuleMaker(baskets, search.levels).by_consequent_size())
-
-    journal.starting(f"Writing {counted(len(rules), 'rule')}")
-    census, min_counts = baskets.census, set(baskets.segments.min_counts.tolist())
+    patterns, census = found.patterns, baskets.census
+    journal.starting(f"Writing {counted(len(patterns.rules), 'rule')}")
     n_removed_rows = sum(each.n_rows for each in journal.left_out if each.n_baskets)
     if census.n_lines_without_key:
         journal.left_out.append(LeftOut("no_key", census.n_lines_without_key))
@@ -69,38 +62,30 @@ def mine(source: Any, **options: Any) -> Run:
         "status": "succeeded",
         "started_at": started_at,
         "source": address,
-        "settings": baskets.settings.to_json(),
+        "settings": found.baskets.settings.to_json(),
         "n_rows": census.n_lines + n_removed_rows,
         "n_skipped_rows": census.n_lines_without_key,
         "n_baskets": census.n_baskets,
         "n_empty_baskets": census.n_empty_baskets,
-        "min_count": min_counts.pop() if len(min_counts) == 1 else baskets.settings.min_count,
-        "n_itemsets": tables.n_itemsets,
-        "n_rules": len(rules),
+        "min_count": found.min_count,
+        "n_itemsets": patterns.n_kept,
+        "n_rules": len(patterns.rules),
         "notices": journal.notices,
     }
     rows = RunRows(
         run=run,
-        levels=map(dataclasses.asdict, search.reports),
-        segments=tables.segments(),
-        items=_labelled(tables.items(), lines.labels),
-        itemsets=tables.itemsets,
-        rules=rules,
+        levels=map(dataclasses.asdict, found.reports),
+        segments=found.segments(),
+        items=found.items(lines.labels),
+        itemsets=patterns.stored_itemsets,
+        rules=patterns.rules,
+        evidence=patterns.evidence,
         left_out=map(dataclasses.asdict, journal.left_out),
     )
     is_reopened_by_address = places.is_named(source) and not places.is_url(source)
     is_spent = isinstance(source, Iterator | pa.RecordBatchReader)
     kept = None if is_reopened_by_address or is_spent else source
     return Run.from_row(store, write_run(store, rows), kept)
-
-
-def _labelled(items: pa.Table, labels: pa.Table | None) -> pa.Table:
-    if labels is None:
-        return items
-    import pyarrow.compute as pc
-
-    places = pc.index_in(items["item"], labels["item"])
-    return items.drop_columns("label").append_column("label", labels["label"].take(places))
 
 
 def _describe(source: Any, store: Store) -> str:

@@ -72,6 +72,14 @@ class Options:
         if len(given) > 1:
             raise InputError(f"{' and '.join(given)} exclude each other; give one of them")
 
+    def require(self, needed: str, by: Iterable[str]) -> None:
+        has = getattr(self, needed)
+        for name in by:
+            if getattr(self, name) is not None and (
+                has is None or (type(has) is tuple and not has)
+            ):
+                raise InputError(f"{flag_name(name)} needs {flag_name(needed)}")
+
 
 def unicode(value: object) -> str:
     written = str(value)

@@ -9,6 +9,7 @@ from typing import Any
 
 from ruleduck.apriori import thresholds
 from ruleduck.apriori.baskets import code_baskets
+from ruleduck.apriori.constraints import Constraints
 from ruleduck.apriori.search import Search
 from ruleduck.engines.duckdb import DuckDBEngine
 from ruleduck.errors import InputError
@@ -104,14 +105,21 @@ class _Unheard(Journal):
 
 def _kept_by(supports: list[Decimal], workspace: Session, lines: Lines) -> Table:
     """Mine pairs at the lowest support, and count what each higher one keeps of them."""
-    settings = dataclasses.replace(lines.settings, min_support=supports[-1], max_size=2)
-    engine = DuckDBEngine(workspace)
-    baskets = code_baskets(engine, lines, settings, _Unheard())
-    search = Search(engine, baskets, _Unheard())
-    search.run(time.perf_counter())
+    # A segment that is too small at the lowest support may be large enough at another.
+    fewest = thresholds.FEWEST_BASKETS if lines.segmented else 1
+    lowest: Any = {"min_count": fewest} if lines.segmented else {"min_support": supports[-1]}
+    engine, unheard = DuckDBEngine(workspace), _Unheard()
+    baskets = code_baskets(
+        engine, lines, dataclasses.replace(lines.settings, max_size=2, **lowest), unheard
+    )
+    n_baskets = baskets.segments.n_baskets
+    baskets = baskets.at(thresholds.min_counts(n_baskets, supports[-1], fewest))
+    search = Search(engine, baskets, Constraints(baskets), unheard)
+    search.run(time.perf_counter(), [])
     table = []
     for support in supports:
-        min_counts = thresholds.least_reaching(support, baskets.segments.n_baskets)
+        min_counts = thresholds.min_counts(n_baskets, support)
+        min_counts[min_counts < fewest] = thresholds.NEVER
         kept = [
             int((level.counts >= min_counts[baskets.items.segments[level.last_items]]).sum())
             for level in search.levels[1:]

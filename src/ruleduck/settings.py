@@ -1,13 +1,13 @@
 """The settings of a run: how to read a source, what a basket is, and what to mine."""
 
-import dataclasses
 import json
 import os
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
-from ruleduck.errors import InputError
+from ruleduck.errors import InputError, quoted, suggestion
 from ruleduck.options import (
     Names,
     Number,
@@ -26,6 +26,8 @@ from ruleduck.options import (
 
 ROWS, COLUMNS, BASKETS, FILES = "Rows", "Columns", "Baskets", "Text files and workbooks"
 THRESHOLDS, RESULTS, RESOURCES = "Thresholds", "Results", "Resources"
+HIERARCHY, EVIDENCE, STEERING = "Hierarchy", "Revenue and customers", "Which rules"
+KEPT = ("all", "closed", "maximal", "generators")
 SHAPES = ("lines", "lists", "baskets", "columns", "matrix", "attributes")
 WIDE_SHAPES = ("columns", "matrix", "attributes")
 SHAPES_OF_OPTION = {
@@ -36,7 +38,7 @@ SHAPES_OF_OPTION = {
     "label": ("lines",),
     "quantity": ("lines",),
 }
-LINE_ROLES = ("label", "quantity")
+LINE_ROLES = ("label", "quantity", "revenue", "price", "customer")
 NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 DEFAULT_STORE = "results.duckdb"
 BINS = 4
@@ -76,6 +78,10 @@ def character(value: object) -> str:
     if not isinstance(found, str) or len(found) != 1 or found in '"\r\n\0' or not found.isascii():
         raise ValueError("it must be one ASCII character, or the word tab or space")
     return found
+
+
+def path_or_rows(value: object) -> object:
+    return path(value) if isinstance(value, str | os.PathLike) else value
 
 
 def yes_or_no(value: object) -> str:
@@ -136,8 +142,8 @@ class SourceSettings(Options):
         """The settings that are in force, as `runs.settings` keeps them."""
         in_force = {
             name: value
-            for name, value in dataclasses.asdict(self).items()
-            if value is not None and value is not False and value != ()
+            for name, value in vars(self).items()
+            if value is not None and value is not False and not (type(value) is tuple and not value)
         }
         return json.dumps(in_force, default=_as_written, ensure_ascii=False)
 
@@ -189,6 +195,17 @@ class BasketSettings(SourceSettings):
         whole(1), "N", "Leave out baskets with more items.", BASKETS
     )
 
+    hierarchy: Names = option(
+        texts, "COLUMN", "A level of groups, the broadest first. Repeatable.", HIERARCHY, ()
+    )
+    level: str | None = option(
+        text, "COLUMN", "Mine this level alone, and not all levels with the items.", HIERARCHY
+    )
+    products: Any = option(
+        path_or_rows, "TABLE", "The table or file that has the levels, by item.", HIERARCHY
+    )
+    product_key: str | None = option(text, "COLUMN", "Its column of items.", HIERARCHY)
+
     def __post_init__(self) -> None:
         super().__post_init__()
         for name, shapes in SHAPES_OF_OPTION.items():
@@ -198,10 +215,27 @@ class BasketSettings(SourceSettings):
             raise InputError("--item-columns excludes --item and --item-separator")
         if self.bins and self.shape is None:
             raise InputError("--bins needs --shape attributes")
+        self.require("hierarchy", by=("level", "products"))
+        self.require("products", by=("product_key",))
+        if self.level and self.level not in self.hierarchy:
+            raise InputError(
+                f"--level {quoted(self.level)} is not in --hierarchy; "
+                + suggestion(self.level, self.hierarchy)
+            )
+
+    def level_roles(self) -> list[str]:
+        return [f"level_{depth}" for depth, _ in enumerate(self.hierarchy, 1)]
 
     def line_columns(self) -> dict[str, str]:
         """The columns that go along with each line, by role."""
-        return {role: name for role in LINE_ROLES if (name := getattr(self, role))}
+        levels = zip(self.level_roles(), self.hierarchy, strict=True)
+        named = {role: name for role in LINE_ROLES if (name := vars(self).get(role))}
+        return named | dict(levels if self.products is None else ())
+
+    def line_option(self) -> str | None:
+        """An option that was given, and that needs a line for each item."""
+        roles = (role if role in LINE_ROLES else "hierarchy" for role in self.line_columns())
+        return next(map(flag_name, roles), None)
 
     def named_columns(self) -> tuple[str, ...]:
         names = (self.by, *self.basket, self.item, *self.line_columns().values())
@@ -228,6 +262,33 @@ class Settings(BasketSettings):
     max_consequent: int | None = option(
         whole(1), "N", "The most items on a rule's right-hand side.", THRESHOLDS
     )
+    top: int | None = option(whole(1), "K", "Keep the K rules with the most support.", THRESHOLDS)
+
+    antecedent: Names = option(
+        texts, "ITEM", "Allow only such items on the left; * is any text. Repeatable.", STEERING, ()
+    )
+    consequent: Names = option(
+        texts, "ITEM", "Allow only such items on the right. Repeatable.", STEERING, ()
+    )
+    containing: Names = option(texts, "ITEM", "Must hold such an item. Repeatable.", STEERING, ())
+    keep: str | None = option(
+        one_of(*KEPT), "KIND", f"The itemsets to keep: {', '.join(KEPT)}.", STEERING
+    )
+    drop_redundant: bool = option(
+        switch, "", "Leave out rules that a more general rule matches or beats.", STEERING, False
+    )
+
+    revenue: str | None = option(text, "COLUMN", "What each line earned.", EVIDENCE)
+    price: str | None = option(
+        text, "COLUMN", "In place of --revenue: what each unit of --quantity earned.", EVIDENCE
+    )
+    customer: str | None = option(text, "COLUMN", "Who bought each basket.", EVIDENCE)
+    min_customers: int | None = option(
+        whole(1), "N", "The fewest known customers behind a rule.", EVIDENCE
+    )
+    adjust_for_size: bool = option(
+        switch, "", "Give pairs a lift that allows for the size of their baskets.", EVIDENCE, False
+    )
 
     store: str | os.PathLike[str] | None = option(
         path, "FILE", f"The DuckDB file for results: the source, or else {DEFAULT_STORE}.", RESULTS
@@ -243,10 +304,31 @@ class Settings(BasketSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.allow_one_of("min_support", "min_count")
+        self.allow_one_of("revenue", "price")
+        self.require("customer", by=("min_customers",))
         if self.min_support == 0:
             raise InputError("--min-support must be above 0; --min-count 1 keeps every itemset")
 
+    @property
+    def condenses(self) -> bool:
+        return self.keep not in (None, "all")
 
-def _as_written(value: Decimal) -> float | str:
-    """A JSON number, unless that would lose digits."""
+    @property
+    def searched_size(self) -> int | None:
+        """Whether an itemset is closed or maximal shows only in those with one more item."""
+        return self.max_size and self.max_size + (self.keep in ("closed", "maximal"))
+
+    @property
+    def has_revenue(self) -> bool:
+        return bool(self.revenue or self.price)
+
+    @property
+    def has_evidence(self) -> bool:
+        return self.has_revenue or bool(self.customer) or self.adjust_for_size
+
+
+def _as_written(value: object) -> float | str:
+    """A decimal is a JSON number, unless that would lose digits."""
+    if not isinstance(value, Decimal):
+        return "Python data"
     return float(value) if Decimal(str(float(value))) == value else str(value)

@@ -5,6 +5,7 @@ import numpy as np
 import oracle
 import pyarrow as pa
 import pytest
+from shorthand import random_baskets
 
 import ruleduck
 from ruleduck.apriori import (
@@ -65,20 +66,6 @@ def tiny_batches(monkeypatch):
         monkeypatch.setattr(module, name, size)
 
 
-def random_baskets(seed, n_baskets):
-    """Items of very different frequencies, some that imply others, and repeated lines."""
-    generator = random.Random(seed)
-    chances = {item: generator.choice([0.05, 0.2, 0.4, 0.6, 0.9]) for item in "abcdefgh"}
-    chances["i"] = generator.choice([0.1, 1])
-    made = []
-    for _ in range(n_baskets):
-        basket = [item for item, chance in chances.items() if generator.random() < chance]
-        basket += ["j"] * ("a" in basket) + basket[:1] * generator.randrange(3)
-        generator.shuffle(basket)
-        made.append(basket)
-    return made
-
-
 def check(data, min_count, **options):
     run = ruleduck.mine(data, min_count=min_count, **options)
     assert run.n_baskets == len(data)
@@ -133,7 +120,7 @@ def test_long_sparse_baskets_are_exact_beyond_the_common_items(monkeypatch):
 
 
 def test_each_segment_is_mined_as_if_alone(plan, tiny_batches):
-    sizes = {"north": 130, "south": 20, "": 64, None: 3}
+    sizes = {"north": 130, "south": 25, "": 64, None: 21}
     data = {name: random_baskets(size, size) for name, size in sizes.items()}
     lines = [
         {"store": name, "receipt": number, "item": item}

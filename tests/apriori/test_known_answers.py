@@ -79,14 +79,14 @@ def test_no_rules_is_no_error():
 def test_an_empty_result_names_the_best_support():
     run = ruleduck.mine(baskets("aaa b c"), min_support=0.9)
     assert (list(run.itemsets), list(run.rules)) == ([], [])
-    assert "The best support is 1/3" in run.notices[-1]
+    assert "The best support is 1/3" in " ".join(run.notices)
 
 
 @pytest.mark.parametrize("data", [[], [[]], [[None]]])
 def test_no_items_at_all_is_no_error(data):
     run = ruleduck.mine(data)
     assert (run.n_baskets, run.n_itemsets) == (len(data), 0)
-    assert "nothing to mine" in run.notices[-1]
+    assert "nothing to mine" in " ".join(run.notices)
 
 
 def test_a_ring_of_20000_items_needs_no_list_of_all_pairs():

@@ -1,6 +1,8 @@
 """Codes the lines: each basket becomes a sorted list of small integers in a scratch table."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import chain, compress
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +11,7 @@ from ruleduck.apriori import thresholds
 from ruleduck.apriori.slices import line_slices
 from ruleduck.arrays import Ints, arrow_table, to_numpy
 from ruleduck.engines import BYTES_PER_LINE, Engine
-from ruleduck.errors import counted, quoted
+from ruleduck.errors import counted, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.settings import Settings
 from ruleduck.sources.lines import Lines
@@ -29,6 +31,10 @@ class Segments:
     names: pa.ChunkedArray
     n_baskets: Ints
     min_counts: Ints
+    """`thresholds.NEVER` for a segment that is too small to mine."""
+
+    def __len__(self) -> int:
+        return len(self.n_baskets)
 
     def to_arrow(self) -> pa.Table:
         return arrow_table(
@@ -43,13 +49,16 @@ class Segments:
 class Items:
     """The items that may be frequent, by code. An item has another code in each segment."""
 
-    names: pa.ChunkedArray
+    distinct_names: pa.ChunkedArray
+    """In order."""
     name_ranks: Ints
     segments: Ints
     places: Ints
     """0 for a segment's commonest item, 1 for the next, and so on."""
     counts: Ints
     summed_basket_sizes: Ints
+    n_passed_over: Ints
+    """For each segment, the items that may be frequent but are in no wanted itemset."""
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -75,6 +84,16 @@ class Baskets:
     census: Census
     segments: Segments
     items: Items
+    wanted: Mapping[str, list[list[str]]]
+    ancestors: pa.Table | None
+
+    @property
+    def needed_groups(self) -> list[list[str]]:
+        return _needed_groups(self.wanted)
+
+    def at(self, min_counts: Ints) -> "Baskets":
+        """With a higher threshold for each segment."""
+        return replace(self, segments=replace(self.segments, min_counts=min_counts))
 
     def min_counts(self, items: Ints) -> Ints:
         """The threshold for itemsets that hold these items."""
@@ -91,16 +110,22 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
     found = engine.fetch("baskets/segments", lines=lines, array_size=min(cells, MOST_CELLS))
     n_baskets = to_numpy(found["n_baskets"])
     census = Census(
-        n_lines=n_lines,
-        n_lines_without_key=int(to_numpy(found["n_lines_without_key"]).sum()),
+        n_lines=n_lines // lines.copies,
+        n_lines_without_key=int(to_numpy(found["n_lines_without_key"]).sum()) // lines.copies,
         n_baskets=int(n_baskets.sum()),
         n_empty_baskets=int(to_numpy(found["n_empty_baskets"]).sum()),
     )
     _report(census, journal)
     engine.take_sql()
 
-    settings, min_counts = thresholds.complete(settings, n_baskets, journal)
-    segments = Segments(found["segment_name"], n_baskets, min_counts)
+    segments = _segments(found["segment_name"], n_baskets, settings, journal)
+    if groups := _needed_groups(lines.wanted):
+        needed = arrow_table(
+            needed_name=pa.array(chain(*groups), pa.string()),
+            needed_group=np.arange(len(groups)).repeat(list(map(len, groups))),
+        )
+        inputs = {"lines": lines, "needed": needed, "n_groups": len(groups)}
+        engine.keep("companions", "baskets/companions", **inputs)
     engine.keep(
         "items",
         "baskets/items",
@@ -108,6 +133,7 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
         segments=segments.to_arrow(),
         most_masks=MOST_MASKS,
         mask_bits=MASK_BITS,
+        has_companions=bool(groups),
     )
     coded = engine.fetch("baskets/item_names")
     n_masks = _masks_needed(coded, segments)
@@ -121,10 +147,48 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
             **part,
         )
 
-    baskets = Baskets(settings, lines.key, n_masks, census, segments, _count_items(engine, coded))
-    if not (baskets.items.counts >= baskets.min_counts(np.arange(len(baskets.items)))).any():
+    items = _count_items(engine, coded, len(segments))
+    if settings.has_evidence:
+        _keep_evidence(engine, lines, journal)
+    if not (items.counts >= segments.min_counts.take(items.segments)).any():
         _explain_empty_result(engine, lines, segments, journal)
-    return baskets
+    return Baskets(
+        settings, lines.key, n_masks, census, segments, items, lines.wanted, lines.ancestors
+    )
+
+
+def _segments(
+    names: pa.ChunkedArray, n_baskets: Ints, settings: Settings, journal: Journal
+) -> Segments:
+    lowest = thresholds.lowest_support(settings, n_baskets)
+    min_counts = thresholds.min_counts(n_baskets, **lowest)
+    is_small = (min_counts < thresholds.FEWEST_BASKETS) & bool(
+        settings.by and "min_support" in lowest
+    )
+    if is_small.any():
+        small = ("NULL" if name is None else name for name in compress(names.to_pylist(), is_small))
+        journal.notice(
+            f"Did not mine {counted(int(is_small.sum()), 'segment')} where the support means "
+            f"fewer than {thresholds.FEWEST_BASKETS} baskets: {listed(small, 5)}. "
+            "With --min-count, all are mined."
+        )
+    return Segments(names, n_baskets, np.where(is_small, thresholds.NEVER, min_counts))
+
+
+def _needed_groups(wanted: Mapping[str, list[list[str]]]) -> list[list[str]]:
+    """A wanted itemset holds an item of each."""
+    sides = (wanted[side] for side in ("antecedent", "consequent") if side in wanted)
+    return [*(list(chain(*side)) for side in sides), *wanted.get("containing", ())]
+
+
+def _keep_evidence(engine: Engine, lines: Lines, journal: Journal) -> None:
+    for table in ("baskets", "lines"):
+        engine.keep(f"evidence_{table}", f"evidence/{table}", lines=lines, settings=lines.settings)
+    if lines.settings.customer and (n_shared := engine.fetch("evidence/shared")[0][0].as_py()):
+        journal.notice(
+            f"Found {counted(n_shared, 'basket')} with several customers, and took the first by "
+            "name; if receipt numbers repeat, add the customer to --basket."
+        )
 
 
 def _report(census: Census, journal: Journal) -> None:
@@ -141,21 +205,29 @@ def _masks_needed(coded: pa.Table, segments: Segments) -> int:
     return min(int(to_numpy(coded["place"])[likely].max(initial=0)) // MASK_BITS + 1, MOST_MASKS)
 
 
-def _count_items(engine: Engine, coded: pa.Table) -> Items:
+def _count_items(engine: Engine, coded: pa.Table, n_segments: int) -> Items:
+    segments, n_passed_over = to_numpy(coded["segment_id"]), np.zeros(n_segments, np.int64)
+    n_passed_over[segments] = to_numpy(coded["n_possible"])
     counts = engine.fetch("baskets/item_counts", array_size=max(len(coded), 1))
     return Items(
-        names=coded["name"],
+        distinct_names=engine.fetch("baskets/names")["name"],
         name_ranks=to_numpy(coded["name_rank"]),
-        segments=to_numpy(coded["segment_id"]),
+        segments=segments,
         places=to_numpy(coded["place"]),
         counts=to_numpy(counts["count"]),
         summed_basket_sizes=to_numpy(counts["summed_sizes"]),
+        n_passed_over=n_passed_over - np.bincount(segments, minlength=n_segments),
     )
 
 
 def _explain_empty_result(
     engine: Engine, lines: Lines, segments: Segments, journal: Journal
 ) -> None:
+    if (segments.min_counts == thresholds.NEVER).all() and len(segments):
+        return
+    if lines.wanted:
+        journal.notice("No frequent itemset has the items that were asked for.")
+        return
     found = engine.fetch("baskets/best_item", lines=lines, segments=segments.to_arrow())
     if not len(found):
         journal.notice("There is nothing to mine: no row has both a basket key and an item.")

@@ -62,6 +62,10 @@ class Covers:
             self.engine.drop(self.table)
         return covers
 
+    def drop(self) -> None:
+        for table in {self.table, BASE}:
+            self.engine.drop(table)
+
     def _statements(self, itemsets: Ints, left: Ints, right: Ints) -> Iterator[dict[str, Any]]:
         for start in range(0, len(left), CANDIDATES_PER_STATEMENT):
             run = slice(start, start + CANDIDATES_PER_STATEMENT)

@@ -1,7 +1,7 @@
 """The frequent itemsets of one size, as arrays."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -50,6 +50,12 @@ class Level:
     def __len__(self) -> int:
         return len(self.counts)
 
+    def __getitem__(self, chosen: Flags) -> "Level":
+        if chosen.all():
+            return self
+        columns = self.subsets, self.last_items, self.counts, self.is_generator
+        return Level(*(column.compress(chosen, axis=-1) for column in columns))
+
     @property
     def size(self) -> int:
         return len(self.subsets)
@@ -92,6 +98,29 @@ class Index:
         keys: Ints = np.multiply(prefixes, self._width, dtype=np.int64)
         keys += self._columns.take(items)
         return keys
+
+
+def members(levels: Sequence[Level], values: Ints) -> Iterator[Ints]:
+    """For each level from 1, a row per itemset with the value of each of its items."""
+    rows = np.empty((len(levels[0]), 0), values.dtype)
+    for level in levels[1:]:
+        rows = np.column_stack([rows.take(level.prefixes, axis=0), values.take(level.last_items)])
+        yield rows
+
+
+def reaching(levels: Sequence[Level], min_counts: Ints) -> list[Level]:
+    """The levels at a higher threshold, which is given for each item."""
+    found, new_indexes = [levels[0]], None
+    for level in levels[1:]:
+        chosen = level.counts >= min_counts.take(level.last_items)
+        if not chosen.any():
+            break
+        level = level[chosen]
+        found.append(
+            level if new_indexes is None else replace(level, subsets=new_indexes[level.subsets])
+        )
+        new_indexes = None if chosen.all() else np.cumsum(chosen, dtype=np.int32) - 1
+    return found
 
 
 def closed_and_maximal(level: Level, above: Level | None = None) -> tuple[Flags, Flags]:

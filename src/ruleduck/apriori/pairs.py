@@ -126,5 +126,9 @@ class PairCounter:
         return heads[owners][frequent], (filled - bases[owners])[frequent], counts[frequent]
 
     def _level(self, heads: Ints, partners: Ints, counts: Ints) -> Level:
-        subsets = np.stack([np.searchsorted(self._singles.last_items, partners), heads])
-        return self._singles.above(subsets, partners, counts)
+        places = np.searchsorted(self._singles.last_items, partners)
+        # A search for generators has left out the items that are in every basket.
+        known = self._singles.last_items.take(places, mode="clip") == partners
+        return self._singles.above(
+            np.stack([places, heads])[:, known], partners[known], counts[known]
+        )

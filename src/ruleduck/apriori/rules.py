@@ -4,7 +4,7 @@ Moving an item from a rule's antecedent to its consequent can only lower its con
 consequents start as one item, and grow only from rules that passed.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -16,6 +16,7 @@ from ruleduck.apriori.level import Index, Level
 from ruleduck.apriori.limits import too_many_rules
 from ruleduck.apriori.workers import in_parallel
 from ruleduck.arrays import Flags, Ints, concatenated, ranges
+from ruleduck.settings import Settings
 
 RULES_PER_BATCH = 1 << 18
 
@@ -49,8 +50,17 @@ class Rules:
 
 
 class RuleMaker:
-    def __init__(self, baskets: Baskets, levels: Sequence[Level]) -> None:
-        self._baskets, self._levels, self._settings = baskets, levels, baskets.settings
+    def __init__(
+        self,
+        baskets: Baskets,
+        levels: Sequence[Level],
+        settings: Settings,
+        is_kept: Mapping[int, Flags],
+        on_right: Flags,
+    ) -> None:
+        """Rules come from the kept itemsets of each size, with only some items `on_right`."""
+        self._baskets, self._levels, self._settings = baskets, levels, settings
+        self._is_kept, self._on_right = is_kept, on_right
         self._needed_count = cache(self._needed_count_at)
         self._index = cache(self._index_at)
 
@@ -73,7 +83,7 @@ class RuleMaker:
             found.append(passed)
             batches = (grown for batch in passed for grown in self._grow(batch))
         # Lift can rise as a consequent grows, so it must not stop the growth.
-        return [[self._with_lift(batch) for batch in passed] for passed in found]
+        return [[self._with_lift(self._may_improve(each)) for each in passed] for passed in found]
 
     def _single_consequents(self) -> Iterator[Rules]:
         singles = self._levels[1]
@@ -83,15 +93,26 @@ class RuleMaker:
         for level in self._levels[2:]:
             last = single_of.take(level.last_items)
             members = np.vstack([members.take(level.prefixes, axis=1), last])
-            work = partial(_with_consequent_at, level, members, self._needed_count(level.size - 1))
-            yield from in_parallel(work, range(level.size), self._settings.threads)
+            if self._is_kept[level.size].any():
+                needed = self._needed_count(level.size - 1)
+                work = partial(_with_consequent_at, level, members, needed)
+                for rules in in_parallel(work, range(level.size), self._settings.threads):
+                    yield self._asked_for(rules)
+
+    def _asked_for(self, rules: Rules) -> Rules:
+        if not (is_kept := self._is_kept[rules.size]).all():
+            rules = rules[is_kept.take(rules.itemsets)]
+        if self._on_right.all():
+            return rules
+        last_items = self._levels[rules.consequent_size].last_items
+        return rules[self._on_right.take(last_items.take(rules.consequents))]
 
     def _grow(self, rules: Rules) -> Iterator[Rules]:
         """Move one more item to the consequent: a later one, so that each rule arises once."""
         if rules.antecedent_size == 1:
             return
         for start in range(0, len(rules), RULES_PER_BATCH):
-            yield self._grow_batch(rules[start : start + RULES_PER_BATCH])
+            yield self._asked_for(self._grow_batch(rules[start : start + RULES_PER_BATCH]))
 
     def _grow_batch(self, rules: Rules) -> Rules:
         level, size = self._levels[rules.size], rules.consequent_size
@@ -122,6 +143,12 @@ class RuleMaker:
             items[here] = level.last_items.take(itemsets[here])
             itemsets = level.prefixes.take(itemsets)
         return items
+
+    def _may_improve(self, rules: Rules) -> Rules:
+        """An antecedent that is no generator has a subset that does just as well."""
+        if not self._settings.drop_redundant:
+            return rules
+        return rules[self._levels[rules.antecedent_size].is_generator.take(rules.antecedents)]
 
     def _with_lift(self, rules: Rules) -> Rules:
         if self._settings.min_lift is None:

@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ruleduck.apriori import layouts
 from ruleduck.apriori.baskets import Baskets
+from ruleduck.apriori.budget import Budget
 from ruleduck.apriori.candidates import Batch, Candidates
+from ruleduck.apriori.constraints import Constraints
 from ruleduck.apriori.covers import Covers
 from ruleduck.apriori.level import Level
 from ruleduck.apriori.limits import ItemsetLimit
@@ -37,31 +39,68 @@ class LevelReport:
 class Search:
     """`levels[k]` holds the frequent itemsets of size k."""
 
-    def __init__(self, engine: Engine, baskets: Baskets, journal: Journal) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        baskets: Baskets,
+        constraints: Constraints,
+        journal: Journal,
+        budget: Budget | None = None,
+        wholes: list[Level] | None = None,
+        may_condense: bool = False,
+    ) -> None:
+        """With a `budget`, early levels may hold more than is frequent in the end.
+
+        With a list for `wholes`, each level goes there whole, and only its generators go on.
+        """
         self._engine, self._baskets, self._journal = engine, baskets, journal
+        self._constraints, self._budget, self._wholes = constraints, budget, wholes
         self._covers: Covers | None = None
         self._n_candidates = 0
         self.levels = [Level.roots(baskets.segments.n_baskets)]
-        self.reports: list[LevelReport] = []
+        # Generators say nothing of an itemset that could not hold an item with its ancestor.
+        may_condense = may_condense and baskets.settings.condenses and not baskets.ancestors
+        self._limit = ItemsetLimit(engine, baskets, self.levels, may_condense)
 
-    def run(self, started: float) -> None:
-        """Add levels until one has no candidates. Level 1 began when the source was opened."""
-        limit = ItemsetLimit(self._engine, self._baskets, self.levels)
-        while len(self.levels) - 1 != self._baskets.settings.max_size:
+    @property
+    def min_counts(self) -> Ints:
+        return self._baskets.segments.min_counts
+
+    def run(self, started: float, reports: list[LevelReport]) -> None:
+        """Add levels until one has no candidates. The reports of an earlier search are added to."""
+        while len(self.levels) - 1 != self._baskets.settings.searched_size:
             size = len(self.levels)
             if size > 1 and not self.levels[-1].later_siblings.any():
                 return
             self._journal.starting(f"Counting itemsets of {counted(size, 'item')}")
             self._n_candidates = 0
-            level = Level.joined(list(limit.admit(self._next_level())))
+            level = self._admitted(self._next_level())
             if size > 1 and not self._n_candidates:
                 return
-            self._report(level, time.perf_counter() - started)
+            self._report(level, time.perf_counter() - started, reports)
             if not len(level):
                 return
             self.levels.append(level)
-            limit.look_ahead()
+            if self._budget is None or self._budget.is_exceeded:
+                self._limit.look_ahead()
             started = time.perf_counter()
+
+    def drop_covers(self) -> None:
+        if self._covers is not None:
+            self._covers.drop()
+
+    def _admitted(self, parts: Iterator[Level]) -> Level:
+        if len(self.levels) == 2:
+            parts = (self._constraints.without_barred_pairs(each, self.levels[1]) for each in parts)
+        if self._budget is None or self._budget.is_exceeded:
+            level = Level.joined(list(self._limit.admit(parts)))
+        else:
+            level = self._budget.admit(self.levels, parts)
+            self._baskets = self._baskets.at(self._budget.min_counts)
+        if self._wholes is None:
+            return self._constraints.without_dead_ends(self.levels, level)
+        self._wholes.append(level)
+        return level[level.is_generator]
 
     def _next_level(self) -> Iterator[Level]:
         if len(self.levels) == 1:
@@ -69,8 +108,10 @@ class Search:
         if len(self.levels) == 2:
             singles = self.levels[1]
             pairs = PairCounter(self._engine, self._baskets, singles)
-            if pairs.cost < layouts.plain_cost(self._baskets, singles, singles.later_siblings):
-                self._n_candidates = int(singles.later_siblings.sum())
+            n_pairs = int(singles.later_siblings.sum())
+            by_covers = layouts.plain_cost(self._baskets, singles, singles.later_siblings)
+            if pairs.cost < by_covers + n_pairs * layouts.COST_PER_CANDIDATE:
+                self._n_candidates = n_pairs
                 return pairs.count()
         candidates = Candidates(self.levels[-1], self.levels[-2], self._baskets)
         self._build_covers(candidates)
@@ -124,10 +165,14 @@ class Search:
             is_generator=(counts < batch.upper_bounds)[frequent],
         )
 
-    def _report(self, level: Level, seconds: float) -> None:
+    def _report(self, level: Level, seconds: float, reports: list[LevelReport]) -> None:
         statements = [f"-- {step}\n{sql};" for step, sql in self._engine.take_sql().items()]
         sql = "\n\n".join(statements) or NOTHING_TO_COUNT
-        self.reports.append(LevelReport(level.size, self._n_candidates, len(level), seconds, sql))
+        report = LevelReport(level.size, self._n_candidates, len(level), seconds, sql)
+        for earlier in reports[level.size - 1 : level.size]:
+            shown = earlier.sql if level.size == 1 else sql
+            report = replace(report, seconds=earlier.seconds + seconds, sql=shown)
+        reports[level.size - 1 : level.size] = [report]
         self._journal.finished(
             f"Level {level.size}: {len(level):,} frequent "
             f"of {counted(self._n_candidates, 'candidate')} ({seconds:.2f} s)"

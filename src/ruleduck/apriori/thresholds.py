@@ -1,40 +1,55 @@
-"""Thresholds in exact arithmetic, and the ones chosen when the user gives none."""
+"""Thresholds in exact arithmetic, and the least support that is worth mining."""
 
-import dataclasses
 import math
-from decimal import Decimal
+from decimal import ROUND_UP, Context, Decimal
 from fractions import Fraction
 
 import numpy as np
 
 from ruleduck.arrays import Flags, Ints
-from ruleduck.journal import Journal
 from ruleduck.options import Number
 from ruleduck.settings import Settings
 
-DEFAULT_SUPPORT = Decimal("0.01")
-# With few baskets, a count of 2 would make every pair of long baskets a heap of rules.
-LEAST_DEFAULT_COUNTS = (2, 5)
-DEFAULT_CONFIDENCE = Decimal("0.25")
+# Fewer baskets than this are no evidence, unless there are hardly any more to be had.
+FEWEST_BASKETS, FEWEST_OF_FEW = 5, 2
+LOWEST_SUPPORT = Decimal("0.0005")
+# A chosen support is high enough to mine every segment that is larger than this.
+SMALL_SEGMENT = 100
+NEVER = 2**62
 
 
-def complete(settings: Settings, n_baskets: Ints, journal: Journal) -> tuple[Settings, Ints]:
-    """Fill in the thresholds that were left out, and find each segment's least count."""
-    fewest = settings.min_count or 1
-    if settings.min_support is None and settings.min_count is None:
-        most_baskets = int(n_baskets.max(initial=0))
-        fewest = int(np.clip(most_baskets // 10, *LEAST_DEFAULT_COUNTS))
-        if DEFAULT_SUPPORT * most_baskets < fewest:
-            settings = dataclasses.replace(settings, min_count=fewest)
-            journal.notice(f"No support was given, so --min-count is {fewest}.")
-        else:
-            settings = dataclasses.replace(settings, min_support=DEFAULT_SUPPORT)
-            floor = f", but at least {fewest} baskets" if settings.by else ""
-            journal.notice(f"No support was given, so --min-support is {DEFAULT_SUPPORT}{floor}.")
-    if settings.min_confidence is None:
-        settings = dataclasses.replace(settings, min_confidence=DEFAULT_CONFIDENCE)
-        journal.notice(f"No confidence was given, so --min-confidence is {DEFAULT_CONFIDENCE}.")
-    return settings, np.maximum(least_reaching(settings.min_support or 0, n_baskets), fewest)
+def lowest_support(settings: Settings, n_baskets: Ints) -> dict[str, Number]:
+    """The user's `min_support` or `min_count`, or else the lowest that may be chosen for them."""
+    if settings.min_support is not None:
+        return {"min_support": settings.min_support}
+    if settings.min_count is not None:
+        return {"min_count": settings.min_count}
+    if settings.top and settings.keep != "maximal":
+        return {"min_count": FEWEST_BASKETS if settings.by else 1}
+    most, large = int(n_baskets.max(initial=0)), n_baskets[n_baskets > SMALL_SEGMENT]
+    if settings.by and len(large):
+        share = Context(2, ROUND_UP).divide(FEWEST_BASKETS, int(large.min()))
+        return {"min_support": max(share, LOWEST_SUPPORT)}
+    if LOWEST_SUPPORT * most >= FEWEST_BASKETS:
+        return {"min_support": LOWEST_SUPPORT}
+    return {"min_count": int(np.clip(most // 10, FEWEST_OF_FEW, FEWEST_BASKETS))}
+
+
+def support_ladder(settings: Settings, n_baskets: Ints) -> list[dict[str, Number]]:
+    """The supports that may be chosen, from the lowest: shares with two significant digits."""
+    lowest = lowest_support(settings, n_baskets)
+    count = int(lowest.get("min_count", 0))
+    if count and settings.by:  # A share would leave out segments that are this small.
+        return [{"min_count": each} for each in range(count, SMALL_SEGMENT + 1)]
+    least = Fraction(lowest.get("min_support") or Fraction(count, int(n_baskets.max(initial=1))))
+    shares = (Decimal(digits).scaleb(power) for power in range(-5, -1) for digits in range(10, 100))
+    higher = (share.normalize() for share in (*shares, Decimal(1)) if share > least)
+    rungs: list[dict[str, Number]] = [{"min_support": share} for share in higher]
+    return [lowest, *rungs]
+
+
+def min_counts(n_baskets: Ints, min_support: Number = 0, min_count: Number = 1) -> Ints:
+    return np.maximum(least_reaching(min_support, n_baskets), int(min_count))
 
 
 def least_reaching(share: Number, totals: Ints) -> Ints:

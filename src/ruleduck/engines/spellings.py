@@ -6,6 +6,8 @@ Templates call these as `spell.name(...)`.
 DUCKDB = {
     "explode": "unnest({0})",
     "size": "len({0})",
+    # From 1, or from -1 at the end.
+    "at": "{0}[{1}]",
     "up_to": "generate_series(0, {0})",
     "after": "{0}[list_position({0}, {1}) + 1:]",
     "where_each": "list_filter({0}, lambda {1}: {2})",
@@ -16,6 +18,8 @@ DUCKDB = {
     "below": "CAST({1} AS UINTEGER) % {0}",
     # A number for each row of a scratch table, with few gaps.
     "row_id": "rowid",
+    # A different number for each row of a query.
+    "numbered": "row_number() OVER ()",
     # Shifting into the sign bit would be an overflow.
     "bit": "CASE {0} WHEN 63 THEN (-9223372036854775808)::BIGINT ELSE 1::BIGINT << ({0}) END",
     "parameter": "${0}",

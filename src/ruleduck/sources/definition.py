@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
 import pyarrow as pa
 
 from ruleduck.errors import counted, listed, quoted, suggestion
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.session import Session, blaming
-from ruleduck.settings import BasketSettings
+from ruleduck.settings import BasketSettings, Settings
 from ruleduck.sources.keys import key_names
 from ruleduck.sources.relation import Relation, keep
 from ruleduck.templates import render
@@ -41,9 +42,9 @@ def define(
         return lines.sql, labels
 
     chosen = {
-        option: _matching(workspace, catalog, option, patterns, settings.ignore_case, journal)
-        for option, patterns in (("include", settings.include), ("exclude", settings.exclude))
-        if patterns and catalog
+        option: list(chain(*_matching(workspace, catalog, option, settings, journal)))
+        for option in ("include", "exclude")
+        if getattr(settings, option) and catalog
     }
     key = list(key_names(settings))
     sql = render(
@@ -70,18 +71,24 @@ def define(
     return f"({render('sources/counting', judged=judged)})", labels
 
 
+def wanted_items(
+    lines: str, settings: Settings, workspace: Session, journal: Journal
+) -> dict[str, list[list[str]]]:
+    """For each option that steers the search, the items that each of its patterns names."""
+    options = [name for name in ("antecedent", "consequent", "containing") if vars(settings)[name]]
+    if not options:
+        return {}
+    catalog = keep(workspace, render("sources/catalog", lines=lines, settings=settings))
+    return {option: _matching(workspace, catalog, option, settings, journal) for option in options}
+
+
 def _matching(
-    workspace: Session,
-    catalog: str,
-    option: str,
-    patterns: Iterable[str],
-    ignore_case: bool,
-    journal: Journal,
-) -> list[str]:
-    """The items that the patterns name. A star is a wildcard, unless an item has that very name."""
-    patterns = list(patterns)
+    workspace: Session, catalog: str, option: str, settings: BasketSettings, journal: Journal
+) -> list[list[str]]:
+    """The items of each pattern. A star is a wildcard, unless an item has that very name."""
+    patterns = list(getattr(settings, option))
     likes = [re.sub(r"[%_\\]", r"\\\g<0>", each).replace("*", "%") for each in patterns]
-    sql = render("sources/matching", catalog=catalog, fold="lower" if ignore_case else "")
+    sql = render("sources/matching", catalog=catalog, fold="lower" if settings.ignore_case else "")
     found = {
         row["pattern"]: row["items"] for row in workspace.rows(sql, patterns=patterns, likes=likes)
     }
@@ -90,7 +97,7 @@ def _matching(
             names = workspace.run(f"SELECT item FROM {catalog} ORDER BY n_rows DESC, item")
             hint = suggestion(pattern, names[0][:SUGGESTED_FROM].to_pylist())
             journal.notice(f"No item matches --{option} {quoted(pattern)}; {hint}")
-    return [item for items in found.values() for item in items]
+    return [found.get(pattern, []) for pattern in patterns]
 
 
 def survey_items(lines: Relation, settings: BasketSettings, journal: Journal) -> None:

@@ -1,8 +1,8 @@
 """Lines: the one shape that every source is brought to, a row for each basket and item."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -10,8 +10,8 @@ import pyarrow as pa
 from ruleduck.journal import Journal
 from ruleduck.session import Session
 from ruleduck.settings import Settings
-from ruleduck.sources import shapes
-from ruleduck.sources.definition import define, survey_items
+from ruleduck.sources import hierarchy, shapes
+from ruleduck.sources.definition import define, survey_items, wanted_items
 from ruleduck.sources.keys import key_names
 from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import SCRATCH_PREFIX, Relation, drop_scratch
@@ -28,6 +28,12 @@ class Lines:
     """The lines before the basket's definition left any out."""
     labels: pa.Table | None = None
     """`item` and `label`."""
+    copies: int = 1
+    """How many lines each line as read has become, across the levels of a hierarchy."""
+    ancestors: pa.Table | None = None
+    """`item` and `ancestor`, for each two that must not share an itemset."""
+    wanted: Mapping[str, list[list[str]]] = field(default_factory=dict)
+    """The items that each `--antecedent`, `--consequent` and `--containing` names."""
 
     @property
     def is_in_place(self) -> bool:
@@ -59,11 +65,16 @@ def open_lines(
 
     `also` are roles whose columns come along, as they are, if they have a usual name.
     """
+    products, settings = hierarchy.read_products(source, settings, workspace, journal)
     with ExitStack() as stack:
         relation = stack.enter_context(open_relation(source, settings, workspace, journal))
         as_read, settings = shapes.to_lines(relation, settings, workspace, journal, also)
         sql, labels = define(as_read, settings, journal)
-        lines = Lines(sql, settings, as_read, labels)
+        sql, copies, ancestors = hierarchy.grouped(sql, products, settings, workspace, journal)
+        wanted = wanted_items(sql, settings, workspace, journal)
+        lines = Lines(
+            sql, settings, as_read, None if settings.level else labels, copies, ancestors, wanted
+        )
         if lines.is_in_place:
             yield lines
             return

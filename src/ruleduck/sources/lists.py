@@ -60,8 +60,8 @@ def find_split(rows: Relation, settings: BasketSettings) -> str | None:
         return None
     else:
         split = found
-    if roles := list(settings.line_columns()):
-        raise InputError(f"--{roles[0]} needs a line for each item, and {quoted(item)} holds lists")
+    if option := settings.line_option():
+        raise InputError(f"{option} needs a line for each item, and {quoted(item)} holds lists")
     return split
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.session import Session
-from ruleduck.settings import WIDE_SHAPES, BasketSettings
+from ruleduck.settings import LINE_ROLES, WIDE_SHAPES, BasketSettings
 from ruleduck.sources import lists, values, wide
 from ruleduck.sources.columns import SOURCE_FILE, bare, find_column, find_columns, usual
 from ruleduck.sources.keys import ROW, S, key_columns
@@ -71,10 +71,14 @@ def to_lines(
 
 def _as_spelled(settings: S, types: Mapping[str, str], owner: str) -> S:
     """With the columns that were named spelled as the source spells them."""
-    single = {"item": settings.item, "by": settings.by, **settings.line_columns()}
     found: dict[str, Any] = {
-        role: find_column(name, types, owner) for role, name in single.items() if name
+        role: find_column(name, types, owner)
+        for role in ("item", "by", *LINE_ROLES)
+        if (name := vars(settings).get(role))
     }
+    if settings.products is None:
+        found["hierarchy"] = [find_column(name, types, owner) for name in settings.hierarchy]
+        found["level"] = settings.level and find_column(settings.level, types, owner)
     return replace(
         settings,
         basket=[find_column(name, types, owner) for name in settings.basket],
@@ -122,8 +126,8 @@ def _check_roles(settings: BasketSettings, relation: Relation) -> None:
         raise InputError(
             f"column {quoted(settings.item)} is the item, so it cannot also define the basket"
         )
-    if settings.item is None and (roles := list(settings.line_columns())):
-        raise InputError(f"--{roles[0]} needs a line for each item; give --item")
+    if settings.item is None and (option := settings.line_option()):
+        raise InputError(f"{option} needs a line for each item; give --item")
     for name in settings.named_columns():
         if name in relation.gaps:
             raise InputError(f"{relation.gaps[name]} has no column {quoted(name)}")
@@ -154,8 +158,11 @@ def _plain_lines(rows: Relation, settings: BasketSettings, spare: Mapping[str, s
     columns = {**key_columns(rows, settings), "item": comparable(item, types[item])}
     for role, name in {**spare, **settings.line_columns()}.items():
         columns[role] = identifier(name)
-    if settings.quantity:
-        columns["quantity"] = values.numbers(rows, settings.quantity, settings)
+    for role, name in settings.line_columns().items():
+        if role in ("quantity", "revenue", "price"):
+            columns[role] = values.numbers(rows, name, settings)
+        elif role == "customer":
+            columns[role] = comparable(name, types[name])
     return rows.select(columns)
 
 

@@ -71,6 +71,7 @@ Table(
     _required("n_baskets", BigInteger),
     _required("min_count", BigInteger),
     _required("n_items", BigInteger),
+    _required("is_too_small", Boolean),
 )
 
 Table(
@@ -114,6 +115,7 @@ Table(
     Column("is_closed", Boolean),
     Column("is_maximal", Boolean),
     _required("is_generator", Boolean),
+    _required("is_kept", Boolean),  # If not, it is here only as the side of a rule.
 )
 
 Table(
@@ -124,4 +126,17 @@ Table(
     _required("antecedent_id", Integer),
     _required("consequent_id", Integer),
     _required("best_general_confidence", Double),
+)
+
+# For the itemsets of rules, in runs that asked for any of it.
+Table(
+    "stored_evidence",
+    metadata,
+    _required("run_id", Integer),
+    _required("itemset_id", Integer),
+    Column("revenue", Double),
+    Column("customers", BigInteger),
+    Column("top_customer_count", BigInteger),
+    Column("anonymous_count", BigInteger),
+    Column("expected_count", Double),
 )

@@ -26,6 +26,7 @@ class RunRows:
     itemsets: Callable[[Ints], pa.Table]
     """Given the stored id of each of `items`."""
     rules: pa.Table
+    evidence: pa.Table | None = None
     left_out: Iterable[Mapping[str, Any]] = ()
 
 
@@ -43,6 +44,8 @@ def write_run(store: Store, rows: RunRows) -> dict[str, Any]:
             opened, "stored_itemsets", run_id, rows.itemsets(_item_ids(opened, rows.items))
         )
         insert_table(opened, "stored_rules", run_id, rows.rules)
+        if rows.evidence:
+            insert_table(opened, "stored_evidence", run_id, rows.evidence)
         insert_rows(opened, "levels", [{"run_id": run_id, **level} for level in rows.levels])
         if left_out := [{"run_id": run_id, **row} for row in rows.left_out]:
             insert_rows(opened, "left_out", left_out)

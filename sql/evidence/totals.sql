@@ -1,0 +1,20 @@
+{# In: the `nodes` at one depth, and their baskets in one slice. Out: a row per itemset among them. #}
+SELECT
+    itemset_id,
+    {{ "sum(revenue)" if revenue else "CAST(NULL AS DOUBLE)" }} AS revenue,
+    {% if customer %}
+    count(owner) AS customers,
+    coalesce(max(n) FILTER (WHERE owner IS NOT NULL), 0) AS top_customer_count,
+    coalesce(max(n) FILTER (WHERE owner IS NULL), 0) AS anonymous_count
+    {% else %}
+    CAST(NULL AS BIGINT) AS customers,
+    CAST(NULL AS BIGINT) AS top_customer_count,
+    CAST(NULL AS BIGINT) AS anonymous_count
+    {% endif %}
+FROM (
+    SELECT itemset_id, CASE WHEN is_known THEN owner END AS owner, count(*) AS n, sum(revenue) AS revenue
+    FROM {{ scratch }}.held_{{ depth }}
+    JOIN (SELECT node, itemset_id FROM nodes WHERE itemset_id >= 0) USING (node)
+    GROUP BY 1, 2
+)
+GROUP BY itemset_id

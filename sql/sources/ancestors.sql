@@ -1,0 +1,7 @@
+{# In: the paths. Out: each item or group, with each group that it is in. #}
+SELECT DISTINCT family[place] AS item, ancestor
+FROM (
+    SELECT family, place, unnest(family[:place - 1]) AS ancestor
+    FROM (SELECT list_append(nodes, item) AS family, unnest(range(2, len(nodes) + 2)) AS place FROM {{ paths }})
+)
+WHERE family[place] IS NOT NULL AND ancestor IS NOT NULL

@@ -1,0 +1,98 @@
+"""What lies behind each rule: its revenue, its customers, and the sizes of its baskets.
+
+Covers cannot say which baskets they stand for, so this is a pass of its own. The itemsets form a
+tree by their prefixes, and a node's baskets are those of its parent that hold its item.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from ruleduck.apriori.baskets import Baskets
+from ruleduck.apriori.patterns import Patterns
+from ruleduck.arrays import Ints, arrow_table, to_numpy
+from ruleduck.engines import BYTES_PER_LINE, Engine
+from ruleduck.errors import LimitError
+
+HOLDINGS_PER_SLICE = 50_000_000
+MOST_HOLDINGS = 20_000_000_000
+
+
+def gather(engine: Engine, baskets: Baskets, patterns: Patterns) -> pa.Table:
+    """A row for each itemset that has a rule, in order. What was not asked for is NULL."""
+    settings = baskets.settings
+    itemsets = np.unique(to_numpy(patterns.rules["itemset_id"]))
+    codes, sizes = _codes(baskets, patterns, itemsets)
+    starts = np.cumsum(sizes) - sizes
+    asked = {"revenue": settings.has_revenue, "customer": bool(settings.customer)}
+    if any(asked.values()) and len(itemsets):
+        counts = to_numpy(patterns.itemsets["count"]).take(itemsets)
+        tree = list(_tree(baskets, itemsets, codes, starts, sizes))
+        n_slices = _n_slices(engine, int(counts.sum() + baskets.items.counts.sum()))
+        for part in range(n_slices):
+            _follow(engine, tree, {"part": part, "n_slices": n_slices, **asked})
+    found = engine.fetch(
+        "evidence/itemsets",
+        itemsets=arrow_table(
+            itemset_id=itemsets,
+            head=np.where(sizes == 2, codes.take(starts), -1),
+            partner=codes.take(starts + 1),
+        ),
+        has_parts=any(asked.values()) and bool(len(itemsets)),
+        by_size=settings.adjust_for_size,
+        segmented=bool(settings.by),
+    )
+    engine.drop("evidence_parts")
+    return found
+
+
+def _codes(baskets: Baskets, patterns: Patterns, itemsets: Ints) -> tuple[Ints, Ints]:
+    """The itemsets' item codes end to end, each rarest first; and their sizes."""
+    items, (ranks, sizes) = baskets.items, patterns.items(itemsets)
+    segments = to_numpy(patterns.itemsets["segment_id"]).take(itemsets).repeat(sizes)
+    keys = items.segments.astype(np.int64) << 32 | items.name_ranks
+    order = np.argsort(keys)
+    codes = order.take(np.searchsorted(keys[order], segments.astype(np.int64) << 32 | ranks))
+    in_order = np.sort(np.arange(len(sizes)).repeat(sizes) << 32 | codes)
+    return in_order.astype(np.int32), sizes
+
+
+def _tree(
+    baskets: Baskets, itemsets: Ints, codes: Ints, starts: Ints, sizes: Ints
+) -> Iterator[pa.Table]:
+    """The nodes at each depth. `itemset_id` is -1 where none ends."""
+    nodes = np.zeros(len(itemsets), np.int64)
+    for depth in range(sizes.max()):
+        going = np.flatnonzero(sizes > depth)
+        keys = nodes[going] * len(baskets.items) + codes.take(starts[going] + depth)
+        distinct, nodes[going] = np.unique(keys, return_inverse=True)
+        ending = np.full(len(distinct), -1, np.int32)
+        ending[nodes[sizes == depth + 1]] = itemsets[sizes == depth + 1]
+        parents, items = np.divmod(distinct, len(baskets.items))
+        yield arrow_table(
+            node=np.arange(len(distinct), dtype=np.int32),
+            parent=parents.astype(np.int32),
+            code=items.astype(np.int32),
+            itemset_id=ending,
+        )
+
+
+def _n_slices(engine: Engine, n_holdings: int) -> int:
+    if n_holdings > MOST_HOLDINGS:
+        raise LimitError(
+            f"the rules' itemsets are held {n_holdings:,} times in all, and revenue and customers "
+            f"are traced for up to {MOST_HOLDINGS:,}; raise --min-support or give --max-size"
+        )
+    return math.ceil(n_holdings / min(HOLDINGS_PER_SLICE, engine.memory // BYTES_PER_LINE))
+
+
+def _follow(engine: Engine, tree: list[pa.Table], inputs: dict[str, int]) -> None:
+    """Add the totals of one slice, which has all the baskets of its customers."""
+    for depth, nodes in enumerate(tree):
+        engine.keep(f"held_{depth}", "evidence/held", nodes=nodes, depth=depth, **inputs)
+        engine.drop(f"held_{depth - 1}")
+        if depth:
+            engine.keep("evidence_parts", "evidence/totals", nodes=nodes, depth=depth, **inputs)
+    engine.drop(f"held_{len(tree) - 1}")

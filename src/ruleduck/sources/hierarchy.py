@@ -1,0 +1,103 @@
+"""Puts the groups that items belong to in place of the items, or beside them."""
+
+import re
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from ruleduck.errors import InputError, counted, listed, quoted
+from ruleduck.journal import Journal
+from ruleduck.session import Connection, Session
+from ruleduck.settings import BasketSettings, SourceSettings
+from ruleduck.sources import places
+from ruleduck.sources.columns import find_column, usual
+from ruleduck.sources.keys import S
+from ruleduck.sources.opening import open_relation
+from ruleduck.sources.relation import comparable, keep
+from ruleduck.templates import render
+
+DATA_FILE = re.compile(r"(?i)[/\\]|\.(csv|tsv|txt|gz|parquet|jsonl?|xlsx?|duckdb|db|sqlite)$")
+
+
+class Grouped(NamedTuple):
+    sql: str
+    copies: int = 1
+    ancestors: pa.Table | None = None
+
+
+def read_products(
+    source: Any, settings: S, workspace: Session, journal: Journal
+) -> tuple[str | None, S]:
+    """A scratch table of `item` and its groups; and the settings, with a file's full path."""
+    products, table = settings.products, None
+    if products is None:
+        return None, settings
+    if isinstance(products, str):
+        if places.is_url(products) or DATA_FILE.search(products) or not _has_tables(source):
+            settings = replace(settings, products=places.address_of(products))
+        else:
+            products, table = source, products
+    reading = SourceSettings(table=table, lock_timeout=settings.lock_timeout)
+    with open_relation(products, reading, workspace, journal) as relation:
+        types = relation.columns()
+        levels = [find_column(name, types, relation.name) for name in settings.hierarchy]
+        key = _key(settings, [name for name in types if name not in levels], relation.name)
+        names = list(dict.fromkeys([key, *levels]))
+        rows = relation.stored(workspace, names, names)
+        roles = dict(zip(["item", *settings.level_roles()], [key, *levels], strict=True))
+        chosen = rows.select({role: comparable(name, "VARCHAR") for role, name in roles.items()})
+        kept = keep(workspace, f"SELECT DISTINCT * FROM {chosen.sql} WHERE item IS NOT NULL")
+    if repeated := workspace.value(
+        f"SELECT list(item ORDER BY item) FROM (SELECT item FROM {kept} "
+        "GROUP BY item HAVING count(*) > 1)"
+    ):
+        raise InputError(
+            f"{relation.name} puts {listed(repeated, 3)} in more than one group; "
+            "keep one row for each item"
+        )
+    return kept, settings
+
+
+def _has_tables(source: Any) -> bool:
+    if not places.is_named(source):
+        return isinstance(source, Connection)
+    kinds = ("duckdb", "sqlite", "workbook")
+    return places.is_url(source) or any(places.database_file(source, kind) for kind in kinds)
+
+
+def _key(settings: BasketSettings, columns: list[str], owner: str) -> str:
+    if settings.product_key:
+        return find_column(settings.product_key, columns, owner)
+    found = [name for name in columns if name == settings.item] or usual("item", columns) or columns
+    if len(found) != 1:
+        raise InputError(
+            f"cannot tell which column of {owner} holds the item; "
+            f"give --product-key, one of {listed(found)}"
+        )
+    return found[0]
+
+
+def grouped(
+    lines: str, products: str | None, settings: BasketSettings, workspace: Session, journal: Journal
+) -> Grouped:
+    """The lines at the chosen level, or else at every level."""
+    levels, names, chosen = settings.level_roles(), list(settings.hierarchy), settings.level
+    if not levels:
+        return Grouped(lines)
+    if chosen:
+        levels = levels[: names.index(chosen) + 1]
+    inputs = {"lines": lines, "products": products, "levels": levels, "across": not chosen}
+    paths = keep(workspace, render("sources/paths", **inputs))
+    if homeless := workspace.value(
+        f"SELECT list(DISTINCT item ORDER BY item) FROM {paths} WHERE nodes[-1] IS NULL"
+    ):
+        effect = "they were left out" if chosen else "they are in no group at that level"
+        journal.notice(
+            f"Found {counted(len(homeless), 'item')} with no {quoted(chosen or names[-1])}, "
+            f"such as {quoted(homeless[0])}; {effect}."
+        )
+    sql = f"({render('sources/grouped', paths=paths, labelled=bool(settings.label), **inputs)})"
+    if chosen:
+        return Grouped(sql)
+    return Grouped(sql, len(levels) + 1, workspace.run(render("sources/ancestors", paths=paths)))
