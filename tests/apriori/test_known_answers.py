@@ -123,4 +123,4 @@ def test_thresholds_that_are_left_out_are_chosen_said_and_stored():
 def test_a_chosen_support_never_makes_one_basket_frequent(connection):
     lines = "SELECT range > 0 AS store, range AS basket, 'p' AS item FROM range(601)"
     run = ruleduck.mine(connection, query=lines, by="store")
-    assert [row["min_count"] for row in run.segments] == [5, 6]
+    assert [(row["segment"], row["count"]) for row in run.itemsets] == [("true", 600)]

@@ -36,7 +36,9 @@ class Lattice:
     def best_general_confidence(self, antecedents: Ints, sizes: Ints, consequents: Ints) -> Floats:
         """Each rule comes as its antecedent's generator and size, and its consequent's items."""
         closures = self._closures
-        own = closures.counts[closures.walk(antecedents, consequents)] / closures.counts[antecedents]
+        own = (
+            closures.counts[closures.walk(antecedents, consequents)] / closures.counts[antecedents]
+        )
         # An antecedent that is no generator has a subset with its own confidence.
         best = np.where(closures.sizes[antecedents] == sizes, 0, own)
         is_open = best < 1
