@@ -28,6 +28,10 @@ def upgrade() -> None:
         sa.Column("n_rules", sa.BigInteger),
         sa.Column("notices", sa.ARRAY(sa.String)),
         sa.Column("error", sa.String),
+        sa.Column("window_start", sa.Date),
+        sa.Column("chosen", sa.ARRAY(sa.String)),
+        sa.Column("fingerprint", sa.String),
+        sa.Column("same_as", sa.Integer),
         schema="ruleduck",
     )
     op.create_table(
@@ -57,6 +61,39 @@ def upgrade() -> None:
         sa.Column("n_rows", sa.BigInteger, nullable=False),
         sa.Column("n_baskets", sa.BigInteger, nullable=False),
         sa.Column("n_changed_baskets", sa.BigInteger, nullable=False),
+        schema="ruleduck",
+    )
+    op.create_table(
+        "days",
+        sa.Column("run_id", sa.Integer, nullable=False),
+        sa.Column("day", sa.Date, nullable=False),
+        sa.Column("n_baskets", sa.BigInteger, nullable=False),
+        schema="ruleduck",
+    )
+    op.create_table(
+        "item_counts",
+        sa.Column("run_id", sa.Integer, nullable=False),
+        sa.Column("item", sa.String, nullable=False),
+        sa.Column("label", sa.String, nullable=False),
+        sa.Column("count", sa.BigInteger, nullable=False),
+        sa.Column("first_day", sa.Date),
+        sa.Column("last_day", sa.Date),
+        schema="ruleduck",
+    )
+    op.create_table(
+        "stored_recounts",
+        sa.Column("run_id", sa.Integer, nullable=False),
+        sa.Column("segment", sa.String),
+        sa.Column("items", sa.ARRAY(sa.String), nullable=False),
+        sa.Column("count", sa.BigInteger, nullable=False),
+        schema="ruleduck",
+    )
+    op.create_table(
+        "exports",
+        sa.Column("target", sa.String, nullable=False),
+        sa.Column("digest", sa.String, nullable=False),
+        sa.Column("content", sa.String, nullable=False),
+        sa.Column("exported_at", sa.DateTime, nullable=False),
         schema="ruleduck",
     )
     op.create_table(

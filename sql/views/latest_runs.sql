@@ -1,4 +1,5 @@
 {# The run that is current for each job and kind. #}
+{% set prefix = "" %}
 SELECT *
 FROM runs
-WHERE run_id IN (SELECT max(run_id) FROM runs WHERE status = 'succeeded' GROUP BY job COLLATE "binary", kind)
+WHERE run_id IN (SELECT run_id FROM ({% include "views/run_places.sql" %}) WHERE place = 1)

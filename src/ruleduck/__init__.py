@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ruleduck.errors import InputError, LimitError, LockedError, RuleduckError, StepError
 
 if TYPE_CHECKING:
+    from ruleduck.jobs.running import run_jobs
     from ruleduck.loading import Loaded, load
     from ruleduck.mining import mine
     from ruleduck.profiling import Profile, profile
@@ -28,6 +29,7 @@ __all__ = [
     "mine",
     "open_store",
     "profile",
+    "run_jobs",
 ]
 
 # Loaded on first use, so that `ruleduck --help` does not wait for DuckDB, Arrow and NumPy.
@@ -41,6 +43,7 @@ _MODULE_OF = {
     "mine": "mining",
     "open_store": "results.history",
     "profile": "profiling",
+    "run_jobs": "jobs.running",
 }
 
 

@@ -14,7 +14,7 @@ from ruleduck.journal import Journal
 from ruleduck.options import keywords_of
 from ruleduck.results.run import PIPED_DATA, PYTHON_DATA
 from ruleduck.session import Session, blaming
-from ruleduck.settings import LoadSettings
+from ruleduck.settings import INCIDENTAL, LoadSettings
 from ruleduck.sources import places, values
 from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.opening import open_relation
@@ -23,9 +23,6 @@ from ruleduck.store.loaded import Load, LoadedTable
 from ruleduck.store.location import Store
 from ruleduck.templates import identifier
 from ruleduck.workspace import open_workspace
-
-# The settings that have no say in which rows a file gives.
-INCIDENTAL = ("store", "into", "memory_limit", "threads", "lock_timeout")
 
 
 @dataclass(frozen=True)
@@ -149,9 +146,8 @@ def _files(source: Any, settings: LoadSettings) -> list[Part]:
         return []
     if settings.query is not None and len(paths) > 1:
         raise InputError("--query would mix the rows of the files; load one file, or use --where")
-    how = {
-        key: each for key, each in json.loads(settings.to_json()).items() if key not in INCIDENTAL
-    }
+    given = json.loads(settings.to_json())
+    how = {key: each for key, each in given.items() if key not in (*INCIDENTAL, "into")}
     parts = []
     for path in map(Path.resolve, paths):
         with blaming(f"cannot read {quoted(path)}"), path.open("rb") as file:

@@ -1,4 +1,4 @@
-"""A run's life: code the baskets, let go of the source, mine, and open the store only to commit."""
+"""A mining run: code the baskets, let go of the source, search, and derive the rules."""
 
 import dataclasses
 import time
@@ -13,16 +13,16 @@ from ruleduck.apriori.search import Search
 from ruleduck.apriori.tables import Tables
 from ruleduck.engines.duckdb import DuckDBEngine
 from ruleduck.errors import counted
-from ruleduck.journal import Journal, LeftOut
+from ruleduck.jobs.tracking import Tracker
+from ruleduck.journal import LeftOut
+from ruleduck.lifecycle import Attempt
 from ruleduck.options import keywords_of
-from ruleduck.results.run import OWN_DATABASE, PIPED_DATA, PYTHON_DATA, Run
-from ruleduck.session import Connection, Session
-from ruleduck.settings import DEFAULT_STORE, Settings
+from ruleduck.results.run import Run
+from ruleduck.settings import Settings
 from ruleduck.sources import places
 from ruleduck.sources.definition import report_case
 from ruleduck.sources.lines import open_lines
-from ruleduck.store.location import Store
-from ruleduck.store.writer import RunRows, now, write_run
+from ruleduck.store.writer import RunRows
 from ruleduck.workspace import open_workspace
 
 
@@ -39,14 +39,21 @@ def mine(source: Any, **options: Any) -> Run:
     ['{bread} => {milk}']
     """
     settings = Settings.from_keywords(options)
-    started_at, started, journal = now(), time.perf_counter(), Journal()
-    store = _store_for(source, settings)
-    store.check_writable()
-    address = _describe(source, store)
+    with Attempt("mine", source, settings) as attempt, Tracker(attempt, settings) as tracker:
+        row = tracker.commit(_find(source, tracker))
+    is_reopened_by_address = places.is_named(source) and not places.is_url(source)
+    is_spent = isinstance(source, Iterator | pa.RecordBatchReader)
+    return Run.from_row(attempt.store, row, None if is_reopened_by_address or is_spent else source)
 
+
+def _find(source: Any, tracker: Tracker) -> RunRows | None:
+    """The run's rows, or None if the job has them already."""
+    settings, journal, started = tracker.settings, tracker.journal, time.perf_counter()
     with open_workspace(settings) as workspace:
         journal.starting("Reading baskets")
         with open_lines(source, settings, workspace, journal) as lines:
+            if not tracker.needs_mining(workspace, lines):
+                return None
             engine = DuckDBEngine(workspace)
             baskets = code_baskets(engine, lines, lines.settings, journal)
         if lines.is_in_place:  # Only the items that may be frequent, as they cost no pass.
@@ -64,11 +71,6 @@ def mine(source: Any, **options: Any) -> Run:
     if census.n_lines_without_key:
         journal.left_out.append(LeftOut("no_key", census.n_lines_without_key))
     run = {
-        "job": settings.job,
-        "kind": "mine",
-        "status": "succeeded",
-        "started_at": started_at,
-        "source": address,
         "settings": baskets.settings.to_json(),
         "n_rows": census.n_lines + n_removed_rows,
         "n_skipped_rows": census.n_lines_without_key,
@@ -77,9 +79,8 @@ def mine(source: Any, **options: Any) -> Run:
         "min_count": min_counts.pop() if len(min_counts) == 1 else baskets.settings.min_count,
         "n_itemsets": tables.n_itemsets,
         "n_rules": len(rules),
-        "notices": journal.notices,
     }
-    rows = RunRows(
+    return RunRows(
         run=run,
         levels=map(dataclasses.asdict, search.reports),
         segments=tables.segments(),
@@ -88,10 +89,6 @@ def mine(source: Any, **options: Any) -> Run:
         rules=rules,
         left_out=map(dataclasses.asdict, journal.left_out),
     )
-    is_reopened_by_address = places.is_named(source) and not places.is_url(source)
-    is_spent = isinstance(source, Iterator | pa.RecordBatchReader)
-    kept = None if is_reopened_by_address or is_spent else source
-    return Run.from_row(store, write_run(store, rows), kept)
 
 
 def _labelled(items: pa.Table, labels: pa.Table | None) -> pa.Table:
@@ -101,19 +98,3 @@ def _labelled(items: pa.Table, labels: pa.Table | None) -> pa.Table:
 
     places = pc.index_in(items["item"], labels["item"])
     return items.drop_columns("label").append_column("label", labels["label"].take(places))
-
-
-def _describe(source: Any, store: Store) -> str:
-    if not places.is_named(source):
-        return OWN_DATABASE if source is store.place else PYTHON_DATA
-    address = places.address_of(source) or PIPED_DATA
-    return OWN_DATABASE if address == str(store.place) else address
-
-
-def _store_for(source: Any, settings: Settings) -> Store:
-    if settings.store is not None or places.is_named(source):
-        place = settings.store or places.database_file(source) or DEFAULT_STORE
-        return Store.at(place, settings.lock_timeout)
-    if isinstance(source, Connection) and Session(source).is_writable():
-        return Store(source)
-    return Store.in_memory()

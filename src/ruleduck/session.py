@@ -75,6 +75,9 @@ class Session:
                 "SELECT readonly FROM duckdb_databases() WHERE database_name = current_database()"
             )
 
+    def is_in_transaction(self) -> bool:
+        return bool(self.value("SELECT txid_current()") == self.value("SELECT txid_current()"))
+
     def interruptibly(self, work: Callable[[], T], also: "Session | None" = None) -> T:
         """Do work on the connection in another thread, since a query holds up signal handlers."""
         with ThreadPoolExecutor(1) as pool:
@@ -94,7 +97,7 @@ class Session:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Commit at the end, unless the caller has a transaction open: that one stays theirs."""
-        if self.value("SELECT txid_current()") == self.value("SELECT txid_current()"):
+        if self.is_in_transaction():
             try:
                 yield
             except BaseException:

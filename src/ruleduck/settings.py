@@ -5,8 +5,10 @@ import json
 import os
 import re
 from dataclasses import dataclass
+from datetime import date, timedelta
 from decimal import Decimal
 
+from ruleduck.dates import UTC_NAME, day, days, days_in, today_in, zone_name
 from ruleduck.errors import InputError
 from ruleduck.options import (
     Names,
@@ -26,6 +28,7 @@ from ruleduck.options import (
 
 ROWS, COLUMNS, BASKETS, FILES = "Rows", "Columns", "Baskets", "Text files and workbooks"
 THRESHOLDS, RESULTS, RESOURCES = "Thresholds", "Results", "Resources"
+WINDOW, NIGHTLY = "Window", "Unattended runs"
 SHAPES = ("lines", "lists", "baskets", "columns", "matrix", "attributes")
 WIDE_SHAPES = ("columns", "matrix", "attributes")
 SHAPES_OF_OPTION = {
@@ -39,6 +42,12 @@ SHAPES_OF_OPTION = {
 LINE_ROLES = ("label", "quantity")
 NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 DEFAULT_STORE = "results.duckdb"
+DEFAULT_JOB = "default"
+# The settings that have no say in what a run finds.
+INCIDENTAL = (
+    *("store", "job", "engine", "memory_limit", "threads", "lock_timeout"),
+    *("force", "min_baskets", "max_staleness", "keep_runs"),
+)
 BINS = 4
 LOCK_TIMEOUT = 30
 MOST_THREADS = 1024
@@ -189,8 +198,22 @@ class BasketSettings(SourceSettings):
         whole(1), "N", "Leave out baskets with more items.", BASKETS
     )
 
+    time: str | None = option(
+        text, "COLUMN", "The date or time of each line. A basket has its earliest.", WINDOW
+    )
+    window: str | int | None = option(
+        days(1), "DAYS", "Keep the baskets of this many whole days, such as 90d or 4w.", WINDOW
+    )
+    as_of: date | str | None = option(
+        day, "DATE", "The last day to keep.  [default: yesterday]", WINDOW
+    )
+    time_zone: str | None = option(
+        zone_name, "NAME", f"Where days begin and end.  [default: {UTC_NAME}]", WINDOW
+    )
+
     def __post_init__(self) -> None:
         super().__post_init__()
+        self._settle_window()
         for name, shapes in SHAPES_OF_OPTION.items():
             if getattr(self, name) and self.shape not in (None, *shapes):
                 raise InputError(f"{flag_name(name)} does not apply to --shape {self.shape}")
@@ -199,12 +222,36 @@ class BasketSettings(SourceSettings):
         if self.bins and self.shape is None:
             raise InputError("--bins needs --shape attributes")
 
+    def _settle_window(self) -> None:
+        """Yesterday is looked up once, so that a run which passes midnight keeps its window."""
+        self._need_time_for("window", "as_of", "time_zone")
+        if self.time is None:
+            return
+        object.__setattr__(self, "time_zone", self.time_zone or UTC_NAME)
+        today = today_in(str(self.time_zone))
+        object.__setattr__(self, "as_of", self.as_of or today - timedelta(1))
+        if day(self.as_of) > today:
+            raise InputError(
+                f"--as-of is {self.as_of}, which is in the future: "
+                f"it is {today} in {self.time_zone}"
+            )
+
+    def _need_time_for(self, *names: str) -> None:
+        for name in names:
+            if self.time is None and getattr(self, name) is not None:
+                raise InputError(f"{flag_name(name)} needs --time, the column of dates or times")
+
+    @property
+    def window_start(self) -> date | None:
+        """The first day to keep, if there is one."""
+        return day(self.as_of) - timedelta(days_in(self.window) - 1) if self.window else None
+
     def line_columns(self) -> dict[str, str]:
         """The columns that go along with each line, by role."""
         return {role: name for role in LINE_ROLES if (name := getattr(self, role))}
 
     def named_columns(self) -> tuple[str, ...]:
-        names = (self.by, *self.basket, self.item, *self.line_columns().values())
+        names = (self.by, *self.basket, self.item, self.time, *self.line_columns().values())
         return tuple(dict.fromkeys(filter(None, names)))
 
 
@@ -232,7 +279,7 @@ class Settings(BasketSettings):
     store: str | os.PathLike[str] | None = option(
         path, "FILE", f"The DuckDB file for results: the source, or else {DEFAULT_STORE}.", RESULTS
     )
-    job: str = option(text, "NAME", "The name that groups runs.", RESULTS, "default")
+    job: str = option(text, "NAME", "The name that groups runs.", RESULTS, DEFAULT_JOB)
     max_itemsets: int = option(
         whole(1), "N", "Refuse a result with more itemsets.", RESULTS, 20_000_000
     )
@@ -240,13 +287,25 @@ class Settings(BasketSettings):
 
     engine: str = option(one_of("duckdb"), "NAME", "What runs the SQL.", RESOURCES, "duckdb")
 
+    force: bool = option(switch, "", "Mine even if nothing has changed.", NIGHTLY, False)
+    min_baskets: int | None = option(whole(1), "N", "Fail if there are fewer baskets.", NIGHTLY)
+    max_staleness: str | int | None = option(
+        days(0), "DAYS", "Fail if the newest basket is longer before --as-of, such as 2d.", NIGHTLY
+    )
+    keep_runs: int | None = option(
+        whole(1), "N", "Delete the job's older runs, and keep this many.", NIGHTLY
+    )
+
     def __post_init__(self) -> None:
         super().__post_init__()
+        self._need_time_for("max_staleness")
         self.allow_one_of("min_support", "min_count")
         if self.min_support == 0:
             raise InputError("--min-support must be above 0; --min-count 1 keeps every itemset")
 
 
-def _as_written(value: Decimal) -> float | str:
+def _as_written(value: Decimal | date) -> float | str:
     """A JSON number, unless that would lose digits."""
+    if isinstance(value, date):
+        return value.isoformat()
     return float(value) if Decimal(str(float(value))) == value else str(value)

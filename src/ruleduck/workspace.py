@@ -1,12 +1,11 @@
 """The private database that a run works in. Nothing in it outlives the run."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import duckdb
 
+from ruleduck.scratch import scratch_folder
 from ruleduck.session import Session
 from ruleduck.settings import SourceSettings, in_bytes
 
@@ -26,9 +25,9 @@ NEVER_WRITE = """
 
 @contextmanager
 def open_workspace(settings: SourceSettings) -> Iterator[Session]:
-    with tempfile.TemporaryDirectory(prefix="ruleduck-") as folder:
+    with scratch_folder() as folder:
         config: dict[str, str | bool | int | float | list[str]] = {
-            "temp_directory": folder,
+            "temp_directory": str(folder),
             "preserve_insertion_order": False,
             "autoinstall_known_extensions": False,
         }
@@ -38,7 +37,7 @@ def open_workspace(settings: SourceSettings) -> Iterator[Session]:
             config["threads"] = settings.threads
         with duckdb.connect(config=config) as connection:
             connection.execute(NEVER_WRITE)
-            connection.execute(ATTACH_SCRATCH, {"path": str(Path(folder, "scratch.duckdb"))})
+            connection.execute(ATTACH_SCRATCH, {"path": str(folder / "scratch.duckdb")})
             connection.execute(f"USE {SCRATCH}; DETACH memory")
             connection.execute("SET python_enable_replacements = false")
             connection.execute("SET enable_progress_bar = false")

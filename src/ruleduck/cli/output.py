@@ -2,9 +2,7 @@
 
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,6 +10,7 @@ import click
 from ruleduck.cli.options import F, grouped
 from ruleduck.cli.tables import print_table
 from ruleduck.errors import InputError
+from ruleduck.scratch import scratch_folder
 
 if TYPE_CHECKING:
     from ruleduck.results.rows import Rows
@@ -45,10 +44,10 @@ def emit(
     elif format == "parquet" and sys.stdout.isatty():
         raise InputError("Parquet is not text; give --output FILE")
     else:
-        with tempfile.TemporaryDirectory(prefix="ruleduck-") as folder:
+        with scratch_folder() as folder:
             # A slow reader of the pipe must not keep the store locked.
-            limited(limit).write(Path(folder, "rows"), format)
-            with Path(folder, "rows").open("rb") as rows:
+            limited(limit).write(folder / "rows", format)
+            with (folder / "rows").open("rb") as rows:
                 shutil.copyfileobj(rows, sys.stdout.buffer)
             sys.stdout.flush()
 

@@ -3,7 +3,6 @@
 import gzip
 import shutil
 import sys
-import tempfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,6 +14,7 @@ from typing import BinaryIO
 
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal, LeftOut
+from ruleduck.scratch import scratch_folder
 from ruleduck.session import Session, blaming
 from ruleduck.settings import SourceSettings
 from ruleduck.sources import places
@@ -36,8 +36,8 @@ def reading(
     paths: Sequence[Path], settings: SourceSettings, workspace: Session, journal: Journal
 ) -> Iterator[Relation]:
     """With several files, a column says which one each row is from."""
-    with tempfile.TemporaryDirectory(prefix="ruleduck-") as folder:
-        reader = Reader(settings, workspace, Path(folder))
+    with scratch_folder() as folder:
+        reader = Reader(settings, workspace, folder)
         parts = {path: _read(path, reader) for path in paths}
         if reader.encodings:
             journal.notice(

@@ -19,10 +19,14 @@ def key_names(settings: BasketSettings) -> dict[str, str]:
 
 
 def key_columns(rows: Relation, settings: BasketSettings) -> dict[str, str]:
-    """The SQL for each column of the key. With no `--basket`, each row is a basket."""
+    """The SQL for each column of the key. With no `--basket`, each row is a basket.
+
+    The row's time comes along as `moment`, so that it stays with the key in every shape.
+    """
     types = rows.columns()
     row_number = identifier(ROW) if ROW in types else "row_number() OVER ()"
-    return {
+    moment = {"moment": identifier(settings.time)} if settings.time else {}
+    return moment | {
         column: comparable(name, types[name])
         if settings.basket or column == "segment"
         else row_number

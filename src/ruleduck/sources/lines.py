@@ -10,7 +10,7 @@ import pyarrow as pa
 from ruleduck.journal import Journal
 from ruleduck.session import Session
 from ruleduck.settings import Settings
-from ruleduck.sources import shapes
+from ruleduck.sources import shapes, windows
 from ruleduck.sources.definition import define, survey_items
 from ruleduck.sources.keys import key_names
 from ruleduck.sources.opening import open_relation
@@ -19,7 +19,10 @@ from ruleduck.sources.relation import SCRATCH_PREFIX, Relation, drop_scratch
 
 @dataclass(frozen=True)
 class Lines:
-    """A relation in the workspace with the columns of `key`, `item`, and one for each role."""
+    """A relation in the workspace with the columns of `key`, `item`, and one for each role.
+
+    With `--time`, it has each basket's `day` too.
+    """
 
     sql: str
     settings: Settings
@@ -62,6 +65,8 @@ def open_lines(
     with ExitStack() as stack:
         relation = stack.enter_context(open_relation(source, settings, workspace, journal))
         as_read, settings = shapes.to_lines(relation, settings, workspace, journal, also)
+        if settings.time:
+            as_read = windows.within(as_read, settings, journal)
         sql, labels = define(as_read, settings, journal)
         lines = Lines(sql, settings, as_read, labels)
         if lines.is_in_place:

@@ -65,8 +65,10 @@ class Address:
         public = url._replace(password=None).difference_update_query(hidden)
         self.public = public.render_as_string()
 
-    def engine(self) -> sa.Engine:
+    def engine(self, writes: bool = False) -> sa.Engine:
         url = self._url
+        if writes:
+            return sa.create_engine(url, poolclass=sa.NullPool)
         if self._file is not None:
             if not self._file.is_file():
                 raise InputError(f"there is no file {quoted(self._file)}")
@@ -76,7 +78,7 @@ class Address:
         return engine.execution_options(postgresql_readonly=True)
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def blamed(self, verb: str = "read") -> Iterator[None]:
         """Report a failure without its cause attached, as a driver may repeat the password."""
         try:
             yield
@@ -91,7 +93,7 @@ class Address:
         for secret in filter(None, self._secrets):
             message = message.replace(secret, "***")
         message = " ".join(message.split())
-        raise InputError(f"cannot read {quoted(self.public)}: {message}") from None
+        raise InputError(f"cannot {verb} {quoted(self.public)}: {message}") from None
 
 
 @dataclass(frozen=True, kw_only=True)

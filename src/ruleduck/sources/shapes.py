@@ -71,7 +71,12 @@ def to_lines(
 
 def _as_spelled(settings: S, types: Mapping[str, str], owner: str) -> S:
     """With the columns that were named spelled as the source spells them."""
-    single = {"item": settings.item, "by": settings.by, **settings.line_columns()}
+    single = {
+        "item": settings.item,
+        "by": settings.by,
+        "time": settings.time,
+        **settings.line_columns(),
+    }
     found: dict[str, Any] = {
         role: find_column(name, types, owner) for role, name in single.items() if name
     }

@@ -73,6 +73,11 @@ def numbers(relation: Relation, name: str, settings: SourceSettings) -> str:
     return "CAST(NULL AS BIGINT)"
 
 
+def dates(relation: Relation, name: str, settings: SourceSettings) -> Cast | None:
+    """How to read a column of text as dates or times, if all of it can be."""
+    return _cast(relation, name, _date_readings(settings))
+
+
 def refuse_stray_text(
     relation: Relation, name: str, settings: SourceSettings, is_amount: bool = False
 ) -> None:

@@ -2,16 +2,18 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
 
-from ruleduck.errors import InputError, StepError, quoted
+from ruleduck.errors import InputError, LockedError, StepError, quoted
 from ruleduck.options import Number
-from ruleduck.session import Connection, Session, blaming, connect, turn_at
+from ruleduck.scratch import holding, put_in_place, scratch_folder
+from ruleduck.session import POLL_SECONDS, Connection, Session, blaming, connect, turn_at
 from ruleduck.settings import LOCK_TIMEOUT
 from ruleduck.store import migrate
 from ruleduck.templates import identifier
@@ -54,6 +56,14 @@ class Store:
     @classmethod
     def in_memory(cls) -> "Store":
         return cls(duckdb.connect())
+
+    def waiting(self, most: float) -> "Store":
+        """The same store, with less patience for a lock."""
+        return Store(self.place, min(most, self._lock_timeout))
+
+    def has_results(self) -> bool:
+        with self.peeking() as store:
+            return bool(store and migrate.revision_of(store.session, store.catalog, self.name))
 
     def check_writable(self) -> None:
         """Fail before a run does its work, where that can be foreseen."""
@@ -113,8 +123,41 @@ class Store:
     @contextmanager
     def _open(self, read_only: bool) -> Iterator[OpenStore]:
         if isinstance(self.place, Path):
-            with connect(self.place, read_only=read_only, timeout=self._lock_timeout) as session:
+            with (
+                nullcontext(self.place) if self._exists() else self._drafting(self.place) as path,
+                connect(path, read_only=read_only, timeout=self._lock_timeout) as session,
+            ):
                 yield OpenStore(session, session.value("SELECT current_database()"))
+                if path != self.place:  # Closing would do this too, but say nothing if it failed.
+                    session.run("CHECKPOINT", step="commit")
         else:
             with turn_at(None):
                 yield OpenStore(Session(self.place), self._catalog)
+
+    @contextmanager
+    def _drafting(self, path: Path) -> Iterator[Path]:
+        """A new file appears with its first transaction in it, as half of one cannot be opened."""
+        target, deadline = path.resolve(), time.monotonic() + self._lock_timeout
+        with turn_at(path), ExitStack() as stack:
+            while True:
+                with blaming(f"cannot create {self.name}"):
+                    try:
+                        stack.enter_context(holding(target.parent))
+                        folder = stack.enter_context(scratch_folder(target.parent))
+                        break
+                    except BlockingIOError:
+                        time.sleep(POLL_SECONDS)
+                if time.monotonic() > deadline:
+                    raise LockedError(
+                        f"another process is still creating a store beside {self.name} after "
+                        f"{self._lock_timeout:g} s; raise --lock-timeout"
+                    )
+            if target.exists():
+                stack.close()
+                yield path
+                return
+            yield folder / target.name
+            if target.exists():
+                raise LockedError(f"another program has just created {self.name}; try again")
+            Path(f"{target}.wal").unlink(missing_ok=True)  # That of a store that was deleted.
+            put_in_place(folder / target.name, target)

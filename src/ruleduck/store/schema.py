@@ -49,6 +49,10 @@ Table(
     Column("n_rules", BigInteger),
     Column("notices", ARRAY(String)),
     Column("error", String),
+    Column("window_start", Date),
+    Column("chosen", ARRAY(String)),
+    Column("fingerprint", String),
+    Column("same_as", Integer),
 )
 
 Table(
@@ -81,6 +85,45 @@ Table(
     _required("n_rows", BigInteger),
     _required("n_baskets", BigInteger),
     _required("n_changed_baskets", BigInteger),
+)
+
+Table(
+    "days",
+    metadata,
+    _required("run_id", Integer),
+    _required("day", Date),
+    _required("n_baskets", BigInteger),
+)
+
+Table(
+    "item_counts",
+    metadata,
+    _required("run_id", Integer),
+    _required("item", String),
+    _required("label", String),
+    _required("count", BigInteger),
+    Column("first_day", Date),
+    Column("last_day", Date),
+)
+
+# The counts, in this run's baskets, of itemsets that earlier rules had and this run lacks.
+Table(
+    "stored_recounts",
+    metadata,
+    _required("run_id", Integer),
+    Column("segment", String),
+    _required("items", ARRAY(String)),
+    _required("count", BigInteger),
+)
+
+# The files that `ruleduck export` may replace. They outlive their runs, so there is no `run_id`.
+Table(
+    "exports",
+    metadata,
+    _required("target", String),
+    _required("digest", String),
+    _required("content", String),
+    _required("exported_at", DateTime),
 )
 
 # What `ruleduck load` last put into a table from each source.

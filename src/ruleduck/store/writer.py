@@ -1,4 +1,4 @@
-"""Writes a run: all of it, or none."""
+"""Writes a run's rows, inside the transaction that the caller has open."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from ruleduck.arrays import Ints, to_numpy
-from ruleduck.store.location import OpenStore, Store
+from ruleduck.store.location import OpenStore
 from ruleduck.templates import render
 
 ROW_GROUP_SIZE = 122_880
@@ -34,21 +34,19 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
-def write_run(store: Store, rows: RunRows) -> dict[str, Any]:
+def write_results(store: OpenStore, run_id: int, rows: RunRows) -> None:
+    """Everything but the row of `runs`."""
+    insert_table(store, "segments", run_id, rows.segments)
+    insert_table(store, "stored_itemsets", run_id, rows.itemsets(_item_ids(store, rows.items)))
+    insert_table(store, "stored_rules", run_id, rows.rules)
+    insert_rows(store, "levels", [{"run_id": run_id, **level} for level in rows.levels])
+    if left_out := [{"run_id": run_id, **row} for row in rows.left_out]:
+        insert_rows(store, "left_out", left_out)
+
+
+def add_run(store: OpenStore, row: Mapping[str, Any]) -> dict[str, Any]:
     """Returns the new row of `runs`."""
-    with store.writing() as opened:
-        run_id = next_run_id(opened)
-        insert_table(opened, "segments", run_id, rows.segments)
-        insert_table(
-            opened, "stored_itemsets", run_id, rows.itemsets(_item_ids(opened, rows.items))
-        )
-        insert_table(opened, "stored_rules", run_id, rows.rules)
-        insert_rows(opened, "levels", [{"run_id": run_id, **level} for level in rows.levels])
-        if left_out := [{"run_id": run_id, **row} for row in rows.left_out]:
-            insert_rows(opened, "left_out", left_out)
-        return insert_rows(opened, "runs", [{"run_id": run_id, **rows.run, "finished_at": now()}])[
-            0
-        ]
+    return insert_rows(store, "runs", [{**row, "finished_at": now()}])[0]
 
 
 def next_run_id(store: OpenStore) -> int:

@@ -1,0 +1,14 @@
+{# What the window's steps share. `start` and `end` are midnights, and `zone` is set for zoned times. #}
+{% macro inside(moment, start, end) -%}
+{{ moment }} < {{ end }}{{ " AND " ~ moment ~ " >= " ~ start if start }}
+{%- endmacro %}
+
+{% macro day(moment, zone) -%}
+CAST({{ "timezone(" ~ zone ~ ", " ~ moment ~ ")" if zone else moment }} AS DATE)
+{%- endmacro %}
+
+{% macro same_basket(key, other) -%}
+{% for column in key %}
+{{ "AND" if not loop.first }} line.{{ column }} {{ "IS NOT DISTINCT FROM" if column == "segment" else "=" }} {{ other }}.{{ column }}
+{% endfor %}
+{%- endmacro %}

@@ -1,0 +1,14 @@
+{# In: the lines, and the baskets' starts.
+   Out: one row on the baskets that a user may expect in the window, and that are not in it. #}
+{% import "sources/window.sql" as window %}
+SELECT
+    (SELECT count(*) FROM {{ starts }} WHERE NOT ({{ window.inside("start", start, end) }})) AS n_begun,
+    count(*) AS n_timeless_baskets,
+    CAST(sum(n_rows) AS BIGINT) AS n_timeless_rows
+FROM (
+    SELECT count(*) AS n_rows
+    FROM {{ lines }} AS line
+    SEMI JOIN (FROM {{ lines }} WHERE moment IS NULL) AS blank ON {{ window.same_basket(key, "blank") }}
+    GROUP BY {{ key | join(", ") }}
+    HAVING count(moment) = 0
+)

@@ -1,0 +1,1 @@
+"""Unattended runs: job files, and what changed between runs."""

@@ -1,0 +1,64 @@
+"""Which earlier runs a run is compared with, and what it takes over from them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from ruleduck.journal import Journal
+from ruleduck.options import flag_name
+from ruleduck.settings import INCIDENTAL, Settings
+from ruleduck.store.retention import RunRow
+
+# The thresholds that may be chosen for the user. Giving one of a group settles all of it.
+CHOICES = (("min_support", "min_count"), ("min_confidence",), ("max_size",))
+
+
+def decisive(settings_json: str) -> dict[str, Any]:
+    """The settings that have a say in what a run finds."""
+    return {key: each for key, each in json.loads(settings_json).items() if key not in INCIDENTAL}
+
+
+def chosen(asked: Settings, settings_json: str) -> list[str]:
+    """The thresholds that a run had, and that the user did not give."""
+    final = json.loads(settings_json)
+    return [name for group in CHOICES for name in group if name in final and _is_open(asked, group)]
+
+
+def pinned(asked: Settings, latest: RunRow, journal: Journal) -> Settings:
+    """With the thresholds that were chosen for the job's latest run, unless that found nothing."""
+    earlier, names = json.loads(latest["settings"]), set(latest["chosen"] or ())
+    if (
+        asked.by
+    ):  # A chosen support comes with a floor for small segments, and a given one has none.
+        names.discard("min_support")
+    pins = {
+        name: earlier[name]
+        for group in CHOICES
+        for name in group
+        if name in names and _is_open(asked, group) and latest["n_itemsets"]
+    }
+    if pins:
+        flags = " ".join(f"{flag_name(name)} {value}" for name, value in pins.items())
+        journal.notice(f"Keeping {flags}, as chosen earlier for this job.")
+    return replace(asked, **pins)
+
+
+def _is_open(asked: Settings, group: Sequence[str]) -> bool:
+    return all(getattr(asked, name) is None for name in group)
+
+
+def behind(runs: Sequence[RunRow], as_of: date | None) -> Sequence[RunRow]:
+    """Of a job's good runs, the latest first, those that a new run will be placed before."""
+    n_ahead = sum(
+        bool(as_of and run["as_of"] and run["as_of"] > as_of and run["era"] == runs[0]["era"])
+        for run in runs
+    )
+    return runs[n_ahead:]
+
+
+def last_apart(runs: Sequence[RunRow], window_start: date | None) -> RunRow | None:
+    """The first of these runs whose days all come before a window."""
+    dated = (run for run in runs if window_start and run["as_of"] and run["as_of"] < window_start)
+    return next(dated, None)

@@ -1,0 +1,28 @@
+"""Refuses data that looks like a broken feed, so that yesterday's rules stay the latest."""
+
+from datetime import date
+
+from ruleduck.dates import day, days_in
+from ruleduck.errors import RuleduckError, counted
+from ruleduck.settings import Settings
+
+
+class GuardError(RuleduckError):
+    """The data did not pass `--min-baskets` or `--max-staleness`."""
+
+
+def check(settings: Settings, n_baskets: int, newest: date | None) -> None:
+    if settings.min_baskets and n_baskets < settings.min_baskets:
+        raise GuardError(
+            f"found {counted(n_baskets, 'basket')}, and --min-baskets is {settings.min_baskets:,}"
+        )
+    if settings.max_staleness is None:
+        return
+    limit = f"--max-staleness is {settings.max_staleness}"
+    if newest is None:
+        raise GuardError(f"the data is stale: the window has no baskets, and {limit}")
+    if (age := (day(settings.as_of) - newest).days) > days_in(settings.max_staleness):
+        raise GuardError(
+            f"the data is stale: the newest basket is of {newest}, {counted(age, 'day')} before "
+            f"{settings.as_of}, and {limit}"
+        )

@@ -1,0 +1,119 @@
+"""What a run adds so that nights compare: pins, guards, a fingerprint, and counts for `changes`.
+
+Each costs a pass over the lines. So a run of the default job without `--time`, which is someone
+trying things out, has only the guards that it asks for, and is never skipped.
+"""
+
+import hashlib
+import json
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+import pyarrow as pa
+
+from ruleduck.jobs import baselines, guards, recounting
+from ruleduck.lifecycle import Attempt
+from ruleduck.scratch import scratch_folder
+from ruleduck.session import Session
+from ruleduck.settings import DEFAULT_JOB, Settings
+from ruleduck.sources.lines import Lines
+from ruleduck.store.location import OpenStore
+from ruleduck.store.retention import RunRow
+from ruleduck.store.writer import RunRows, insert_table, write_results
+from ruleduck.templates import render
+
+
+class Tracker:
+    """Call `needs_mining` while the lines are open, and then `commit`."""
+
+    def __init__(self, attempt: Attempt, asked: Settings) -> None:
+        self._attempt, self._asked, self.journal = attempt, asked, attempt.journal
+        is_named = asked.job != DEFAULT_JOB
+        self._is_tracked = is_named or asked.time is not None
+        runs = attempt.good_runs() if self._is_tracked else []
+        self.settings = (
+            baselines.pinned(asked, runs[0], self.journal) if is_named and runs else asked
+        )
+        self._earlier = baselines.behind(runs, attempt.columns["as_of"])
+        if len(self._earlier) < len(runs):
+            self.journal.notice(
+                f"This is a backfill: run {runs[0]['run_id']}, as of {runs[0]['as_of']}, stays the "
+                "job's latest."
+            )
+        attempt.columns["window_start"] = asked.window_start
+        self._tables: dict[str, pa.Table] = {}
+        self._saved_lines: Path | None = None
+        self._stack = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def needs_mining(self, workspace: Session, lines: Lines) -> bool:
+        """False if the job has this result already. A guard that fails raises either way."""
+        if self._asked.time or self._asked.min_baskets:
+            self._guard(workspace.run(render("jobs/days", lines=lines), step="jobs/days"))
+        if not self._is_tracked:
+            return True
+        fingerprint = self._attempt.columns["fingerprint"] = self._fingerprint(workspace, lines)
+        if (
+            self._earlier
+            and self._earlier[0]["fingerprint"] == fingerprint
+            and not self._asked.force
+        ):
+            return False
+        self._tables["item_counts"] = workspace.run(
+            render("jobs/item_counts", lines=lines),
+            tables={} if lines.labels is None else {"ruleduck_labels": lines.labels},
+            step="jobs/item_counts",
+        )
+        if self._earlier:
+            self._saved_lines = self._stack.enter_context(scratch_folder()) / "lines.parquet"
+            recounting.save_lines(workspace, lines, self._saved_lines)
+        return True
+
+    def commit(self, rows: RunRows | None) -> RunRow:
+        if rows is None:
+            return self._attempt.skip(self._earlier[0])
+        if self._saved_lines is not None:
+            apart = baselines.last_apart(self._earlier, self._asked.window_start)
+            run_ids = [run["run_id"] for run in (self._earlier[0], apart) if run]
+            self.journal.starting("Recounting dropped rules")
+            lost = recounting.lost_itemsets(self._attempt.store, run_ids, rows, self.journal)
+            if len(lost):
+                self._tables["stored_recounts"] = recounting.count(
+                    lost, self._saved_lines, self.settings
+                )
+
+        def write(store: OpenStore, run_id: int) -> None:
+            write_results(store, run_id, rows)
+            for name, table in self._tables.items():
+                insert_table(store, name, run_id, table)
+
+        chosen = baselines.chosen(self._asked, rows.run["settings"])
+        return self._attempt.commit({**rows.run, "chosen": chosen}, write)
+
+    def _guard(self, days: pa.Table) -> None:
+        n_baskets = self._attempt.columns["n_baskets"] = sum(days["n_baskets"].to_pylist())
+        if self._asked.time:
+            self._tables["days"] = days
+        guards.check(self._asked, n_baskets, max(days["day"].to_pylist(), default=None))
+
+    def _fingerprint(self, workspace: Session, lines: Lines) -> str:
+        """Of the lines in any order, the settings as they were asked for, and the program."""
+        from importlib.metadata import version
+
+        open_again = {
+            name: getattr(self._asked, name) for each in baselines.CHOICES for name in each
+        }
+        facts = [
+            workspace.value(render("jobs/fingerprint", lines=lines)),
+            baselines.decisive(replace(lines.settings, **open_again).to_json()),
+            [vars(each) for each in self.journal.left_out],
+            version("ruleduck"),
+        ]
+        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""Publishes results to files and to other databases."""
