@@ -8,11 +8,10 @@ from typing import NoReturn
 
 import click
 
-from ruleduck.cli import mining, reading, sources
+from ruleduck.cli import changes, mining, nightly, reading, sources
 from ruleduck.cli.tables import printable
-from ruleduck.errors import InputError, LimitError, RuleduckError
-
-INTERRUPTED = 130
+from ruleduck.errors import InputError, RuleduckError
+from ruleduck.failures import explain
 
 
 @click.group(
@@ -25,6 +24,10 @@ INTERRUPTED = 130
         reading.itemsets,
         reading.runs,
         reading.baskets,
+        nightly.run,
+        changes.changes,
+        nightly.export,
+        nightly.prune,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -42,14 +45,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         sys.exit(0)
     except click.ClickException as error:  # It may repeat a URL that was in the wrong place.
         _fail(re.sub(r"://.*@", "://...@", error.format_message()), InputError.exit_code)
-    except RuleduckError as error:
-        _fail(str(error), error.exit_code)
-    except MemoryError:
-        _fail("out of memory; raise --min-support or set --max-size", LimitError.exit_code)
-    except OSError as error:
-        _fail(str(error), RuleduckError.exit_code)
-    except (click.Abort, KeyboardInterrupt):
-        _fail("interrupted", INTERRUPTED)
+    except (RuleduckError, MemoryError, OSError, KeyboardInterrupt) as error:
+        _fail(*explain(error))
+    except click.Abort:
+        _fail(*explain(KeyboardInterrupt()))
 
 
 def _fail(message: str, exit_code: int) -> NoReturn:

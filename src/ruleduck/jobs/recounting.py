@@ -44,8 +44,8 @@ def lost_itemsets(
         lost = opened.session.run(sql, tables=present, step="jobs/lost")
     if len(lost) > MOST_RECOUNTED:
         journal.notice(
-            f"More than {MOST_RECOUNTED:,} itemsets of earlier rules have gone. Only that many, the "
-            "commonest, were recounted for `ruleduck changes`."
+            f"More than {MOST_RECOUNTED:,} itemsets of earlier rules have gone. Only that many, "
+            "the commonest, were recounted for `ruleduck changes`."
         )
     return lost.slice(0, MOST_RECOUNTED)
 

@@ -1,0 +1,125 @@
+{# In: `pairs` of run_id and earlier_run_id, and `among`, a WHERE clause that admits their runs.
+   Out: a row per pair and rule that is new, dropped, or kept with a significant shift.
+
+   A run that lacks a rule may still have its counts, among its itemsets or its recounts. #}
+{% set prefix = "" %}
+{% set rule_rows = "(FROM stored_rules " ~ among ~ ")" %}
+{% set itemset_rows = "(FROM stored_itemsets " ~ among ~ ")" %}
+{% set sides = (("", "is_present"), ("earlier_", "was_present")) %}
+{% macro key(items) -%}
+md5(coalesce('=' || segment, '') || chr(0) || list_aggregate({{ items }}, 'string_agg', chr(0)))
+{%- endmacro %}
+WITH
+    either AS (
+        SELECT
+            run_id,
+            earlier_run_id,
+            segment COLLATE "binary" AS segment,
+            rule_id,
+            arg_max(rule, is_present) AS rule,
+            any_value(antecedent) AS antecedent,
+            any_value(consequent) AS consequent,
+            any_value(items) AS items,
+            bool_or(is_present) AS is_present,
+            bool_or(NOT is_present) AS was_present
+        FROM (
+            {% for side, _ in sides %}
+            {{ "UNION ALL" if not loop.first }}
+            SELECT
+                pair.*, named.segment, rule_id, rule, antecedent, consequent, whole.items,
+                {{ "true" if loop.first else "false" }} AS is_present
+            FROM ({% include "views/named_rules.sql" %}) AS named
+            JOIN (FROM itemset_details {{ among }}) AS whole USING (run_id, itemset_id)
+            JOIN ({{ pairs }}) AS pair ON pair.{{ side }}run_id = named.run_id
+            {% endfor %}
+        )
+        GROUP BY 1, 2, 3, 4
+    ),
+    known AS NOT MATERIALIZED (
+        SELECT run_id, {{ key("items") }} AS key, count FROM itemset_details {{ among }}
+        UNION ALL
+        SELECT run_id, {{ key("items") }}, count FROM stored_recounts {{ among }}
+    ),
+    measured AS (
+        SELECT
+            run.job,
+            either.*,
+            {% for side, _ in sides %}
+            {{ side }}whole.count AS {{ side }}count,
+            {{ side }}left_side.count AS {{ side }}antecedent_count,
+            {{ side }}whole.count::DOUBLE / nullif({{ side }}part.n_baskets, 0) AS {{ side }}support,
+            {{ side }}whole.count::DOUBLE / nullif({{ side }}left_side.count, 0) AS {{ side }}confidence,
+            ({{ side }}whole.count * {{ side }}part.n_baskets)::DOUBLE
+                / nullif({{ side }}left_side.count * {{ side }}right_side.count, 0) AS {{ side }}lift,
+            {{ side }}part.min_count AS {{ side }}min_count,
+            {{ side }}run.settings AS {{ side }}settings,
+            {% endfor %}
+            earlier_run.as_of < run.window_start OR run.as_of < earlier_run.window_start AS is_apart,
+            run.n_rules + earlier_run.n_rules AS n_tests
+        FROM (
+            SELECT *, {{ key("items") }} AS whole, {{ key("antecedent") }} AS left_side, {{ key("consequent") }} AS right_side
+            FROM either
+        ) AS either
+        {% for side, _ in sides %}
+        JOIN runs AS {{ side }}run ON {{ side }}run.run_id = either.{{ side }}run_id
+        LEFT JOIN segments AS {{ side }}part ON {{ side }}part.run_id = either.{{ side }}run_id
+            AND {{ side }}part.segment COLLATE "binary" IS NOT DISTINCT FROM either.segment
+        {% for name in ("whole", "left_side", "right_side") %}
+        LEFT JOIN known AS {{ side }}{{ name }}
+            ON {{ side }}{{ name }}.run_id = either.{{ side }}run_id AND {{ side }}{{ name }}.key = either.{{ name }}
+        {% endfor %}
+        {% endfor %}
+    ),
+    {# Two proportions, pooled, with Yates's correction. It needs baskets that are not in both. #}
+    tested AS (
+        SELECT
+            *,
+            CASE WHEN is_apart AND confidence IS NOT NULL AND earlier_confidence IS NOT NULL THEN
+                sign(confidence - earlier_confidence)
+                * greatest(abs(confidence - earlier_confidence) - spread / 2, 0)
+                / nullif(sqrt(pooled * (1 - pooled) * spread), 0)
+            END AS z
+        FROM (
+            SELECT
+                *,
+                1::DOUBLE / nullif(antecedent_count, 0) + 1::DOUBLE / nullif(earlier_antecedent_count, 0) AS spread,
+                (count + earlier_count)::DOUBLE / nullif(antecedent_count + earlier_antecedent_count, 0) AS pooled
+            FROM measured
+        )
+    )
+SELECT
+    job,
+    run_id,
+    earlier_run_id,
+    segment,
+    rule_id,
+    rule,
+    antecedent,
+    consequent,
+    CASE WHEN NOT was_present THEN 'new' WHEN NOT is_present THEN 'dropped' ELSE 'kept' END AS change,
+    CASE
+        {% for side, has_it in sides %}
+        WHEN NOT {{ has_it }} THEN CASE
+            WHEN len(items) > CAST({{ side }}settings ->> 'max_size' AS BIGINT) THEN 'other'
+            WHEN coalesce({{ side }}count < {{ side }}min_count, true) THEN 'support'
+            WHEN {{ side }}confidence < CAST({{ side }}settings ->> 'min_confidence' AS DOUBLE) THEN 'confidence'
+            WHEN {{ side }}lift < CAST({{ side }}settings ->> 'min_lift' AS DOUBLE) THEN 'lift'
+            ELSE 'other'
+        END
+        {% endfor %}
+    END AS crossed,
+    {# Significant at 5% over all the rules of both runs. 2φ(z) / z bounds the two-sided p-value. #}
+    CASE WHEN n_tests * sqrt(2 / pi()) * exp(-z * z / 2) <= 0.05 * abs(z) THEN
+        CASE WHEN z > 0 THEN 'rose' ELSE 'fell' END
+    END AS shift,
+    z,
+    {% for side, _ in sides %}
+    {{ side }}count,
+    {{ side }}antecedent_count,
+    {{ side }}support,
+    {{ side }}confidence,
+    {{ side }}lift,
+    {% endfor %}
+    items
+FROM tested
+WHERE change != 'kept' OR shift IS NOT NULL

@@ -1,0 +1,20 @@
+"""The commands that a job can run. Each name is also the `kind` of its runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ruleduck.mining import mine
+from ruleduck.options import Options
+from ruleduck.settings import Settings
+
+
+@dataclass(frozen=True)
+class Command:
+    settings: type[Options]
+    call: Callable[..., Any]
+    """Takes a source and the settings as keywords, and returns a run."""
+
+
+COMMANDS = {"mine": Command(Settings, mine)}
+DEFAULT_COMMAND = "mine"

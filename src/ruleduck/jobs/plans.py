@@ -1,0 +1,142 @@
+"""Turns a job's keys into valid calls, with variables filled in and paths made absolute."""
+
+import glob
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from ruleduck import options
+from ruleduck.errors import InputError, quoted
+from ruleduck.jobs.commands import COMMANDS
+from ruleduck.jobs.files import Table, option_names
+from ruleduck.publishing.targets import Export
+from ruleduck.settings import DEFAULT_STORE, FILES, RESOURCES, LoadSettings
+from ruleduck.sources import places
+
+VARIABLE = re.compile(r"\$(\$?)\{(\w+)\}")
+
+
+@dataclass(frozen=True, repr=False)
+class Plan:
+    """It may hold passwords."""
+
+    command: str
+    source: str | list[Path]
+    options: Table
+    loads: list[tuple[str | list[Path], Table]]
+    exports: list[Export]
+
+    @property
+    def settings(self) -> Any:
+        return COMMANDS[self.command].settings.from_keywords(self.options)
+
+
+def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) -> Plan:
+    """`overrides` come from the command line, and apply where the job has a use for them."""
+    given: Table = _filled(table)
+    command, source = given.pop("command"), given.pop("source", None)
+    loads, exports = given.pop("load"), given.pop("export")
+    kind = COMMANDS[command].settings
+    usable = set(option_names(kind)) - ({"as_of"} if "time" not in given else set())
+    given = _with_paths(given, kind, folder) | {"job": name}
+    given |= {key: each for key, each in overrides.items() if key in usable}
+
+    if source is None and not loads:
+        raise InputError("it has nothing to read; give source, or load")
+    if source is not None:
+        source = _source(source, folder)
+    if "store" not in given:
+        given["store"] = source if _is_duckdb(source) else str(folder / DEFAULT_STORE)
+    if source is None:
+        source = given["store"]
+
+    # How to read files concerns the load, unless the command reads files of its own.
+    groups = (RESOURCES, FILES) if source == given["store"] else (RESOURCES,)
+    shared = [each.name for each in fields(LoadSettings) if each.metadata["option"].group in groups]
+    inherited = {key: given[key] for key in ("store", *shared) if key in given}
+    if "table" in given and source == given["store"]:
+        inherited["into"] = given["table"]
+    loads = [
+        (_source(each.pop("source"), folder), inherited | _with_paths(each, LoadSettings, folder))
+        for each in loads
+    ]
+    tables = {LoadSettings.from_keywords(each).into for _, each in loads}
+    if len(tables) == 1 and source == given["store"] and "query" not in given:
+        given.setdefault("table", tables.pop())
+
+    kind.from_keywords(given)
+    targets = [Export.to(_located(each.pop("to"), folder), each) for each in exports]
+    return Plan(command, source, given, loads, targets)
+
+
+def _filled(value: Any) -> Any:
+    """`${NAME}` is an environment variable, and `$${NAME}` is that text itself."""
+    if isinstance(value, dict):
+        return {key: _filled(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_filled, value))
+    if not isinstance(value, str):
+        return value
+
+    def fill(found: re.Match[str]) -> str:
+        if found[1]:
+            return found[0][1:]
+        if found[2] not in os.environ:
+            raise InputError(f"the environment variable {found[2]} is not set")
+        before, after = value[: found.start()], value[found.end() :]
+        # A password may hold @ or /, which would end it. One variable for user:password may not.
+        is_login = "://" in before and "@" in after and "@" not in before
+        is_parameter = "://" in before and before.endswith("=")
+        return (
+            quote(os.environ[found[2]], safe=":")
+            if is_login or is_parameter
+            else os.environ[found[2]]
+        )
+
+    return VARIABLE.sub(fill, value)
+
+
+def _with_paths(table: Table, settings: type[options.Options], folder: Path) -> Table:
+    paths = {
+        each.name for each in fields(settings) if each.metadata["option"].parse is options.path
+    }
+    return {
+        key: _located(each, folder) if key in paths and isinstance(each, str) else each
+        for key, each in table.items()
+    }
+
+
+def _located(name: str, folder: Path) -> str:
+    if name == ":memory:":
+        raise InputError("a job needs a store that lasts, and not :memory:")
+    if "://" not in name:
+        return str(folder / os.path.expanduser(name))  # noqa: PTH111 (Path raises for an unknown user)
+    return re.sub(r"^(sqlite[\w+]*:///)(?!/|~|file:)", lambda found: f"{found[1]}{folder}/", name)
+
+
+def _source(given: Any, folder: Path) -> str | list[Path]:
+    if isinstance(given, list) and given and all(isinstance(each, str) for each in given):
+        return [Path(str(_source(each, folder))) for each in given]
+    if not isinstance(given, str) or not given:
+        raise InputError(
+            f"source is {quoted(given)}; it must be a file, a pattern, a URL or a list of files"
+        )
+    located = _located(given, folder)
+    is_pattern = (
+        not places.is_url(given) and glob.escape(given) != given and not Path(located).exists()
+    )
+    return _located(given, Path(glob.escape(str(folder)))) if is_pattern else located
+
+
+def _is_duckdb(source: object) -> bool:
+    """A load may be about to make it."""
+    if not isinstance(source, str) or places.is_url(source):
+        return False
+    path = Path(source)
+    return (
+        places.kind_of(path) == "duckdb" if path.is_file() else path.suffix in (".duckdb", ".ddb")
+    )

@@ -1,0 +1,54 @@
+"""Publishes one run to one target."""
+
+import hashlib
+import json
+from functools import partial
+from pathlib import Path
+
+from ruleduck.journal import Journal
+from ruleduck.publishing import files
+from ruleduck.publishing.extracts import Extracts
+from ruleduck.publishing.targets import DATABASE, FLAT_FORMATS, Export, Exported
+from ruleduck.results.run import Run
+from ruleduck.scratch import scratch_folder
+from ruleduck.store.location import Store
+
+
+def publish(store: Store, run: Run, export: Export) -> Exported:
+    settings, journal = export.settings, Journal()
+    facts = [run.run_id, run.started_at, export.format, export.views, settings.filters("rules")]
+    content = hashlib.sha256(json.dumps(facts, default=str).encode()).hexdigest()[:32]
+    journal.starting("Exporting")
+    with scratch_folder() as folder:
+        extracts = Extracts(run, export, folder)
+        if export.format == DATABASE:
+            from ruleduck.publishing import databases
+
+            name, is_written = databases.publish(extracts, content)
+        else:
+            path = Path(export.target).expanduser()
+            write = partial(_write_file, extracts)
+            name, is_written = (
+                str(path),
+                files.publish(store, path, content, write, settings.replace),
+            )
+    journal.finished(
+        f"Exported run {run.run_id} to {name}."
+        if is_written
+        else f"{name} has run {run.run_id} already."
+    )
+    return Exported(name, run.run_id, "written" if is_written else "unchanged")
+
+
+def _write_file(extracts: Extracts, draft: Path) -> None:
+    export = extracts.export
+    if export.format in FLAT_FORMATS:
+        extracts.rows(export.views[0]).write(draft, export.format)
+    elif export.format == "xlsx":
+        from ruleduck.publishing import workbooks
+
+        workbooks.write(extracts, draft)
+    else:
+        from ruleduck.publishing import pmml
+
+        pmml.write(extracts, draft)

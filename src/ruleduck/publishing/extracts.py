@@ -1,0 +1,65 @@
+"""A run's rows, taken out of the store so that a slow target does not keep it locked."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow.parquet as pq
+
+from ruleduck.publishing.targets import Export
+from ruleduck.results.rows import Query, Rows
+from ruleduck.results.run import Run
+from ruleduck.session import Session
+from ruleduck.sources.grids import path_literal
+from ruleduck.templates import render
+
+BATCH_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Extracts:
+    run: Run
+    export: Export
+    folder: Path
+
+    def rows(self, view: str) -> Rows:
+        if view == "rule_items":
+            return Rows(self._rule_items)
+        patterns = self.run.rules if view == "rules" else self.run.itemsets
+        return patterns.filter(**self.export.settings.filters(view))
+
+    def path(self, view: str) -> Path:
+        path = self.folder / f"{view}.parquet"
+        if not path.exists():
+            self.rows(view).write(path)
+        return path
+
+    def batches(self, view: str, lists_as_text: bool = False) -> Iterator[list[dict[str, Any]]]:
+        with pq.ParquetFile(self.path(view)) as file:
+            lists = [
+                each.name for each in file.schema_arrow if each.type.num_fields and lists_as_text
+            ]
+            for batch in file.iter_batches(BATCH_ROWS):
+                rows = batch.to_pylist()
+                for row in rows:
+                    for name in lists:
+                        row[name] = _as_json(row[name])
+                yield rows
+
+    @contextmanager
+    def _rule_items(self) -> Iterator[Query]:
+        """The view's own definition, over the chosen rules of any run."""
+        rules = f"read_parquet({path_literal(self.path('rules'))})"
+        with duckdb.connect(config={"temp_directory": str(self.folder)}) as connection:
+            yield (
+                Session(connection),
+                f"WITH rules AS (FROM {rules}) {render('views/rule_items')}",
+                {},
+            )
+
+
+_as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

@@ -1,0 +1,87 @@
+"""What to publish, and where."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+from ruleduck.errors import InputError, listed, quoted
+from ruleduck.options import flag_name, one_of, option, switch, text, unicode
+from ruleduck.store.filters import ItemsetFilter, RuleFilter
+
+TARGET = "Target"
+FLAT_FORMATS = ("parquet", "csv", "json", "jsonl")
+FORMATS = (*FLAT_FORMATS, "xlsx", "pmml")
+VIEWS = ("rules", "rule_items", "itemsets")
+DATABASE = "database"
+PREFIX = "ruleduck_"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportSettings(RuleFilter):
+    """The filters choose the rules. Those that itemsets have too choose the itemsets."""
+
+    format: str | None = option(
+        one_of(*FORMATS), "NAME", f"If a file's name does not say: {', '.join(FORMATS)}.", TARGET
+    )
+    view: str | None = option(
+        one_of(*VIEWS), "NAME", f"Only this one of {', '.join(VIEWS)}.", TARGET
+    )
+    schema: str | None = option(text, "NAME", "The database's schema for the tables.", TARGET)
+    prefix: str | None = option(
+        unicode, "TEXT", f"What the tables' names start with.  [default: {PREFIX}]", TARGET
+    )
+    replace: bool = option(
+        switch, "", "Replace a file or table that ruleduck did not write.", TARGET, False
+    )
+
+    def filters(self, view: str) -> dict[str, Any]:
+        if view != "itemsets":
+            return {each.name: getattr(self, each.name) for each in fields(RuleFilter)}
+        names = {each.name for each in fields(ItemsetFilter)} - {"sort"}
+        return {name: each for name, each in self.filters("rules").items() if name in names}
+
+
+@dataclass(frozen=True, repr=False)
+class Export:
+    """`target` may hold a password."""
+
+    target: str
+    format: str
+    settings: ExportSettings
+
+    @classmethod
+    def to(cls, target: str | os.PathLike[str], options: Mapping[str, Any]) -> Self:
+        target, settings = os.fspath(target), ExportSettings.from_keywords(options)
+        if "://" in target:
+            format, unused = DATABASE, ["format"]
+        else:
+            format = settings.format or Path(target).suffix.lower().removeprefix(".")
+            unused = ["schema", "prefix", *["view"] * (format == "pmml")]
+            if format not in FORMATS:
+                shown = re.sub(r"(?s)(?<=\w\w):.*@", "...", target)  # A mistyped URL.
+                raise InputError(
+                    f"cannot tell a format from the name {quoted(shown)}; "
+                    f"give a URL, or --format, one of {listed(FORMATS)}"
+                )
+        for name in unused:
+            if getattr(settings, name) is not None:
+                raise InputError(f"{flag_name(name)} does not apply to a {format} export")
+        return cls(target, format, settings)
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        if self.settings.view:
+            return (self.settings.view,)
+        return {DATABASE: VIEWS, "xlsx": ("rules", "itemsets")}.get(self.format, ("rules",))
+
+
+@dataclass(frozen=True)
+class Exported:
+    target: str
+    """Without any password."""
+    run_id: int
+    status: str
+    """written, or unchanged if the target had this very export already."""
