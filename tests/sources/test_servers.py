@@ -1,7 +1,5 @@
-import os
 import sqlite3
 import traceback
-import uuid
 from contextlib import closing
 from datetime import date
 from decimal import Decimal
@@ -20,24 +18,6 @@ SALES = """
     INSERT INTO "Sales 100%" VALUES
         (NULL, NULL, NULL, NULL), (1, '007', 1, 'a:b'), (1, '7', 0.5, 'x'), (2, '7', -1, 'x');
 """
-
-
-@pytest.fixture
-def postgres():
-    """Runs set-up statements in a new database, and gives its URL."""
-    if not (server := os.environ.get("RULEDUCK_TEST_POSTGRES")):
-        pytest.skip("there is no PostgreSQL server: RULEDUCK_TEST_POSTGRES is not set")
-    url = sa.make_url(server).set(database=f"test_{uuid.uuid4().hex}")
-
-    def execute(where, statements):
-        engine = sa.create_engine(where, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT")
-        with engine.connect() as connection:
-            connection.execution_options(no_parameters=True).exec_driver_sql(statements)
-        return url.render_as_string(hide_password=False)
-
-    execute(server, f"CREATE DATABASE {url.database}")
-    yield lambda statements: execute(url, statements)
-    execute(server, f"DROP DATABASE {url.database}")
 
 
 @pytest.fixture(params=["sqlite file", "sqlite url", "postgres"])

@@ -13,6 +13,7 @@ from ruleduck import options
 from ruleduck.errors import InputError, quoted
 from ruleduck.jobs.commands import COMMANDS
 from ruleduck.jobs.files import Table, option_names
+from ruleduck.journal import Journal
 from ruleduck.publishing.targets import Export
 from ruleduck.settings import DEFAULT_STORE, FILES, RESOURCES, LoadSettings
 from ruleduck.sources import places
@@ -41,7 +42,10 @@ def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) ->
     command, source = given.pop("command"), given.pop("source", None)
     loads, exports = given.pop("load"), given.pop("export")
     kind = COMMANDS[command].settings
-    usable = set(option_names(kind)) - ({"as_of"} if "time" not in given else set())
+    usable = set(option_names(kind))
+    if "as_of" in overrides and "time" not in given:
+        usable.discard("as_of")
+        Journal().notice("The job has no time column, so --as-of does not apply to it.")
     given = _with_paths(given, kind, folder) | {"job": name}
     given |= {key: each for key, each in overrides.items() if key in usable}
 
@@ -89,8 +93,8 @@ def _filled(value: Any) -> Any:
             raise InputError(f"the environment variable {found[2]} is not set")
         before, after = value[: found.start()], value[found.end() :]
         # A password may hold @ or /, which would end it. One variable for user:password may not.
-        is_login = "://" in before and "@" in after and "@" not in before
-        is_parameter = "://" in before and before.endswith("=")
+        is_login = places.is_url(before) and "@" in after and "@" not in before
+        is_parameter = places.is_url(before) and before.endswith("=")
         return (
             quote(os.environ[found[2]], safe=":")
             if is_login or is_parameter

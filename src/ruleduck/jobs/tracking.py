@@ -104,7 +104,7 @@ class Tracker:
         guards.check(self._asked, n_baskets, max(days["day"].to_pylist(), default=None))
 
     def _fingerprint(self, workspace: Session, lines: Lines) -> str:
-        """Of the lines in any order, the settings as they were asked for, and the program."""
+        """Of the lines in any order, the settings as asked for, the source and the program."""
         from importlib.metadata import version
 
         open_again = {
@@ -114,6 +114,7 @@ class Tracker:
             workspace.value(render("jobs/fingerprint", lines=lines)),
             baselines.decisive(replace(lines.settings, **open_again).to_json()),
             [vars(each) for each in self.journal.left_out],
+            self._attempt.columns["source"],
             version("ruleduck"),
         ]
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
