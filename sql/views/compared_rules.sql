@@ -10,6 +10,12 @@
 md5(coalesce('=' || segment, '') || chr(0) || list_aggregate({{ items }}, 'string_agg', chr(0)))
 {%- endmacro %}
 WITH
+    named AS NOT MATERIALIZED (
+        SELECT run_id, one.segment, rule_id, rule, antecedent, consequent, whole.items
+        FROM ({% include "views/named_rules.sql" %}) AS one
+        JOIN (FROM itemset_details {{ among }}) AS whole USING (run_id, itemset_id)
+    ),
+    pairs AS NOT MATERIALIZED ({{ pairs }}),
     either AS (
         SELECT
             run_id,
@@ -25,12 +31,9 @@ WITH
         FROM (
             {% for side, _ in sides %}
             {{ "UNION ALL" if not loop.first }}
-            SELECT
-                pair.*, named.segment, rule_id, rule, antecedent, consequent, whole.items,
-                {{ "true" if loop.first else "false" }} AS is_present
-            FROM ({% include "views/named_rules.sql" %}) AS named
-            JOIN (FROM itemset_details {{ among }}) AS whole USING (run_id, itemset_id)
-            JOIN ({{ pairs }}) AS pair ON pair.{{ side }}run_id = named.run_id
+            SELECT pairs.*, named.* EXCLUDE (run_id), {{ "true" if loop.first else "false" }} AS is_present
+            FROM named
+            JOIN pairs ON pairs.{{ side }}run_id = named.run_id
             {% endfor %}
         )
         GROUP BY 1, 2, 3, 4
