@@ -13,7 +13,7 @@ from ruleduck.cli.nightly import opened
 from ruleduck.cli.options import Command, grouped, options_of
 from ruleduck.cli.output import emit, output_options
 from ruleduck.cli.reading import run_options, with_segment
-from ruleduck.cli.tables import cell, print_table, printable
+from ruleduck.cli.tables import cell, print_table
 from ruleduck.errors import InputError, counted
 from ruleduck.options import flag_name
 from ruleduck.settings import Settings
@@ -84,9 +84,9 @@ def _health(health: Row) -> None:
     if now["closed_on"]:
         click.echo(f"There are never baskets on {', '.join(now['closed_on'])}.")
     for name, both in health["settings"].items():
-        old, new = ("not set" if each is None else each for each in both.values())
+        old, new = (cell(name, each) or "not set" for each in both.values())
         subject = "The source" if name == "source" else flag_name(name)
-        click.echo(printable(f"{subject} was {old}, and is now {new}."))
+        click.echo(f"{subject} was {old}, and is now {new}.")
 
 
 def _stretches(days: Sequence[date]) -> str:
