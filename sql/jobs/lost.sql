@@ -11,7 +11,7 @@ WITH
             segment,
             list_select((SELECT list(id ORDER BY place ASC) FROM ruleduck_items JOIN ids USING (item)), item_ids) AS ids
         FROM ruleduck_itemsets
-        JOIN ruleduck_segments USING (segment_id)
+        LEFT JOIN ruleduck_segments USING (segment_id)
     ),
     earlier AS (
         SELECT
@@ -25,7 +25,7 @@ WITH
             run_id,
             itemset_id
         FROM {{ schema }}.stored_itemsets
-        JOIN {{ schema }}.segments USING (run_id, segment_id)
+        LEFT JOIN {{ schema }}.segments USING (run_id, segment_id)
         WHERE {{ earlier }}
     )
 {% import "views/names.sql" as names %}

@@ -2,6 +2,7 @@
    Out: a row per pair and rule that is new, dropped, or kept with a significant shift.
 
    A run that lacks a rule may still have its counts, among its itemsets or its recounts. #}
+{% import "views/names.sql" as naming %}
 {% set prefix = "" %}
 {% set rule_rows = "(FROM stored_rules " ~ among ~ ")" %}
 {% set itemset_rows = "(FROM stored_itemsets " ~ among ~ ")" %}
@@ -11,41 +12,43 @@ md5(coalesce('=' || segment, '') || chr(0) || list_aggregate({{ items }}, 'strin
 {%- endmacro %}
 WITH
     named AS NOT MATERIALIZED (
-        SELECT run_id, one.segment, rule_id, rule, antecedent, consequent, whole.items
+        SELECT run_id, segment, rule_id, rule, antecedent, consequent, item_ids
         FROM ({% include "views/named_rules.sql" %}) AS one
-        JOIN (FROM itemset_details {{ among }}) AS whole USING (run_id, itemset_id)
+        LEFT JOIN {{ itemset_rows }} AS whole USING (run_id, itemset_id)
     ),
-    pairs AS NOT MATERIALIZED ({{ pairs }}),
-    either AS (
+    pairs AS NOT MATERIALIZED (
         SELECT
-            run_id,
-            earlier_run_id,
-            segment COLLATE "binary" AS segment,
-            rule_id,
-            arg_max(rule, is_present) AS rule,
-            any_value(antecedent) AS antecedent,
-            any_value(consequent) AS consequent,
-            any_value(items) AS items,
-            bool_or(is_present) AS is_present,
-            bool_or(NOT is_present) AS was_present
-        FROM (
-            {% for side, _ in sides %}
-            {{ "UNION ALL" if not loop.first }}
-            SELECT pairs.*, named.* EXCLUDE (run_id), {{ "true" if loop.first else "false" }} AS is_present
-            FROM named
-            JOIN pairs ON pairs.{{ side }}run_id = named.run_id
-            {% endfor %}
-        )
-        GROUP BY 1, 2, 3, 4
+            run.job,
+            pair.*,
+            earlier.as_of < run.window_start OR run.as_of < earlier.window_start AS is_apart,
+            run.n_rules + earlier.n_rules AS n_tests
+        FROM ({{ pairs }}) AS pair
+        JOIN runs AS run ON run.run_id = pair.run_id
+        JOIN runs AS earlier ON earlier.run_id = pair.earlier_run_id
+    ),
+    {# A rule of both runs comes from the later, and only if it can be tested. #}
+    either AS (
+        {% for side, has_it in sides %}
+        {% set other_side, other_has_it = sides[1 - loop.index0] %}
+        {{ "UNION ALL BY NAME" if not loop.first }}
+        SELECT pairs.*, named.* EXCLUDE (run_id), true AS {{ has_it }}, twin.run_id IS NOT NULL AS {{ other_has_it }}
+        FROM named
+        JOIN pairs ON pairs.{{ side }}run_id = named.run_id
+        LEFT JOIN named AS twin ON twin.run_id = pairs.{{ other_side }}run_id
+            AND twin.rule_id = named.rule_id
+            AND twin.segment COLLATE "binary" IS NOT DISTINCT FROM named.segment
+        WHERE twin.run_id IS NULL{{ " OR is_apart" if loop.first }}
+        {% endfor %}
     ),
     known AS NOT MATERIALIZED (
-        SELECT run_id, {{ key("items") }} AS key, count FROM itemset_details {{ among }}
+        SELECT run_id, {{ key(naming.of("", "item_ids")) }} AS key, count
+        FROM {{ itemset_rows }}
+        LEFT JOIN segments USING (run_id, segment_id)
         UNION ALL
         SELECT run_id, {{ key("items") }}, count FROM stored_recounts {{ among }}
     ),
     measured AS (
         SELECT
-            run.job,
             either.*,
             {% for side, _ in sides %}
             {{ side }}whole.count AS {{ side }}count,
@@ -55,13 +58,11 @@ WITH
             ({{ side }}whole.count * {{ side }}part.n_baskets)::DOUBLE
                 / nullif({{ side }}left_side.count * {{ side }}right_side.count, 0) AS {{ side }}lift,
             {{ side }}part.min_count AS {{ side }}min_count,
-            {{ side }}run.settings AS {{ side }}settings,
+            {{ side }}run.settings AS {{ side }}settings{{ "," if not loop.last }}
             {% endfor %}
-            earlier_run.as_of < run.window_start OR run.as_of < earlier_run.window_start AS is_apart,
-            run.n_rules + earlier_run.n_rules AS n_tests
         FROM (
             SELECT *, {{ key("items") }} AS whole, {{ key("antecedent") }} AS left_side, {{ key("consequent") }} AS right_side
-            FROM either
+            FROM (SELECT *, {{ naming.of("", "item_ids") }} AS items FROM either)
         ) AS either
         {% for side, _ in sides %}
         JOIN runs AS {{ side }}run ON {{ side }}run.run_id = either.{{ side }}run_id
