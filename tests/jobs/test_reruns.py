@@ -88,8 +88,9 @@ def test_a_chosen_threshold_is_pinned_and_a_given_one_is_not():
     many = baskets("ab*2000 c*1000")
     small, large = thresholds(HARDWARE), thresholds(many, job="default")
     assert small != large
-    assert thresholds(many) == thresholds(many * 2) == small
+    assert thresholds(many) == thresholds([[]]) == thresholds(many * 2) == small
     assert thresholds(many, min_support=0.5) == (None, 0.5)
+    thresholds([[]])
     assert thresholds(many) == large
 
 

@@ -27,7 +27,7 @@ def chosen(asked: Settings, settings_json: str) -> list[str]:
 
 
 def pinned(asked: Settings, latest: RunRow, journal: Journal) -> Settings:
-    """With the thresholds that were chosen for the job's latest run, unless that found nothing."""
+    """With the thresholds that were chosen for the job's latest run."""
     earlier, names = json.loads(latest["settings"]), set(latest["chosen"] or ())
     if (
         asked.by
@@ -37,7 +37,7 @@ def pinned(asked: Settings, latest: RunRow, journal: Journal) -> Settings:
         name: earlier[name]
         for group in CHOICES
         for name in group
-        if name in names and _is_open(asked, group) and latest["n_itemsets"]
+        if name in names and _is_open(asked, group)
     }
     if pins:
         flags = " ".join(f"{flag_name(name)} {value}" for name, value in pins.items())

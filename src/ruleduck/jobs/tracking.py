@@ -95,6 +95,8 @@ class Tracker:
                 insert_table(store, name, run_id, table)
 
         chosen = baselines.chosen(self._asked, rows.run["settings"])
+        if not rows.run["n_itemsets"]:  # A choice made on an empty feed is not worth pinning.
+            chosen = [name for name in chosen if getattr(self.settings, name) is not None]
         return self._attempt.commit({**rows.run, "chosen": chosen}, write)
 
     def _guard(self, days: pa.Table) -> None:
