@@ -16,7 +16,6 @@ FAULTY = """
 import os, resource, signal, sys
 from ruleduck.cli.main import main
 from ruleduck.session import Session
-import ruleduck.jobs.running, ruleduck.store.dialect
 
 text, nth, fault, *arguments = sys.argv[1:]
 run, seen = Session.run, []

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, Protocol, Self
 
-from ruleduck.errors import InputError, LockedError
+from ruleduck.errors import InputError, LimitError, LockedError
 from ruleduck.failures import explain
 from ruleduck.journal import Journal
 from ruleduck.options import Number
@@ -94,9 +94,9 @@ class Attempt:
         with suppress(Exception):
             if isinstance(store.place, Connection) and Session(store.place).is_in_transaction():
                 return  # It is the caller's, and a write that failed would abort it.
-            is_slip = isinstance(error, InputError | KeyboardInterrupt)
+            is_slip = isinstance(error, InputError | LimitError | KeyboardInterrupt)
             if is_slip and self._settings.job == DEFAULT_JOB and not store.has_results():
-                return  # A mistyped first try should not leave a store behind.
+                return  # A first try that is refused should not leave a store behind.
             with store.writing() as opened:
                 if not self._has_landed(opened):
                     columns = {"status": "failed", "error": explain(error)[0]}
