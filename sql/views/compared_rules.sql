@@ -12,7 +12,7 @@ md5(coalesce('=' || segment, '') || chr(0) || list_aggregate({{ items }}, 'strin
 {%- endmacro %}
 WITH
     named AS NOT MATERIALIZED (
-        SELECT run_id, segment, rule_id, rule, antecedent, consequent, item_ids
+        SELECT run_id, segment, rule_id, rule, antecedent, consequent, whole.item_ids
         FROM ({% include "views/named_rules.sql" %}) AS one
         LEFT JOIN {{ itemset_rows }} AS whole USING (run_id, itemset_id)
     ),

@@ -29,10 +29,6 @@ def chosen(asked: Settings, settings_json: str) -> list[str]:
 def pinned(asked: Settings, latest: RunRow, journal: Journal) -> Settings:
     """With the thresholds that were chosen for the job's latest run."""
     earlier, names = json.loads(latest["settings"]), set(latest["chosen"] or ())
-    if (
-        asked.by
-    ):  # A chosen support comes with a floor for small segments, and a given one has none.
-        names.discard("min_support")
     pins = {
         name: earlier[name]
         for group in CHOICES
