@@ -1,4 +1,5 @@
-{# Every kept itemset with its names, its support and its id. #}
+{# Every kept itemset with its names, its support and its id.
+   Every join finds a row; they are LEFT so that the planner never hashes the itemsets. #}
 {% import "views/names.sql" as names %}
 SELECT
     job,
@@ -15,6 +16,6 @@ SELECT
     itemset_id,
     item_ids
 FROM stored_itemsets
-JOIN segments USING (run_id, segment_id)
-JOIN runs USING (run_id)
+LEFT JOIN segments USING (run_id, segment_id)
+LEFT JOIN runs USING (run_id)
 WHERE is_kept

@@ -30,6 +30,10 @@ class LockedError(RuleduckError):
     exit_code = 4
 
 
+class GuardError(RuleduckError):
+    """The data did not pass `--min-baskets` or `--max-staleness`."""
+
+
 class StepError(RuleduckError):
     """One of ruleduck's own SQL steps failed; `step` and `sql` say which."""
 

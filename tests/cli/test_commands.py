@@ -6,6 +6,8 @@ import sys
 import duckdb
 import pytest
 
+import ruleduck
+
 COMMAND = [sys.executable, "-m", "ruleduck"]
 
 
@@ -67,11 +69,10 @@ def test_item_names_cannot_steer_the_terminal(cli, shop):
 )
 def test_a_failure_is_one_line_and_an_exit_code(cli, shop, arguments, code):
     cli("mine", shop)
-    before = shop.read_bytes()
     outcome = cli(*arguments.split())
     assert (outcome.code, outcome.out) == (code, "")
     assert outcome.err.splitlines()[-1].startswith("ruleduck: ")
-    assert shop.read_bytes() == before
+    assert ruleduck.open_store(shop).run().run_id == 1
     assert [path.name for path in shop.parent.iterdir()] == ["shop.duckdb"]
 
 

@@ -1,6 +1,5 @@
 """Puts the groups that items belong to in place of the items, or beside them."""
 
-import re
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -17,8 +16,6 @@ from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import comparable, keep
 from ruleduck.templates import render
 
-DATA_FILE = re.compile(r"(?i)[/\\]|\.(csv|tsv|txt|gz|parquet|jsonl?|xlsx?|duckdb|db|sqlite)$")
-
 
 class Grouped(NamedTuple):
     sql: str
@@ -34,7 +31,7 @@ def read_products(
     if products is None:
         return None, settings
     if isinstance(products, str):
-        if places.is_url(products) or DATA_FILE.search(products) or not _has_tables(source):
+        if places.is_url(products) or places.is_file_name(products) or not _has_tables(source):
             settings = replace(settings, products=places.address_of(products))
         else:
             products, table = source, products

@@ -20,10 +20,16 @@ SIGNATURES = {
     "gzip": rb"\x1f\x8b",
 }
 SIGNATURE_BYTES = 16
+FILE_NAME = re.compile(r"(?i)[/\\]|\.(csv|tsv|txt|gz|parquet|jsonl?|xlsx?|duckdb|db|sqlite)$")
 
 
 def is_url(source: Any) -> bool:
     return isinstance(source, str) and bool(re.match(r"\s*[\w+:]{2,}://", source))
+
+
+def is_file_name(name: Any) -> bool:
+    """Whether a name that could be a table's is a file's."""
+    return isinstance(name, str) and bool(FILE_NAME.search(name))
 
 
 def is_named(source: Any) -> bool:

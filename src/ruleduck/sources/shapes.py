@@ -73,7 +73,7 @@ def _as_spelled(settings: S, types: Mapping[str, str], owner: str) -> S:
     """With the columns that were named spelled as the source spells them."""
     found: dict[str, Any] = {
         role: find_column(name, types, owner)
-        for role in ("item", "by", *LINE_ROLES)
+        for role in ("item", "by", "time", *LINE_ROLES)
         if (name := vars(settings).get(role))
     }
     if settings.products is None:
