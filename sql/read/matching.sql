@@ -11,6 +11,14 @@
     {% endfor %}
 {% endmacro %}
 
+{% macro bounded(filter) %}
+    {% for name, sign in (("at_least", ">="), ("at_most", "<=")) %}
+    {% for bound in filter[name] %}
+    AND {{ bound.measure }} {{ sign }} ${{ name }}[{{ loop.index }}]
+    {% endfor %}
+    {% endfor %}
+{% endmacro %}
+
 {# The itemset with this id holds every item of a bound list, by value or by label. #}
 {% macro holds(schema, id, name, filter) %}
     {% for _ in filter[name] %}

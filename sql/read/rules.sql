@@ -1,20 +1,46 @@
-{# In: a run and a filter. Out: the matching rows of `rule_history`, or how many there are. #}
+{# In: a run and a filter; with `best`, the $picked_ columns of the best rules.
+   Out: the matching rows of `rule_history` or `best_rules`, or how many there are. #}
 {% import "read/matching.sql" as matching %}
 {% set conditions %}
-    {{ matching.shared(filter, "len(antecedent_ids) + len(consequent_ids)") }}
+    {{ matching.shared(filter, "size") }}
+    {{ matching.bounded(filter) }}
     {{ "AND NOT is_redundant" if filter.drop_redundant }}
+    {{ "AND is_significant" if filter.significant }}
 {% endset %}
 {% set prefix = schema ~ "." %}
 {% set itemset_rows = schema ~ ".stored_itemsets" %}
+{% set described = "views/worded_rules.sql" if filter.best else "views/named_rules.sql" %}
 {% set in_order %}
-    ORDER BY {{ filter.sort }} DESC, count DESC, antecedent_count ASC, itemset_id ASC, consequent_id ASC
+    ORDER BY
+    {% if filter.best and not filter.sort %}
+        segment_id ASC, rank ASC
+    {% else %}
+        {# The logarithms still differ where a p-value is too small for a double. #}
+        {{ {"p_value": "log_p ASC", "adjusted_p_value": "log_adjusted_p ASC"}.get(filter.sort, (filter.sort or "lift") ~ " DESC") }} NULLS LAST,
+        count DESC, antecedent_count ASC, itemset_id ASC, consequent_id ASC
+    {% endif %}
 {% endset %}
 {% set matches %}
-    FROM ({% with rule_rows = "with_items" %}{% include "views/named_rules.sql" %}{% endwith %})
+    {% with
+        rule_rows = "with_items",
+        untested = not filter.needs_test and (counting or (filter.limit is not none and not filter.best))
+    %}
+    FROM ({% include described %})
+    {% endwith %}
     WHERE run_id = $run_id {{ conditions }}
 {% endset %}
 WITH with_items AS NOT MATERIALIZED (
-    SELECT * FROM {{ schema }}.stored_rules
+    SELECT *
+    {% if filter.best %}
+    FROM (
+        SELECT $run_id::INTEGER AS run_id, unnest($picked_best_general_confidence::DOUBLE[]) AS best_general_confidence
+        {% for column in ("rank", "itemset_id", "antecedent_id", "consequent_id") %}
+        , unnest($picked_{{ column }}::INTEGER[]) AS {{ column }}
+        {% endfor %}
+    )
+    {% else %}
+    FROM {{ schema }}.stored_rules
+    {% endif %}
     WHERE run_id = $run_id
         {{ matching.holds(schema, "itemset_id", "containing", filter) }}
         {{ matching.holds(schema, "antecedent_id", "antecedent", filter) }}
@@ -22,8 +48,9 @@ WITH with_items AS NOT MATERIALIZED (
 )
 {% if counting %}
 SELECT count(*) {{ matches if conditions | trim else "FROM with_items" }}
-{% elif filter.limit is none %}
+{% elif filter.limit is none or filter.best %}
 SELECT * EXCLUDE ({% include "views/rule_internals.sql" %}) {{ matches }} {{ in_order }}
+{{ "LIMIT " ~ filter.limit if filter.limit is not none }}
 {% else %}
 {# Names cost far more than measures, so the first rows are chosen before any is named. #}
 , first_rows AS MATERIALIZED (

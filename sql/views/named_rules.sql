@@ -1,64 +1,21 @@
-{# In: `rule_rows` and `itemset_rows`, from the stored tables, whose schema is `prefix`.
-   Out: those rules with their names, their measures and their ids.
-
-   The measures are defined only here. Products of counts are exact up to three billion baskets.
-   Every join finds a row; they are LEFT so that the planner never hashes the rules. #}
+{# In: as for counted_rules. With `untested`, the p-values are left out.
+   Out: those rules with their names, their measures and their ids. #}
 {% import "views/names.sql" as names %}
-{% set with_length = "strlen(item) || ':' || item" %}
+{% import "views/measures.sql" as measures %}
+{% set counted %}({% include "views/counted_rules.sql" %}){% endset %}
+{% set measured = "(" ~ measures.measured(counted) ~ ")" %}
 SELECT
     job,
     run_id,
     segment,
-    md5(
-        {{ names.joined(prefix, "antecedent_ids", with_length, "") }}
-        || '>' || {{ names.joined(prefix, "consequent_ids", with_length, "") }}
-    ) AS rule_id,
-    '{' || {{ names.joined(prefix, "antecedent_ids", "label", ", ") }}
-        || '} => {' || {{ names.joined(prefix, "consequent_ids", "label", ", ") }} || '}' AS rule,
+    {{ names.rule_id(prefix) }} AS rule_id,
+    {{ names.rule(prefix) }} AS rule,
     {{ names.of(prefix, "antecedent_ids") }} AS antecedent,
     {{ names.of(prefix, "consequent_ids") }} AS consequent,
     count,
     antecedent_count,
     consequent_count,
-    count::DOUBLE / n_baskets AS support,
-    count::DOUBLE / antecedent_count AS confidence,
-    (count * n_baskets)::DOUBLE / (antecedent_count * consequent_count) AS lift,
-    (count * n_baskets - antecedent_count * consequent_count)::DOUBLE / (n_baskets * n_baskets) AS leverage,
-    CASE
-        WHEN count = antecedent_count THEN 'infinity'::DOUBLE
-        ELSE (antecedent_count * (n_baskets - consequent_count))::DOUBLE
-            / (n_baskets * (antecedent_count - count))
-    END AS conviction,
-    count::DOUBLE / antecedent_count - best_general_confidence AS improvement,
-    count::DOUBLE / antecedent_count <= best_general_confidence AS is_redundant,
+    * EXCLUDE (job, run_id, segment, count, antecedent_count, consequent_count),
     {{ names.of(prefix, "antecedent_ids", "label") }} AS antecedent_labels,
-    {{ names.of(prefix, "consequent_ids", "label") }} AS consequent_labels,
-    itemset_id,
-    antecedent_id,
-    consequent_id,
-    antecedent_ids,
-    consequent_ids,
-    best_general_confidence
-FROM (
-    SELECT
-        rule.*,
-        job,
-        segment,
-        n_baskets,
-        whole.count,
-        antecedent.count AS antecedent_count,
-        consequent.count AS consequent_count,
-        antecedent.item_ids AS antecedent_ids,
-        consequent.item_ids AS consequent_ids
-    FROM {{ rule_rows }} AS rule
-    LEFT JOIN (
-        SELECT run_id, itemset_id, item_ids, count, job, segment, segments.n_baskets
-        FROM {{ itemset_rows }}
-        JOIN {{ prefix }}segments USING (run_id, segment_id)
-        JOIN {{ prefix }}runs USING (run_id)
-    ) AS consequent ON consequent.run_id = rule.run_id AND consequent.itemset_id = rule.consequent_id
-    LEFT JOIN {{ itemset_rows }} AS whole
-        ON whole.run_id = rule.run_id AND whole.itemset_id = rule.itemset_id
-    LEFT JOIN {{ itemset_rows }} AS antecedent
-        ON antecedent.run_id = rule.run_id AND antecedent.itemset_id = rule.antecedent_id
-)
+    {{ names.of(prefix, "consequent_ids", "label") }} AS consequent_labels
+FROM {{ measured if untested is defined and untested else "(" ~ measures.tested(measured) ~ ")" }}

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ruleduck.loading import Loaded, load
     from ruleduck.mining import mine
     from ruleduck.profiling import Profile, profile
+    from ruleduck.recommending.evaluation import evaluate
     from ruleduck.results.history import Results, open_store
     from ruleduck.results.run import Run
     from ruleduck.shop import demo
@@ -24,6 +25,7 @@ __all__ = [
     "Run",
     "StepError",
     "demo",
+    "evaluate",
     "load",
     "mine",
     "open_store",
@@ -37,6 +39,7 @@ _MODULE_OF = {
     "Results": "results.history",
     "Run": "results.run",
     "demo": "shop",
+    "evaluate": "recommending.evaluation",
     "load": "loading",
     "mine": "mining",
     "open_store": "results.history",

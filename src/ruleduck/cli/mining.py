@@ -10,12 +10,9 @@ import click
 import ruleduck
 from ruleduck.cli.options import Command, options_of, quiet_option, source_argument
 from ruleduck.cli.progress import showing_progress
-from ruleduck.cli.reading import RULE_COLUMNS, with_segment
-from ruleduck.cli.tables import print_table
+from ruleduck.cli.screen import print_first_screen
 from ruleduck.errors import counted
 from ruleduck.settings import Settings
-
-FIRST_RULES = 10
 
 
 @click.command(cls=Command)
@@ -52,6 +49,7 @@ def demo(file: str) -> None:
     name = shlex.quote(file)
     click.echo(
         f"\nNext, try:\n  ruleduck rules {name} --containing gin\n"
+        f"  ruleduck recommend {name} --item gin --item limes\n"
         f"  ruleduck mine {name} --by store --min-support 0.02 --job stores",
         err=True,
     )
@@ -65,9 +63,4 @@ def _summarise(run: "ruleduck.Run", seconds: float) -> None:
         f"in {seconds:.1f} s, {kept}.",
         err=True,
     )
-    if not run.n_rules:
-        return
-    first = run.rules.filter(sort="leverage", limit=FIRST_RULES)
-    best = list(first.filter(drop_redundant=True)) or list(first)
-    click.echo("\nThe rules that most exceed chance (by leverage):", err=True)
-    print_table(best, with_segment(*RULE_COLUMNS)(best))
+    print_first_screen(run)

@@ -30,7 +30,7 @@ def _open(store: str, options: dict[str, Any]) -> "ruleduck.Results":
     return ruleduck.open_store(store, lock_timeout=float(timeout))
 
 
-def _run(store: str, options: dict[str, Any]) -> "ruleduck.Run":
+def chosen_run(store: str, options: dict[str, Any]) -> "ruleduck.Run":
     return _open(store, options).run(options.pop("run_id"), job=options.pop("job"))
 
 
@@ -58,11 +58,13 @@ def rules(store: str, **options: Any) -> None:
     """Print or export the rules of a run.
 
     \b
+    ruleduck rules shop.duckdb --best
     ruleduck rules shop.duckdb --containing milk --sort confidence
     ruleduck rules shop.duckdb --drop-redundant --output rules.parquet
     """
-    columns = with_segment(*RULE_COLUMNS, options["sort"])
-    _emit_patterns(_run(store, options).rules, columns, "rules", options)
+    asked = RuleFilter(**{name: options[name] for name in ("sort", "at_least", "at_most")})
+    columns = with_segment(*RULE_COLUMNS, *asked.measures)
+    _emit_patterns(chosen_run(store, options).rules, columns, "rules", options)
 
 
 @click.command(cls=Command)
@@ -77,7 +79,7 @@ def itemsets(store: str, **options: Any) -> None:
     ruleduck itemsets shop.duckdb --maximal --min-size 2
     """
     columns = with_segment("items", "size", "count", "support")
-    _emit_patterns(_run(store, options).itemsets, columns, "itemsets", options)
+    _emit_patterns(chosen_run(store, options).itemsets, columns, "itemsets", options)
 
 
 @click.command(cls=Command)
@@ -114,7 +116,7 @@ def baskets(store: str, item: tuple[str, ...], segment: str | None, **options: A
     \b
     ruleduck baskets shop.duckdb --item hammer --item nails
     """
-    run, source = _run(store, options), options.pop("source")
+    run, source = chosen_run(store, options), options.pop("source")
     emit(
         lambda limit: run.baskets(item, segment=segment, limit=limit, source=source),
         lambda rows: list(rows[0]),

@@ -4,20 +4,24 @@ import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from itertools import zip_longest
 from typing import Any
 
 import click
 
-NARROWEST_WRAPPED_COLUMN = 24
+NARROWEST_WRAPPED_COLUMN = 20
+SUPPORTS = ("support", "antecedent_support", "consequent_support")
 FORMATS = {
-    "support": "{:.2%}",
-    "confidence": "{:.1%}",
-    "improvement": "{:+.1%}",
+    **dict.fromkeys(SUPPORTS, "{:.2%}"),
+    **dict.fromkeys(("confidence", "confidence_low", "confidence_high", "hit_rate"), "{:.1%}"),
+    **dict.fromkeys(("improvement", "added_value"), "{:+.1%}"),
+    **dict.fromkeys(("lift", "conviction", "odds_ratio", "chi_square"), "{:,.2f}"),
+    **dict.fromkeys(("certainty", "zhangs_metric", "jaccard", "cosine"), "{:.3f}"),
+    **dict.fromkeys(("kulczynski", "imbalance", "phi"), "{:.3f}"),
+    **dict.fromkeys(("p_value", "adjusted_p_value"), "{:.2g}"),
     "leverage": "{:.4f}",
-    "lift": "{:,.2f}",
-    "conviction": "{:,.2f}",
 }
 
 
@@ -41,22 +45,29 @@ def cell(column: str, value: Any) -> str:
         return value.isoformat(" ", "seconds")
     if not isinstance(value, int | float):
         return printable(str(value))
-    if column == "support" and value < 0.001:
+    if column.endswith("p_value") and value < 1e-300:
+        return "<1e-300"
+    if column in SUPPORTS and value < 0.001:
         return f"{value * 100:.2g}%"
     return FORMATS.get(column, "{:,}" if re.match("count$|n_", column) else "{}").format(value)
 
 
-def print_table(rows: Sequence[dict[str, Any]], columns: Sequence[str]) -> None:
-    """Numbers align right. On a terminal, the widest column wraps to make the table fit."""
+def print_table(
+    rows: Sequence[dict[str, Any]], columns: Sequence[str], headings: Mapping[str, str] = {}
+) -> None:
+    """Numbers align right. On a terminal, the widest columns wrap to make the table fit."""
     from rich.cells import cell_len
 
-    lines = [list(columns), *([cell(name, row[name]) for name in columns] for row in rows)]
+    titles = [headings.get(name, name) for name in columns]
+    lines = [titles, *([cell(name, row[name]) for name in columns] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     is_number = [any(type(row[name]) in (int, float) for row in rows) for name in columns]
-    widest = widths.index(max(widths))
     if sys.stdout.isatty():
-        excess = max(0, sum(widths) + 2 * (len(widths) - 1) - shutil.get_terminal_size().columns)
-        widths[widest] = max(widths[widest] - excess, min(widths[widest], NARROWEST_WRAPPED_COLUMN))
+        room = shutil.get_terminal_size().columns - 2 * (len(widths) - 1)
+        for widest in range(min(max(widths), room), NARROWEST_WRAPPED_COLUMN - 1, -1):
+            widths = [min(width, widest) for width in widths]
+            if sum(widths) <= room:
+                break
 
     def aligned(cells: Sequence[str]) -> str:
         gaps = (" " * (width - cell_len(text)) for text, width in zip(cells, widths, strict=True))
@@ -65,11 +76,9 @@ def print_table(rows: Sequence[dict[str, Any]], columns: Sequence[str]) -> None:
 
     output = [click.style(aligned(lines[0]), bold=True)]
     for cells in lines[1:]:
-        pieces = [cells[widest]]
-        if len(pieces[0]) > widths[widest]:
-            pieces = textwrap.wrap(pieces[0], widths[widest], subsequent_indent="  ")
-        for piece in pieces:
-            cells[widest] = piece
-            output.append(aligned(cells))
-            cells = [""] * len(cells)
+        pieces = (
+            textwrap.wrap(text, width, subsequent_indent="  ") if len(text) > width else [text]
+            for text, width in zip(cells, widths, strict=True)
+        )
+        output += map(aligned, zip_longest(*pieces, fillvalue=""))
     click.echo("\n".join(output))

@@ -6,11 +6,13 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import duckdb
 import pyarrow as pa
 
+from ruleduck.results import best
 from ruleduck.session import Session
 from ruleduck.store import export
-from ruleduck.store.filters import Filter
+from ruleduck.store.filters import Filter, RuleFilter
 from ruleduck.store.location import Store
 from ruleduck.templates import render
 
@@ -80,7 +82,22 @@ class Patterns(Rows):
         chosen = self._filter
         with self._store.reading() as store:
             sql = render(chosen.step, schema=store.schema, filter=chosen, counting=counting)
-            yield store.session, sql, {"run_id": self._run_id, **chosen.values()}
+            values = {"run_id": self._run_id, **chosen.values()}
+            if isinstance(chosen, RuleFilter) and chosen.best:
+                values |= best.picks(store, self._run_id)
+            yield store.session, sql, values
+
+
+def held_rows(table: pa.Table) -> Rows:
+    """Rows that have been worked out already."""
+
+    @contextmanager
+    def open_query() -> Iterator[Query]:
+        with duckdb.connect() as connection:
+            connection.register("held", table)
+            yield Session(connection), "FROM held", {}
+
+    return Rows(open_query)
 
 
 def stored_rows(store: Store, table_and_clauses: str, **values: Any) -> Rows:

@@ -1,9 +1,11 @@
 """Which rules or itemsets to read, and in what order."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+from ruleduck.errors import InputError, suggestion
 from ruleduck.options import (
     Names,
     Number,
@@ -13,13 +15,54 @@ from ruleduck.options import (
     option,
     share,
     switch,
+    text,
     texts,
     unicode,
     whole,
 )
 
-FILTERS, ORDER = "Filters", "Order"
-RULE_MEASURES = ("lift", "confidence", "support", "count", "leverage", "conviction", "improvement")
+FILTERS, ORDER, RULE = "Filters", "Order", "Rule"
+P_VALUES = ("p_value", "adjusted_p_value")
+RULE_MEASURES = (
+    *("lift", "confidence", "support", "count", "leverage", "conviction", "improvement"),
+    *("antecedent_support", "consequent_support", "confidence_low", "confidence_high"),
+    *("added_value", "certainty", "zhangs_metric", "jaccard", "cosine", "kulczynski", "imbalance"),
+    *("odds_ratio", "phi", "chi_square", *P_VALUES),
+)
+N_BEST_RULES = 20
+
+
+@dataclass(frozen=True)
+class Bound:
+    measure: str
+    value: float
+
+
+Bounds = Mapping[str, Number] | str | Iterable[str | Bound]
+
+
+def bounds(given: object) -> tuple[Bound, ...]:
+    """
+    >>> bounds({"phi": -0.5}) == bounds("phi=-0.5") == (Bound("phi", -0.5),)
+    True
+    """
+    if isinstance(given, Mapping):
+        given = [f"{measure}={value}" for measure, value in given.items()]
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return tuple(each if isinstance(each, Bound) else _bound(str(each)) for each in several)
+
+
+def _bound(written: str) -> Bound:
+    measure, _, amount = (part.strip() for part in written.partition("="))
+    try:
+        value = float(amount)
+    except ValueError:
+        value = math.nan
+    if math.isnan(value):
+        raise ValueError("it must be a measure and a number, such as phi=0.3")
+    if measure not in RULE_MEASURES:
+        raise ValueError(f"that is no measure; {suggestion(measure, RULE_MEASURES)}")
+    return Bound(measure, value)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +95,9 @@ class Filter(Options):
     def values(self) -> dict[str, Any]:
         """The filters that are set, as values to bind."""
         return {
-            name: list(value) if isinstance(value, tuple) else value
+            name: [each.value if isinstance(each, Bound) else each for each in value]
+            if isinstance(value, tuple)
+            else value
             for name, value in vars(self).items()
             if value is not None
             and value != ()
@@ -69,16 +114,33 @@ class RuleFilter(Filter):
     consequent: Names = option(texts, "ITEM", "Must have this item on the right.", FILTERS, ())
     min_confidence: Number | None = option(share, "SHARE", "The least confidence.", FILTERS)
     min_lift: Number | None = option(number, "NUMBER", "The least lift.", FILTERS)
+    at_least: Bounds = option(
+        bounds, "MEASURE=X", "The least value of any measure. Repeatable.", FILTERS, ()
+    )
+    at_most: Bounds = option(bounds, "MEASURE=X", "The greatest value. Repeatable.", FILTERS, ())
+    significant: bool = option(
+        switch, "", "Only rules whose adjusted p-value is 0.05 or less.", FILTERS, False
+    )
+    best: bool = option(switch, "", "Only the rules to read first, in order.", FILTERS, False)
     drop_redundant: bool = option(
         switch, "", "Leave out rules that a more general rule matches or beats.", FILTERS, False
     )
-    sort: str = option(
+    sort: str | None = option(
         one_of(*RULE_MEASURES),
         "MEASURE",
-        f"Highest first: {', '.join(RULE_MEASURES)}.",
+        f"Highest first, or lowest for a p-value: {', '.join(RULE_MEASURES)}.  [default: lift]",
         ORDER,
-        "lift",
     )
+
+    @property
+    def measures(self) -> list[str]:
+        """Those that are sorted or bounded by."""
+        bounded = [each.measure for each in bounds(self.at_least) + bounds(self.at_most)]
+        return [*filter(None, [self.sort]), *bounded, *["adjusted_p_value"] * self.significant]
+
+    @property
+    def needs_test(self) -> bool:
+        return not set(self.measures).isdisjoint(P_VALUES)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,3 +157,19 @@ class ItemsetFilter(Filter):
         ORDER,
         "support",
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleChoice(Options):
+    """One rule to explain."""
+
+    rule: str | None = option(text, "RULE", "Its text, or the start of its rule_id.", RULE)
+    antecedent: Names = option(texts, "ITEM", "An item on the left. Repeatable.", RULE, ())
+    consequent: Names = option(texts, "ITEM", "An item on the right. Repeatable.", RULE, ())
+    segment: str | None = option(unicode, "NAME", "The segment, for a --by run.", RULE)
+    limit: int = option(whole(0), "N", "How many of its baskets to show.", RULE, 5)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if {bool(self.antecedent), bool(self.consequent)} != {self.rule is None}:
+            raise InputError("give either a rule, or both --antecedent and --consequent")

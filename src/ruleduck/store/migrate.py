@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from ruleduck.errors import InputError, listed
 from ruleduck.session import Session
+from ruleduck.store.filters import N_BEST_RULES
 from ruleduck.templates import identifier, render
 
 # In the order in which they depend on each other. They hold no data, so every upgrade replaces
@@ -19,7 +20,10 @@ VIEWS = (
     "rule_history",
     "rules",
     "rule_items",
+    "best_rules",
+    "rule_segments",
 )
+MACROS = ("recommend", "recommend_carts")
 
 
 @cache
@@ -84,7 +88,10 @@ def upgrade(session: Session, catalog: str) -> None:
         config.set_main_option("script_location", location.replace("%", "%%"))
         command.upgrade(config, "head")
     for view in VIEWS:
-        definition = render(f"views/{view}")
+        definition = render(f"views/{view}", n_best_rules=N_BEST_RULES)
         session.run(
             f"CREATE OR REPLACE VIEW {schema}.{view} AS\n{definition}", step=f"views/{view}"
         )
+    for macro in MACROS:
+        step = f"views/{macro}"
+        session.run(f"CREATE OR REPLACE MACRO {schema}.{render(step)}", step=step)

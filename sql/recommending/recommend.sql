@@ -1,0 +1,204 @@
+{# In: `run`, a query for one row of `runs`; `lines`, one for the columns cart, segment and item,
+   where a NULL item makes an empty cart; and `top`. The stored tables' schema is `prefix`.
+   Out: up to `top` rows for each cart: the items of the most confident rules whose antecedent it
+   holds, then popular items. An item that the cart holds is never offered. #}
+{% import "views/completeness.sql" as completeness %}
+{% import "views/measures.sql" as measures %}
+{% import "views/names.sql" as names %}
+{% set in_run = "run_id = (SELECT run_id FROM chosen_run)" %}
+{% macro spelling(text) -%}
+CASE WHEN (SELECT ignores_case FROM chosen_run) THEN lower({{ text }}) ELSE {{ text }} END COLLATE "binary"
+{%- endmacro %}
+WITH
+    chosen_run AS MATERIALIZED (
+        SELECT
+            run_id,
+            {{ completeness.is_complete() }} AS is_complete,
+            {{ completeness.has_single_consequents() }} AS has_single_consequents,
+            list_contains(json_keys(settings), 'ignore_case') AS ignores_case
+        FROM ({{ run }})
+    ),
+    run_itemsets AS NOT MATERIALIZED (FROM {{ prefix }}stored_itemsets WHERE {{ in_run }}),
+    cart_lines AS MATERIALIZED (
+        SELECT DISTINCT cart, segment_id, item_id
+        FROM (SELECT line.cart, line.segment AS segment_name, {{ spelling("line.item") }} AS spelling FROM ({{ lines }}) AS line) AS line
+        JOIN (FROM {{ prefix }}segments WHERE {{ in_run }}) AS part
+            ON part.segment COLLATE "binary" IS NOT DISTINCT FROM segment_name
+        LEFT JOIN (SELECT item_id, {{ spelling("item") }} AS spelling FROM {{ prefix }}stored_items) USING (spelling)
+    ),
+    {# Codes run from the item in fewest carts to the item in most. #}
+    item_codes AS MATERIALIZED (
+        SELECT segment_id, item_id, row_number() OVER (ORDER BY count(*) ASC, segment_id ASC, item_id ASC)::INTEGER AS code
+        FROM cart_lines
+        WHERE item_id IS NOT NULL
+        GROUP BY segment_id, item_id
+    ),
+    numbered_carts AS MATERIALIZED (
+        SELECT cart, segment_id, row_number() OVER ()::INTEGER AS cart_id, count(item_id) + {{ top }} AS depth
+        FROM cart_lines
+        GROUP BY cart, segment_id
+    ),
+    held AS MATERIALIZED (
+        SELECT cart_id, item_id, code
+        FROM cart_lines
+        JOIN numbered_carts USING (cart, segment_id)
+        JOIN item_codes USING (segment_id, item_id)
+    ),
+    {# The itemsets that are made of the carts' items. #}
+    possible AS MATERIALIZED (
+        SELECT itemset_id, list_sort(list(code), 'ASC') AS codes
+        FROM (
+            SELECT itemset_id, segment_id, len(item_ids) AS size, unnest(item_ids) AS item_id
+            FROM run_itemsets
+            WHERE itemset_id IN (SELECT antecedent_id FROM {{ prefix }}stored_rules WHERE {{ in_run }})
+        )
+        JOIN item_codes USING (segment_id, item_id)
+        GROUP BY itemset_id, size
+        HAVING count(*) = size
+    ),
+    {# A row for each rule and item that it offers, the best in place 1. Rules that cannot come
+       first, as a simpler one is sure to be stored, are skipped. #}
+    offers AS MATERIALIZED (
+        SELECT
+            row_number() OVER (ORDER BY
+                confidence DESC, count DESC, size ASC, consequent_size ASC, item COLLATE "binary" ASC,
+                itemset_id ASC, consequent_id ASC
+            )::INTEGER AS place,
+            antecedent_id, consequent_id, item_id, confidence, lift, count
+        FROM (
+            {% set counted %}
+            {% with
+                rule_rows = "(FROM " ~ prefix ~ "stored_rules WHERE " ~ in_run ~ " AND antecedent_id IN (SELECT itemset_id FROM possible))",
+                itemset_rows = "run_itemsets"
+            %}({% include "views/counted_rules.sql" %}){% endwith %}
+            {% endset %}
+            SELECT *, unnest(consequent_ids) AS item_id
+            FROM ({{ measures.measured(counted) }})
+            WHERE NOT (consequent_size > 1 AND (SELECT has_single_consequents FROM chosen_run))
+                AND NOT (is_redundant AND best_general_confidence > consequent_support AND (SELECT is_complete FROM chosen_run))
+        )
+        JOIN {{ prefix }}stored_items USING (item_id)
+    ),
+    ranked_offers AS MATERIALIZED (
+        SELECT
+            antecedent_id,
+            min(place) AS best_place,
+            arg_min(item_id, place) AS best_item_id,
+            list_sort(list(place), 'ASC')[1:(SELECT max(depth) FROM numbered_carts)] AS places
+        FROM (SELECT antecedent_id, item_id, min(place) AS place FROM offers GROUP BY antecedent_id, item_id)
+        GROUP BY antecedent_id
+    ),
+    antecedents AS MATERIALIZED (
+        SELECT
+            antecedent_id, best_place, best_item_id, len(codes) AS size,
+            {% for position in range(1, 7) %}
+            coalesce(codes[{{ position }}], codes[1]) AS code_{{ position }},
+            {% endfor %}
+            codes[7:] AS other_codes
+        FROM ranked_offers
+        JOIN possible ON itemset_id = antecedent_id
+    ),
+    {# An antecedent is found by its two rarest items, and then checked for the others. #}
+    matches AS MATERIALIZED (
+        SELECT found.cart_id, antecedent_id, best_place, best_item_id
+        FROM (
+            SELECT pair.cart_id, pair.cart_codes, antecedents.*
+            FROM (
+                SELECT cart_id, cart_codes, code_1, unnest(cart_codes[position:]) AS code_2
+                FROM (
+                    SELECT cart_id, cart_codes, unnest(cart_codes) AS code_1, generate_subscripts(cart_codes, 1) AS position
+                    FROM (SELECT cart_id, list_sort(list(code), 'ASC') AS cart_codes FROM held GROUP BY cart_id)
+                )
+            ) AS pair
+            JOIN antecedents USING (code_1, code_2)
+        ) AS found
+        WHERE CASE
+            {% for position in range(3, 7) %}
+            WHEN size < {{ position }} THEN true
+            WHEN NOT list_contains(cart_codes, code_{{ position }}) THEN false
+            {% endfor %}
+            WHEN size < 7 THEN true
+            ELSE list_has_all(cart_codes, other_codes)
+        END
+    ),
+    {# Each antecedent's best offer alone shows how good an offer must be to make the list. #}
+    cutoffs AS (
+        SELECT cart_id, list_sort(list(place), 'ASC')[{{ top }}] AS cutoff
+        FROM (SELECT cart_id, best_item_id AS item_id, min(best_place) AS place FROM matches GROUP BY ALL)
+        ANTI JOIN held USING (cart_id, item_id)
+        GROUP BY cart_id
+    ),
+    by_rule AS MATERIALIZED (
+        SELECT cart_id, unnest(places) AS place, generate_subscripts(places, 1) AS rank
+        FROM (
+            SELECT cart_id, list_sort(list(place), 'ASC')[1:{{ top }}] AS places
+            FROM (
+                SELECT cart_id, item_id, min(place) AS place
+                FROM (
+                    SELECT cart_id, cutoff, unnest(places[1:depth]) AS place
+                    FROM matches
+                    JOIN (
+                        SELECT cart_id, depth, coalesce(cutoff, 2147483647) AS cutoff
+                        FROM numbered_carts LEFT JOIN cutoffs USING (cart_id)
+                    ) USING (cart_id)
+                    JOIN ranked_offers USING (antecedent_id)
+                    WHERE matches.best_place <= cutoff
+                )
+                JOIN offers USING (place)
+                WHERE place <= cutoff
+                GROUP BY ALL
+            )
+            ANTI JOIN held USING (cart_id, item_id)
+            GROUP BY cart_id
+        )
+    ),
+    {# Where an item is not stored by itself, its commonest stored itemset stands in for it. #}
+    popular AS MATERIALIZED (
+        SELECT
+            segment_id, item_id,
+            row_number() OVER (PARTITION BY segment_id ORDER BY most DESC, item COLLATE "binary" ASC) AS position
+        FROM (
+            SELECT segment_id, item_id, max(count) AS most
+            FROM (
+                SELECT segment_id, unnest(item_ids) AS item_id, count
+                FROM run_itemsets
+                WHERE len(item_ids) = 1 OR NOT (SELECT is_complete FROM chosen_run)
+            )
+            GROUP BY segment_id, item_id
+        )
+        JOIN {{ prefix }}stored_items USING (item_id)
+    ),
+    offered AS MATERIALIZED (SELECT * FROM by_rule JOIN offers USING (place)),
+    by_popularity AS (
+        SELECT cart_id, item_id, n_offered + row_number() OVER (PARTITION BY cart_id ORDER BY position ASC) AS rank
+        FROM (
+            SELECT
+                cart_id, segment_id, coalesce(n_by_rule, 0) AS n_offered,
+                unnest(generate_series(1, least(depth, (SELECT max(position) FROM popular)))) AS position
+            FROM numbered_carts
+            LEFT JOIN (SELECT cart_id, count(*) AS n_by_rule FROM by_rule GROUP BY cart_id) USING (cart_id)
+            WHERE n_offered < {{ top }}
+        )
+        JOIN popular USING (segment_id, position)
+        ANTI JOIN held USING (cart_id, item_id)
+        ANTI JOIN offered USING (cart_id, item_id)
+    ),
+    reasons AS (
+        SELECT place, confidence, lift, count, {{ names.rule(prefix) }} AS rule, {{ names.rule_id(prefix) }} AS rule_id
+        FROM (FROM offers WHERE place IN (SELECT place FROM by_rule))
+        JOIN (SELECT itemset_id AS antecedent_id, item_ids AS antecedent_ids FROM run_itemsets) USING (antecedent_id)
+        JOIN (SELECT itemset_id AS consequent_id, item_ids AS consequent_ids FROM run_itemsets) USING (consequent_id)
+    )
+SELECT
+    cart, rank::INTEGER AS rank, item, label,
+    CASE WHEN place IS NULL THEN 'popular' ELSE 'rule' END AS reason,
+    rule, confidence, lift, count, rule_id
+FROM (
+    SELECT cart_id, rank, item_id, place FROM offered
+    UNION ALL
+    SELECT cart_id, rank, item_id, NULL FROM by_popularity WHERE rank <= {{ top }}
+)
+JOIN numbered_carts USING (cart_id)
+JOIN {{ prefix }}stored_items USING (item_id)
+LEFT JOIN reasons USING (place)
+ORDER BY cart ASC, rank ASC

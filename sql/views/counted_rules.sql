@@ -1,0 +1,33 @@
+{# In: `rule_rows` and `itemset_rows`, from the stored tables, whose schema is `prefix`.
+   Out: those rules with their items' ids, and all that their measures follow from.
+
+   Every join finds a row; they are LEFT so that the planner never hashes the rules. #}
+{% import "views/measures.sql" as measures %}
+SELECT
+    rule.*,
+    job,
+    segment,
+    consequent.segment_id,
+    n_baskets,
+    n_items,
+    n_segments,
+    whole.count,
+    antecedent.count AS antecedent_count,
+    consequent.count AS consequent_count,
+    antecedent.item_ids AS antecedent_ids,
+    consequent.item_ids AS consequent_ids,
+    antecedent.size + consequent.size AS size,
+    consequent.size AS consequent_size
+FROM {{ rule_rows }} AS rule
+LEFT JOIN (
+    SELECT
+        run_id, itemset_id, item_ids, len(item_ids) AS size, count,
+        job, segment, segment_id, segments.n_baskets, n_items, n_segments
+    FROM {{ itemset_rows }}
+    JOIN {{ measures.segments(prefix) }} AS segments USING (run_id, segment_id)
+    JOIN {{ prefix }}runs USING (run_id)
+) AS consequent ON consequent.run_id = rule.run_id AND consequent.itemset_id = rule.consequent_id
+LEFT JOIN {{ itemset_rows }} AS whole
+    ON whole.run_id = rule.run_id AND whole.itemset_id = rule.itemset_id
+LEFT JOIN (SELECT *, len(item_ids) AS size FROM {{ itemset_rows }}) AS antecedent
+    ON antecedent.run_id = rule.run_id AND antecedent.itemset_id = rule.antecedent_id

@@ -1,0 +1,53 @@
+{# In: as for counted_rules; `scope`, the columns within which rules compete; the `most` to pick in
+   each; and optionally `pool`, to look at only so many rules of the highest leverage.
+   Out: the picked rules with their ranks, and a row of rank 0 for each scope, all with `n_pooled`.
+
+   Reliable rules are taken in order of leverage, one for each itemset, and passed over once an
+   item of theirs is in two rows. So a pool gives the first rows of the whole answer. #}
+{% import "views/completeness.sql" as completeness %}
+{% import "views/measures.sql" as measures %}
+{% set counted %}({% include "views/counted_rules.sql" %}){% endset %}
+{% set in_order = "leverage DESC, confidence DESC, size ASC, itemset_id ASC, consequent_id ASC" %}
+WITH RECURSIVE
+    pooled AS MATERIALIZED (
+        SELECT
+            run_id, segment_id, itemset_id, antecedent_id, consequent_id, best_general_confidence,
+            count, antecedent_count, consequent_count, n_baskets, n_items, n_segments, size, leverage, confidence
+        FROM ({{ measures.measured(counted) }})
+        WHERE CASE WHEN is_redundant THEN false ELSE confidence_low > best_general_confidence END
+            AND (consequent_size = 1 OR run_id IN (SELECT run_id FROM {{ prefix }}runs WHERE NOT {{ completeness.has_single_consequents() }}))
+        {% if pool %}
+        ORDER BY {{ in_order }}
+        LIMIT {{ pool }}
+        {% endif %}
+    ),
+    reliable AS MATERIALIZED (
+        SELECT
+            run_id, segment_id, itemset_id, antecedent_id, consequent_id, best_general_confidence, item_ids,
+            row_number() OVER (ORDER BY {{ in_order }}) AS place
+        FROM ({{ measures.tested("pooled") }})
+        JOIN (SELECT run_id, itemset_id, item_ids FROM {{ itemset_rows }}) USING (run_id, itemset_id)
+        WHERE is_significant
+    ),
+    {# `once` and `twice` are the items in so many rows, and `itemsets` are those of the rows. #}
+    picks ({{ scope }}, rank, place, once, twice, itemsets) AS (
+        SELECT DISTINCT {{ scope }}, 0, 0::BIGINT, []::INTEGER[], []::INTEGER[], []::INTEGER[][] FROM pooled
+        UNION ALL
+        SELECT
+            {{ scope }}, rank + 1, place,
+            list_concat(once, item_ids), list_concat(twice, list_intersect(once, item_ids)), list_append(itemsets, item_ids)
+        FROM (
+            SELECT {{ scope }}, min(reliable.place) AS place, arg_min(item_ids, reliable.place) AS item_ids
+            FROM reliable
+            JOIN picks USING ({{ scope }})
+            WHERE rank < {{ most }} AND reliable.place > picks.place
+                AND CASE WHEN list_has_any(item_ids, twice) THEN false ELSE NOT list_contains(itemsets, item_ids) END
+            GROUP BY {{ scope }}
+        )
+        JOIN (SELECT * EXCLUDE (place) FROM picks) USING ({{ scope }})
+    )
+SELECT
+    {{ scope }}, rank, itemset_id, antecedent_id, consequent_id, best_general_confidence,
+    (SELECT count(*) FROM pooled) AS n_pooled
+FROM picks
+LEFT JOIN reliable USING ({{ scope }}, place)

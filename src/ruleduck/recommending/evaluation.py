@@ -1,0 +1,150 @@
+"""How often recommendations find an item that was hidden from a basket they were not mined from."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from datetime import date
+from fractions import Fraction
+from typing import Any
+
+from ruleduck.errors import InputError, counted, quoted
+from ruleduck.journal import Journal
+from ruleduck.mining import mine
+from ruleduck.options import keywords_of
+from ruleduck.recommending.offers import offers
+from ruleduck.recommending.options import EvaluationSettings
+from ruleduck.results.run import Run
+from ruleduck.session import Connection, Session
+from ruleduck.settings import BasketSettings, Settings
+from ruleduck.sources import values
+from ruleduck.sources.columns import USUAL_NAMES
+from ruleduck.sources.lines import Lines, open_lines
+from ruleduck.sources.relation import keep
+from ruleduck.store.location import Store
+from ruleduck.templates import render
+from ruleduck.workspace import open_workspace
+
+USUAL_NAMES.setdefault(
+    "time",
+    "(basket|transaction|txn|order|invoice|receipt|sales?|purchase)?(date|day|datetime|timestamp)"
+    "|(sold|ordered|purchased)(at|on)",
+)
+RESOURCES = ("memory_limit", "threads")
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Rates are shares of the tested baskets."""
+
+    at: int
+    hit_rate: float
+    popular_hit_rate: float
+    coverage: float
+    """How often a rule, and not only popularity, had something to offer."""
+    n_tested: int
+    n_hits: int
+    n_popular_hits: int
+    n_training: int
+    n_held_out: int
+    split: str
+    held_out_from: date | None
+    n_rules: int
+    run: Run = field(repr=False, compare=False)
+    """The rules of the training baskets, in memory."""
+
+
+@keywords_of(EvaluationSettings)
+def evaluate(source: Any, **options: Any) -> Evaluation:
+    """Mine most baskets, hide one item in each of the others, and try to recommend it.
+
+    It takes the options of `mine`, and stores nothing.
+
+    >>> evaluate([["gin", "tonic"], ["tea", "milk"]] * 50, at=1).hit_rate
+    1.0
+    """
+    settings, journal = EvaluationSettings.from_keywords(options), Journal()
+    with open_workspace(settings) as workspace:
+        journal.starting("Reading baskets")
+        with open_lines(source, settings, workspace, journal, also=["time"]) as lines:
+            day = _day(lines, settings, journal)
+            holdout = [str(part) for part in Fraction(settings.holdout).as_integer_ratio()]
+            sql = render("recommending/split", lines=lines, day=day, holdout=holdout)
+            baskets = keep(workspace, sql, {"seed": settings.seed})
+            split, n_training, n_held_out, first_day = _sizes(workspace, baskets, day, journal)
+            carts = workspace.run(render("recommending/hide", baskets=baskets), step="hide")
+            if not (len(carts) and n_training):
+                raise InputError(
+                    f"there is nothing to test with {counted(n_training, 'basket')} to mine and "
+                    f"{len(carts):,} held out that have two items; change --holdout or --basket"
+                )
+            run = _mine_training(workspace, baskets, lines, settings)
+
+            journal.starting(f"Recommending for {counted(len(carts), 'basket')}")
+            assert isinstance(run.store, Connection)
+            with Store(run.store).reading() as store:
+                offered = offers(store, run.run_id, carts, settings.at)
+            sql = render("recommending/score", baskets=baskets, at=settings.at)
+            (score,) = workspace.run(sql, tables={"carts": carts, "offers": offered}).to_pylist()
+    return Evaluation(
+        at=settings.at,
+        hit_rate=score["n_hits"] / len(carts),
+        popular_hit_rate=score["n_popular_hits"] / len(carts),
+        coverage=score.pop("n_covered") / len(carts),
+        n_tested=len(carts),
+        n_training=n_training,
+        n_held_out=n_held_out,
+        split=split,
+        held_out_from=first_day,
+        n_rules=run.n_rules,
+        run=run,
+        **score,
+    )
+
+
+def _day(lines: Lines, settings: EvaluationSettings, journal: Journal) -> str | None:
+    """The SQL for a line's day, if the split is by time."""
+    if settings.split == "random":
+        return None
+    type_name, column = lines.as_read.columns().get("time", ""), "time"
+    if cast := type_name and values.casts(lines.as_read, [column], settings).get(column):
+        type_name, column = cast.type, cast.sql
+    if type_name.startswith(("DATE", "TIMESTAMP")):
+        in_utc = " AT TIME ZONE 'UTC'" * ("ZONE" in type_name)
+        return f"CAST(({column}){in_utc} AS DATE)"
+    if settings.time:
+        raise InputError(f"column {quoted(settings.time)} must hold only dates or times")
+    if settings.split == "time":
+        raise InputError("--split time needs --time, the column of dates or times")
+    journal.notice("Found no column of dates, so the split is random; --time names one.")
+    return None
+
+
+def _sizes(
+    workspace: Session, baskets: str, day: str | None, journal: Journal
+) -> tuple[str, int, int, date | None]:
+    n_training, n_held_out, n_undated, first_day = workspace.rows(
+        "SELECT count(*) FILTER (NOT is_held_out), count(*) FILTER (is_held_out), "
+        f"count(*) - count(day), min(day) FILTER (is_held_out) FROM {baskets}"
+    )[0].values()
+    if day and n_undated:
+        journal.notice(f"Took {counted(n_undated, 'basket')} with no time for the earliest.")
+    return "time" if day else "random", n_training, n_held_out, first_day
+
+
+def _mine_training(
+    workspace: Session, baskets: str, lines: Lines, settings: EvaluationSettings
+) -> Run:
+    """The baskets are defined already, so only the options of the search are passed on."""
+    of_search = _names(Settings) - _names(BasketSettings) | set(RESOURCES)
+    training = workspace.run(render("recommending/training", baskets=baskets, lines=lines))
+    return mine(
+        training,
+        basket=lines.basket_key,
+        item="item",
+        shape="lines",
+        by="segment" if lines.segmented else None,
+        **{name: getattr(settings, name) for name in of_search},
+    )
+
+
+def _names(options: type[BasketSettings]) -> set[str]:
+    return {each.name for each in dataclasses.fields(options)}

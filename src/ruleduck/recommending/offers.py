@@ -1,0 +1,141 @@
+"""What to offer for one cart, or for each of a table of them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ruleduck.errors import InputError, counted, listed, quoted
+from ruleduck.journal import Journal
+from ruleduck.options import flag_name, texts
+from ruleduck.recommending.options import Offering
+from ruleduck.results.names import Items, segment_of
+from ruleduck.settings import BasketSettings, Settings
+from ruleduck.sources.keys import key_names
+from ruleduck.sources.lines import open_lines
+from ruleduck.store.location import OpenStore, Store
+from ruleduck.templates import render
+from ruleduck.workspace import open_workspace
+
+# Carts are matched in batches, so that memory does not grow with their number.
+CARTS_PER_BATCH = 50_000
+
+
+def offers(store: OpenStore, run_id: int, carts: pa.Table, top: int) -> pa.Table:
+    """`carts` has `cart`, `segment_name` and `items`. An empty cart has one item, a NULL."""
+    sql = render("recommending/for_carts", schema=store.schema, top=top)
+    found = []
+    for start in range(0, max(len(carts), 1), CARTS_PER_BATCH):
+        batch = carts.slice(start, CARTS_PER_BATCH).combine_chunks()
+        owners = pc.list_parent_indices(batch["items"])
+        lines = pa.table(
+            {
+                "cart": batch["cart"].take(owners),
+                "segment": batch["segment_name"].take(owners),
+                "item": pc.list_flatten(batch["items"]),
+            }
+        )
+        found.append(
+            store.session.run(
+                sql, {"run_id": run_id}, tables={"ruleduck_carts": lines}, step="recommend"
+            )
+        )
+    return pa.concat_tables(found)
+
+
+def for_cart(
+    store: Store, run_id: int, mined: Mapping[str, Any], names: Any, offering: Offering
+) -> pa.Table:
+    is_several = isinstance(names, Iterable) and not isinstance(names, str)
+    is_table = hasattr(names, "columns")
+    names = list(names) if is_several and not is_table else [names]
+    if is_table or any(isinstance(each, Iterable) and not isinstance(each, str) for each in names):
+        raise InputError("a cart is a list of items; give a table or a list of carts as carts=")
+    with store.reading() as opened:
+        known = Items(opened, run_id, mined)
+        items = known.values_of(texts(name for name in names if name is not None))
+        segment = segment_of(opened, run_id, offering.segment)["segment"]
+        cart = pa.table(
+            {
+                "cart": [0],
+                "segment_name": pa.array([segment], pa.string()),
+                "items": pa.array([[*items, None]], pa.list_(pa.string())),
+            }
+        )
+        found = offers(opened, run_id, cart, offering.top)
+    if unknown := [item for item in items if item not in known.labels]:
+        Journal().notice(
+            f"Run {run_id} has no rule for {listed(unknown)}; {known.hint(unknown[0])}"
+        )
+    return found.drop_columns("cart")
+
+
+def for_carts(
+    store: Store,
+    run_id: int,
+    mined: Mapping[str, Any],
+    source: Any,
+    offering: Offering,
+    options: Mapping[str, Any],
+) -> pa.Table:
+    """The offers, after the columns that identify their cart."""
+    given = {name: value for name, value in options.items() if value is not None and value != ()}
+    BasketSettings.from_keywords(given)
+    if "by" in given and (offering.segment is not None or "by" not in mined):
+        why = "--segment is given" if "by" in mined else f"run {run_id} was mined without it"
+        raise InputError(f"{flag_name('by')} does not apply, as {why}")
+    segment = None
+    if "by" in mined and offering.segment is None:
+        given.setdefault("by", mined["by"])
+    else:
+        with store.reading() as opened:
+            segment = segment_of(opened, run_id, offering.segment)["segment"]
+
+    carts, keys = _read_like_the_run(source, mined, given, segment)
+    with store.reading() as opened:
+        found = offers(opened, run_id, carts, offering.top)
+        _report_strangers(opened, run_id, carts, found)
+    for place, (column, name) in enumerate(keys.items()):
+        free_name = f"cart_{name}" if name.lower() in found.column_names[place + 1 :] else name
+        found = found.add_column(place, free_name, carts[column].take(found.column(place)))
+    return found.remove_column(len(keys))
+
+
+def _read_like_the_run(
+    source: Any, mined: Mapping[str, Any], given: Mapping[str, Any], segment: str | None
+) -> tuple[pa.Table, dict[str, str]]:
+    """Carts that have the run's own columns are read by those, and others like any source."""
+    inherited = {name: mined[name] for name in ("basket", "item") if name in mined}
+    can_be_read_twice = not isinstance(source, Iterator | pa.RecordBatchReader) and not (
+        isinstance(source, str) and source == "-"
+    )
+    if can_be_read_twice and inherited.keys() - given.keys():
+        with suppress(InputError):
+            return _read(source, Settings(**{**inherited, **given}), segment)
+    return _read(source, Settings(**given), segment)
+
+
+def _read(source: Any, settings: Settings, segment: str | None) -> tuple[pa.Table, dict[str, str]]:
+    with (
+        open_workspace(settings) as workspace,
+        open_lines(source, settings, workspace, Journal()) as lines,
+    ):
+        values = {} if lines.segmented else {"segment": segment}
+        carts = workspace.run(render("recommending/carts", lines=lines), values, step="carts")
+    return carts, key_names(lines.settings)
+
+
+def _report_strangers(store: OpenStore, run_id: int, carts: pa.Table, found: pa.Table) -> None:
+    segments = store.session.run(render("read/segments", schema=store.schema), {"run_id": run_id})
+    is_known = pc.is_in(carts["segment_name"], segments["segment"].combine_chunks())
+    if strangers := carts["segment_name"].filter(pc.invert(is_known)).to_pylist():
+        Journal().notice(
+            f"Nothing is offered for {counted(len(strangers), 'cart')} of segments that run "
+            f"{run_id} does not have, such as {quoted(strangers[0])}."
+        )
+    elif len(found) and found["rule"].null_count == len(found):
+        Journal().notice(
+            f"No rule of run {run_id} applies to any cart; is --item the right column?"
+        )

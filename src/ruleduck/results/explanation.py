@@ -1,0 +1,202 @@
+"""The evidence for one rule, whether or not the run found it."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import pyarrow as pa
+
+from ruleduck.errors import InputError, listed, quoted
+from ruleduck.journal import Journal
+from ruleduck.results.names import Items, segment_of
+from ruleduck.store.filters import RuleChoice
+from ruleduck.store.location import OpenStore, Store
+from ruleduck.templates import render
+
+Itemset = frozenset[str]
+Table = list[dict[str, Any]]
+
+# A longer antecedent has too many subsets to list: only the largest and the smallest are.
+LONGEST_WITH_ALL_SUBSETS = 10
+GENERAL_COLUMNS = ("rule", "antecedent", "count", "antecedent_count", "confidence", "lift")
+
+
+@dataclass(frozen=True)
+class Explanation:
+    rule: str
+    antecedent: list[str]
+    consequent: list[str]
+    segment: str | None
+    is_stored: bool
+    """Whether the run has this rule."""
+    counted_from: str
+    """`run`, or `source` where the run lacks a count."""
+    table: dict[str, int]
+    """The baskets with `both`, `antecedent_only`, `consequent_only` and `neither`."""
+    measures: dict[str, Any]
+    general_rules: Table
+    """From each proper subset of the antecedent, the most confident first."""
+    baskets: Table
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class Source:
+    """Two ways to read the run's source, for some items and a segment."""
+
+    overlaps: Callable[[list[str], str | None], Table]
+    baskets: Callable[[list[str], str | None], Table]
+
+
+def explain(
+    store: Store, run_id: int, mined: Mapping[str, Any], choice: RuleChoice, source: Source
+) -> Explanation:
+    journal = Journal()
+    with store.reading() as opened:
+        known = Items(opened, run_id, mined)
+        left, right = _sides(opened, run_id, choice, known)
+        segment = segment_of(opened, run_id, choice.segment)
+        counts, stored_best = _stored(opened, segment, left, right)
+    items, name, is_stored = sorted(left | right), segment["segment"], stored_best is not None
+
+    # The rule itself comes first.
+    antecedents = [left, *_subsets(left)]
+    needed = {part for each in antecedents for part in (each, each | right)}
+    counted_from = "run"
+    if not needed <= counts.keys():
+        try:
+            counts, counted_from = _counted(source.overlaps(items, name), needed), "source"
+        except InputError as error:
+            if not {left, right, left | right} <= counts.keys():
+                raise InputError(
+                    f"run {run_id} has no count of {listed(items)}, and {error}"
+                ) from error
+            antecedents = [each for each in antecedents if {each, each | right} <= counts.keys()]
+            journal.notice("Only the more general rules whose counts the run has kept are listed.")
+        for item in items:
+            if counts.get(frozenset([item])) == 0 and item not in known.labels:
+                raise InputError(f"no basket holds {quoted(item)}; {known.hint(item)}")
+
+    best = stored_best
+    if len(antecedents) == 2 ** len(left):
+        best = max(
+            (counts[each | right] / counts[each] for each in antecedents[1:] if counts[each]),
+            default=None,
+        )
+    with store.reading() as opened:
+        own, *general = _measured(opened, segment, antecedents, right, counts, best)
+
+    def written(antecedent: Itemset) -> str:
+        sides = (
+            ", ".join(known.labels.get(item, item) for item in sorted(side))
+            for side in (antecedent, right)
+        )
+        return " => ".join("{" + side + "}" for side in sides)
+
+    for row, antecedent in zip(general, antecedents[1:], strict=True):
+        row |= {"rule": written(antecedent), "antecedent": sorted(antecedent)}
+    general.sort(key=lambda row: -(row["confidence"] or 0))
+    try:
+        baskets = source.baskets(items, name) if choice.limit else []
+    except InputError as error:
+        baskets = []
+        journal.notice(f"No baskets are shown: {error}.")
+    both = counts[left | right]
+    return Explanation(
+        rule=written(left),
+        antecedent=sorted(left),
+        consequent=sorted(right),
+        segment=name,
+        is_stored=is_stored,
+        counted_from=counted_from,
+        table={
+            "both": both,
+            "antecedent_only": counts[left] - both,
+            "consequent_only": counts[right] - both,
+            "neither": counts[frozenset()] - counts[left] - counts[right] + both,
+        },
+        measures=own,
+        general_rules=[{column: row[column] for column in GENERAL_COLUMNS} for row in general],
+        baskets=baskets,
+        notices=journal.notices,
+    )
+
+
+def _sides(
+    store: OpenStore, run_id: int, choice: RuleChoice, known: Items
+) -> tuple[Itemset, Itemset]:
+    if choice.rule is None:
+        left, right = known.values_of(choice.antecedent), known.values_of(choice.consequent)
+        if shared := sorted(set(left) & set(right)):
+            raise InputError(f"{listed(shared)} cannot be on both sides of a rule")
+        return frozenset(left), frozenset(right)
+    is_id = re.fullmatch("[0-9a-f]+", choice.rule) is not None
+    sql = render("read/find_rule", schema=store.schema, is_id=is_id)
+    found = store.session.rows(sql, run_id=run_id, rule=choice.rule)
+    if len(found) != 1:
+        raise InputError(
+            f"run {run_id} has {'more than one' if found else 'no'} rule {quoted(choice.rule)}; "
+            "give a whole rule_id, or --antecedent and --consequent"
+        )
+    return frozenset(found[0]["antecedent"]), frozenset(found[0]["consequent"])
+
+
+def _stored(
+    store: OpenStore, segment: Mapping[str, Any], left: Itemset, right: Itemset
+) -> tuple[dict[Itemset, int], float | None]:
+    """The counts that the run has, and the best general confidence if it has the rule."""
+    run_id, sql = segment["run_id"], render("read/subsets", schema=store.schema)
+    rows = store.session.rows(
+        sql, run_id=run_id, segment_id=segment["segment_id"], items=sorted(left | right)
+    )
+    ids = {frozenset(row["items"]): row["itemset_id"] for row in rows}
+    best = store.session.value(
+        f"SELECT max(best_general_confidence) FROM {store.schema}.stored_rules "
+        "WHERE run_id = $run_id AND antecedent_id = $left_id AND consequent_id = $right_id",
+        run_id=run_id,
+        left_id=ids.get(left, -1),
+        right_id=ids.get(right, -1),
+    )
+    counts = {frozenset(row["items"]): row["count"] for row in rows}
+    return {frozenset(): segment["n_baskets"], **counts}, best
+
+
+def _subsets(items: Itemset) -> list[Itemset]:
+    most = len(items) - 1
+    sizes = range(most + 1) if len(items) <= LONGEST_WITH_ALL_SUBSETS else (0, 1, most)
+    return [frozenset(each) for size in sizes for each in combinations(sorted(items), size)]
+
+
+def _counted(overlaps: Table, needed: set[Itemset]) -> dict[Itemset, int]:
+    held = [(frozenset(row["items"]), row["count"]) for row in overlaps]
+    return {part: sum(count for items, count in held if part <= items) for part in needed}
+
+
+def _measured(
+    store: OpenStore,
+    segment: Mapping[str, Any],
+    antecedents: Sequence[Itemset],
+    right: Itemset,
+    counts: Mapping[Itemset, int],
+    best: float | None,
+) -> Table:
+    rows = pa.Table.from_pylist(
+        [
+            {
+                "place": place,
+                "count": counts[left | right],
+                "antecedent_count": counts[left],
+                "consequent_count": counts[right],
+                "n_baskets": counts[frozenset()],
+                "size": max(len(left | right), 2),
+                "n_items": segment["n_items"],
+                "n_segments": segment["n_segments"],
+            }
+            for place, left in enumerate(antecedents)
+        ]
+    ).append_column("best_general_confidence", pa.array([best] * len(antecedents), pa.float64()))
+    measured = store.session.run(render("read/measure"), tables={"ruleduck_counts": rows})
+    found: Table = measured.drop_columns("place").to_pylist()
+    return found
