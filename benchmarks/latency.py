@@ -38,6 +38,11 @@ def print_latencies(data: Path, work: Path, repeats: int) -> None:
             connection.sql(sql).fetchall()
         return time.perf_counter() - started
 
+    def first_screen() -> float:
+        started = time.perf_counter()
+        run.first_screen()
+        return time.perf_counter() - started
+
     jobs: dict[str, Callable[[], float]] = {
         "`ruleduck --help`": lambda: command("--help"),
         "importing duckdb, pyarrow and numpy": lambda: run_python(
@@ -51,6 +56,14 @@ def print_latencies(data: Path, work: Path, repeats: int) -> None:
         "the same, `--containing` an item": lambda: command(
             "rules", large, "--limit", 20, "--containing", "25"
         ),
+        "`ruleduck rules --best`": lambda: command("rules", large, "--best"),
+        "`ruleduck explain`": lambda: command(
+            "explain", large, "--antecedent", "25", "--consequent", "29"
+        ),
+        "`ruleduck recommend`, for one cart": lambda: command(
+            "recommend", large, "--item", "25", "--item", "29"
+        ),
+        "the first screen, inside the process": first_screen,
         "SQL on the view, inside the process: `rule` and `lift` of the top 20": lambda: query(
             f"SELECT rule, lift FROM ruleduck.rules {FIRST_20}"
         ),

@@ -33,7 +33,10 @@ WITH with_items AS NOT MATERIALIZED (
     SELECT *
     {% if filter.best %}
     FROM (
-        SELECT $run_id::INTEGER AS run_id, unnest($picked_best_general_confidence::DOUBLE[]) AS best_general_confidence
+        SELECT $run_id::INTEGER AS run_id
+        {% for column in ("best_general_confidence", "log_p") %}
+        , unnest($picked_{{ column }}::DOUBLE[]) AS {{ column }}
+        {% endfor %}
         {% for column in ("rank", "itemset_id", "antecedent_id", "consequent_id") %}
         , unnest($picked_{{ column }}::INTEGER[]) AS {{ column }}
         {% endfor %}

@@ -5,7 +5,7 @@
 {% import "views/completeness.sql" as completeness %}
 {% import "views/measures.sql" as measures %}
 {% import "views/names.sql" as names %}
-{% set in_run = "run_id = (SELECT run_id FROM chosen_run)" %}
+{% set in_run = "run_id IN (SELECT run_id FROM chosen_run)" %}
 {% macro spelling(text) -%}
 CASE WHEN (SELECT ignores_case FROM chosen_run) THEN lower({{ text }}) ELSE {{ text }} END COLLATE "binary"
 {%- endmacro %}
@@ -34,7 +34,7 @@ WITH
         GROUP BY segment_id, item_id
     ),
     numbered_carts AS MATERIALIZED (
-        SELECT cart, segment_id, row_number() OVER ()::INTEGER AS cart_id, count(item_id) + {{ top }} AS depth
+        SELECT cart, segment_id, row_number() OVER (ORDER BY cart ASC, segment_id ASC)::INTEGER AS cart_id, count(item_id) + {{ top }} AS depth
         FROM cart_lines
         GROUP BY cart, segment_id
     ),
@@ -128,6 +128,12 @@ WITH
         ANTI JOIN held USING (cart_id, item_id)
         GROUP BY cart_id
     ),
+    contenders AS MATERIALIZED (
+        SELECT cart_id, antecedent_id, depth, coalesce(cutoff, 2147483647) AS cutoff
+        FROM matches
+        LEFT JOIN (SELECT cart_id, depth, cutoff FROM numbered_carts LEFT JOIN cutoffs USING (cart_id)) USING (cart_id)
+        WHERE coalesce(best_place <= cutoff, true)
+    ),
     by_rule AS MATERIALIZED (
         SELECT cart_id, unnest(places) AS place, generate_subscripts(places, 1) AS rank
         FROM (
@@ -136,13 +142,8 @@ WITH
                 SELECT cart_id, item_id, min(place) AS place
                 FROM (
                     SELECT cart_id, cutoff, unnest(places[1:depth]) AS place
-                    FROM matches
-                    JOIN (
-                        SELECT cart_id, depth, coalesce(cutoff, 2147483647) AS cutoff
-                        FROM numbered_carts LEFT JOIN cutoffs USING (cart_id)
-                    ) USING (cart_id)
+                    FROM contenders
                     JOIN ranked_offers USING (antecedent_id)
-                    WHERE matches.best_place <= cutoff
                 )
                 JOIN offers USING (place)
                 WHERE place <= cutoff
@@ -183,11 +184,15 @@ WITH
         ANTI JOIN held USING (cart_id, item_id)
         ANTI JOIN offered USING (cart_id, item_id)
     ),
-    reasons AS (
-        SELECT place, confidence, lift, count, {{ names.rule(prefix) }} AS rule, {{ names.rule_id(prefix) }} AS rule_id
+    used AS MATERIALIZED (
+        SELECT place, confidence, lift, count, antecedent_ids, consequent_ids
         FROM (FROM offers WHERE place IN (SELECT place FROM by_rule))
         JOIN (SELECT itemset_id AS antecedent_id, item_ids AS antecedent_ids FROM run_itemsets) USING (antecedent_id)
         JOIN (SELECT itemset_id AS consequent_id, item_ids AS consequent_ids FROM run_itemsets) USING (consequent_id)
+    ),
+    reasons AS MATERIALIZED (
+        SELECT place, confidence, lift, count, {{ names.rule(prefix) }} AS rule, {{ names.rule_id(prefix) }} AS rule_id
+        FROM used
     )
 SELECT
     cart, rank::INTEGER AS rank, item, label,

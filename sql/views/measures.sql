@@ -45,7 +45,7 @@ FROM {{ rows }}
    The correction is Bonferroni's, in layers. Rules of k items get 1 / (k (k - 1)) of the error rate,
    which sums to 1 over all sizes, and share it among every way to choose k frequent items and to
    split them in two, in every segment. #}
-{% macro tested(rows) %}
+{% macro tested(rows, has_log_p=false) %}
 SELECT
     *,
     exp(log_p) AS p_value,
@@ -54,7 +54,7 @@ SELECT
         AS log_adjusted_p,
     exp(least(log_adjusted_p, 0)) AS adjusted_p_value,
     adjusted_p_value <= 0.05 AS is_significant
-FROM ({{ fisher.with_log_p(rows) }})
+FROM {{ rows if has_log_p else "(" ~ fisher.with_log_p(rows) ~ ")" }}
 {% endmacro %}
 
 {# The segments of all runs, with what `tested` needs. #}

@@ -1,4 +1,5 @@
-{# In: as for counted_rules. With `untested`, the p-values are left out.
+{# In: as for counted_rules. With `untested`, the p-values are left out; with `has_log_p`,
+   `rule_rows` bring the result of the test along.
    Out: those rules with their names, their measures and their ids. #}
 {% import "views/names.sql" as names %}
 {% import "views/measures.sql" as measures %}
@@ -15,7 +16,8 @@ SELECT
     count,
     antecedent_count,
     consequent_count,
-    * EXCLUDE (job, run_id, segment, count, antecedent_count, consequent_count),
+    n_baskets,
+    * EXCLUDE (job, run_id, segment, count, antecedent_count, consequent_count, n_baskets),
     {{ names.of(prefix, "antecedent_ids", "label") }} AS antecedent_labels,
     {{ names.of(prefix, "consequent_ids", "label") }} AS consequent_labels
-FROM {{ measured if untested is defined and untested else "(" ~ measures.tested(measured) ~ ")" }}
+FROM {{ measured if untested is defined and untested else "(" ~ measures.tested(measured, has_log_p is defined) ~ ")" }}

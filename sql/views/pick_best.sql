@@ -23,7 +23,7 @@ WITH RECURSIVE
     ),
     reliable AS MATERIALIZED (
         SELECT
-            run_id, segment_id, itemset_id, antecedent_id, consequent_id, best_general_confidence, item_ids,
+            run_id, segment_id, itemset_id, antecedent_id, consequent_id, best_general_confidence, log_p, item_ids,
             row_number() OVER (ORDER BY {{ in_order }}) AS place
         FROM ({{ measures.tested("pooled") }})
         JOIN (SELECT run_id, itemset_id, item_ids FROM {{ itemset_rows }}) USING (run_id, itemset_id)
@@ -47,7 +47,7 @@ WITH RECURSIVE
         JOIN (SELECT * EXCLUDE (place) FROM picks) USING ({{ scope }})
     )
 SELECT
-    {{ scope }}, rank, itemset_id, antecedent_id, consequent_id, best_general_confidence,
+    {{ scope }}, rank, itemset_id, antecedent_id, consequent_id, best_general_confidence, log_p,
     (SELECT count(*) FROM pooled) AS n_pooled
 FROM picks
 LEFT JOIN reliable USING ({{ scope }}, place)

@@ -28,9 +28,10 @@ WITH
         AND each_run.job COLLATE "binary" = coalesce(of_job, each_run.job)
         AND coalesce(run_id = of_run, run_id IN (SELECT run_id FROM ruleduck_latest_runs))
 {% endset %}
-{% set prefix, top = "ruleduck_", "top" %}
+{% set prefix, top = "ruleduck_", "(SELECT most FROM given_options)" %}
 {% set lines = "SELECT given_lines.*, of_segment AS segment FROM given_lines, given_options" %}
 {{ caller() }}
-FROM ({% include "recommending/recommend.sql" %})
+{# As text, since DuckDB before 1.4 forgets MATERIALIZED in a stored query, and then plans for minutes. #}
+FROM query($body${% include "recommending/recommend.sql" %}$body$)
 ORDER BY cart ASC, rank ASC
 {% endmacro %}

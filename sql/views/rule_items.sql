@@ -1,9 +1,14 @@
 {# A row for each item of each rule in `rules`, for tools without list types. #}
-{% for side in ("antecedent", "consequent") %}
-{{ "UNION ALL" if not loop.first }}
+{% set latest = "WHERE run_id IN (SELECT run_id FROM latest_runs)" %}
+{% set prefix, untested = "", true %}
+{% set rule_rows = "(FROM stored_rules " ~ latest ~ ")" %}
+{% set itemset_rows = "(FROM stored_itemsets " ~ latest ~ ")" %}
 SELECT
-    job, run_id, segment, rule_id, '{{ side }}' AS side,
-    unnest({{ side }}) AS item,
-    unnest({{ side }}_labels) AS label
-FROM rules
-{% endfor %}
+    job, run_id, segment, rule_id,
+    unnest(list_concat(
+        list_resize([]::VARCHAR[], len(antecedent), 'antecedent'),
+        list_resize([]::VARCHAR[], len(consequent), 'consequent')
+    )) AS side,
+    unnest(list_concat(antecedent, consequent)) AS item,
+    unnest(list_concat(antecedent_labels, consequent_labels)) AS label
+FROM ({% include "views/named_rules.sql" %})

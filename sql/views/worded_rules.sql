@@ -1,4 +1,4 @@
-{# In: as for named_rules, where each of `rule_rows` has a rank.
+{# In: as for named_rules, where each of `rule_rows` has a rank and a log_p.
    Out: those rules, each with a sentence that says it. #}
 {% macro in_words(labels) -%}
 CASE WHEN len({{ labels }}) > 1 THEN list_aggregate({{ labels }}[:-2], 'string_agg', ', ') || ' and ' ELSE '' END || {{ labels }}[-1]
@@ -19,4 +19,4 @@ SELECT
         || {{ in_words("antecedent_labels") }} || ' also have ' || {{ in_words("consequent_labels") }}
         || ', against ' || {{ percent("consequent_support") }} || ' of all baskets.' AS summary,
     * EXCLUDE (job, run_id, segment, rank)
-FROM ({% include "views/named_rules.sql" %})
+FROM ({% with has_log_p = true %}{% include "views/named_rules.sql" %}{% endwith %})

@@ -13,10 +13,11 @@ def test_mine_prints_rules_on_stdout_and_progress_on_stderr(cli, shop):
     outcome = cli("mine", shop, "--min-count", 3, "--min-confidence", 0.5)
     assert outcome.code == 0
     assert outcome.out.splitlines() == [
-        "rule                 count  support  confidence  lift",
-        "{hammer} => {nails}      3   37.50%      100.0%  1.60",
-        "{nails} => {hammer}      3   37.50%       60.0%  1.60",
+        "baskets with  also have  how often  usually  lift  baskets",
+        "hammer        nails         100.0%   62.50%  1.60        3",
+        "nails         hammer         60.0%   37.50%  1.60        3",
     ]
+    assert "No rule is reliable" in outcome.err
     assert 'Using --basket "invoice" --item "sku"' in outcome.err
     assert "Level 2: 1 frequent of 6 candidates" in outcome.err
     assert "\x1b" not in outcome.err
@@ -79,7 +80,7 @@ def test_the_demo_finds_what_was_planted_and_can_run_again(cli):
     for _ in range(2):
         outcome = cli("demo")
         assert "synthetic" in outcome.err
-        assert "{baby wipes} => {nappies}" in outcome.out
+        assert "baby wipes nappies" in " ".join(outcome.out.split())
 
 
 def test_help_loads_no_heavy_library():

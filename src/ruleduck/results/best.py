@@ -9,7 +9,14 @@ from ruleduck.templates import render
 
 # The rules of highest leverage nearly always fill the list, which spares testing the others.
 POOL = 20_000
-PICKED = ("rank", "itemset_id", "antecedent_id", "consequent_id", "best_general_confidence")
+PICKED = (
+    "rank",
+    "itemset_id",
+    "antecedent_id",
+    "consequent_id",
+    "best_general_confidence",
+    "log_p",
+)
 
 
 def picks(

@@ -1,0 +1,109 @@
+"""Times recommendations for many carts, and prints the tables of docs/recommending.md.
+
+uv run python benchmarks/recommending.py --data DATA
+"""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+from statistics import mean, median
+
+import duckdb
+from timing import print_header, print_row, run_python
+from workloads import prepare
+
+import ruleduck
+
+N_CARTS = 20_000
+N_SEEDS = 5
+# Thresholds that give 300,000 rules or somewhat more.
+SPEED_JOBS = (
+    ("online_retail", {"min_count": 20, "min_confidence": 0.05, "max_size": 2}),
+    ("online_retail", {"min_count": 75, "min_confidence": 0.3}),
+    ("retail", {"min_count": 14, "min_confidence": 0.1}),
+    ("mushroom", {"min_support": 0.2, "min_confidence": 0.9, "max_consequent": 1}),
+)
+TRIALS = (
+    {},
+    {"min_count": 5, "min_confidence": 0.05, "max_size": 2},
+    {"min_count": 10, "min_confidence": 0, "max_size": 2},
+    {"min_count": 20, "min_confidence": 0.1, "max_size": 3},
+    {"min_support": 0.01, "min_confidence": 0.5},
+)
+SALES = "Quantity > 0 AND UnitPrice > 0 AND regexp_matches(StockCode, '^[0-9]{5}')"
+# The table's own baskets, over again if there are too few, each without about a fifth of its items.
+CARTS = f"""
+    WITH numbered AS (
+        SELECT dense_rank() OVER (ORDER BY hash(basket), basket) - 1 AS number, item FROM sales
+    )
+    SELECT range AS basket, item
+    FROM range({N_CARTS}) JOIN numbered ON number = range % (SELECT max(number) + 1 FROM numbered)
+    WHERE hash(range, item) % 5 > 0
+"""
+
+
+def print_speeds(data: Path, work: Path) -> None:
+    print_header("data", "settings", "rules", "items a cart", "command", "Python", "SQL macro")
+    for place, (name, settings) in enumerate(SPEED_JOBS):
+        sales, store, carts = (
+            prepare(name, data, work),
+            work / f"{place}.duckdb",
+            work / "c.parquet",
+        )
+        run = ruleduck.mine(sales, store=store, **settings)
+        with duckdb.connect(sales, read_only=True) as connection:
+            connection.sql(CARTS).to_parquet(str(carts))
+            n_lines = len(connection.read_parquet(str(carts)))
+        rounds = [_time_interfaces(run, carts) for _ in range(3)]
+        seconds = [f"{median(each):.1f} s" for each in zip(*rounds, strict=True)]
+        print_row([name, _flags(settings), f"{run.n_rules:,}", round(n_lines / N_CARTS), *seconds])
+
+
+def _time_interfaces(run: ruleduck.Run, carts: Path) -> list[float]:
+    output = carts.with_name("offers.parquet")
+    command, _ = run_python(
+        "-m", "ruleduck", "recommend", run.store, "--carts", carts, "-o", output
+    )
+    started = time.perf_counter()
+    run.recommend(carts=carts).to_arrow()
+    between = time.perf_counter()
+    with duckdb.connect(str(run.store), read_only=True) as connection:
+        connection.read_parquet(str(carts)).to_view("carts")
+        connection.sql("FROM ruleduck.recommend_carts('carts')").to_arrow_table()
+    return [command, between - started, time.perf_counter() - between]
+
+
+def print_hit_rates(data: Path) -> None:
+    online = {"basket": "InvoiceNo", "item": "StockCode", "where": SALES, "max_basket_size": 100}
+    sources = {
+        "Online Retail": (data / "sales" / "online_retail.parquet", online),
+        "Groceries": (data / "sales" / "groceries_long.csv", {}),
+        "retail": (data / "baskets" / "retail.dat.gz", {}),
+    }
+    print_header("settings", *sources)
+    for settings in TRIALS:
+        found = [
+            [ruleduck.evaluate(path, **reading, **settings, seed=seed) for seed in range(N_SEEDS)]
+            for path, reading in sources.values()
+        ]
+        rates = [f"{mean(each.hit_rate for each in trials):.1%}" for trials in found]
+        print_row([_flags(settings) or "the defaults", *rates])
+    popular = [f"{mean(each.popular_hit_rate for each in trials):.1%}" for trials in found]
+    print_row(["the most popular items", *popular])
+
+
+def _flags(settings: dict[str, object]) -> str:
+    return " ".join(f"`--{name.replace('_', '-')} {value}`" for name, value in settings.items())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--data", type=Path, required=True, help="see docs/performance.md")
+    parser.add_argument("--parts", nargs="+", choices=["speed", "hits"], default=["speed", "hits"])
+    options = parser.parse_args()
+    if "speed" in options.parts:
+        with tempfile.TemporaryDirectory(prefix="ruleduck-benchmark-") as folder:
+            print_speeds(options.data, Path(folder))
+    if "hits" in options.parts:
+        print_hit_rates(options.data)
