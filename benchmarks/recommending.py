@@ -17,15 +17,14 @@ import ruleduck
 
 N_CARTS = 20_000
 N_SEEDS = 5
-# Thresholds that give 300,000 rules or somewhat more.
+# Thresholds that give 300,000 rules or more.
 SPEED_JOBS = (
     ("online_retail", {"min_count": 20, "min_confidence": 0.05, "max_size": 2}),
     ("online_retail", {"min_count": 75, "min_confidence": 0.3}),
-    ("retail", {"min_count": 14, "min_confidence": 0.1}),
+    ("retail", {"min_count": 13, "min_confidence": 0.1}),
     ("mushroom", {"min_support": 0.2, "min_confidence": 0.9, "max_consequent": 1}),
 )
 TRIALS = (
-    {},
     {"min_count": 5, "min_confidence": 0.05, "max_size": 2},
     {"min_count": 10, "min_confidence": 0, "max_size": 2},
     {"min_count": 20, "min_confidence": 0.1, "max_size": 3},
@@ -38,7 +37,10 @@ CARTS = f"""
         SELECT dense_rank() OVER (ORDER BY hash(basket), basket) - 1 AS number, item FROM sales
     )
     SELECT range AS basket, item
-    FROM range({N_CARTS}) JOIN numbered ON number = range % (SELECT max(number) + 1 FROM numbered)
+    FROM (
+        SELECT range, range % (SELECT max(number) + 1 FROM numbered) AS number FROM range({N_CARTS})
+    )
+    JOIN numbered USING (number)
     WHERE hash(range, item) % 5 > 0
 """
 
@@ -88,7 +90,7 @@ def print_hit_rates(data: Path) -> None:
             for path, reading in sources.values()
         ]
         rates = [f"{mean(each.hit_rate for each in trials):.1%}" for trials in found]
-        print_row([_flags(settings) or "the defaults", *rates])
+        print_row([_flags(settings), *rates])
     popular = [f"{mean(each.popular_hit_rate for each in trials):.1%}" for trials in found]
     print_row(["the most popular items", *popular])
 

@@ -5,6 +5,7 @@
 {% import "views/completeness.sql" as completeness %}
 {% import "views/measures.sql" as measures %}
 {% import "views/names.sql" as names %}
+{% set bits = mask_bits | default(63) %}
 {% set in_run = "run_id IN (SELECT run_id FROM chosen_run)" %}
 {% macro spelling(text) -%}
 CASE WHEN (SELECT ignores_case FROM chosen_run) THEN lower({{ text }}) ELSE {{ text }} END COLLATE "binary"
@@ -26,12 +27,22 @@ WITH
             ON part.segment COLLATE "binary" IS NOT DISTINCT FROM segment_name
         LEFT JOIN (SELECT item_id, {{ spelling("item") }} AS spelling FROM {{ prefix }}stored_items) USING (spelling)
     ),
-    {# Codes run from the item in fewest carts to the item in most. #}
+    {# Codes run from the item in fewest carts to the item in most. Each of a segment's commonest
+       items also has a bit in one of two masks. #}
     item_codes AS MATERIALIZED (
-        SELECT segment_id, item_id, row_number() OVER (ORDER BY count(*) ASC, segment_id ASC, item_id ASC)::INTEGER AS code
-        FROM cart_lines
-        WHERE item_id IS NOT NULL
-        GROUP BY segment_id, item_id
+        SELECT
+            segment_id, item_id, code, place < 2 * {{ bits }} AS has_bit,
+            CASE WHEN place < {{ bits }} THEN 1::BIGINT << place ELSE 0 END AS bit_1,
+            CASE WHEN place >= {{ bits }} AND has_bit THEN 1::BIGINT << (place - {{ bits }}) ELSE 0 END AS bit_2
+        FROM (
+            SELECT
+                segment_id, item_id,
+                row_number() OVER (ORDER BY count(*) ASC, segment_id ASC, item_id ASC)::INTEGER AS code,
+                row_number() OVER (PARTITION BY segment_id ORDER BY count(*) DESC, item_id DESC) - 1 AS place
+            FROM cart_lines
+            WHERE item_id IS NOT NULL
+            GROUP BY segment_id, item_id
+        )
     ),
     numbered_carts AS MATERIALIZED (
         SELECT cart, segment_id, row_number() OVER (ORDER BY cart ASC, segment_id ASC)::INTEGER AS cart_id, count(item_id) + {{ top }} AS depth
@@ -39,14 +50,16 @@ WITH
         GROUP BY cart, segment_id
     ),
     held AS MATERIALIZED (
-        SELECT cart_id, item_id, code
+        SELECT cart_id, item_id, code, bit_1, bit_2
         FROM cart_lines
         JOIN numbered_carts USING (cart, segment_id)
         JOIN item_codes USING (segment_id, item_id)
     ),
-    {# The itemsets that are made of the carts' items. #}
+    {# The antecedents that are made of the carts' items. #}
     possible AS MATERIALIZED (
-        SELECT itemset_id, list_sort(list(code), 'ASC') AS codes
+        SELECT
+            itemset_id, list_sort(list(code), 'ASC') AS codes, count(*) FILTER (NOT has_bit) AS n_rare,
+            bit_or(bit_1) AS needs_1, bit_or(bit_2) AS needs_2
         FROM (
             SELECT itemset_id, segment_id, len(item_ids) AS size, unnest(item_ids) AS item_id
             FROM run_itemsets
@@ -64,7 +77,7 @@ WITH
                 confidence DESC, count DESC, size ASC, consequent_size ASC, item COLLATE "binary" ASC,
                 itemset_id ASC, consequent_id ASC
             )::INTEGER AS place,
-            antecedent_id, consequent_id, item_id, confidence, lift, count
+            segment_id, antecedent_id, consequent_id, item_id, confidence, lift, count
         FROM (
             {% set counted %}
             {% with
@@ -75,7 +88,10 @@ WITH
             SELECT *, unnest(consequent_ids) AS item_id
             FROM ({{ measures.measured(counted) }})
             WHERE NOT (consequent_size > 1 AND (SELECT has_single_consequents FROM chosen_run))
-                AND NOT (is_redundant AND best_general_confidence > consequent_support AND (SELECT is_complete FROM chosen_run))
+                AND NOT (
+                    is_redundant AND size > consequent_size + 1 AND (SELECT is_complete FROM chosen_run)
+                    AND (best_general_confidence > consequent_support OR consequent_count = n_baskets)
+                )
         )
         JOIN {{ prefix }}stored_items USING (item_id)
     ),
@@ -84,42 +100,49 @@ WITH
             antecedent_id,
             min(place) AS best_place,
             arg_min(item_id, place) AS best_item_id,
-            list_sort(list(place), 'ASC')[1:(SELECT max(depth) FROM numbered_carts)] AS places
-        FROM (SELECT antecedent_id, item_id, min(place) AS place FROM offers GROUP BY antecedent_id, item_id)
+            list_sort(list(place), 'ASC')[1:(SELECT max(depth) FROM numbered_carts)] AS places,
+            bit_or(bit_1) AS gives_1, bit_or(bit_2) AS gives_2, bool_or(has_bit IS NOT true) AS gives_rare
+        FROM (SELECT segment_id, antecedent_id, item_id, min(place) AS place FROM offers GROUP BY ALL)
+        LEFT JOIN item_codes USING (segment_id, item_id)
         GROUP BY antecedent_id
     ),
     antecedents AS MATERIALIZED (
         SELECT
-            antecedent_id, best_place, best_item_id, len(codes) AS size,
-            {% for position in range(1, 7) %}
-            coalesce(codes[{{ position }}], codes[1]) AS code_{{ position }},
-            {% endfor %}
-            codes[7:] AS other_codes
+            * EXCLUDE (codes, places), codes[1] AS code_1,
+            coalesce(codes[2], codes[1]) AS code_2, coalesce(codes[3], codes[1]) AS code_3
         FROM ranked_offers
         JOIN possible ON itemset_id = antecedent_id
     ),
-    {# An antecedent is found by its two rarest items, and then checked for the others. #}
-    matches AS MATERIALIZED (
-        SELECT found.cart_id, antecedent_id, best_place, best_item_id
+    {# An antecedent is found by its two rarest items. The masks check its common items, and that it
+       has something to give. No list passes through these joins, as each row would copy it. #}
+    candidates AS MATERIALIZED (
+        SELECT cart_id, antecedent_id, best_place, best_item_id, n_rare
         FROM (
-            SELECT pair.cart_id, pair.cart_codes, antecedents.*
+            SELECT cart_id, has_1, has_2, code_1, unnest(codes[position:]) AS code_2
             FROM (
-                SELECT cart_id, cart_codes, code_1, unnest(cart_codes[position:]) AS code_2
+                SELECT *, unnest(codes) AS code_1, generate_subscripts(codes, 1) AS position
                 FROM (
-                    SELECT cart_id, cart_codes, unnest(cart_codes) AS code_1, generate_subscripts(cart_codes, 1) AS position
-                    FROM (SELECT cart_id, list_sort(list(code), 'ASC') AS cart_codes FROM held GROUP BY cart_id)
+                    SELECT cart_id, list_sort(list(code), 'ASC') AS codes, bit_or(bit_1) AS has_1, bit_or(bit_2) AS has_2
+                    FROM held
+                    WHERE code IN (SELECT unnest([code_1, code_2]) FROM antecedents) OR bit_1 > 0 OR bit_2 > 0
+                    GROUP BY cart_id
                 )
-            ) AS pair
-            JOIN antecedents USING (code_1, code_2)
-        ) AS found
-        WHERE CASE
-            {% for position in range(3, 7) %}
-            WHEN size < {{ position }} THEN true
-            WHEN NOT list_contains(cart_codes, code_{{ position }}) THEN false
-            {% endfor %}
-            WHEN size < 7 THEN true
-            ELSE list_has_all(cart_codes, other_codes)
-        END
+            )
+        )
+        JOIN antecedents USING (code_1, code_2)
+        WHERE ((needs_1 & ~has_1) | (needs_2 & ~has_2)) = 0
+            AND (gives_rare OR ((gives_1 & ~has_1) | (gives_2 & ~has_2)) != 0)
+            AND ((cart_id::BIGINT << 32) + code_3) IN (SELECT (cart_id::BIGINT << 32) + code FROM held)
+    ),
+    matches AS MATERIALIZED (
+        SELECT * EXCLUDE (n_rare)
+        FROM candidates
+        ANTI JOIN (
+            SELECT cart_id, antecedent_id
+            FROM (FROM candidates WHERE n_rare > 3)
+            JOIN (SELECT itemset_id AS antecedent_id, unnest(codes[4:n_rare]) AS code FROM possible WHERE n_rare > 3) USING (antecedent_id)
+            ANTI JOIN held USING (cart_id, code)
+        ) USING (cart_id, antecedent_id)
     ),
     {# Each antecedent's best offer alone shows how good an offer must be to make the list. #}
     cutoffs AS (

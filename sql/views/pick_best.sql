@@ -21,7 +21,7 @@ WITH RECURSIVE
         LIMIT {{ pool }}
         {% endif %}
     ),
-    reliable AS MATERIALIZED (
+    ordered AS MATERIALIZED (
         SELECT
             run_id, segment_id, itemset_id, antecedent_id, consequent_id, best_general_confidence, log_p, item_ids,
             row_number() OVER (ORDER BY {{ in_order }}) AS place
@@ -29,20 +29,32 @@ WITH RECURSIVE
         JOIN (SELECT run_id, itemset_id, item_ids FROM {{ itemset_rows }}) USING (run_id, itemset_id)
         WHERE is_significant
     ),
-    {# `once` and `twice` are the items in so many rows, and `itemsets` are those of the rows. #}
-    picks ({{ scope }}, rank, place, once, twice, itemsets) AS (
-        SELECT DISTINCT {{ scope }}, 0, 0::BIGINT, []::INTEGER[], []::INTEGER[], []::INTEGER[][] FROM pooled
+    {# Each step below scans this, so it holds no lists. #}
+    members AS MATERIALIZED (
+        SELECT {{ scope }}, min(place) AS place, unnest(item_ids) AS item_id
+        FROM ordered
+        GROUP BY {{ scope }}, item_ids
+    ),
+    {# `once` and `twice` are the items that are in so many rows. #}
+    picks ({{ scope }}, rank, place, once, twice) AS (
+        SELECT DISTINCT {{ scope }}, 0, 0::BIGINT, []::INTEGER[], []::INTEGER[] FROM pooled
         UNION ALL
-        SELECT
-            {{ scope }}, rank + 1, place,
-            list_concat(once, item_ids), list_concat(twice, list_intersect(once, item_ids)), list_append(itemsets, item_ids)
+        SELECT {{ scope }}, rank + 1, place, list_concat(once, item_ids), list_concat(twice, list_intersect(once, item_ids))
         FROM (
-            SELECT {{ scope }}, min(reliable.place) AS place, arg_min(item_ids, reliable.place) AS item_ids
-            FROM reliable
-            JOIN picks USING ({{ scope }})
-            WHERE rank < {{ most }} AND reliable.place > picks.place
-                AND CASE WHEN list_has_any(item_ids, twice) THEN false ELSE NOT list_contains(itemsets, item_ids) END
-            GROUP BY {{ scope }}
+            SELECT {{ scope }}, place, list(item_id) AS item_ids
+            FROM members
+            WHERE place IN (
+                SELECT min(place)
+                FROM members
+                JOIN (SELECT {{ scope }}, place AS last_place FROM picks WHERE rank < {{ most }}) USING ({{ scope }})
+                WHERE place > last_place AND place NOT IN (
+                    SELECT place
+                    FROM members
+                    SEMI JOIN (SELECT {{ scope }}, unnest(twice) AS item_id FROM picks) USING ({{ scope }}, item_id)
+                )
+                GROUP BY {{ scope }}
+            )
+            GROUP BY {{ scope }}, place
         )
         JOIN (SELECT * EXCLUDE (place) FROM picks) USING ({{ scope }})
     )
@@ -50,4 +62,4 @@ SELECT
     {{ scope }}, rank, itemset_id, antecedent_id, consequent_id, best_general_confidence, log_p,
     (SELECT count(*) FROM pooled) AS n_pooled
 FROM picks
-LEFT JOIN reliable USING ({{ scope }}, place)
+LEFT JOIN ordered USING ({{ scope }}, place)

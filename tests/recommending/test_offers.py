@@ -33,12 +33,14 @@ def items_of(rows):
     return [row["item"] for row in rows]
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(12))
 def test_offers_are_those_of_brute_force_through_every_interface(seed, monkeypatch):
     monkeypatch.setattr(offers, "CARTS_PER_BATCH", 25)
+    monkeypatch.setattr(offers, "MASK_BITS", [0, 2, 63][seed % 3])
     chance = random.Random(seed)
+    shop = random_baskets(seed, 80, "abcdefghi")
     run = ruleduck.mine(
-        random_baskets(seed, 80, "abcdefghij"),
+        [[*basket, "j"] for basket in shop] if seed % 5 == 0 else shop,
         min_count=chance.choice([1, 2, 5]),
         min_confidence=chance.choice([0, 0.3, 0.7]),
         min_lift=1.5 if seed % 4 == 1 else None,
@@ -73,7 +75,9 @@ def test_an_item_is_offered_once_and_never_one_of_the_cart():
     assert [row["reason"] for row in run.recommend(["p", "q"])] == ["rule", "rule", "popular"]
 
 
-def test_every_item_of_a_long_antecedent_must_be_in_the_cart():
+@pytest.mark.parametrize("mask_bits", [0, 1, 63])
+def test_every_item_of_a_long_antecedent_must_be_in_the_cart(monkeypatch, mask_bits):
+    monkeypatch.setattr(offers, "MASK_BITS", mask_bits)
     whole = "abcdefgh"
     shop = [list(whole + "z"), *(list(whole.replace(item, "")) for item in whole)]
     run = ruleduck.mine(shop, min_count=1, min_confidence=1, max_consequent=1)

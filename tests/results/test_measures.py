@@ -3,7 +3,6 @@ from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 from mlxtend.frequent_patterns import apriori, association_rules
 from scipy import stats
@@ -22,11 +21,10 @@ def run():
 
 def measured(connection, tables):
     """The measures for tables of both, antecedent, consequent and all."""
-    names = ("count", "antecedent_count", "consequent_count", "n_baskets")
-    fixed = {"size": 2, "n_items": 2, "n_segments": 1, "best_general_confidence": 0.0}
-    rows = [dict(zip(names, row, strict=True), place=at, **fixed) for at, row in enumerate(tables)]
-    connection.register("ruleduck_counts", pa.Table.from_pylist(rows))
-    return connection.sql(render("read/measure")).to_arrow_table().to_pylist()
+    names = ("counts", "antecedent_counts", "consequent_counts", "basket_counts")
+    values = dict(zip(names, np.transpose(tables).tolist(), strict=True))
+    values |= {"size": 2, "n_items": 2, "n_segments": 1, "best": 0}
+    return connection.sql(render("read/measure"), params=values).to_arrow_table().to_pylist()
 
 
 @pytest.mark.filterwarnings("ignore:invalid value:RuntimeWarning")
@@ -88,7 +86,7 @@ def test_fishers_p_holds_from_ten_baskets_to_a_hundred_million(connection):
     spread = (np.sqrt(mean * (1 - x / n) * (1 - y / n)) + 0.5) * random.choice([0.5, 3, 8], len(n))
     a = np.clip(random.normal(mean, spread), np.maximum(0, x + y - n), np.minimum(x, y))
     a = a.astype(np.int64)
-    found = [row["p_value"] for row in measured(connection, np.transpose([a, x, y, n]).tolist())]
+    found = [row["p_value"] for row in measured(connection, np.transpose([a, x, y, n]))]
     np.testing.assert_allclose(found, stats.hypergeom.sf(a - 1, n, x, y), rtol=1e-4, atol=1e-290)
 
 

@@ -21,21 +21,23 @@ from ruleduck.workspace import open_workspace
 
 # Carts are matched in batches, so that memory does not grow with their number.
 CARTS_PER_BATCH = 50_000
+MASK_BITS = 63
 
 
 def offers(store: OpenStore, run_id: int, carts: pa.Table, top: int) -> pa.Table:
     """`carts` has `cart`, `segment_name` and `items`. An empty cart has one item, a NULL."""
-    sql = render("recommending/for_carts", schema=store.schema, top=top)
+    sql = render("recommending/for_carts", schema=store.schema, top=top, mask_bits=MASK_BITS)
     found = []
     for start in range(0, max(len(carts), 1), CARTS_PER_BATCH):
         batch = carts.slice(start, CARTS_PER_BATCH).combine_chunks()
         owners = pc.list_parent_indices(batch["items"])
-        lines = pa.table(
-            {
-                "cart": batch["cart"].take(owners),
-                "segment": batch["segment_name"].take(owners),
-                "item": pc.list_flatten(batch["items"]),
-            }
+        lines = pa.Table.from_arrays(
+            [
+                batch["cart"].take(owners),
+                batch["segment_name"].take(owners),
+                pc.list_flatten(batch["items"]),
+            ],
+            ["cart", "segment", "item"],
         )
         found.append(
             store.session.run(
@@ -57,12 +59,9 @@ def for_cart(
         known = Items(opened, run_id, mined)
         items = known.values_of(texts(name for name in names if name is not None))
         segment = segment_of(opened, run_id, offering.segment)["segment"]
-        cart = pa.table(
-            {
-                "cart": [0],
-                "segment_name": pa.array([segment], pa.string()),
-                "items": pa.array([[*items, None]], pa.list_(pa.string())),
-            }
+        cart = opened.session.run(
+            "SELECT 0 AS cart, $segment::VARCHAR AS segment_name, $items::VARCHAR[] AS items",
+            {"segment": segment, "items": [*items, None]},
         )
         found = offers(opened, run_id, cart, offering.top)
     if unknown := [item for item in items if item not in known.labels]:

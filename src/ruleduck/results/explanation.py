@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-import pyarrow as pa
-
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.results.names import Items, segment_of
@@ -182,21 +180,14 @@ def _measured(
     counts: Mapping[Itemset, int],
     best: float | None,
 ) -> Table:
-    rows = pa.Table.from_pylist(
-        [
-            {
-                "place": place,
-                "count": counts[left | right],
-                "antecedent_count": counts[left],
-                "consequent_count": counts[right],
-                "n_baskets": counts[frozenset()],
-                "size": max(len(left | right), 2),
-                "n_items": segment["n_items"],
-                "n_segments": segment["n_segments"],
-            }
-            for place, left in enumerate(antecedents)
-        ]
-    ).append_column("best_general_confidence", pa.array([best] * len(antecedents), pa.float64()))
-    measured = store.session.run(render("read/measure"), tables={"ruleduck_counts": rows})
-    found: Table = measured.drop_columns("place").to_pylist()
-    return found
+    return store.session.rows(
+        render("read/measure"),
+        counts=[counts[left | right] for left in antecedents],
+        antecedent_counts=[counts[left] for left in antecedents],
+        consequent_counts=[counts[right]] * len(antecedents),
+        basket_counts=[counts[frozenset()]] * len(antecedents),
+        size=len(antecedents[0] | right),
+        n_items=segment["n_items"],
+        n_segments=segment["n_segments"],
+        best=best,
+    )
