@@ -45,7 +45,7 @@ CARTS = f"""
 """
 
 
-def print_speeds(data: Path, work: Path) -> None:
+def print_speeds(data: Path, work: Path, repeats: int) -> None:
     print_header("data", "settings", "rules", "items a cart", "command", "Python", "SQL macro")
     for place, (name, settings) in enumerate(SPEED_JOBS):
         sales, store, carts = (
@@ -57,7 +57,7 @@ def print_speeds(data: Path, work: Path) -> None:
         with duckdb.connect(sales, read_only=True) as connection:
             connection.sql(CARTS).to_parquet(str(carts))
             n_lines = len(connection.read_parquet(str(carts)))
-        rounds = [_time_interfaces(run, carts) for _ in range(3)]
+        rounds = [_time_interfaces(run, carts) for _ in range(repeats)]
         seconds = [f"{median(each):.1f} s" for each in zip(*rounds, strict=True)]
         print_row([name, _flags(settings), f"{run.n_rules:,}", round(n_lines / N_CARTS), *seconds])
 
@@ -78,21 +78,17 @@ def _time_interfaces(run: ruleduck.Run, carts: Path) -> list[float]:
 
 def print_hit_rates(data: Path) -> None:
     online = {"basket": "InvoiceNo", "item": "StockCode", "where": SALES, "max_basket_size": 100}
-    sources = {
-        "Online Retail": (data / "sales" / "online_retail.parquet", online),
-        "Groceries": (data / "sales" / "groceries_long.csv", {}),
-        "retail": (data / "baskets" / "retail.dat.gz", {}),
-    }
-    print_header("settings", *sources)
+    path = data / "sales" / "online_retail.parquet"
+    print_header("settings", "rules", "hit rate", "lowest and highest seed")
     for settings in TRIALS:
-        found = [
-            [ruleduck.evaluate(path, **reading, **settings, seed=seed) for seed in range(N_SEEDS)]
-            for path, reading in sources.values()
-        ]
-        rates = [f"{mean(each.hit_rate for each in trials):.1%}" for trials in found]
-        print_row([_flags(settings), *rates])
-    popular = [f"{mean(each.popular_hit_rate for each in trials):.1%}" for trials in found]
-    print_row(["the most popular items", *popular])
+        trials = [ruleduck.evaluate(path, **online, **settings, seed=n) for n in range(N_SEEDS)]
+        print_row([_flags(settings), f"{trials[0].n_rules:,}", *_rates(trials, "hit_rate")])
+    print_row(["the most popular items", 0, *_rates(trials, "popular_hit_rate")])
+
+
+def _rates(trials: list[object], name: str) -> list[str]:
+    rates = [getattr(each, name) for each in trials]
+    return [f"{mean(rates):.1%}", f"{min(rates):.1%}, {max(rates):.1%}"]
 
 
 def _flags(settings: dict[str, object]) -> str:
@@ -103,9 +99,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--data", type=Path, required=True, help="see docs/performance.md")
     parser.add_argument("--parts", nargs="+", choices=["speed", "hits"], default=["speed", "hits"])
+    parser.add_argument("--repeats", type=int, default=1)
     options = parser.parse_args()
     if "speed" in options.parts:
         with tempfile.TemporaryDirectory(prefix="ruleduck-benchmark-") as folder:
-            print_speeds(options.data, Path(folder))
+            print_speeds(options.data, Path(folder), options.repeats)
     if "hits" in options.parts:
         print_hit_rates(options.data)

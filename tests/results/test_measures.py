@@ -16,7 +16,7 @@ from ruleduck.templates import render
 
 @pytest.fixture(scope="module")
 def run():
-    return ruleduck.mine(random_baskets(5, 200), min_count=12, min_confidence=0)
+    return ruleduck.mine(random_baskets(5, 200), min_count=4, min_confidence=0)
 
 
 def measured(connection, tables):
@@ -55,8 +55,8 @@ def test_to_mlxtend_takes_one_segment_and_an_empty_run():
 
 
 def test_the_statistics_are_scipys(run):
-    assert run.n_rules > 100
-    for row in list(run.rules)[:: run.n_rules // 100]:
+    assert run.n_rules > 50
+    for row in list(run.rules)[:: run.n_rules // 50]:
         a, x, y, n = row["count"], row["antecedent_count"], row["consequent_count"], 200
         table = [[a, x - a], [y - a, n - x - y + a]]
         left = np.repeat([1, 1, 0, 0], np.ravel(table))

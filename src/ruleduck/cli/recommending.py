@@ -157,7 +157,7 @@ def evaluate(source: Any, format: str | None, **options: Any) -> None:
     counts how often that item is offered. Nothing is stored.
 
     \b
-    ruleduck evaluate shop.duckdb --table sales --time day --min-count 10
+    ruleduck evaluate shop.duckdb --table sales --time date --min-count 10
     """
     with showing_progress():
         found = ruleduck.evaluate(source, **options)
