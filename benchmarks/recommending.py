@@ -71,7 +71,7 @@ def _time_interfaces(run: ruleduck.Run, carts: Path) -> list[float]:
     run.recommend(carts=carts).to_arrow()
     between = time.perf_counter()
     with duckdb.connect(str(run.store), read_only=True) as connection:
-        connection.read_parquet(str(carts)).to_view("carts")
+        connection.execute("CREATE TEMP TABLE carts AS FROM read_parquet(?)", [str(carts)])
         connection.sql("FROM ruleduck.recommend_carts('carts')").to_arrow_table()
     return [command, between - started, time.perf_counter() - between]
 
