@@ -3,7 +3,7 @@
 
    A run that lacks a rule may still have its counts, among its itemsets or its recounts. #}
 {% import "views/names.sql" as naming %}
-{% set prefix = "" %}
+{% set prefix, untested = "", true %}
 {% set rule_rows = "(FROM stored_rules " ~ among ~ ")" %}
 {% set itemset_rows = "(FROM stored_itemsets " ~ among ~ ")" %}
 {% set sides = (("", "is_present"), ("earlier_", "was_present")) %}

@@ -357,13 +357,15 @@ class Settings(BasketSettings):
         self.require("time", by=("max_staleness",))
         self.allow_one_of("min_support", "min_count")
         self.allow_one_of("revenue", "price")
+        if self.keep == "all":
+            object.__setattr__(self, "keep", None)
         self.require("customer", by=("min_customers",))
         if self.min_support == 0:
             raise InputError("--min-support must be above 0; --min-count 1 keeps every itemset")
 
     @property
     def condenses(self) -> bool:
-        return self.keep not in (None, "all")
+        return self.keep is not None
 
     @property
     def searched_size(self) -> int | None:

@@ -5,7 +5,7 @@ from nights import query, sales, save_shop, statuses
 from shorthand import HARDWARE, baskets, counts
 
 import ruleduck
-from ruleduck.jobs.guards import GuardError
+from ruleduck import GuardError
 
 DAYS = ("ab*3 c", "ac*3 b", "bc*3 a")
 

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from ruleduck.cli import changes, mining, nightly, reading, sources
+from ruleduck.cli import changes, mining, nightly, reading, recommending, sources
 from ruleduck.cli.tables import printable
 from ruleduck.errors import InputError, RuleduckError
 from ruleduck.failures import explain
@@ -24,6 +24,9 @@ from ruleduck.failures import explain
         reading.itemsets,
         reading.runs,
         reading.baskets,
+        recommending.explain,
+        recommending.recommend,
+        recommending.evaluate,
         nightly.run,
         changes.changes,
         nightly.export,
