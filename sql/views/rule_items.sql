@@ -1,4 +1,4 @@
-{# A row for each item of each rule in `rules`, for tools without list types. #}
+{# A row for each item of each rule in the view `rules`, or in the given `rules`, for tools without list types. #}
 {% set latest = "WHERE run_id IN (SELECT run_id FROM latest_runs)" %}
 {% set prefix, untested = "", true %}
 {% set rule_rows = "(FROM stored_rules " ~ latest ~ ")" %}
@@ -11,4 +11,4 @@ SELECT
     )) AS side,
     unnest(list_concat(antecedent, consequent)) AS item,
     unnest(list_concat(antecedent_labels, consequent_labels)) AS label
-FROM ({% include "views/named_rules.sql" %})
+FROM {% if rules is defined %}{{ rules }}{% else %}({% include "views/named_rules.sql" %}){% endif %}

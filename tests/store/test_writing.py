@@ -193,3 +193,9 @@ def test_a_users_own_schema_of_that_name_is_left_alone(shop, theirs):
     with pytest.raises(ruleduck.InputError, match="which ruleduck did not make"):
         ruleduck.mine(shop)
     assert query(shop, f"FROM {theirs.split()[1]}") == [(7,)]
+
+
+def test_a_store_in_memory_has_every_view_once_it_is_handed_out():
+    run = ruleduck.mine([["a", "b"]], min_count=1)
+    assert len(list(run.rules)) == 2
+    assert run.store.sql("SELECT count(*) FROM ruleduck.rule_items").fetchall() == [(4,)]

@@ -17,7 +17,7 @@ from ruleduck.cli.tables import cell, print_table, printable
 from ruleduck.errors import InputError, counted
 from ruleduck.recommending.options import UNUSED_BY_TRIALS, EvaluationSettings, Offering
 from ruleduck.settings import BasketSettings, Settings
-from ruleduck.store.filters import EVIDENCE, RULE_MEASURES, RuleChoice
+from ruleduck.store.filters import RULE_MEASURES, RuleChoice
 
 GENERAL_RULES_ON_SCREEN = 10
 CART_OPTIONS = [each.name for each in dataclasses.fields(BasketSettings) if each.name != "item"]
@@ -73,9 +73,7 @@ def explain(store: str, format: str | None, **options: Any) -> None:
     headings = {"n_with": "with the consequent", "n_without": "without it", "n_all": "all"}
     _print_part(cells, list(cells[0]), headings)
     measures = [
-        {"measure": name, "value": cell(name, found.measures[name])}
-        for name in RULE_MEASURES
-        if name not in EVIDENCE
+        {"measure": name, "value": cell(name, found.measures[name])} for name in RULE_MEASURES
     ]
     _print_part(measures, ["measure", "value"])
     general = found.general_rules[:GENERAL_RULES_ON_SCREEN]

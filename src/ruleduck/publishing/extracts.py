@@ -55,11 +55,7 @@ class Extracts:
         """The view's own definition, over the chosen rules of any run."""
         rules = f"read_parquet({path_literal(self.path('rules'))})"
         with duckdb.connect(config={"temp_directory": str(self.folder)}) as connection:
-            yield (
-                Session(connection),
-                f"WITH rules AS (FROM {rules}) {render('views/rule_items')}",
-                {},
-            )
+            yield Session(connection), render("views/rule_items", rules=rules), {}
 
 
 _as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

@@ -80,7 +80,7 @@ class Patterns(Rows):
     @contextmanager
     def _query(self, counting: bool = False) -> Iterator[Query]:
         chosen = self._filter
-        with self._store.reading() as store:
+        with self._store.reading(all_views=False) as store:
             sql = render(chosen.step, schema=store.schema, filter=chosen, counting=counting)
             values = {"run_id": self._run_id, **chosen.values()}
             if isinstance(chosen, RuleFilter) and chosen.best:

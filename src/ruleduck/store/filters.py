@@ -28,8 +28,9 @@ RULE_MEASURES = (
     *("lift", "confidence", "support", "count", "leverage", "conviction", "improvement"),
     *("antecedent_support", "consequent_support", "confidence_low", "confidence_high"),
     *("added_value", "certainty", "zhangs_metric", "jaccard", "cosine", "kulczynski", "imbalance"),
-    *("odds_ratio", "phi", "chi_square", *P_VALUES, *EVIDENCE),
+    *("odds_ratio", "phi", "chi_square", *P_VALUES),
 )
+SORTABLE = (*RULE_MEASURES, *EVIDENCE)
 N_BEST_RULES = 20
 
 
@@ -61,8 +62,8 @@ def _bound(written: str) -> Bound:
         value = math.nan
     if math.isnan(value):
         raise ValueError("it must be a measure and a number, such as phi=0.3")
-    if measure not in RULE_MEASURES:
-        raise ValueError(f"that is no measure; {suggestion(measure, RULE_MEASURES)}")
+    if measure not in SORTABLE:
+        raise ValueError(f"that is no measure; {suggestion(measure, SORTABLE)}")
     return Bound(measure, value)
 
 
@@ -127,9 +128,9 @@ class RuleFilter(Filter):
         switch, "", "Leave out rules that a more general rule matches or beats.", FILTERS, False
     )
     sort: str | None = option(
-        one_of(*RULE_MEASURES),
+        one_of(*SORTABLE),
         "MEASURE",
-        f"Highest first, or lowest for a p-value: {', '.join(RULE_MEASURES)}.  [default: lift]",
+        f"Highest first, or lowest for a p-value: {', '.join(SORTABLE)}.  [default: lift]",
         ORDER,
     )
 

@@ -37,6 +37,7 @@ class Store:
 
     def __init__(self, place: Path | Connection, lock_timeout: float = LOCK_TIMEOUT) -> None:
         self._lock_timeout = lock_timeout
+        self._owes_views = False
         if isinstance(place, Path):
             if re.match(r"[\w+]{2,}:/", str(place)):  # Not shown, as it may hold a password.
                 raise InputError("a store is a DuckDB file, not a URL")
@@ -55,10 +56,23 @@ class Store:
 
     @classmethod
     def in_memory(cls) -> "Store":
-        return cls(duckdb.connect())
+        """Nobody else can see it yet, so most of its views wait until they are needed."""
+        store = cls(duckdb.connect())
+        store._owes_views = True
+        return store
+
+    def shared(self) -> Path | Connection:
+        """The place, fit for a caller's own queries."""
+        if self._owes_views and self.has_results():
+            with self.writing() as store:
+                migrate.publish(store.session, store.catalog)
+            self._owes_views = False
+        return self.place
 
     def waiting(self, most: float) -> "Store":
         """The same store, with less patience for a lock."""
+        if not isinstance(self.place, Path):
+            return self
         return Store(self.place, min(most, self._lock_timeout))
 
     def has_results(self) -> bool:
@@ -81,7 +95,9 @@ class Store:
             yield store
 
     @contextmanager
-    def reading(self) -> Iterator[OpenStore]:
+    def reading(self, all_views: bool = True) -> Iterator[OpenStore]:
+        if all_views:
+            self.shared()
         if not self._exists():
             raise InputError(f"there is no file {self.name}")
         with self._open(read_only=True) as store:
@@ -102,6 +118,8 @@ class Store:
                 revision = migrate.revision_of(store.session, store.catalog, self.name)
                 if revision != migrate.revisions()[-1]:
                     migrate.upgrade(store.session, store.catalog)
+                    if not self._owes_views:
+                        migrate.publish(store.session, store.catalog)
                 yield store
         except StepError as error:
             if "read-only" in error.cause:

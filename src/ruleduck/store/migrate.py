@@ -12,9 +12,8 @@ from ruleduck.templates import identifier, render
 
 # In the order in which they depend on each other. They hold no data, so every upgrade replaces
 # them all; a release that changes one adds a revision.
+BASIC_VIEWS = ("latest_runs", "itemset_details")
 VIEWS = (
-    "latest_runs",
-    "itemset_details",
     "itemset_history",
     "itemsets",
     "rule_history",
@@ -90,11 +89,21 @@ def upgrade(session: Session, catalog: str) -> None:
         location = str(files("ruleduck.migrations"))
         config.set_main_option("script_location", location.replace("%", "%%"))
         command.upgrade(config, "head")
-    for view in VIEWS:
+    _replace_views(session, schema, BASIC_VIEWS)
+
+
+def publish(session: Session, catalog: str) -> None:
+    """Replace the other views, and the macros. This takes as long as a small job does."""
+    schema = identifier(catalog, "ruleduck")
+    _replace_views(session, schema, VIEWS)
+    for macro in MACROS:
+        step = f"views/{macro}"
+        session.run(f"CREATE OR REPLACE MACRO {schema}.{render(step)}", step=step)
+
+
+def _replace_views(session: Session, schema: str, views: tuple[str, ...]) -> None:
+    for view in views:
         definition = render(f"views/{view}", n_best_rules=N_BEST_RULES)
         session.run(
             f"CREATE OR REPLACE VIEW {schema}.{view} AS\n{definition}", step=f"views/{view}"
         )
-    for macro in MACROS:
-        step = f"views/{macro}"
-        session.run(f"CREATE OR REPLACE MACRO {schema}.{render(step)}", step=step)
