@@ -45,3 +45,6 @@ def cli(capsys):
         return Outcome(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+import ruleduck.store.model_schema  # noqa: E402, F401

@@ -1,4 +1,4 @@
-"""Find association rules in data where it is stored."""
+"""Find association rules, rule lists and subgroups in data where it is stored."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from ruleduck.errors import InputError, LimitError, LockedError, RuleduckError, StepError
 
 if TYPE_CHECKING:
+    from ruleduck.learning.handles import ModelRun, SubgroupRun, open_model, open_subgroups
+    from ruleduck.learning.runs import learn, predict, subgroups
     from ruleduck.loading import Loaded, load
     from ruleduck.mining import mine
     from ruleduck.profiling import Profile, profile
@@ -18,29 +20,43 @@ __all__ = [
     "LimitError",
     "Loaded",
     "LockedError",
+    "ModelRun",
     "Profile",
     "Results",
     "RuleduckError",
     "Run",
     "StepError",
+    "SubgroupRun",
     "demo",
+    "learn",
     "load",
     "mine",
+    "open_model",
     "open_store",
+    "open_subgroups",
+    "predict",
     "profile",
+    "subgroups",
 ]
 
 # Loaded on first use, so that `ruleduck --help` does not wait for DuckDB, Arrow and NumPy.
 _MODULE_OF = {
     "Loaded": "loading",
+    "ModelRun": "learning.handles",
     "Profile": "profiling",
     "Results": "results.history",
     "Run": "results.run",
+    "SubgroupRun": "learning.handles",
     "demo": "shop",
+    "learn": "learning.runs",
     "load": "loading",
     "mine": "mining",
+    "open_model": "learning.handles",
     "open_store": "results.history",
+    "open_subgroups": "learning.handles",
+    "predict": "learning.runs",
     "profile": "profiling",
+    "subgroups": "learning.runs",
 }
 
 

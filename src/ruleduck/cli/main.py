@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from ruleduck.cli import mining, reading, sources
+from ruleduck.cli import learning, mining, reading, sources
 from ruleduck.cli.tables import printable
 from ruleduck.errors import InputError, LimitError, RuleduckError
 
@@ -25,6 +25,7 @@ INTERRUPTED = 130
         reading.itemsets,
         reading.runs,
         reading.baskets,
+        *learning.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from ruleduck.errors import InputError, listed
 from ruleduck.session import Session
+from ruleduck.store.model_views import MODEL_VIEWS
 from ruleduck.templates import identifier, render
 
 # In the order in which they depend on each other. They hold no data, so every upgrade replaces
@@ -19,6 +20,7 @@ VIEWS = (
     "rule_history",
     "rules",
     "rule_items",
+    *MODEL_VIEWS,
 )
 
 

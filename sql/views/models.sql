@@ -1,0 +1,2 @@
+{# The model of each job's latest run. #}
+SELECT * FROM model_history WHERE run_id IN (SELECT run_id FROM latest_runs)

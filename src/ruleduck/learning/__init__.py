@@ -1,0 +1,1 @@
+"""Rules with a target: columns → examples → vocabulary → search → a model, or subgroups."""

@@ -1,0 +1,212 @@
+"""Reads a source as examples. SQL surveys the columns, codes the rows and merges equal ones."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ruleduck.errors import InputError, LimitError, counted, quoted
+from ruleduck.journal import Journal, LeftOut
+from ruleduck.learning import columns as kinds
+from ruleduck.learning.columns import Survey
+from ruleduck.learning.conditions import NUMBERS, sql_column, sql_value
+from ruleduck.learning.examples import Column, Examples
+from ruleduck.learning.settings import ExampleSettings
+from ruleduck.session import blaming
+from ruleduck.sources import values
+from ruleduck.sources.columns import bare, find_column, find_columns
+from ruleduck.sources.opening import open_relation
+from ruleduck.sources.relation import Relation, keep
+from ruleduck.templates import identifier, render
+from ruleduck.workspace import open_workspace
+
+# Whole numbers are taken for classes up to this many of them.
+FEW_CLASSES = 10
+MOST_KNOWN = 30
+LARGEST_TARGET = 1e100
+
+
+@dataclass(frozen=True)
+class Reading:
+    examples: Examples
+    target: Survey | None
+    n_rows: int
+    n_skipped_rows: int
+    """The rows with no target."""
+    notation: dict[str, str]
+    """The values of `--decimal` and `--date-order` that the text was found to need."""
+
+
+def read_examples(
+    source: Any,
+    settings: ExampleSettings,
+    journal: Journal,
+    *,
+    is_class: bool | None,
+    known: Sequence[str] = (),
+    with_amounts: bool = False,
+) -> Reading:
+    """`is_class` says whether the target is a class, or is None to let its values decide."""
+    if len(known) > MOST_KNOWN:
+        raise LimitError(f"--known is given {len(known)} times; the most is {MOST_KNOWN}")
+    journal.starting("Reading rows")
+    with (
+        open_workspace(settings) as workspace,
+        open_relation(source, settings, workspace, journal) as opened,
+    ):
+        available = opened.columns()
+        target = settings.target and find_column(settings.target, available, opened.name)
+        names = kinds.usable_names(opened, settings, target)
+        used = [*names, *filter(None, [target])]
+        if not used:
+            raise InputError(f"no column of {opened.name} is left to learn from")
+        kinds.refuse_nested(opened, used)
+        categories = set(find_columns(settings.categorical, available, opened.name))
+        if is_class is None and target in categories:
+            is_class = True
+        categories |= {name for name in names if kinds.is_identifier(name, opened)}
+        if not (settings.allows("cut") or settings.conditions == ("missing",)):
+            categories |= set(names)
+
+        needed = list(available) if known else used
+        relation, notation = kinds.with_types(opened.stored(workspace, needed), needed, settings)
+        if relation.is_text:  # Read the numbers just once.
+            relation = Relation(workspace, opened.name, keep(workspace, f"FROM {relation.sql}"))
+        n_rows = int(workspace.value(f"SELECT count(*) FROM {relation.sql}"))
+        if not n_rows:
+            raise InputError(f"{opened.name} has no rows to learn from")
+
+        journal.starting("Choosing conditions")
+        goal = kinds.survey(relation, {target: True}, 2)[target] if target else None
+        if goal and not goal.n_filled:
+            raise InputError(f"the target {quoted(target)} is missing in every row")
+        if goal and goal.n_filled < n_rows:
+            relation = relation.where(f"{sql_column(goal.name, goal.kind)} IS NOT NULL")
+            journal.left_out.append(LeftOut("no_target", n_rows - goal.n_filled))
+            journal.notice(f"Skipped {counted(n_rows - goal.n_filled, 'row')} with no target.")
+        listing = {name: name in categories for name in names}
+        surveys = kinds.survey(relation, listing, settings.bins)
+        if opened.is_text:
+            meant = [each for each in surveys.values() if each.name not in categories]
+            for each in [*meant, *filter(None, [None if is_class else goal])]:
+                _refuse_spoilt_numbers(relation, each, settings)
+        columns = kinds.choose_columns(surveys.values(), categories, journal)
+        classes = _classes(goal, is_class, journal) if goal else ()
+        examples = _code(relation, columns, goal, classes, known, with_amounts and not classes)
+    return Reading(examples, goal, n_rows, n_rows - goal.n_filled if goal else 0, notation)
+
+
+def _refuse_spoilt_numbers(relation: Relation, column: Survey, settings: ExampleSettings) -> None:
+    """One stray word would otherwise turn a column of amounts into a thousand categories."""
+    is_kept = bare(column.name) in map(bare, settings.keep_text)
+    if column.kind == "text" and column.n_values > kinds.FEW_VALUES and not is_kept:
+        numbers = [
+            each for each in column.common if re.fullmatch(r"-?(0|[1-9]\d*)([.,]\d+)?", each)
+        ]
+        words = [each for each in column.common if not re.search(r"\d", each)]
+        if words and len(numbers) > 0.9 * len(column.common):
+            blanked = kinds.without_blanks(relation, [column.name])
+            try:
+                values.refuse_stray_text(blanked, column.name, settings)
+            except InputError as error:
+                raise InputError(f"{error}, or --keep-text if these are names") from None
+
+
+def _classes(target: Survey, is_class: bool | None, journal: Journal) -> Sequence[str]:
+    """The target's classes in order, or none if it is a number."""
+    name, is_number = quoted(target.name), target.kind in NUMBERS
+    if is_class is None:
+        is_few = target.is_whole and target.n_values <= FEW_CLASSES
+        is_class = not is_number or is_few or target.n_values <= 2
+        if is_class and is_number and target.n_values > 2:
+            journal.notice(
+                f"Took the {target.n_values} values of {name} for classes; if they are amounts, "
+                "give --task regression to learn, or --quality mean-shift to subgroups."
+            )
+    if not is_class:
+        if not is_number:
+            raise InputError(f"the target {name} holds {quoted(target.common[0])}, not numbers")
+        return ()
+    if target.n_values > kinds.MOST_VALUES:
+        raise LimitError(
+            f"the target {name} has {target.n_values:,} classes; the most is "
+            f"{kinds.MOST_VALUES:,}, so group them with --query"
+        )
+    return sorted(target.common, key=float) if is_number else sorted(target.common)
+
+
+def _code(
+    relation: Relation,
+    columns: Sequence[Column],
+    target: Survey | None,
+    classes: Sequence[str],
+    known: Sequence[str],
+    with_amounts: bool,
+) -> Examples:
+    for condition in known:
+        relation.queried(f"SELECT 1 FROM {relation.sql} WHERE (\n{condition}\n)", "--known")
+    coded = list(columns)
+    if target and classes:
+        coded.append(Column(target.name, target.kind, False, tuple(classes)))
+    amounts = [
+        place
+        for place, each in enumerate(columns)
+        if with_amounts and each.is_ordered and each.kind in NUMBERS
+    ]
+    is_wide = any(column.n_codes > 256 for column in coded)
+    sql = render(
+        "learning/code",
+        rows=relation.sql,
+        columns=[
+            {
+                "sql": sql_column(each.name, each.kind),
+                "is_ordered": each.is_ordered,
+                "literals": [
+                    sql_value(each.kind if each.is_ordered else "text", value)
+                    for value in each.values
+                ],
+            }
+            for each in coded
+        ],
+        code_type="USMALLINT" if is_wide else "UTINYINT",
+        number=identifier(target.name) if target and not classes else None,
+        known=known,
+        amounts=amounts,
+    )
+    relation.session.run("SET preserve_insertion_order = true")
+    with blaming(f"cannot read {relation.name}"):
+        table = relation.session.run(sql, step="learning/code")
+
+    def array(name: str, dtype: Any) -> Any:
+        """Takes the column out of the table, so that the rows are never held twice."""
+        nonlocal table
+        size, chunks = np.dtype(dtype).itemsize, filter(len, table[name].chunks)
+        table = table.drop_columns(name)
+        return np.concatenate(
+            [
+                np.frombuffer(each.buffers()[1], dtype, len(each), each.offset * size)
+                for each in chunks
+            ]
+        )
+
+    codes = np.empty((len(coded), len(table)), np.uint16 if is_wide else np.uint8)
+    for place, line in enumerate(codes):
+        line[:] = array(f"code{place}", codes.dtype)
+    numbers = array("number", float) if target and not classes else None
+    if target and numbers is not None and not np.abs(numbers).max() < LARGEST_TARGET:
+        raise InputError(
+            f"the target {quoted(target.name)} holds {numbers[np.abs(numbers).argmax()]}, which "
+            "has no useful mean; leave such rows out with --where"
+        )
+    return Examples(
+        columns,
+        codes[: len(columns)],
+        weights=array("weight", float),
+        labels=codes[-1].astype(np.int16) - 1 if classes else np.zeros(codes.shape[1], np.int16),
+        classes=classes,
+        numbers=numbers,
+        strata=np.unique(array("stratum", np.int64), return_inverse=True)[1] if known else None,
+        amounts={place: array(f"amount{place}", float) for place in amounts},
+    )

@@ -1,0 +1,87 @@
+"""Separate and conquer: find the best rule, set aside the rows that it settles, and repeat."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ruleduck.arrays import Floats, Ints
+from ruleduck.learning.beam import beam_search
+from ruleduck.learning.examples import Examples, Histograms
+from ruleduck.learning.objectives import Objective
+from ruleduck.learning.vocabulary import Body, Vocabulary
+
+# A search ends after this many conditions in a row that brought no better rule.
+PATIENCE = 2
+
+
+@dataclass(frozen=True)
+class Learner:
+    examples: Examples
+    vocabulary: Vocabulary
+    width: int
+    depth: int
+    min_count: int
+    max_rules: float
+    price: float
+    """What a nat of a rule's description weighs against a nat of fit. At 0, nothing is pruned."""
+    rule_cost: float = 0
+    """What any rule costs, besides its conditions."""
+
+    def covered(self, body: Body, rows: Ints) -> Ints:
+        return self.vocabulary.covered(body, self.examples.codes, rows)
+
+    def cost(self, body: Body) -> float:
+        return self.rule_cost + self.price * float(self.vocabulary.nats[list(body)].sum())
+
+    def cover(self, objective: Objective) -> list[Body]:
+        histograms = Histograms(self.examples.codes, self.examples.offsets, objective.tally)
+        bodies: list[Body] = []
+        is_left = np.ones(len(self.examples), bool)
+        while len(bodies) < self.max_rules:
+            rows = np.flatnonzero(is_left)
+            body = self._grow(objective, histograms, rows)
+            if body is None:
+                break
+            bodies.append(body)
+            is_left[objective.settled(self.covered(body, rows))] = False
+        return bodies
+
+    def _grow(self, objective: Objective, histograms: Histograms, rows: Ints) -> Body | None:
+        """The best of the rules that are worth their cost."""
+        vocabulary, whole = self.vocabulary, objective.tally.total(rows)[:, None, None]
+
+        def costs(bodies: Sequence[Body]) -> Floats:
+            return np.array([[self.cost(body)] for body in bodies]) + self.price * vocabulary.nats
+
+        best, best_score, idle = None, -np.inf, 0
+        for step in beam_search(
+            histograms,
+            vocabulary,
+            rows,
+            lambda bodies, stats: objective.score(stats, whole, costs(bodies)),
+            width=self.width,
+            depth=self.depth,
+            min_count=self.min_count,
+        ):
+            idle += 1
+            better = np.nonzero(step.scores > best_score)
+            stats, cost = step.stats[:, better[0], better[1]], costs(step.bodies)[better]
+            worthwhile = np.flatnonzero(objective.is_worthwhile(stats, whole[:, 0], cost))
+            if len(worthwhile):
+                chosen = worthwhile[step.scores[better][worthwhile].argmax()]
+                parent, number = int(better[0][chosen]), int(better[1][chosen])
+                best, best_score = (*step.bodies[parent], number), step.scores[parent, number]
+                idle = 0
+            if idle >= PATIENCE + (best is None):
+                break
+        return best
+
+
+def first_to_fire(bodies: Sequence[Body], vocabulary: Vocabulary, examples: Examples) -> Ints:
+    """For each row, the place of its rule in a list. The default comes after the last."""
+    fired, rows = np.full(len(examples), len(bodies), np.int32), examples.rows
+    for place, body in enumerate(bodies):
+        fired[vocabulary.covered(body, examples.codes, rows)] = place
+        rows = rows.compress(fired.take(rows) > place)
+    return fired

@@ -1,0 +1,139 @@
+"""Models and subgroups as rows of the store's tables, and back."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, fields
+from typing import Any
+
+from ruleduck.learning.conditions import Condition, Conjunction, sql_of, text_of
+from ruleduck.learning.discovery import Discovery
+from ruleduck.learning.model import Model, Rule
+from ruleduck.learning.trend import Term
+from ruleduck.learning.validation import Scores
+from ruleduck.store.location import OpenStore
+
+Row = dict[str, Any]
+Tables = dict[str, list[Row]]
+"""Rows by table, without `run_id`."""
+
+
+def _condition_rows(conjunctions: Iterable[Conjunction]) -> list[Row]:
+    return [
+        {
+            "position": position,
+            "place": place,
+            "column_name": each.column,
+            "column_kind": each.kind,
+            "operator": each.operator,
+            "operands": list(each.values),
+            "or_missing": each.or_missing,
+            "description": str(each),
+        }
+        for position, conditions in enumerate(conjunctions, 1)
+        for place, each in enumerate(conditions, 1)
+    ]
+
+
+def model_tables(
+    model: Model, training: Scores | None, folds: int | None, unseen: Scores | None
+) -> Tables:
+    summary = {
+        "model": model.form,
+        "task": model.task,
+        "target": model.target,
+        "target_kind": model.target_kind,
+        "classes": list(model.classes),
+        "class_counts": list(model.class_counts),
+        "training_score": training and training.model,
+        "training_baseline": training and training.baseline,
+        "folds": folds,
+        "cv_score": unseen and unseen.model,
+        "cv_baseline": unseen and unseen.baseline,
+        "text": str(model),
+        "sql": model.sql(),
+    }
+    described = zip(model.rules, model.rule_texts(), model.predictions(), strict=True)
+    rules = [
+        {
+            "position": position,
+            "rule": text,
+            "description": rule.description,
+            "prediction": prediction,
+            "count": rule.count,
+            "class_counts": list(rule.class_counts),
+            "first_counts": list(rule.first_counts),
+            "mean": rule.mean,
+            "value": rule.value,
+            "rmse": rule.rmse,
+            "sql": rule.sql(),
+        }
+        for position, (rule, text, prediction) in enumerate(described, 1)
+    ]
+    terms = [asdict(term) | {"place": place} for place, term in enumerate(model.trend, 1)]
+    for term in terms:
+        term |= {"column_name": term.pop("column"), "column_kind": term.pop("kind")}
+    return {
+        "stored_models": [summary],
+        "stored_model_rules": rules,
+        "stored_conditions": _condition_rows(rule.conditions for rule in model.rules),
+        "stored_terms": terms,
+    }
+
+
+def read_model(store: OpenStore, run_id: int) -> tuple[Model, Row]:
+    """With its row of `stored_models`."""
+
+    def rows(table: str, order: str) -> list[Row]:
+        sql = f"FROM {store.schema}.{table} WHERE run_id = $id ORDER BY {order} ASC"
+        return store.session.rows(sql, id=run_id)
+
+    (summary,) = rows("stored_models", "run_id")
+    conditions = defaultdict(list)
+    for row in rows("stored_conditions", "place"):
+        column, operands = (row["column_name"], row["column_kind"]), tuple(row["operands"])
+        test = Condition(*column, row["operator"], operands, row["or_missing"])
+        conditions[row["position"]].append(test)
+    rules = tuple(
+        Rule(
+            tuple(conditions[row["position"]]),
+            row["count"],
+            tuple(row["class_counts"]),
+            tuple(row["first_counts"]),
+            row["mean"],
+            row["value"],
+            row["rmse"],
+        )
+        for row in rows("stored_model_rules", "position")
+    )
+    trend = tuple(
+        Term(row["column_name"], row["column_kind"], *(row[f.name] for f in fields(Term)[2:]))
+        for row in rows("stored_terms", "place")
+    )
+    form, task, target, kind = (summary[n] for n in ("model", "task", "target", "target_kind"))
+    classes, counts = tuple(summary["classes"]), tuple(summary["class_counts"])
+    return Model(form, task, target, kind, classes, counts, rules, trend), summary
+
+
+def subgroup_tables(found: Discovery, target: str) -> Tables:
+    settings = found.settings
+    search = {
+        "target": target,
+        "positive": settings.positive,
+        "quality_function": settings.quality,
+        "g": settings.g and float(settings.g),
+        "search": settings.search,
+        "total_count": found.count,
+        "total_positives": found.positives,
+        "total_mean": found.mean,
+        "n_descriptions": found.n_descriptions,
+    }
+    subgroups = [
+        {name: value for name, value in vars(each).items() if name != "conditions"}
+        | {"rank": rank, "description": text_of(each.conditions), "sql": sql_of(each.conditions)}
+        for rank, each in enumerate(found.subgroups, 1)
+    ]
+    return {
+        "stored_searches": [search],
+        "stored_subgroups": subgroups,
+        "stored_conditions": _condition_rows(each.conditions for each in found.subgroups),
+    }
