@@ -1,4 +1,4 @@
-"""Times ruleduck beside other miners, and prints the tables of docs/performance.md.
+"""Times ruleduck beside other miners, and prints the tables of figures in docs/.
 
     uv run --group benchmark python benchmarks/run.py --data DATA
 
@@ -12,12 +12,13 @@ from pathlib import Path
 
 from files import print_csv_overhead
 from latency import print_latencies
+from learning import print_accuracy, print_learning_scale, print_learning_speed
 from miners import MINERS
 from peers import print_comparison
 from scale import print_scaling
 from workloads import WORKLOADS
 
-PARTS = ("peers", "scale", "csv", "latency")
+PARTS = ("peers", "scale", "csv", "latency", "accuracy", "learning", "learning-scale")
 
 
 def main() -> None:
@@ -48,6 +49,12 @@ def main() -> None:
             print_csv_overhead(options.data, work, options.repeats)
         if "latency" in options.parts:
             print_latencies(options.data, work, options.repeats)
+        if "accuracy" in options.parts:
+            print_accuracy(options.data)
+        if "learning" in options.parts:
+            print_learning_speed(options.data, work, options.repeats)
+        if "learning-scale" in options.parts:
+            print_learning_scale(options.data, work)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 {# In: one column of the rows. Out: one row, with its commonest values and the gaps to cut it at.
    Half of the cuts share out the rows evenly, and half the distinct values, so that a column
-   that is nearly always 0 still has cuts among its other values. #}
+   that is nearly always 0 still has cuts among its other values. Where ranges are narrow, a cut
+   moves to the widest gap in its range, unless it follows a value that fills a range by itself. #}
 {% set cell = column | identifier %}
 WITH counts AS MATERIALIZED (
     SELECT {{ cell }} AS value, count(*) AS n FROM {{ rows }} WHERE {{ cell }} IS NOT NULL GROUP BY ALL
@@ -12,6 +13,7 @@ filled AS NOT MATERIALIZED (FROM counts {{ "WHERE NOT isnan(value)" if is_float 
         x,
         lead(x) OVER rising AS next,
         count(*) OVER () AS n_values,
+        n * {{ bins }} >= sum(n) OVER () AS is_common,
         (sum(n) OVER rising / sum(n) OVER () + row_number() OVER rising / n_values) / 2 AS share
     FROM (
         SELECT {{ "CAST(value AS DOUBLE)" if kind == "number" else "epoch(value)" }} AS x, sum(n) AS n
@@ -22,7 +24,7 @@ filled AS NOT MATERIALIZED (FROM counts {{ "WHERE NOT isnan(value)" if is_float 
     WINDOW rising AS (ORDER BY x ROWS UNBOUNDED PRECEDING)
 ),
 gaps AS (
-    SELECT min(x) AS low, min(next) AS high
+    SELECT arg_min([x, next], {{ "(NOT is_common, x - next, x)" if bins >= 32 else "x" }}) AS gap
     FROM ranked
     WHERE next IS NOT NULL AND (n_values <= {{ bins }} OR share * {{ bins }} >= 1)
     GROUP BY if(n_values <= {{ bins }}, x, floor(share * {{ bins }}))
@@ -42,5 +44,5 @@ SELECT
     []
     {% endif %}
     AS common,
-    {{ "(SELECT coalesce(list([low, high] ORDER BY low), []) FROM gaps)" if is_ordered else "[]" }} AS gaps
+    {{ "(SELECT coalesce(list(gap ORDER BY gap), []) FROM gaps)" if is_ordered else "[]" }} AS gaps
 FROM filled

@@ -187,4 +187,5 @@ class RuleListRegressor(RegressorMixin, _RuleEstimator):  # type: ignore[misc]
 
 def _keep(estimator: _RuleEstimator, arguments: dict[str, Any]) -> None:
     """scikit-learn reads the parameters from the signature, and their values from attributes."""
-    vars(estimator).update({name: value for name, value in arguments.items() if name != "self"})
+    for name in arguments.keys() - {"self"}:
+        setattr(estimator, name, arguments[name])

@@ -1,5 +1,6 @@
 """The commands that learn rules with a target, and that use them."""
 
+import sys
 import time
 from contextlib import nullcontext
 from pathlib import Path
@@ -77,7 +78,7 @@ def subgroups(
     if not quiet:
         _summarise(run, "subgroup", started)
     if output or format not in (None, "table"):
-        emit(lambda _: run.subgroups, list, "subgroups", format=format, output=output)
+        emit(lambda _: run.subgroups, lambda _: (), "subgroups", format=format, output=output)
     elif not quiet and (rows := list(run.subgroups)):
         counts = ["count", "mean"] if rows[0]["tp"] is None else ["tp", "fp", "lift"]
         scores = ["score"] * any(abs(row["score"] / row["quality"] - 1) > 1e-6 for row in rows)
@@ -98,7 +99,9 @@ def model(store: str, sql: bool, exclusive: bool, **options: Any) -> None:
     """
     run = ruleduck.open_model(store, **options)
     if sql:
-        click.echo(run.sql(exclusive=exclusive), color=not click.get_text_stream("stdout").isatty())
+        expression = run.sql(exclusive=exclusive)
+        # A program needs the values exactly, even if they hold a terminal's control codes.
+        (_print_lines if sys.stdout.isatty() else print)(expression)
     else:
         _print_lines(run.text(exclusive=exclusive))
 
@@ -131,9 +134,10 @@ def predict(store: str, source: Any, run_id: int | None, job: str | None, **opti
         return [*shown, *(name for name in RESULT_COLUMNS if name in names)]
 
     with showing_progress(quiet=True), run.predicting(source, **options) as (session, sql, _):
-        if is_on_screen and run.model.target:
+        if is_on_screen and run.model.task != "clustering":
             number = "probability" if run.model.classes else "prediction"
-            sql = f"SELECT * REPLACE (CAST(format('{{:.6g}}', {number}) AS DOUBLE) AS {number}) FROM ({sql})"
+            short = f"CAST(printf('%.6g', {number}) AS DOUBLE)"
+            sql = f"SELECT * REPLACE ({short} AS {number}) FROM ({sql})"
 
         def limited(limit: int | None) -> "Rows":
             query = sql if limit is None else f"FROM ({sql}) LIMIT {limit}"

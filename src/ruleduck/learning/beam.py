@@ -12,7 +12,7 @@ from ruleduck.learning.vocabulary import Body, Vocabulary
 
 @dataclass(frozen=True)
 class Step:
-    """Every way to add one condition to a rule of the beam. Arrays end in rules × conditions."""
+    """Every way to add one condition to a rule of the beam. Arrays end in rules by conditions."""
 
     bodies: Sequence[Body]
     stats: Floats

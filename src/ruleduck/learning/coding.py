@@ -71,7 +71,8 @@ def read_examples(
             categories |= set(names)
 
         needed = list(available) if known else used
-        relation, notation = kinds.with_types(opened.stored(workspace, needed), needed, settings)
+        relation = opened if _is_columnar(opened) else opened.stored(workspace, needed)
+        relation, notation = kinds.with_types(relation, needed, settings)
         if relation.is_text:  # Read the numbers just once.
             relation = Relation(workspace, opened.name, keep(workspace, f"FROM {relation.sql}"))
         n_rows = int(workspace.value(f"SELECT count(*) FROM {relation.sql}"))
@@ -96,6 +97,11 @@ def read_examples(
         classes = _classes(goal, is_class, journal) if goal else ()
         examples = _code(relation, columns, goal, classes, known, with_amounts and not classes)
     return Reading(examples, goal, n_rows, n_rows - goal.n_filled if goal else 0, notation)
+
+
+def _is_columnar(relation: Relation) -> bool:
+    """A Parquet file is quicker to scan a column at a time than to copy."""
+    return relation.sql.startswith("read_parquet(")
 
 
 def _refuse_spoilt_numbers(relation: Relation, column: Survey, settings: ExampleSettings) -> None:

@@ -79,17 +79,24 @@ def with_types(
     if not (relation.is_text and written):
         return relation.select(columns), {}
 
-    # Finding a reading is slow, so it is tried only where all values have digits.
+    # Trying every reading takes a tenth of a second a column, so the plain cases go first.
     blanked = without_blanks(relation, written)
-    tests = (f"bool_and(regexp_matches({identifier(name)}, '\\d'))" for name in written)
-    has_digits = relation.session.value(f"SELECT [{', '.join(tests)}] FROM {blanked.sql}")
-    written = [name for name, flag in zip(written, has_digits, strict=True) if flag]
-    casts = {name: cast.sql for name, cast in values.casts(blanked, written, settings).items()}
-    for name in written:
+    plain = relation.session.value(render("learning/plain", rows=blanked.sql, columns=written))
+    casts, doubtful = {}, []
+    for name, type_name in zip(written, plain, strict=True):
+        if type_name == "BIGINT" or (
+            type_name == "DOUBLE" and settings.decimal != "," and not IDENTIFIER.search(name)
+        ):
+            casts[name] = f"CAST({identifier(name)} AS {type_name})"
+        elif type_name != "VARCHAR":
+            doubtful.append(name)
+    casts |= {name: cast.sql for name, cast in values.casts(blanked, doubtful, settings).items()}
+    for name in doubtful:
         if name not in casts and is_code(name) and not IDENTIFIER.search(name):
             with suppress(InputError):
                 casts[name] = values.numbers(blanked, name, settings)
-    notation = {
+    notation = {"decimal": "."} if "DOUBLE" in plain and settings.decimal is None else {}
+    notation |= {
         option: reading
         for option, readings in NOTATIONS.items()
         for reading in readings
@@ -142,7 +149,9 @@ def choose_columns(
     columns, naming, crowded, unordered = [], [], [], set(categories)
     for each in surveys:
         if each.kind in (*NUMBERS, *TIMES) and each.name not in unordered:
-            cuts = dict.fromkeys(cut_between(*gap, each.kind, each.is_whole) for gap in each.gaps)
+            cuts = dict.fromkeys(
+                cut_between(low, high, each.kind, each.is_whole) for low, high in each.gaps
+            )
             columns.append(Column(each.name, each.kind, True, tuple(cuts)))
         elif each.n_values > max(FEW_VALUES, UNIQUE_SHARE * each.n_filled):
             naming.append(each.name)

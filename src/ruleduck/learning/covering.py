@@ -52,7 +52,8 @@ class Learner:
         vocabulary, whole = self.vocabulary, objective.tally.total(rows)[:, None, None]
 
         def costs(bodies: Sequence[Body]) -> Floats:
-            return np.array([[self.cost(body)] for body in bodies]) + self.price * vocabulary.nats
+            so_far: Floats = np.array([[self.cost(body)] for body in bodies])
+            return so_far + self.price * vocabulary.nats
 
         best, best_score, idle = None, -np.inf, 0
         for step in beam_search(

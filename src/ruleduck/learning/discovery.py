@@ -23,9 +23,9 @@ DEFAULT_BEAM = 20
 # A narrow beam finds good subgroups at once, and with them the exact search prunes from its start.
 SCOUTING_BEAM = 2
 # Unless told to be exact, the search gives up after a few seconds' work, or this many passes.
-MOST_WORK, MOST_PASSES = 2e9, 100
+MOST_WORK, MOST_PASSES = 1e9, 400
 # With --diverse, what a row's weight is multiplied by each time that it is covered.
-FADING, LEAST_WEIGHT = 0.5, 2.0**-20
+FADING, LEAST_WEIGHT = 0.25, 2.0**-20
 SIGNIFICANCE = 0.05
 AMPLE_COUNT = 30
 
@@ -108,7 +108,7 @@ def discover(
     subgroups = [_described(each, question, target, n_descriptions) for each in entries]
     if subgroups and min(each.p_value for each in subgroups) > SIGNIFICANCE:
         journal.notice("None of these subgroups is significant: chance alone could give them.")
-    positives = round(examples.weights @ target) if examples.classes else None
+    positives = round(float(examples.weights @ target)) if examples.classes else None
     settings = replace(settings, search="beam" if searcher.width else "exact", beam=searcher.width)
     count = round(quality.n_rows)
     return Discovery(subgroups, settings, count, positives, quality.mean, n_descriptions)
@@ -155,6 +155,7 @@ class _Searcher:
     def __init__(self, examples: Examples, settings: SubgroupSettings) -> None:
         self.width = settings.beam or (DEFAULT_BEAM if settings.search == "beam" else None)
         most = max(MOST_WORK, MOST_PASSES * examples.codes.size)
+        most /= 4 if settings.diverse else 1  # Weights leave its bounds little to prune.
         self._work_left = math.inf if settings.search == "exact" else most
 
     def best(self, question: Question, ranking: Ranking) -> list[Entry]:

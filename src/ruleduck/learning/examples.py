@@ -1,5 +1,6 @@
 """The rows as small integers, and the one way in which they are counted."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,7 +18,7 @@ BLOCK = 1 << 16
 
 @dataclass(frozen=True)
 class Column:
-    """Code 0 is a missing value. Then comes a code for each value or range, and one for the rest."""
+    """Code 0 is a missing value. Each value or range has a code, and the rest share the last."""
 
     name: str
     kind: str
@@ -54,7 +55,7 @@ class Examples:
 
     @cached_property
     def offsets(self) -> Ints:
-        """A *cell* is one code of one column. This has each column's first, and then their count."""
+        """A *cell* is one code of one column. Each column's first, and then their count."""
         return np.cumsum([0, *(column.n_codes for column in self.columns)])
 
     def reweighted(self, weights: Floats) -> "Examples":
@@ -115,24 +116,24 @@ class Histograms:
         self._keys += (tally.labels.astype(key_type) * key_type.type(offsets[-1]))[:, None]
 
     def of(self, rows: Ints) -> Floats:
-        """Stats × cells."""
-        return self._count(rows, None, 1, 0)[:, 0]
+        """Stats by cells."""
+        return self.crossed(rows, ())
 
-    def crossed(self, rows: Ints, column: int) -> Floats:
-        """Stats × a column's codes × cells. The cells of earlier columns are left at 0."""
-        n_codes = int(self._offsets[column + 1] - self._offsets[column])
-        return self._count(rows, self.codes[column], n_codes, column)
-
-    def _count(self, rows: Ints, groups: Ints | None, n_groups: int, first: int) -> Floats:
-        measures, width = self.tally.measures, self._keys.shape[1] - first
-        sums = np.zeros((len(measures), n_groups * self._n_keys))
+    def crossed(self, rows: Ints, columns: Sequence[int]) -> Floats:
+        """Stats by each column's codes by cells. The cells before the last column's are left at 0."""
+        measures, n_labels = self.tally.measures, self.tally.n_labels
+        shape = [int(self._offsets[each + 1] - self._offsets[each]) for each in columns]
+        first = columns[-1] if columns else 0
+        width = self._keys.shape[1] - first
+        sums = np.zeros((len(measures), math.prod(shape) * self._n_keys))
         step = max(BLOCK, sums.shape[1]) // max(width, 1) + 1
         for start in range(0, len(rows), step):
             block = rows[start : start + step]
             keys = self._keys.take(block, axis=0)[:, first:].astype(np.intp)
-            if groups is not None:
-                keys += groups[block].astype(np.intp)[:, None] * self._n_keys
+            if columns:
+                groups = np.ravel_multi_index([self.codes[each][block] for each in columns], shape)
+                keys += (groups * self._n_keys)[:, None]
             for line, measure in zip(sums, measures, strict=True):
-                line += np.bincount(keys.reshape(-1), measure[block].repeat(width), len(line))
-        apart = sums.reshape(len(measures), n_groups, self.tally.n_labels, -1).swapaxes(1, 2)
-        return apart.reshape(len(measures) * self.tally.n_labels, n_groups, -1)
+                line += np.bincount(keys.reshape(-1), measure.take(block).repeat(width), len(line))
+        apart = sums.reshape(len(measures), math.prod(shape), n_labels, -1).swapaxes(1, 2)
+        return apart.reshape(len(measures) * n_labels, *shape, -1)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -12,7 +11,14 @@ from ruleduck.learning.covering import Learner, first_to_fire
 from ruleduck.learning.examples import Examples, Tally
 from ruleduck.learning.model import Model, Rule
 from ruleduck.learning.objectives import Compactness, Precision, Purity, Shift
-from ruleduck.learning.pruning import description_length, prune_list, prune_set
+from ruleduck.learning.pruning import (
+    description_length,
+    generalised,
+    polish_list,
+    prune_list,
+    prune_set,
+    pruned_list,
+)
 from ruleduck.learning.settings import HEURISTICS, LearnSettings, M
 from ruleduck.learning.space import coordinates
 from ruleduck.learning.trend import Term, fit_trend, term_cost, trend_of
@@ -20,14 +26,17 @@ from ruleduck.learning.vocabulary import RULE_STYLE, Body, Vocabulary
 
 # Conditions overlap, so there are fewer separate guesses than the length of a description counts.
 PRICE = 0.75
-# With more rows outside the largest class, ever smaller rules are significant, and a model would
-# grow without end. So from here on the price grows with the data.
-AMPLE_ROWS = 8000
+# Errors are seldom as normal as the test of a mean assumes.
+NUMBER_PRICE = 1.25
+# Beyond this many rows that a model gets wrong, or that it has to explain, its price rises.
+AMPLE_ERRORS, AMPLE_ROWS = 500, 8000
+TRIAL_ROWS = 3000
+CHECKING = 4
 # A cluster must explain this share of the variance, and some more for each nat of its conditions.
 CLUSTER_SHARE, CLUSTER_PRICE = 0.03, 0.002
 CLUSTERED_ROWS = 20_000
 RESOLUTION = 1e-3
-RANKED_CLASSES = 20
+RANKED_CLASSES = 8
 
 
 @dataclass(frozen=True)
@@ -49,7 +58,8 @@ class Fit:
             predicted: Floats = values[fired] + trend_of(model.trend, examples)
             return predicted
         covers = [self.vocabulary.covered(b, examples.codes, examples.rows) for b in self.bodies]
-        labels, most = np.full(len(examples), model.label_of(model.rules[-1])), 0.0
+        labels = np.full(len(examples), model.label_of(model.rules[-1]))
+        most = np.zeros(len(examples))
         for label in model.commonest_first():
             votes = np.zeros(len(examples))
             for rule, rows in zip(model.rules, covers, strict=False):
@@ -69,8 +79,7 @@ def fit(examples: Examples, settings: LearnSettings, target: tuple[str, str] | N
     """`target` is the name and the kind of the target's column."""
     sample, noise = _sample(examples, sample_size(examples, settings))
     counts = examples.class_counts
-    evidence = counts.sum() - counts.max() if examples.classes else counts.sum() / 4
-    price = 0 if settings.no_prune else PRICE * max(noise, evidence / AMPLE_ROWS)
+    price = 0 if settings.no_prune else PRICE * noise
     min_count = settings.min_count or (1 if settings.no_prune else 2)
 
     def learner_for(targets: Sequence[Floats]) -> Learner:
@@ -85,17 +94,24 @@ def fit(examples: Examples, settings: LearnSettings, target: tuple[str, str] | N
         learner = learner_for([1.0 * (sample.labels == label) for label in ranked])
         heuristic = settings.heuristic or HEURISTICS[settings.model][0]
         if settings.model == "set":
+            learner = _dearer(learner, (counts.sum() - counts.max()) / AMPLE_ROWS)
             bodies = _class_set(learner, heuristic, float(M if settings.m is None else settings.m))
         else:
             bodies = _class_list(learner, heuristic)
+            if sample is not examples:  # A rule may look pure only for the rows that were left out.
+                check = replace(learner, examples=_sample(examples, CHECKING * len(sample))[0])
+                bodies = prune_list(bodies, check, Purity(check.examples, heuristic))
     elif sample.numbers is not None:
-        task, learner = "regression", learner_for([sample.numbers])
+        task, learner = (
+            "regression",
+            _dearer(learner_for([sample.numbers]), counts.sum() / AMPLE_ROWS),
+        )
         bodies, terms = _number_list(learner, sample.numbers, with_trend=not settings.no_trend)
     else:
         points = coordinates(sample)
         task, compactness = "clustering", Compactness(sample, points)
         learner = replace(learner_for(points[-2:]), price=CLUSTER_PRICE, rule_cost=CLUSTER_SHARE)
-        bodies = prune_list(learner.cover(compactness), learner, compactness)
+        bodies = polish_list(pruned_list(learner, compactness), learner, compactness)
 
     bodies, rules = _counted(bodies, replace(learner, examples=examples), settings.model, terms)
     name, kind = target or (None, None)
@@ -125,26 +141,50 @@ def _sample(examples: Examples, size: int) -> tuple[Examples, float]:
 
 
 def _class_list(learner: Learner, heuristic: str) -> list[Body]:
-    """A concept is often simple to state only from one side, so each side gets a draft."""
+    """A concept is often simple to state only from one side, so each side gets a draft.
+
+    On many rows, the drafts are made from a few, and only the winning side is learnt in full.
+    """
     examples = learner.examples
     rising = [int(label) for label in np.argsort(examples.class_counts, kind="stable")]
-    free = Purity(examples, heuristic)
     if len(rising) == 1 or not learner.price:
-        return learner.cover(free)
-    objectives = [Purity(examples, heuristic, barred) for barred in (rising[-1], rising[0], None)]
-    drafts = [prune_list(learner.cover(each), learner, free) for each in objectives]
-    return min(drafts, key=partial(description_length, learner=learner, objective=free))
+        return learner.cover(Purity(examples, heuristic))
+
+    def draft(learner: Learner, barred: int | None) -> list[Body]:
+        return pruned_list(learner, Purity(learner.examples, heuristic, barred))
+
+    trial = learner
+    if len(examples) > 2 * TRIAL_ROWS:
+        few, noise = _sample(examples, TRIAL_ROWS)
+        trial = replace(learner, examples=few, price=max(learner.price, PRICE * noise))
+    free = Purity(trial.examples, heuristic)
+    drafts = {barred: draft(trial, barred) for barred in (rising[-1], rising[0], None)}
+    best = min(drafts, key=lambda barred: description_length(drafts[barred], trial, free))
+    if trial is learner:
+        return polish_list(drafts[best], learner, free)
+    fired = first_to_fire(drafts[best], learner.vocabulary, examples)
+    free = Purity(examples, heuristic)
+    counts = free.tally.by_group(examples.rows, fired, len(drafts[best]) + 1)
+    learner = _dearer(learner, (counts.sum() - counts.max(axis=0).sum()) / AMPLE_ERRORS)
+    return polish_list(draft(learner, best), learner, free)
+
+
+def _dearer(learner: Learner, plenty: float) -> Learner:
+    """In plenty of noisy rows, ever smaller rules are significant, and they add next to nothing."""
+    price = max(learner.price, math.sqrt(learner.price * PRICE * plenty))
+    return replace(learner, price=price)
 
 
 def _class_set(learner: Learner, heuristic: str, m: float) -> list[Body]:
     """The surest rule comes first."""
     examples = learner.examples
     m *= max(learner.price / PRICE, 1)
-    found = [
-        body
-        for label in range(len(examples.classes))
-        for body in learner.cover(Precision(examples, label, heuristic, m))
-    ]
+    found: list[Body] = []
+    for label in range(len(examples.classes)):
+        objective = Precision(examples, label, heuristic, m)
+        found += filter(
+            None, (generalised(b, learner, objective) for b in learner.cover(objective))
+        )
     bodies = prune_set(list({frozenset(body): body for body in found}.values()), learner)
     tally = Tally(examples.labels, len(examples.classes), [examples.weights])
     counts = {body: tally.total(learner.covered(body, examples.rows)) for body in bodies}
@@ -157,14 +197,15 @@ def _number_list(
     learner: Learner, numbers: Floats, with_trend: bool
 ) -> tuple[list[Body], list[Term]]:
     """Rules and trend are fitted in turn, starting from each. The shortest description wins."""
-    examples, price = learner.examples, learner.price
+    examples, price = learner.examples, learner.price * NUMBER_PRICE / PRICE
+    learner = replace(learner, price=price)
     shift: Callable[[Sequence[Term]], Shift] = lambda terms: Shift(  # noqa: E731
         examples, numbers - trend_of(terms, examples), RESOLUTION * float(numbers.std())
     )
 
     def rules_for(terms: Sequence[Term]) -> list[Body]:
         objective = shift(terms)
-        return prune_list(learner.cover(objective), learner, objective)
+        return polish_list(pruned_list(learner, objective), learner, objective)
 
     def trend_for(bodies: Sequence[Body]) -> list[Term]:
         groups = first_to_fire(bodies, learner.vocabulary, examples)

@@ -75,7 +75,8 @@ class Purity(Objective):
         found = super().is_worthwhile(stats, whole, cost)
         if self._barred is not None:
             found &= stats[self._barred] * whole.sum() < whole[self._barred] * stats.sum(axis=0)
-        return found | ((cost == 0) & (whole.max() < whole.sum()))  # Parity gains nothing at first.
+        # Without pruning, any rule will do while classes are mixed: parity gains nothing at first.
+        return np.asarray(found | ((cost == 0) & (whole.max() < whole.sum())))
 
 
 class Precision(Objective):
@@ -104,7 +105,7 @@ class Precision(Objective):
         return is_richer & super().is_worthwhile(stats, whole, cost)
 
     def settled(self, rows: Ints) -> Ints:
-        return rows[self.tally.labels[rows] == 1]
+        return rows.compress(self.tally.labels[rows] == 1)
 
 
 class _Squares(Objective):
@@ -114,7 +115,9 @@ class _Squares(Objective):
         weights = examples.weights
         centred = [each - np.average(each, weights=weights) for each in points]
         squares = sum((each**2 for each in centred), np.zeros(len(weights)))
-        self.tally = Tally(examples.labels, 1, [weights * each for each in (1, squares, *centred)])
+        self.tally = Tally(
+            examples.labels, 1, [weights, *(weights * each for each in (squares, *centred))]
+        )
         self._total = max(float(squares @ weights), 1e-200)
 
     @staticmethod
@@ -144,7 +147,7 @@ class Shift(_Squares):
 
     def is_worthwhile(self, stats: Floats, whole: Floats, cost: Floats) -> Flags:
         has_spread = self._squares(whole) > whole[0] * self._least_variance
-        return super().is_worthwhile(stats, whole, cost) & has_spread
+        return np.asarray(super().is_worthwhile(stats, whole, cost) & has_spread)
 
 
 class Compactness(_Squares):

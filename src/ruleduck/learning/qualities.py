@@ -46,7 +46,7 @@ class Quality(ABC):
 
 
 class ClassQuality(Quality):
-    """A function of the true and false positives. It rises with the one, and falls with the other."""
+    """It rises with the true positives, and falls with the false."""
 
     def __init__(
         self, examples: Examples, target: Floats, fading: Floats | None, g: float, min_count: int
@@ -138,7 +138,7 @@ class MeanShift(Quality):
     def bound(self, stats: Floats) -> Floats:
         """By Cauchy and Schwarz, on the rows that lie on one side of the mean."""
         squares = {"high": stats[5], "low": stats[4], "both": np.maximum(stats[4], stats[5])}
-        return np.sqrt(np.maximum(squares[self._direction], 0))
+        return np.asarray(np.sqrt(np.maximum(squares[self._direction], 0)))
 
     def p_value(self, stats: Floats) -> float:
         """A z-test, with the subgroup's own variance if larger, so one outlier proves nothing."""

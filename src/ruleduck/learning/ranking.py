@@ -3,6 +3,7 @@
 from bisect import insort
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha1
 from itertools import combinations
 
@@ -43,7 +44,7 @@ class Question:
         return np.where(is_large, value - self.condition_cost * length, -np.inf)
 
     def fits_template(self, bodies: Sequence[Body], added: Ints) -> Flags:
-        """Bodies × added conditions, as are the other tests."""
+        """Bodies by added conditions, as are the other tests."""
         columns, fits = self.vocabulary.column, np.ones((len(bodies), len(added)), bool)
         for column in self.required:
             has_it = (columns[np.array(bodies, np.intp)] == column).any(axis=1)
@@ -52,10 +53,15 @@ class Question:
 
     def may_join(self, bodies: Sequence[Body], added: Ints) -> Flags:
         """A column appears once, or twice as the ends of a range."""
-        vocabulary, present = self.vocabulary, np.array(bodies, np.intp)[:, :, None]
-        sides = 1 * (vocabulary.operator == AT_MOST) - (vocabulary.operator == ABOVE)
+        vocabulary, sides = self.vocabulary, self._sides
+        present = np.array(bodies, np.intp)[:, :, None]
         is_apart = vocabulary.column[present] != vocabulary.column[added]
         return np.asarray((is_apart | (sides[present] * sides[added] < 0)).all(axis=1))
+
+    @cached_property
+    def _sides(self) -> Ints:
+        operators = self.vocabulary.operator
+        return np.select([operators == AT_MOST, operators == ABOVE], [1, -1])
 
     def rows_of(self, body: Body) -> Ints:
         return self.vocabulary.covered(body, self.examples.codes, self.examples.rows)

@@ -85,7 +85,7 @@ def _run(
 ) -> tuple[Store, records.Row]:
     started_at, store = now(), _store_for(source, settings)  # type: ignore[arg-type]
     store.check_writable()
-    run = {"job": settings.job, "kind": kind, "source": _describe(source, store)}
+    run: records.Row = {"job": settings.job, "kind": kind, "source": _describe(source, store)}
     outcome = work(source, settings, Journal())
     run |= {"status": "succeeded", "started_at": started_at, **outcome.run}
     with store.writing() as opened:
@@ -107,7 +107,7 @@ def fit_source(
             f"Searched a sample of about {counted(size, 'row')}, and counted on all; see --sample."
         )
     journal.starting("Learning rules")
-    return reading, fitting.fit(examples, settings, target and (target.name, target.kind))
+    return reading, fitting.fit(examples, settings, (target.name, target.kind) if target else None)
 
 
 def find_model(source: Any, settings: LearnSettings, journal: Journal) -> Outcome:

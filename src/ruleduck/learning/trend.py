@@ -5,7 +5,7 @@ Rules say where a number steps. Without a trend, it would take many steps to fol
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,7 +20,7 @@ COLLINEAR = 1e-4
 
 @dataclass(frozen=True)
 class Term:
-    """`slope` times a column, which is held to the range that was seen, and is `fill` if missing."""
+    """`slope` times a column, which is held to the range seen, and is `fill` if missing."""
 
     column: str
     kind: str
@@ -64,7 +64,8 @@ def fit_trend(examples: Examples, numbers: Floats, groups: Ints, price: float) -
     products = (centred * weights) @ centred.T
     floors = [COLLINEAR * weights.sum() * each.var() for each in inputs]
     varies = np.array([term.low < term.high for term in terms], bool)
-    left, chosen, rounding = products.copy(), [], 1e-12 * weights.sum() * numbers.var()
+    chosen: list[int] = []
+    left, rounding = products.copy(), 1e-12 * weights.sum() * numbers.var()
     while len(chosen) < MOST_TERMS and left[-1, -1] > rounding:
         spread = left.diagonal()[:-1]
         is_new = varies & (spread > floors)
@@ -79,6 +80,6 @@ def fit_trend(examples: Examples, numbers: Floats, groups: Ints, price: float) -
     correlations = products[np.ix_(chosen, chosen)] / np.outer(scale, scale)
     slopes = np.linalg.solve(correlations, products[chosen, -1] / scale) / scale
     return [
-        Term(**vars(terms[place]) | {"slope": float(f"{slope:.{DIGITS}g}")})
+        replace(terms[place], slope=float(f"{slope:.{DIGITS}g}"))
         for place, slope in zip(chosen, slopes, strict=True)
     ]

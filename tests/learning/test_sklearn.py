@@ -1,0 +1,38 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.utils.estimator_checks import check_estimator
+
+from ruleduck.sklearn import RuleListClassifier, RuleListRegressor, RuleSetClassifier
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.parametrize("kind", [RuleListClassifier, RuleSetClassifier, RuleListRegressor])
+def test_scikit_learns_checks(kind):
+    results = check_estimator(kind(beam=2, bins=8))
+    assert sum(each["status"] == "passed" for each in results) > 40
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda frame: frame,
+        lambda frame: frame.astype({"plan": "category", "age": "Int64"}),
+        lambda frame: pl.from_pandas(frame),
+        lambda frame: frame.to_numpy(),
+        lambda frame: frame.to_numpy().tolist(),
+    ],
+)
+def test_text_and_missing_values_need_no_encoding(convert):
+    frame = pd.DataFrame({"plan": ["a", "b", None, "b"] * 30, "age": [np.nan, *range(119)]})
+    y = np.where((frame.plan == "b") & (frame.age > 50), 10, 9)
+    fitted = pickle.loads(pickle.dumps(RuleListClassifier().fit(convert(frame), y)))
+    assert fitted.predict(convert(frame)).tolist() == y.tolist()
+    assert (
+        fitted.classes_[fitted.predict_proba(convert(frame)).argmax(axis=1)].tolist() == y.tolist()
+    )
+    assert len(fitted.rules_) == 2
+    assert "= b" in fitted.rules_[0]
