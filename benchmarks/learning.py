@@ -10,7 +10,9 @@ import time
 from pathlib import Path
 from statistics import mean, median
 
-import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet
 from miners import peak_megabytes
 from timing import fresh_store, print_header, print_row, run_python
 
@@ -21,15 +23,7 @@ CLASSIFICATION = (
     "kr-vs-kp", "nursery", "adult",
 )  # fmt: skip
 REGRESSION = ("abalone", "auto-mpg")
-# Each column is drawn from the rows of the same class, by itself, so that hardly any row repeats.
-DISTINCT_ROWS = """
-    COPY (
-        WITH pools AS (SELECT income, count(*) AS n, list(COLUMNS(* EXCLUDE income)) FROM adult GROUP BY ALL)
-        SELECT {drawn}, income
-        FROM (SELECT range AS line, if(hash(range) % 100 < 24, 'large', 'small') AS income FROM range({n_rows}))
-        JOIN pools USING (income)
-    ) TO '{path}'
-"""  # noqa: E501
+BATCH_ROWS = 10**6
 
 
 def _table(data: Path, name: str):
@@ -104,18 +98,24 @@ def print_accuracy(data: Path) -> None:
 
 
 def _grown(data: Path, work: Path, n_rows: int | None) -> Path:
-    """So many distinct rows like adult's, or else adult itself 30 times."""
+    """Adult 30 times, or else so many rows that hardly repeat: each with three cells of others."""
     path = work / f"adult-{n_rows or 'x30'}.parquet"
-    if not path.exists():
-        adult = duckdb.read_parquet(str(data / "tabular" / "adult.parquet"))
-        drawn = ", ".join(
-            f""""{name}"[1 + CAST(hash(hash(line) // 7, '{name}') % n AS BIGINT)] AS "{name}" """
-            for name in adult.columns[:-1]
-        )
-        if n_rows:
-            duckdb.sql(DISTINCT_ROWS.format(drawn=drawn, n_rows=n_rows, path=path))
-        else:
-            duckdb.sql("SELECT adult.* FROM range(30), adult").write_parquet(str(path))
+    if path.exists():
+        return path
+    adult = pyarrow.parquet.read_table(data / "tabular" / "adult.parquet")
+    draw = np.random.default_rng(0)
+
+    def mixed() -> pa.Table:
+        rows = adult.take(draw.integers(len(adult), size=BATCH_ROWS))
+        for name in ("age", "fnlwgt", "hours-per-week"):
+            cells = rows[name].take(draw.permutation(BATCH_ROWS))
+            rows = rows.set_column(rows.column_names.index(name), name, cells)
+        return rows
+
+    batches = (mixed() for _ in range(n_rows // BATCH_ROWS)) if n_rows else [adult] * 30
+    with pyarrow.parquet.ParquetWriter(path, adult.schema) as writer:
+        for batch in batches:
+            writer.write_table(batch, row_group_size=122_880)
     return path
 
 
@@ -136,7 +136,7 @@ def print_learning_speed(data: Path, work: Path, repeats: int) -> None:
     jobs = {
         "a list on adult": ("learn", "wittgenstein", adult, {}),
         "subgroups on adult × 30": ("subgroups", "pysubgroup", _grown(data, work, None), exact),
-        "subgroups on a million distinct rows": (
+        "subgroups on a million mixed rows": (
             "subgroups", "pysubgroup", _grown(data, work, 10**6), exact,
         ),
     }  # fmt: skip
@@ -150,7 +150,7 @@ def print_learning_speed(data: Path, work: Path, repeats: int) -> None:
 
 def print_learning_scale(data: Path, work: Path) -> None:
     source = _grown(data, work, 10**7)
-    print_header("ten million distinct rows, `--memory-limit 2GB`", "seconds", "peak MB")
+    print_header("ten million mixed rows, `--memory-limit 2GB`", "seconds", "peak MB")
     for name, command, options in (
         ("a list", "learn", {}),
         ("a set", "learn", {"model": "set"}),

@@ -51,10 +51,15 @@ class Objective(ABC):
 class Purity(Objective):
     """For a list of classes: the least impurity and cost for each covered row."""
 
-    def __init__(self, examples: Examples, heuristic: str, barred: int | None = None) -> None:
-        """No rule is sought for the `barred` class, which leaves it to the default."""
+    def __init__(
+        self, examples: Examples, heuristic: str, barred: int | None = None, caution: float = 1
+    ) -> None:
+        """No rule is sought for the `barred` class, which leaves it to the default.
+
+        `caution` multiplies the cost, and so favours large rules over pure ones.
+        """
         self.tally = Tally(examples.labels, len(examples.classes), [examples.weights])
-        self._heuristic, self._barred = heuristic, barred
+        self._heuristic, self._barred, self._caution = heuristic, barred, caution
         self._sought = [label for label in range(len(examples.classes)) if label != barred]
 
     def score(self, stats: Floats, whole: Floats, cost: Floats) -> Floats:
@@ -65,7 +70,9 @@ class Purity(Objective):
             is_gini = self._heuristic == "gini"
             impurity = size - (stats**2).sum(axis=0) / size if is_gini else entropy(stats)
             impurity += (leading < stats.max(axis=0)) * size * len(stats)
-        score: Floats = TINY * size / whole.sum() - (impurity + GROWING * cost) / size
+        score: Floats = (
+            TINY * size / whole.sum() - (impurity + self._caution * GROWING * cost) / size
+        )
         return score
 
     def misfit(self, groups: Floats) -> Floats:

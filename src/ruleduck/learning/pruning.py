@@ -12,7 +12,7 @@ from ruleduck.learning.objectives import TINY, Objective, entropy
 from ruleduck.learning.vocabulary import Body
 
 # The rules of a set overlap, so each adds little by itself, and pays only this share of its cost.
-SET_PRICE = 0.1
+SET_PRICE = 0.3
 DEARER = 2
 
 

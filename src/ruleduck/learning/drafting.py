@@ -1,0 +1,162 @@
+"""How each kind of model gets its rules from the covering loop, and at what price."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ruleduck.arrays import Floats
+from ruleduck.learning.covering import Learner, first_to_fire
+from ruleduck.learning.examples import Examples, Tally
+from ruleduck.learning.objectives import Compactness, Precision, Purity, Shift
+from ruleduck.learning.pruning import (
+    description_length,
+    generalised,
+    polish_list,
+    prune_list,
+    prune_set,
+    pruned_list,
+)
+from ruleduck.learning.trend import Term, fit_trend, term_cost, trend_of
+from ruleduck.learning.vocabulary import Body
+
+# Conditions overlap, so there are fewer separate guesses than the length of a description counts.
+PRICE = 0.75
+# Errors are seldom as normal as the test of a mean assumes.
+NUMBER_PRICE = 1.25
+# Beyond this many rows that a model gets wrong, or that it has to explain, its price rises.
+AMPLE_ERRORS, AMPLE_ROWS = 700, 8000
+TRIAL_ROWS = 3000
+CHECKING = 4
+NOISY_SHARE, CAUTION = 0.1, 2
+# A cluster must explain this share of the variance, and some more for each nat of its conditions.
+CLUSTER_SHARE, CLUSTER_PRICE = 0.03, 0.002
+RESOLUTION = 1e-3
+
+
+def sample_of(examples: Examples, size: int) -> tuple[Examples, float]:
+    """About `size` rows that stand for all, with rare classes kept whole.
+
+    With them comes the factor by which their weights overstate the evidence.
+    """
+    if len(examples) <= size:
+        return examples, 1
+    counts = examples.class_counts
+    rising = np.sort(counts)
+    quotas = (size - (np.cumsum(rising) - rising)) / np.arange(len(rising), 0, -1)
+    shares = np.minimum(quotas.max() / np.maximum(counts, 1), 1)
+    chances = shares[examples.labels]
+    drawn = np.random.default_rng(0).binomial(examples.weights.astype(np.int64), chances)
+    # Whole weights keep the sums exact.
+    weights = np.round(drawn / chances)
+    most, least = shares[counts > 0].max(), shares.min()
+    return examples.reweighted(weights), (1 + math.log(most / least)) / most
+
+
+def class_list(learner: Learner, heuristic: str) -> list[Body]:
+    """A concept is often simple to state only from one side, so each side gets a draft.
+
+    On many rows, the drafts are made from a few, and only the winning side is learnt in full.
+    """
+    examples = learner.examples
+    rising = [int(label) for label in np.argsort(examples.class_counts, kind="stable")]
+    if len(rising) == 1 or not learner.price:
+        return learner.cover(Purity(examples, heuristic))
+
+    def draft(learner: Learner, barred: int | None, caution: float) -> list[Body]:
+        return pruned_list(learner, Purity(learner.examples, heuristic, barred, caution))
+
+    trial = learner
+    if len(examples) > 2 * TRIAL_ROWS:
+        few, noise = sample_of(examples, TRIAL_ROWS)
+        trial = replace(learner, examples=few, price=max(learner.price, PRICE * noise))
+    purity, first = Purity(examples, heuristic), draft(trial, None, 1)
+    fired = first_to_fire(first, learner.vocabulary, examples)
+    counts = purity.tally.by_group(examples.rows, fired, len(first) + 1)
+    errors = counts.sum() - counts.max(axis=0).sum()
+    # Where many rows stay wrong, a small rule that is pure is so by luck.
+    caution = CAUTION if errors > NOISY_SHARE * counts.sum() else 1
+    drafts = {
+        barred: first if (barred, caution) == (None, 1) else draft(trial, barred, caution)
+        for barred in (rising[-1], rising[0], None)
+    }
+    judge = Purity(trial.examples, heuristic)
+    best = min(drafts, key=lambda side: description_length(drafts[side], trial, judge))
+    if trial is learner:
+        return polish_list(drafts[best], learner, purity)
+    learner = _dearer(learner, errors / AMPLE_ERRORS)
+    return polish_list(draft(learner, best, 1), learner, purity)
+
+
+def checked(bodies: list[Body], learner: Learner, everyone: Examples) -> list[Body]:
+    """Prune again on a larger sample: a rule may look pure only for the rows that were left out."""
+    more = sample_of(everyone, CHECKING * len(learner.examples))[0]
+    return prune_list(bodies, replace(learner, examples=more), Purity(more, "entropy"))
+
+
+def _dearer(learner: Learner, plenty: float) -> Learner:
+    """In plenty of noisy rows, ever smaller rules are significant, and they add next to nothing."""
+    price = max(learner.price, math.sqrt(learner.price * PRICE * plenty))
+    return replace(learner, price=price)
+
+
+def class_set(learner: Learner, heuristic: str, m: float) -> list[Body]:
+    """The surest rule comes first."""
+    examples = learner.examples
+    totals = examples.class_counts
+    learner = _dearer(learner, (totals.sum() - totals.max()) / AMPLE_ROWS)
+    m *= max(learner.price / PRICE, 1)
+    found: list[Body] = []
+    for label in range(len(examples.classes)):
+        objective = Precision(examples, label, heuristic, m)
+        found += filter(
+            None, (generalised(b, learner, objective) for b in learner.cover(objective))
+        )
+    bodies = prune_set(list({frozenset(body): body for body in found}.values()), learner)
+    tally = Tally(examples.labels, len(examples.classes), [examples.weights])
+    counts = {body: tally.total(learner.covered(body, examples.rows)) for body in bodies}
+    largest = sorted(bodies, key=lambda body: -counts[body].max())
+    kept = largest[: int(min(learner.max_rules, len(largest)))]
+    return sorted(kept, key=lambda body: -(counts[body].max() + 1) / (counts[body].sum() + 2))
+
+
+def number_list(
+    learner: Learner, numbers: Floats, with_trend: bool
+) -> tuple[list[Body], list[Term]]:
+    """Rules and trend are fitted in turn, starting from each. The shortest description wins."""
+    examples = learner.examples
+    price = _dearer(learner, examples.weights.sum() / AMPLE_ROWS).price * NUMBER_PRICE / PRICE
+    learner = replace(learner, price=price)
+
+    def shift(terms: Sequence[Term]) -> Shift:
+        rest = numbers - trend_of(terms, examples)
+        return Shift(examples, rest, RESOLUTION * float(numbers.std()))
+
+    def rules_for(terms: Sequence[Term]) -> list[Body]:
+        objective = shift(terms)
+        return polish_list(pruned_list(learner, objective), learner, objective)
+
+    def trend_for(bodies: Sequence[Body]) -> list[Term]:
+        groups = first_to_fire(bodies, learner.vocabulary, examples)
+        return fit_trend(examples, numbers, groups, price)
+
+    def length(draft: tuple[list[Body], list[Term]]) -> float:
+        bodies, terms = draft
+        cost = len(terms) * term_cost(examples, price)
+        return description_length(bodies, learner, shift(terms)) + cost
+
+    steps = rules_for([])
+    drafts: list[tuple[list[Body], list[Term]]] = [(steps, [])]
+    for start in ([], steps) if with_trend else ():
+        if terms := trend_for(start):
+            bodies = rules_for(terms)
+            terms = trend_for(bodies)
+            drafts.append((prune_list(bodies, learner, shift(terms)), terms))
+    return min(drafts, key=length)
+
+
+def clusters(learner: Learner, points: Sequence[Floats]) -> list[Body]:
+    learner = replace(learner, price=CLUSTER_PRICE, rule_cost=CLUSTER_SHARE)
+    compactness = Compactness(learner.examples, points)
+    return polish_list(pruned_list(learner, compactness), learner, compactness)
