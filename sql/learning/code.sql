@@ -1,24 +1,27 @@
 {# In: the rows, and each column's values or cuts. Out: a row for each distinct combination of codes,
-   with the number of rows that it stands for. Code 0 is a missing value. #}
-{% macro bisect(cell, cuts, low, high) -%}
-{% if low == high %}{{ low + 1 }}{% else %}{% set middle = (low + high) // 2 -%}
-CASE WHEN {{ cell }} <= {{ cuts[middle] }} THEN {{ bisect(cell, cuts, low, middle) }} ELSE {{ bisect(cell, cuts, middle + 1, high) }} END
+   packed into words, with the number of rows that it stands for. Code 0 is a missing value. #}
+{% macro bisect(column, low, high) -%}
+{% if low == high %}CAST({{ (low + 1) * column.unit }} AS BIGINT){% else %}{% set middle = (low + high) // 2 -%}
+CASE WHEN {{ column.sql }} <= {{ column.literals[middle] }} THEN {{ bisect(column, low, middle) }} ELSE {{ bisect(column, middle + 1, high) }} END
 {%- endif %}
 {%- endmacro %}
 SELECT *, CAST(count(*) AS DOUBLE) AS weight
 FROM (
     SELECT
-        {% for column in columns %}
+        {% for word in words %}
+        {% for column in columns if column.word == word %}
         {% set n = column.literals | length %}
-        CAST(CASE WHEN {{ column.sql }} IS NULL THEN 0 ELSE
+        CASE WHEN {{ column.sql }} IS NULL THEN 0 ELSE
             {% if column.is_ordered or not n %}
-            {{ bisect(column.sql, column.literals, 0, n) }}
+            {{ bisect(column, 0, n) }}
             {% else %}
-            coalesce(CAST(enum_code(
+            {{ column.unit }} * (1 + coalesce(CAST(enum_code(
                 TRY_CAST(CAST({{ column.sql }} AS VARCHAR) AS ENUM({{ column.literals | join(", ") }}))
-            ) AS INTEGER), {{ n }}) + 1
+            ) AS BIGINT), {{ n }}))
             {% endif %}
-        END AS {{ code_type }}) AS code{{ loop.index0 }},
+        END {{ "+" if not loop.last }}
+        {% endfor %}
+        AS word{{ word }},
         {% endfor %}
         {% for place in amounts %}
         coalesce(CAST({{ columns[place].sql }} AS DOUBLE), 'NaN') AS amount{{ place }},
@@ -26,9 +29,11 @@ FROM (
         {% if number %}
         CAST({{ number }} AS DOUBLE) AS number,
         {% endif %}
+        {% if known or not (words or number) %}
         CAST(0 {% for condition in known %} + CASE WHEN (
 {{ condition }}
-        ) THEN {{ 2 ** loop.index0 }} ELSE 0 END{% endfor %} AS BIGINT) AS stratum
+        ) THEN {{ 2 ** loop.index0 }} ELSE 0 END{% endfor %} AS BIGINT) AS stratum,
+        {% endif %}
     FROM {{ rows }}
 )
 GROUP BY ALL

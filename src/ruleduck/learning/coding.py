@@ -25,6 +25,7 @@ from ruleduck.workspace import open_workspace
 # Whole numbers are taken for classes up to this many of them.
 FEW_CLASSES = 10
 MOST_KNOWN = 30
+WORD_BITS = 63
 LARGEST_TARGET = 1e100
 
 
@@ -161,7 +162,7 @@ def _code(
         for place, each in enumerate(columns)
         if with_amounts and each.is_ordered and each.kind in NUMBERS
     ]
-    is_wide = any(column.n_codes > 256 for column in coded)
+    slots = _slots(coded)
     sql = render(
         "learning/code",
         rows=relation.sql,
@@ -173,10 +174,12 @@ def _code(
                     sql_value(each.kind if each.is_ordered else "text", value)
                     for value in each.values
                 ],
+                "word": word,
+                "unit": 1 << shift,
             }
-            for each in coded
+            for each, (word, shift, _) in zip(coded, slots, strict=True)
         ],
-        code_type="USMALLINT" if is_wide else "UTINYINT",
+        words=sorted({word for word, _, _ in slots}),
         number=identifier(target.name) if target and not classes else None,
         known=known,
         amounts=amounts,
@@ -186,20 +189,18 @@ def _code(
         table = relation.session.run(sql, step="learning/code")
 
     def array(name: str, dtype: Any) -> Any:
-        """Takes the column out of the table, so that the rows are never held twice."""
+        """Takes a column of 8-byte values out of the table, so that it is not held twice."""
         nonlocal table
-        size, chunks = np.dtype(dtype).itemsize, filter(len, table[name].chunks)
-        table = table.drop_columns(name)
-        return np.concatenate(
-            [
-                np.frombuffer(each.buffers()[1], dtype, len(each), each.offset * size)
-                for each in chunks
-            ]
-        )
+        chunks, table = filter(len, table[name].chunks), table.drop_columns(name)
+        parts = [np.frombuffer(c.buffers()[1], dtype, len(c), c.offset * 8) for c in chunks]
+        return np.concatenate(parts)
 
-    codes = np.empty((len(coded), len(table)), np.uint16 if is_wide else np.uint8)
-    for place, line in enumerate(codes):
-        line[:] = array(f"code{place}", codes.dtype)
+    code_type = np.min_scalar_type(max((column.n_codes for column in coded), default=0))
+    codes = np.empty((len(coded), len(table)), code_type)
+    for line, (word, shift, n_bits) in zip(codes, slots, strict=True):
+        if shift == 0:
+            packed = array(f"word{word}", np.int64)
+        line[:] = (packed >> shift) & ((1 << n_bits) - 1)
     numbers = array("number", float) if target and not classes else None
     if target and numbers is not None and not np.abs(numbers).max() < LARGEST_TARGET:
         raise InputError(
@@ -216,3 +217,15 @@ def _code(
         strata=np.unique(array("stratum", np.int64), return_inverse=True)[1] if known else None,
         amounts={place: array(f"amount{place}", float) for place in amounts},
     )
+
+
+def _slots(columns: Sequence[Column]) -> list[tuple[int, int, int]]:
+    """Each column's word, first bit and width. Words group and sort faster than many codes."""
+    slots, word, shift = [], 0, 0
+    for column in columns:
+        n_bits = (column.n_codes - 1).bit_length()
+        if shift + n_bits > WORD_BITS:
+            word, shift = word + 1, 0
+        slots.append((word, shift, n_bits))
+        shift += n_bits
+    return slots

@@ -120,7 +120,7 @@ class Histograms:
         return self.crossed(rows, ())
 
     def crossed(self, rows: Ints, columns: Sequence[int]) -> Floats:
-        """Stats by each column's codes by cells. The cells before the last column's are left at 0."""
+        """Stats by each column's codes by cells. Cells before the last column's stay 0."""
         measures, n_labels = self.tally.measures, self.tally.n_labels
         shape = [int(self._offsets[each + 1] - self._offsets[each]) for each in columns]
         first = columns[-1] if columns else 0
