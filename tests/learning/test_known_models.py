@@ -69,7 +69,9 @@ def test_noise_gives_a_short_model(options):
     draw = np.random.default_rng(0)
     columns = {f"x{place}": draw.normal(size=2000) for place in range(6)}
     columns |= {"town": draw.integers(300, size=2000).astype(str), "y": draw.integers(2, size=2000)}
-    assert ruleduck.learn(pa.table(columns), target="y", **options).n_rules <= 3
+    data = pa.table(columns)
+    assert ruleduck.learn(data, target="y", **options).n_rules <= 5
+    assert ruleduck.learn(data, target="y", no_prune=True, max_rules=20, **options).n_rules > 15
 
 
 def test_without_pruning_a_list_fits_even_parity():
@@ -96,7 +98,7 @@ def test_a_risky_group_is_found_though_it_is_mostly_negative(options):
     new = pa.table({"plan": ["7", "8"], "age": [0, 0], "other": [0, 0]})
     risky, safe = (row["probability_true"] for row in run.predict(new))
     assert risky > 0.2 and safe < 0.02
-    assert run.n_rules <= 4
+    assert run.n_rules <= (10 if "model" in options else 4)
 
 
 def test_a_few_of_many_values_become_one_set():

@@ -162,3 +162,28 @@ def test_predict_names_a_column_that_is_absent_or_not_numbers(cli, sizes):
     for lines, message in (["a,b", "1,2"], 'no column "x"'), (["x,b", "1,2", "ten,2"], '"ten"'):
         outcome = cli("predict", "results.duckdb", write("new.csv", *lines))
         assert outcome.code == 2 and message in outcome.err
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "TIMESTAMPTZ '2026-01-01 00:00:00+02' + to_hours(i)",
+        "TIMESTAMP '2026-01-01' + to_microseconds(7 * i)",
+        "if(i = 99, DATE 'infinity', DATE '0001-01-01' + i::INTEGER)",
+        "(i / 7)::DECIMAL(18, 3)",
+        "(i / 7)::FLOAT",
+        "i * 1e-300",
+        "md5((i // 50)::VARCHAR)::UUID",
+        "if(i < 50, 'a', 'A') COLLATE nocase",
+    ],
+)
+def test_each_type_of_column_is_split_where_the_target_changes(connection, cell):
+    connection.execute(f"CREATE TABLE t AS SELECT {cell} AS x, i >= 50 AS y FROM range(100) r(i)")
+    run = ruleduck.learn(connection, target="y", store=":memory:")
+    assert [row["prediction"] for row in run.predict(connection)] == [False] * 50 + [True] * 50
+    assert ruleduck.learn(connection, column="x", store=":memory:").n_rules > 1
+
+
+def test_a_target_that_names_the_rows_is_refused():
+    with pytest.raises(ruleduck.InputError, match="a different value in nearly every row"):
+        ruleduck.learn(pa.table({"x": range(50), "y": [f"n{i}" for i in range(50)]}), target="y")

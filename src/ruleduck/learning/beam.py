@@ -36,7 +36,10 @@ def beam_search(
     seen: set[int] = set()
     while beam and len(vocabulary):
         bodies = list(beam)
-        stats = vocabulary.count(np.stack([histograms.of(rows) for rows in beam.values()], axis=1))
+        cells = np.stack([histograms.of(rows) for rows in beam.values()], axis=1)
+        is_present = cells.any(axis=-1)  # Of many classes, a rule covers few.
+        stats = np.zeros((*is_present.shape, len(vocabulary)))
+        stats[is_present] = vocabulary.count(cells[is_present])
         sizes = tally.size(stats)
         before = np.array([tally.measures[0].take(rows).sum() for rows in beam.values()])
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -24,6 +24,8 @@ from ruleduck.workspace import open_workspace
 
 # Whole numbers are taken for classes up to this many of them.
 FEW_CLASSES = 10
+# Wide tables get fewer ranges for each column, since the search pays for every one.
+USUAL_BINS, FEWEST_BINS, ALL_BINS = 128, 16, 6400
 MOST_KNOWN = 30
 WORD_BITS = 63
 LARGEST_TARGET = 1e100
@@ -89,7 +91,8 @@ def read_examples(
             journal.left_out.append(LeftOut("no_target", n_rows - goal.n_filled))
             journal.notice(f"Skipped {counted(n_rows - goal.n_filled, 'row')} with no target.")
         listing = {name: name in categories for name in names}
-        surveys = kinds.survey(relation, listing, settings.bins)
+        bins = settings.bins or min(max(ALL_BINS // max(len(names), 1), FEWEST_BINS), USUAL_BINS)
+        surveys = kinds.survey(relation, listing, bins)
         if opened.is_text:
             meant = [each for each in surveys.values() if each.name not in categories]
             for each in [*meant, *filter(None, [None if is_class else goal])]:
@@ -136,6 +139,11 @@ def _classes(target: Survey, is_class: bool | None, journal: Journal) -> Sequenc
         if not is_number:
             raise InputError(f"the target {name} holds {quoted(target.common[0])}, not numbers")
         return ()
+    if target.names_rows:
+        raise InputError(
+            f"the target {name} has a different value in nearly every row, so it has no classes; "
+            "group its values with --query"
+        )
     if target.n_values > kinds.MOST_VALUES:
         raise LimitError(
             f"the target {name} has {target.n_values:,} classes; the most is "

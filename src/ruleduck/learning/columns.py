@@ -43,6 +43,10 @@ class Survey:
     gaps: list[list[float]]
     """For each cut, the values on either side."""
 
+    @property
+    def names_rows(self) -> bool:
+        return self.n_values > max(FEW_VALUES, UNIQUE_SHARE * self.n_filled)
+
 
 def kind_of(type_name: str) -> str:
     if NUMBER_TYPE.fullmatch(type_name):
@@ -153,7 +157,7 @@ def choose_columns(
                 cut_between(low, high, each.kind, each.is_whole) for low, high in each.gaps
             )
             columns.append(Column(each.name, each.kind, True, tuple(cuts)))
-        elif each.n_values > max(FEW_VALUES, UNIQUE_SHARE * each.n_filled):
+        elif each.names_rows:
             naming.append(each.name)
         else:
             columns.append(Column(each.name, each.kind, False, tuple(each.common)))

@@ -66,14 +66,19 @@ class Learner:
             min_count=self.min_count,
         ):
             idle += 1
-            better = np.nonzero(step.scores > best_score)
-            stats, cost = step.stats[:, better[0], better[1]], costs(step.bodies)[better]
-            worthwhile = np.flatnonzero(objective.is_worthwhile(stats, whole[:, 0], cost))
-            if len(worthwhile):
-                chosen = worthwhile[step.scores[better][worthwhile].argmax()]
-                parent, number = int(better[0][chosen]), int(better[1][chosen])
-                best, best_score = (*step.bodies[parent], number), step.scores[parent, number]
-                idle = 0
+            scores, prices = step.scores.reshape(-1), costs(step.bodies).reshape(-1)
+            stats = step.stats.reshape(len(step.stats), -1)
+            # The best is usually worthwhile, and then the others need no test.
+            for places in scores.argmax(keepdims=True), np.flatnonzero(scores > best_score):
+                places = places[scores[places] > best_score]
+                places = places[
+                    objective.is_worthwhile(stats[:, places], whole[:, 0], prices[places])
+                ]
+                if len(places):
+                    place = int(places[scores[places].argmax()])
+                    parent, number = divmod(place, len(vocabulary))
+                    best, best_score, idle = (*step.bodies[parent], number), scores[place], 0
+                    break
             if idle >= PATIENCE + (best is None):
                 break
         return best

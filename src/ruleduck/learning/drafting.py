@@ -32,7 +32,7 @@ CHECKING = 4
 NOISY_SHARE, CAUTION = 0.1, 2
 # A cluster must explain this share of the variance, and some more for each nat of its conditions.
 CLUSTER_SHARE, CLUSTER_PRICE = 0.03, 0.002
-RESOLUTION = 1e-3
+RESOLUTION = 1e-5
 
 
 def sample_of(examples: Examples, size: int) -> tuple[Examples, float]:

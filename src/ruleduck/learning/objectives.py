@@ -60,10 +60,12 @@ class Purity(Objective):
         """
         self.tally = Tally(examples.labels, len(examples.classes), [examples.weights])
         self._heuristic, self._barred, self._caution = heuristic, barred, caution
-        self._sought = [label for label in range(len(examples.classes)) if label != barred]
 
     def score(self, stats: Floats, whole: Floats, cost: Floats) -> Floats:
-        size, leading = stats.sum(axis=0), stats[self._sought].max(axis=0)
+        size, barred = stats.sum(axis=0), len(stats) if self._barred is None else self._barred
+        leading = np.maximum(
+            *(e.max(axis=0, initial=0) for e in (stats[:barred], stats[barred + 1 :]))
+        )
         if self._heuristic == "minority":
             impurity = size - leading
         else:

@@ -56,7 +56,12 @@ class ExampleSettings(SourceSettings):
         CONDITIONS,
         (),
     )
-    bins: int = option(between(2, MOST_BINS), "N", "Ranges to cut a number into.", CONDITIONS, 128)
+    bins: int | None = option(
+        between(2, MOST_BINS),
+        "N",
+        "Ranges to cut a number into: 128, or fewer in a wide table.",
+        CONDITIONS,
+    )
     store: str | os.PathLike[str] | None = option(
         path, "FILE", f"The DuckDB file for results: the source, or else {DEFAULT_STORE}.", RESULTS
     )

@@ -25,7 +25,7 @@ def coordinates(examples: Examples) -> list[Floats]:
         else:
             lines = 1.0 * (codes == np.arange(min(column.n_codes, COMMON_VALUES + 1))[:, None])
         if np.ptp(lines, axis=1).any():
-            lines = lines - (lines @ weights)[:, None]
+            lines = (lines - (lines @ weights)[:, None]) / np.ptp(lines)
             axes.append(lines / np.sqrt((lines**2 @ weights).sum()))
     if not axes:
         return []

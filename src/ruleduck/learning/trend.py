@@ -13,7 +13,7 @@ from ruleduck.arrays import Floats, Ints
 from ruleduck.learning.examples import Examples
 
 MOST_TERMS = 12
-DIGITS = 4
+DIGITS = 10
 # A column is left out if the terms so far, and the rules, explain all but this share of it.
 COLLINEAR = 1e-4
 
