@@ -7,6 +7,7 @@ import json
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 from statistics import mean, median
 
@@ -52,6 +53,8 @@ def print_accuracy(data: Path) -> None:
     from sklearn import datasets, model_selection, tree
 
     from ruleduck.sklearn import RuleListClassifier, RuleListRegressor, RuleSetClassifier
+
+    warnings.filterwarnings("ignore", "The least populated class")  # Nursery has one of 2 rows.
 
     def measure(estimator, X, y) -> tuple[float, float]:
         """The accuracy or the RMSE, and the number of rules with the default."""
@@ -120,7 +123,7 @@ def _grown(data: Path, work: Path, n_rows: int | None) -> Path:
 
 
 def _ours(command: str, source: Path, work: Path, **options: object) -> dict[str, float]:
-    options |= {"target": "income", "store": str(fresh_store(work))}
+    options = {"target": "income", "store": str(fresh_store(work))} | options
     return json.loads(run_python(__file__, command, source, json.dumps(options))[1])
 
 
@@ -154,6 +157,7 @@ def print_learning_scale(data: Path, work: Path) -> None:
     for name, command, options in (
         ("a list", "learn", {}),
         ("a set", "learn", {"model": "set"}),
+        ("a regression", "learn", {"target": "education-num", "ignore_column": "education"}),
         ("exact subgroups", "subgroups", {"search": "exact"}),
     ):
         found = _ours(command, source, work, memory_limit="2GB", **options)

@@ -4,6 +4,7 @@ SELECT [
     {% for name in columns %}
     (
         SELECT CASE
+            WHEN bool_and(lower(cell) IN ('true', 'false')) THEN 'BOOLEAN'
             WHEN NOT coalesce(bool_and(regexp_matches(cell, '\d')), false) THEN 'VARCHAR'
             WHEN bool_and(regexp_full_match(cell, '0|-?[1-9]\d{0,17}')) THEN 'BIGINT'
             WHEN bool_and(regexp_full_match(cell, '-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]\d\d?)?'))

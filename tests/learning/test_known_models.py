@@ -98,7 +98,7 @@ def test_a_risky_group_is_found_though_it_is_mostly_negative(options):
     new = pa.table({"plan": ["7", "8"], "age": [0, 0], "other": [0, 0]})
     risky, safe = (row["probability_true"] for row in run.predict(new))
     assert risky > 0.2 and safe < 0.02
-    assert run.n_rules <= (10 if "model" in options else 4)
+    assert run.n_rules <= (6 if "model" in options else 4)
 
 
 def test_a_few_of_many_values_become_one_set():

@@ -27,7 +27,7 @@ def says(store, source, **options):
 
 @pytest.mark.parametrize("target", ["kind", "amount"])
 def test_text_files_give_the_model_that_typed_data_does(random_table, target):
-    data = random_table(3, 300).rename_columns({"z": "stock", "x": "room_num"}).drop_columns("flag")
+    data = random_table(3, 300).rename_columns({"z": "stock", "x": "room_num"})
     pyarrow.parquet.write_table(data, "data.parquet")
     data.to_pandas().to_csv("plain.csv", index=False)
     data.to_pandas().to_csv("german.csv", index=False, sep=";", decimal=",")
@@ -40,7 +40,7 @@ def test_text_files_give_the_model_that_typed_data_does(random_table, target):
 def test_words_for_nothing_among_numbers_are_missing_and_other_words_are_refused():
     lines = [f"{x},{x > 20}" for x in range(40)]
     run = ruleduck.learn(write("gaps.csv", "x,y", *lines, "?,False", "NA,False"), target="y")
-    assert str(run).startswith("if x > 20 then y = True")
+    assert str(run).startswith("if x > 20 then y = true")
     with pytest.raises(ruleduck.InputError, match=r'"twelve".*--missing.*--keep-text'):
         ruleduck.learn(write("words.csv", "x,y", *lines, "twelve,False"), target="y")
 
@@ -180,7 +180,9 @@ def test_predict_names_a_column_that_is_absent_or_not_numbers(cli, sizes):
 def test_each_type_of_column_is_split_where_the_target_changes(connection, cell):
     connection.execute(f"CREATE TABLE t AS SELECT {cell} AS x, i >= 50 AS y FROM range(100) r(i)")
     run = ruleduck.learn(connection, target="y", store=":memory:")
-    assert [row["prediction"] for row in run.predict(connection)] == [False] * 50 + [True] * 50
+    assert (
+        run.predict(connection).to_arrow()["prediction"].to_pylist() == [False] * 50 + [True] * 50
+    )
     assert ruleduck.learn(connection, column="x", store=":memory:").n_rules > 1
 
 

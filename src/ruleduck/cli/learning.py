@@ -2,7 +2,8 @@
 
 import sys
 import time
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
+from math import isclose
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -81,7 +82,9 @@ def subgroups(
         emit(lambda _: run.subgroups, lambda _: (), "subgroups", format=format, output=output)
     elif not quiet and (rows := list(run.subgroups)):
         counts = ["count", "mean"] if rows[0]["tp"] is None else ["tp", "fp", "lift"]
-        scores = ["score"] * any(abs(row["score"] / row["quality"] - 1) > 1e-6 for row in rows)
+        scores = ["score"] * any(
+            not isclose(row["score"], row["quality"], rel_tol=1e-6) for row in rows
+        )
         columns = ["rank", "description", *counts, "quality", *scores, "p_value"]
         print_table([_rounded(row, "mean", "quality", "score", "p_value") for row in rows], columns)
 
@@ -133,7 +136,9 @@ def predict(store: str, source: Any, run_id: int | None, job: str | None, **opti
         shown = inputs if options["keep"] else inputs[:INPUTS_ON_SCREEN]
         return [*shown, *(name for name in RESULT_COLUMNS if name in names)]
 
-    with showing_progress(quiet=True), run.predicting(source, **options) as (session, sql, _):
+    with ExitStack() as stack:
+        with showing_progress():
+            session, sql, _ = stack.enter_context(run.predicting(source, **options))
         if is_on_screen and run.model.task != "clustering":
             number = "probability" if run.model.classes else "prediction"
             short = f"CAST(printf('%.6g', {number}) AS DOUBLE)"

@@ -15,6 +15,7 @@ from ruleduck.learning.conditions import NUMBERS, sql_column, sql_value
 from ruleduck.learning.examples import Column, Examples
 from ruleduck.learning.settings import ExampleSettings
 from ruleduck.session import blaming
+from ruleduck.settings import in_bytes
 from ruleduck.sources import values
 from ruleduck.sources.columns import bare, find_column, find_columns
 from ruleduck.sources.opening import open_relation
@@ -28,6 +29,7 @@ FEW_CLASSES = 10
 USUAL_BINS, FEWEST_BINS, ALL_BINS = 128, 16, 6400
 MOST_KNOWN = 30
 WORD_BITS = 63
+AMPLE_MEMORY = 10**9
 LARGEST_TARGET = 1e100
 
 
@@ -99,6 +101,9 @@ def read_examples(
                 _refuse_spoilt_numbers(relation, each, settings)
         columns = kinds.choose_columns(surveys.values(), categories, journal)
         classes = _classes(goal, is_class, journal) if goal else ()
+        if settings.memory_limit and in_bytes(settings.memory_limit) >= AMPLE_MEMORY:
+            # The coded rows leave DuckDB while it still holds them, so leave them room.
+            workspace.run(f"SET memory_limit = '{in_bytes(settings.memory_limit) // 2}B'")
         examples = _code(relation, columns, goal, classes, known, with_amounts and not classes)
     return Reading(examples, goal, n_rows, n_rows - goal.n_filled if goal else 0, notation)
 

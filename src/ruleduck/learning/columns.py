@@ -88,7 +88,7 @@ def with_types(
     plain = relation.session.value(render("learning/plain", rows=blanked.sql, columns=written))
     casts, doubtful = {}, []
     for name, type_name in zip(written, plain, strict=True):
-        if type_name == "BIGINT" or (
+        if type_name in ("BIGINT", "BOOLEAN") or (
             type_name == "DOUBLE" and settings.decimal != "," and not IDENTIFIER.search(name)
         ):
             casts[name] = f"CAST({identifier(name)} AS {type_name})"

@@ -69,7 +69,7 @@ class Learner:
             scores, prices = step.scores.reshape(-1), costs(step.bodies).reshape(-1)
             stats = step.stats.reshape(len(step.stats), -1)
             # The best is usually worthwhile, and then the others need no test.
-            for places in scores.argmax(keepdims=True), np.flatnonzero(scores > best_score):
+            for places in scores.argmax(0, keepdims=True), np.flatnonzero(scores > best_score):
                 places = places[scores[places] > best_score]
                 places = places[
                     objective.is_worthwhile(stats[:, places], whole[:, 0], prices[places])

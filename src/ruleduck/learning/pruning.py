@@ -12,7 +12,7 @@ from ruleduck.learning.objectives import TINY, Objective, entropy
 from ruleduck.learning.vocabulary import Body
 
 # The rules of a set overlap, so each adds little by itself, and pays only this share of its cost.
-SET_PRICE = 0.3
+SET_PRICE = 0.1
 DEARER = 2
 
 
@@ -169,7 +169,10 @@ def prune_set(bodies: list[Body], learner: Learner) -> list[Body]:
         rows, fewer_own, fewer = covers[place], own.copy(), every.copy()
         fewer_own[rows] -= counts[place][labels[rows]]
         fewer[rows] -= counts[place].sum()
-        if (without := misfit(fewer_own, fewer)) < least + SET_PRICE * learner.cost(bodies[place]):
+        # Its counts are estimates too, and could fit noise.
+        cost = learner.price * math.log(counts[place].sum()) / 2
+        cost += SET_PRICE * learner.cost(bodies[place])
+        if (without := misfit(fewer_own, fewer)) < least + cost:
             kept.remove(place)
             own, every, least = fewer_own, fewer, without
     return [bodies[place] for place in sorted(kept)]

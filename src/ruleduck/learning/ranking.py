@@ -122,7 +122,7 @@ class Ranking:
 
     def _improves(self, body: Body, score: float) -> bool:
         parts = [part for size in range(1, len(body)) for part in combinations(body, size)]
-        parts.sort(key=lambda part: part not in self._scores)
+        parts.sort(key=lambda part: (part not in self._scores, -len(part)))
         return all(score > raised(self._score_of(part)) for part in parts)
 
     def _score_of(self, body: Body) -> float:

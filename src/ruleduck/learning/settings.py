@@ -16,6 +16,8 @@ HEURISTICS = {
 }
 QUALITIES = ("wracc", "qg", "lift", "chi-square", "mean-shift")
 M = 16
+# A subgroup is compared with every subset of its conditions.
+LONGEST_SUBGROUP = 10
 MOST_BINS, MOST_CONDITIONS, WIDEST_BEAM, MOST_FOLDS, MOST_SUBGROUPS = 1000, 32, 1000, 100, 10_000
 
 
@@ -144,7 +146,7 @@ class SubgroupSettings(ExampleSettings):
     )
     bins: int = option(between(2, MOST_BINS), "N", "Ranges to cut a number into.", CONDITIONS, 8)
     max_conditions: int = option(
-        between(1, MOST_CONDITIONS), "N", "The most conditions in a subgroup.", CONDITIONS, 3
+        between(1, LONGEST_SUBGROUP), "N", "The most conditions in a subgroup.", CONDITIONS, 3
     )
     quality: str | None = option(
         one_of(*QUALITIES),
