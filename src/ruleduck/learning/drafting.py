@@ -75,8 +75,9 @@ def class_list(learner: Learner, heuristic: str) -> list[Body]:
     fired = first_to_fire(first, learner.vocabulary, examples)
     counts = purity.tally.by_group(examples.rows, fired, len(first) + 1)
     errors = counts.sum() - counts.max(axis=0).sum()
-    # Where many rows stay wrong, a small rule that is pure is so by luck.
-    caution = CAUTION if errors > NOISY_SHARE * counts.sum() else 1
+    # Where many rows stay wrong, a small rule that is pure is so by luck. Among many rows, the
+    # higher price sees to that.
+    caution = CAUTION if trial is learner and errors > NOISY_SHARE * counts.sum() else 1
     drafts = {
         barred: first if (barred, caution) == (None, 1) else draft(trial, barred, caution)
         for barred in (rising[-1], rising[0], None)
