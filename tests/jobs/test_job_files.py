@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import duckdb
 import pytest
 from nights import query, statuses
 from shorthand import saved
@@ -128,3 +129,23 @@ def test_jobs_are_chosen_by_name_and_variables_come_from_the_environment(run, mo
     assert (
         ruleduck.open_store(f"{FOLDER}/results.duckdb").run().settings["where"] == "sku != '${X}'"
     )
+
+
+def test_a_job_can_learn_and_keep_only_its_last_runs():
+    saved("rows.csv", "x,big\n" + "1,no\n4,yes\n" * 20)
+    file = saved(
+        "jobs.toml",
+        'source = "rows.csv"\ntarget = "big"\nkeep-runs = 1\n'
+        '[jobs.list]\ncommand = "learn"\n[jobs.groups]\ncommand = "subgroups"\n'
+        '[jobs.broken]\ncommand = "learn"\ntarget = "size"\n',
+    )
+    for _ in range(2):
+        outcomes = ruleduck.run_jobs(file)
+    assert [each.status for each in outcomes] == ["succeeded", "succeeded", "failed"]
+    with duckdb.connect("results.duckdb") as store:
+        assert store.sql("SELECT run_id FROM ruleduck.stored_models").fetchall() == [(4,)]
+        assert store.sql("SELECT status FROM ruleduck.runs WHERE run_id = 6").fetchall() == [
+            ("failed",)
+        ]
+    with pytest.raises(ruleduck.InputError, match="run 4 is of `ruleduck learn`"):
+        ruleduck.open_store("results.duckdb").run(4)

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from ruleduck.cli import changes, mining, nightly, reading, recommending, sources
+from ruleduck.cli import changes, learning, mining, nightly, reading, recommending, sources
 from ruleduck.cli.tables import printable
 from ruleduck.errors import InputError, RuleduckError
 from ruleduck.failures import explain
@@ -31,6 +31,10 @@ from ruleduck.failures import explain
         changes.changes,
         nightly.export,
         nightly.prune,
+        learning.learn,
+        learning.model,
+        learning.predict,
+        learning.subgroups,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

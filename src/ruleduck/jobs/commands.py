@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ruleduck.learning.runs import learn, subgroups
+from ruleduck.learning.settings import LearnSettings, SubgroupSettings
 from ruleduck.mining import mine
 from ruleduck.options import Options
 from ruleduck.settings import Settings
@@ -16,5 +18,9 @@ class Command:
     """Takes a source and the settings as keywords, and returns a run."""
 
 
-COMMANDS = {"mine": Command(Settings, mine)}
+COMMANDS = {
+    "mine": Command(Settings, mine),
+    "learn": Command(LearnSettings, learn),
+    "subgroups": Command(SubgroupSettings, subgroups),
+}
 DEFAULT_COMMAND = "mine"

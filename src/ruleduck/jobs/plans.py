@@ -73,6 +73,8 @@ def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) ->
         given.setdefault("table", tables.pop())
 
     kind.from_keywords(given)
+    if exports and command != "mine":
+        raise InputError(f"export is for mining jobs; read the results of {command} from the store")
     targets = [Export.to(_located(each.pop("to"), folder), each) for each in exports]
     return Plan(command, source, given, loads, targets)
 

@@ -90,6 +90,8 @@ class Results:
             if not rows or job not in (None, rows[0]["job"]):
                 of_job = "" if job is None else f" of job {quoted(job)}"
                 raise InputError(f"{name} has no run {run_id}{of_job}; `ruleduck runs` lists them")
+            if (other := rows[0]["kind"]) != kind:
+                raise InputError(f"run {run_id} is of `ruleduck {other}`, not `ruleduck {kind}`")
             if rows[0]["status"] == "failed":
                 raise InputError(f"run {run_id} failed, so it has no results: {rows[0]['error']}")
             return (

@@ -24,6 +24,17 @@ VIEWS = (
     "latest_pairs",
     "rule_changes",
     "rule_comparisons",
+    "model_history",
+    "models",
+    "model_rule_history",
+    "model_rules",
+    "model_classes",
+    "model_terms",
+    "subgroup_searches",
+    "subgroup_history",
+    "subgroups",
+    "conditions",
+    "coverage_points",
 )
 MACROS = ("recommend", "recommend_carts")
 
