@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ruleduck.mining import mine
     from ruleduck.profiling import Profile, profile
     from ruleduck.recommending.evaluation import evaluate
+    from ruleduck.report.choosing import open_run
     from ruleduck.results.history import Results, open_store
     from ruleduck.results.run import Run
     from ruleduck.shop import demo
@@ -43,6 +44,7 @@ __all__ = [
     "load",
     "mine",
     "open_model",
+    "open_run",
     "open_store",
     "open_subgroups",
     "predict",
@@ -65,6 +67,7 @@ _MODULE_OF = {
     "load": "loading",
     "mine": "mining",
     "open_model": "learning.handles",
+    "open_run": "report.choosing",
     "open_store": "results.history",
     "open_subgroups": "learning.handles",
     "predict": "learning.runs",

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from ruleduck.cli import changes, learning, mining, nightly, reading, recommending, sources
+from ruleduck.cli import changes, learning, mining, nightly, reading, recommending, report, sources
 from ruleduck.cli.tables import printable
 from ruleduck.errors import InputError, RuleduckError
 from ruleduck.failures import explain
@@ -24,6 +24,7 @@ from ruleduck.failures import explain
         reading.itemsets,
         reading.runs,
         reading.baskets,
+        report.report,
         recommending.explain,
         recommending.recommend,
         recommending.evaluate,

@@ -77,7 +77,7 @@ def _steps(owner: str, given: Any, main_key: str, settings: type[Options]) -> li
 
 def _keys_of(command: str) -> list[str]:
     options = option_names(COMMANDS[command].settings)
-    return ["command", "source", *STEPS, *(name for name in options if name != "job")]
+    return ["command", "source", "report", *STEPS, *(name for name in options if name != "job")]
 
 
 def _known(table: Mapping[str, Any], keys: Collection[str], owner: str) -> Table:

@@ -30,6 +30,7 @@ class Plan:
     options: Table
     loads: list[tuple[str | list[Path], Table]]
     exports: list[Export]
+    report: Path | None
 
     @property
     def settings(self) -> Any:
@@ -41,6 +42,7 @@ def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) ->
     given: Table = _filled(table)
     command, source = given.pop("command"), given.pop("source", None)
     loads, exports = given.pop("load"), given.pop("export")
+    report = _report(given.pop("report", None), folder)
     kind = COMMANDS[command].settings
     usable = set(option_names(kind))
     if "as_of" in overrides and "time" not in given:
@@ -76,7 +78,17 @@ def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) ->
     if exports and command != "mine":
         raise InputError(f"export is for mining jobs; read the results of {command} from the store")
     targets = [Export.to(_located(each.pop("to"), folder), each) for each in exports]
-    return Plan(command, source, given, loads, targets)
+    return Plan(command, source, given, loads, targets, report)
+
+
+def _report(given: Any, folder: Path) -> Path | None:
+    if given is None:
+        return None
+    if not isinstance(given, str) or "://" in given:
+        raise InputError('report must be the name of a file, such as "report.html"')
+    from ruleduck.report.pages import target_of
+
+    return target_of(_located(given, folder))
 
 
 def _filled(value: Any) -> Any:

@@ -19,6 +19,7 @@ from ruleduck.loading import Loaded, load
 from ruleduck.options import Names, Number, texts
 from ruleduck.publishing.exporting import publish
 from ruleduck.publishing.targets import DATABASE, Exported
+from ruleduck.report.choosing import HANDLES
 from ruleduck.results.history import Results
 from ruleduck.sources import places
 from ruleduck.store.location import Store
@@ -41,6 +42,7 @@ class Outcome:
     seconds: float = 0
     loaded: list[Loaded] = field(default_factory=list)
     exported: list[Exported] = field(default_factory=list)
+    report: Path | None = None
     notices: list[str] = field(default_factory=list)
 
     def fail(self, error: Exception) -> None:
@@ -111,6 +113,10 @@ def _run(planned: Plan, outcome: Outcome) -> None:
                 outcome.exported.append(publish(store, latest, export))
         except Exception as error:
             outcome.fail(error)
+    if planned.report:
+        with _recording_failure(planned):
+            row = Results(store).row(planned.command, None, outcome.job)
+            outcome.report = HANDLES[planned.command].from_row(store, row).report(planned.report)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import duckdb
 
@@ -22,6 +22,9 @@ from ruleduck.results.rows import Query, Rows, stored_rows
 from ruleduck.session import Connection, Session
 from ruleduck.settings import LOCK_TIMEOUT, SourceSettings
 from ruleduck.store.location import Store
+
+if TYPE_CHECKING:
+    from ruleduck.report.plots import ModelPlots, SubgroupPlots
 
 
 class _Handle:
@@ -70,6 +73,23 @@ class _Handle:
     def coverage_points(self) -> Rows:
         return self._rows("coverage_points", "class, position")
 
+    def report(
+        self,
+        output: str | os.PathLike[str] = "report.html",
+        *,
+        title: str | None = None,
+        segment: str | None = None,
+    ) -> Path:
+        """Write one HTML page that opens offline. `segment` is for runs mined with `by`."""
+        from ruleduck.report import pages
+
+        return pages.write(cast("pages.AnyRun", self), self._store, output, title, segment)
+
+    def _repr_html_(self) -> str:
+        from ruleduck.report import pages
+
+        return pages.summary(cast("pages.AnyRun", self), self._store)
+
     def _rows(self, view: str, order: str) -> Rows:
         keys = ", ".join(f"{key} ASC" for key in order.split(", "))
         return stored_rows(
@@ -110,6 +130,13 @@ class ModelRun(_Handle):
     def rules(self) -> Rows:
         return self._rows("model_rule_history", "position")
 
+    @property
+    def plots(self) -> "ModelPlots":
+        """The report's plots, as Plotly figures."""
+        from ruleduck.report.plots import ModelPlots
+
+        return ModelPlots(self, self._store)
+
     def text(self, *, exclusive: bool = False) -> str:
         return str(self._model(exclusive))
 
@@ -149,6 +176,13 @@ class SubgroupRun(_Handle):
     @property
     def subgroups(self) -> Rows:
         return self._rows("subgroup_history", "rank")
+
+    @property
+    def plots(self) -> "SubgroupPlots":
+        """The report's plots, as Plotly figures."""
+        from ruleduck.report.plots import SubgroupPlots
+
+        return SubgroupPlots(self, self._store)
 
 
 open_model, open_subgroups = ModelRun.open, SubgroupRun.open

@@ -1,6 +1,7 @@
 """One mining run, and the way to its results."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
@@ -26,6 +27,8 @@ from ruleduck.workspace import open_workspace
 
 if TYPE_CHECKING:
     import pandas
+
+    from ruleduck.report.plots import MiningPlots
 
 # What `runs.source` holds where it is not a path.
 OWN_DATABASE, PYTHON_DATA, PIPED_DATA = "this database", "Python data", "piped data"
@@ -205,6 +208,30 @@ class Run:
         return mlxtend.frames(
             *(each.filter(segment=segment) for each in (self.itemsets, self.rules))
         )
+
+    @property
+    def plots(self) -> "MiningPlots":
+        """The report's plots, as Plotly figures."""
+        from ruleduck.report.plots import MiningPlots
+
+        return MiningPlots(self, self._store)
+
+    def report(
+        self,
+        output: str | os.PathLike[str] = "report.html",
+        *,
+        title: str | None = None,
+        segment: str | None = None,
+    ) -> Path:
+        """Write one HTML page that opens offline. `segment` is for runs mined with `by`."""
+        from ruleduck.report import pages
+
+        return pages.write(self, self._store, output, title, segment)
+
+    def _repr_html_(self) -> str:
+        from ruleduck.report import pages
+
+        return pages.summary(self, self._store)
 
     @contextmanager
     def _lines(self, source: Any) -> Iterator[tuple[Session, Lines]]:

@@ -1,0 +1,76 @@
+{# In: $run_id, $earlier_run_id, $apart_run_id (or NULL), $segment_id (NULL for all), and the `most`
+   rows of a kind. With `most_rules`, only the commonest itemsets are compared: as many as could
+   have that many rules in each run.
+   Out: the first rules that rose or fell since the run apart, and that are new or dropped since the
+   earlier run, one for each itemset, with how many there are of each `kind`.
+
+   The comparison reads these tables by their bare names, so it sees only the chosen rows. #}
+{% import "views/names.sql" as names %}
+{% set three = "WHERE run_id IN ($run_id, $earlier_run_id, $apart_run_id::INTEGER)" %}
+{% set pairs = "SELECT DISTINCT $run_id::INTEGER AS run_id, other AS earlier_run_id FROM unnest([$earlier_run_id, $apart_run_id::INTEGER]) AS others(other)" %}
+{% set among = "" %}
+WITH
+    runs AS (FROM {{ schema }}.runs {{ three }}),
+    segments AS MATERIALIZED (
+        FROM {{ schema }}.segments {{ three }} AND ($segment_id::INTEGER IS NULL OR segment COLLATE "binary" IS NOT DISTINCT FROM (
+            SELECT any_value(segment) FROM {{ schema }}.segments WHERE run_id = $run_id AND segment_id = $segment_id
+        ))
+    ),
+    stored_items AS MATERIALIZED (FROM {{ schema }}.stored_items),
+    stored_recounts AS NOT MATERIALIZED (FROM {{ schema }}.stored_recounts {{ three }}),
+    all_itemsets AS NOT MATERIALIZED (
+        {# An item whose label has changed has two ids. #}
+        SELECT itemset.*, hash(segment, {{ names.of("", "item_ids", "hash(item)") }}) AS key
+        FROM (FROM {{ schema }}.stored_itemsets {{ three }}) AS itemset
+        JOIN segments USING (run_id, segment_id)
+    ),
+    stored_itemsets AS MATERIALIZED (
+        SELECT * EXCLUDE (key)
+        FROM all_itemsets
+        {% if most_rules %}
+        WHERE key IN (
+            SELECT key
+            FROM (
+                SELECT run_id, key, count, len(item_ids) AS size
+                FROM all_itemsets
+                QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY count DESC, size ASC, key ASC) <= {{ most_rules // 2 }}
+            )
+            QUALIFY sum(pow(2, size) - 2) OVER (PARTITION BY run_id ORDER BY count DESC, size ASC, key ASC) <= {{ most_rules }}
+        )
+        {% endif %}
+    ),
+    stored_rules AS MATERIALIZED (
+        SELECT rule.*
+        FROM (FROM {{ schema }}.stored_rules {{ three }}) AS rule
+        {% for id in ("itemset_id", "antecedent_id", "consequent_id") %}
+        SEMI JOIN stored_itemsets AS set_{{ loop.index }}
+            ON set_{{ loop.index }}.run_id = rule.run_id AND set_{{ loop.index }}.itemset_id = rule.{{ id }}
+        {% endfor %}
+    ),
+    stored_evidence AS (FROM {{ schema }}.stored_evidence WHERE false),
+    kinds AS (
+        SELECT *, unnest([
+            CASE WHEN earlier_run_id = $apart_run_id::INTEGER THEN shift END,
+            CASE WHEN earlier_run_id = $earlier_run_id THEN nullif(change, 'kept') END
+        ]) AS kind
+        FROM ({% include "views/compared_rules.sql" %})
+    ),
+    collapsed AS (
+        SELECT *, count(*) OVER (PARTITION BY kind) AS n_rules
+        FROM kinds
+        WHERE kind IS NOT NULL
+        QUALIFY row_number() OVER (
+            PARTITION BY kind, segment, items
+            ORDER BY CASE WHEN kind = shift THEN abs(z) END DESC, greatest(confidence, earlier_confidence) DESC, rule_id ASC
+        ) = 1
+    )
+SELECT
+    kind, n_rules, segment, antecedent, consequent, crossed, count, earlier_count, confidence, earlier_confidence,
+    row_number() OVER (
+        PARTITION BY kind
+        ORDER BY CASE WHEN kind = shift THEN abs(z) END DESC, abs(count - earlier_count) DESC NULLS LAST,
+            greatest(count, earlier_count) DESC, segment ASC, rule_id ASC
+    ) AS place
+FROM collapsed
+QUALIFY place <= {{ most }}
+ORDER BY place ASC, kind ASC

@@ -1,0 +1,141 @@
+"""What all plots share. A figure is Plotly's JSON, so writing a page needs none of its Python."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ruleduck.report.words import wrapped
+
+Json = dict[str, Any]
+Row = dict[str, Any]
+
+INK, MUTED, FAINT, GRID = "#1c2530", "#586472", "#aab3bd", "#e8ebee"
+BLUE, PALE_BLUE, ORANGE = "#0b5fa5", "#dcebf7", "#b84e00"
+# Okabe and Ito's colours, which stay apart in every kind of colour blindness. Grey is for the rest.
+CLASS_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
+OTHER_COLOUR = "#8b949e"
+# These darken steadily, so their order shows without any colour vision.
+RISING = ((222, 238, 200), (127, 205, 187), (45, 160, 195), (34, 94, 168), (16, 32, 96))
+FALLING = (240, 170, 100)
+FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Noto Sans", sans-serif'
+
+
+@dataclass(frozen=True)
+class Plot:
+    figure: Json
+    caption: str = ""
+    table: Sequence[Sequence[str]] = ()
+    """Headings, then rows: what the plot shows, for those who cannot see it or point at it."""
+    narrow: Json | None = None
+    """Another figure for a phone."""
+    least_width: int = 0
+    """In less room, it scrolls."""
+
+
+def figure(traces: Iterable[Json], height: int, **layout: Any) -> Json:
+    shared = {
+        "template": {"layout": {}},
+        "height": height,
+        "font": {"family": FONT, "size": 13, "color": INK},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": INK, "bordercolor": INK, "font": {"color": "white"}},
+        "dragmode": False,  # A finger on a plot should scroll the page.
+        "showlegend": False,
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+    }
+    return {"data": list(traces), "layout": shared | layout}
+
+
+def axis(title: str = "", **options: Any) -> Json:
+    shared = {
+        "title": {"text": title, "font": {"color": MUTED}, "standoff": 10},
+        "tickfont": {"color": MUTED, "size": 12},
+        "gridcolor": GRID,
+        "zeroline": False,
+        "automargin": True,
+    }
+    return shared | options
+
+
+def unseen_axis(start: float, end: float) -> Json:
+    return {"visible": False, "fixedrange": True, "range": [start, end]}
+
+
+def named_axis(names: Sequence[str], **options: Any) -> Json:
+    """By position, as Plotly would merge equal names, and read others as numbers or dates."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": list(names), "tickmode": "array"}
+    font = {"color": INK, "size": 12}
+    return axis(**ticks, tickfont=font, showgrid=False, fixedrange=True) | options
+
+
+def line(x: Iterable[Any], y: Iterable[Any], colour: str, width: float, **options: Any) -> Json:
+    style = {"color": colour, "width": width, "dash": options.pop("dash", "solid")}
+    shared = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
+    return shared | {"x": list(x), "y": list(y), "line": style} | options
+
+
+def points(x: Iterable[Any], y: Iterable[Any], tips: Iterable[str], **options: Any) -> Json:
+    shared = {"type": "scatter", "mode": "markers", "hoverinfo": "text", "hovertext": list(tips)}
+    return shared | {"x": list(x), "y": list(y)} | options
+
+
+def bars(
+    names: Sequence[str], series: Iterable[tuple[str, str, Sequence[float]]], x: Json, mode: str
+) -> Json:
+    """A row for each name. A series is its title, its colour and its values."""
+    shared = {"type": "bar", "orientation": "h", "y": list(range(len(names)))}
+    traces = [
+        shared | {"name": wrapped(title, 40, 1), "x": list(values), "marker": {"color": colour}}
+        for title, colour, values in series
+    ]
+    rows = named_axis([wrapped(name, 50, 2) for name in names], autorange="reversed")
+    return figure(traces, 110 + 38 * len(names), barmode=mode, showlegend=True, xaxis=x, yaxis=rows)
+
+
+class LiftColours:
+    """On a log scale: darker blue above 1, and orange below."""
+
+    def __init__(self, lifts: Sequence[float]) -> None:
+        self.low = min(0.0, math.log2(min(lifts, default=1)))
+        self.high = max(0.5, math.log2(max(lifts, default=1)))
+
+    def of(self, lift: float) -> str:
+        return self._at(math.log2(lift))
+
+    def is_dark(self, lift: float) -> bool:
+        return math.log2(lift) / self.high > 0.58
+
+    def scale(self) -> Json:
+        """The `coloraxis` for values that are the base-2 logarithms of lifts."""
+        span = self.high - self.low
+        stops = [self.low] * (self.low < 0) + [self.high * n / 4 for n in range(5)]
+        lifts = [1, 1.25, 1.5, 2, 3, 4] if span < 2.1 else [1, 2, 5, 10, 20, 50, 100, 200, 500]
+        lifts = [0.1, 0.5, *lifts] if span < 8.5 else [10**n for n in range(-2, 10)]
+        return {
+            "cmin": self.low,
+            "cmax": self.high,
+            "colorscale": [[(each - self.low) / span, self._at(each)] for each in stops],
+            "colorbar": {
+                "title": {"text": "lift  ", "font": {"color": MUTED, "size": 12}},
+                "tickvals": list(map(math.log2, lifts)),
+                "ticktext": [f"{each:,}×" for each in lifts],
+                "tickfont": {"color": MUTED, "size": 11},
+                "tickangle": 0,
+                **{"orientation": "h", "thickness": 8, "outlinewidth": 0},
+                **{"len": 290, "lenmode": "pixels", "x": 1, "xanchor": "right"},
+                **{"y": 1, "yanchor": "bottom"},
+            },
+        }
+
+    def _at(self, log_lift: float) -> str:
+        if log_lift < 0:
+            start, end, part = RISING[0], FALLING, log_lift / min(self.low, -1)
+        else:
+            step = min(int(place := 4 * log_lift / self.high), 3)
+            start, end, part = RISING[step], RISING[step + 1], place - step
+        mixed = (round(a + (b - a) * part) for a, b in zip(start, end, strict=True))
+        return "#" + "".join(f"{each:02x}" for each in mixed)

@@ -1,0 +1,190 @@
+"""Reads the parts of a mining run that are shown, however many rules it has."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from ruleduck.errors import InputError, quoted
+from ruleduck.report.figures import Row
+from ruleduck.report.words import clipped, joined
+from ruleduck.results.history import Results
+from ruleduck.results.names import Items, segment_of
+from ruleduck.results.run import Run
+from ruleduck.store import retention
+from ruleduck.store.location import OpenStore, Store
+from ruleduck.templates import render
+
+N_BEST = 9
+MOST_RULES = 4000
+MOST_ITEMS = 2000
+N_COMPANIONS = 10
+N_CHANGES = 6
+# Comparing names every rule, so beyond this many in a run, only the commonest are compared.
+MOST_COMPARED = 30_000
+MOST_RUNS = 120
+MOST_ITEMSETS_OF_RUNS = 8_000_000
+
+
+@dataclass(frozen=True)
+class Comparison:
+    health: Row
+    apart: Row | None
+    """The last run whose days all come before this one's."""
+    items: list[Row] | None
+    rules: list[Row]
+    is_whole: bool
+
+
+class Findings:
+    """A run, or one segment of it, while its store is open."""
+
+    def __init__(self, run: Run, store: Store, opened: OpenStore, segment: str | None) -> None:
+        self.run, self._store, self._opened = run, store, opened
+        self.segments = sorted(self._rows("read/segments"), key=lambda row: -row["n_baskets"])
+        self.chosen = None if segment is None else segment_of(opened, run.run_id, segment)
+        self._chosen_id = self.chosen and self.chosen["segment_id"]
+        self.mixes_segments = "by" in run.settings and self.chosen is None
+        # Pairs and lattices need one set of baskets.
+        self.part = self.chosen or next(iter(self.segments), {"segment": "", "segment_id": 0})
+        self._names = Items(opened, run.run_id, run.settings)
+        self._labels: dict[str, str] = {}
+        self._learn_labels(self._names)
+
+    def label(self, item: str) -> str:
+        return self._labels.get(item) or clipped(item)
+
+    def text(self, rule: Row, most: int = 60) -> str:
+        sides = (joined(map(self.label, rule[s]), most) for s in ("antecedent", "consequent"))
+        return " → ".join(sides)
+
+    def values_of(self, names: Iterable[str]) -> list[str]:
+        values = self._names.values_of(names)
+        for value in values:
+            if value not in self._names.labels:
+                hint = self._names.hint(value)
+                raise InputError(f"run {self.run.run_id} has no item {quoted(value)}; {hint}")
+        return values
+
+    @cached_property
+    def is_complete(self) -> bool:
+        return all(self._rows("report/is_complete")[0].values())
+
+    @cached_property
+    def left_out(self) -> list[Row]:
+        return list(iter(self.run.left_out))
+
+    @cached_property
+    def best(self) -> list[Row]:
+        if self.chosen is None:
+            return self.run.first_screen(N_BEST)
+        rows = [row for row in self.run.best_rules if row["segment"] == self.chosen["segment"]]
+        return rows[:N_BEST]
+
+    @cached_property
+    def orders(self) -> list[str]:
+        """What the shown rules are the first by."""
+        has_revenue = bool({"revenue", "price"} & set(self.run.settings))
+        return ["extra", "confidence", "lift", *["revenue"] * has_revenue]
+
+    @cached_property
+    def n_by_each(self) -> int:
+        return MOST_RULES if self.run.n_rules <= MOST_RULES else MOST_RULES // len(self.orders)
+
+    @cached_property
+    def rules(self) -> list[Row]:
+        options = {"orders": self.orders, "most": self.n_by_each}
+        return self._rows("report/rules", options, segment_id=self._chosen_id)
+
+    @cached_property
+    def items(self) -> list[Row]:
+        return self._rows("report/items", segment_id=self.part["segment_id"])
+
+    @cached_property
+    def companions(self) -> list[Row]:
+        return self.pairs(None, None, N_COMPANIONS)
+
+    def pairs(self, items: list[str] | None, others: list[str] | None, most: int) -> list[Row]:
+        options = {"most_items": MOST_ITEMS, "most_others": most}
+        segment_id = self.part["segment_id"]
+        return self._rows("report/pairs", options, segment_id=segment_id, items=items, others=others)
+
+    def itemsets(self, items: list[str]) -> dict[frozenset[str], Row]:
+        rows = self._rows("report/itemsets", segment_id=self.part["segment_id"], items=items)
+        return {frozenset(row["items"]): row for row in rows}
+
+    def across_segments(self, rules: Sequence[Row]) -> list[Row]:
+        itemsets = list(map(items_of, rules))
+        return self._rows("report/segments", items=_all(itemsets), itemsets=itemsets)
+
+    @cached_property
+    def runs(self) -> list[Row]:
+        """This run and its job's earlier ones, the latest first."""
+        runs = retention.good_runs(self._opened, self.run.job, "mine")
+        return runs[[each["run_id"] for each in runs].index(self.run.run_id) :]
+
+    @cached_property
+    def recent_runs(self) -> list[Row]:
+        totals = accumulate(each["n_itemsets"] for each in self.runs[:MOST_RUNS])
+        return self.runs[: max(2, sum(total <= MOST_ITEMSETS_OF_RUNS for total in totals))]
+
+    def histories(self, rules: Sequence[Row]) -> list[dict[int, Row]]:
+        """For each rule, its measures by run."""
+        itemsets = list(map(items_of, rules))
+        rows = self._opened.session.rows(
+            render("report/history", schema=self._opened.schema, largest=max(map(len, itemsets))),
+            run_ids=[each["run_id"] for each in self.recent_runs],
+            items=_all(itemsets),
+            **{f"{k}s": [rule[k] for rule in rules] for k in ("segment", "antecedent", "consequent")},
+        )
+        found: list[dict[int, Row]] = [{} for _ in rules]
+        for row in rows:
+            found[row["place"]][row["run_id"]] = row
+        return found
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        if len(self.runs) < 2:
+            return None
+        changes = Results(self._store).changes(self.run.run_id)
+        apart = next((each for each in self.runs if each["run_id"] == changes.apart_run_id), None)
+        compared = [*self.runs[:2], *filter(None, [apart])]
+        is_whole = max(each["n_rules"] for each in compared) <= MOST_COMPARED
+        rules = self._rows(
+            "report/changes",
+            {"most": N_CHANGES, "most_rules": None if is_whole else MOST_COMPARED},
+            earlier_run_id=changes.earlier_run_id,
+            apart_run_id=changes.apart_run_id,
+            segment_id=self._chosen_id,
+        )
+        for earlier in compared[1:]:
+            self._learn_labels(Items(self._opened, earlier["run_id"], {}))
+        items = list(iter(changes.items)) if changes.has_item_counts else None
+        return Comparison(changes.health, apart, items, rules, is_whole)
+
+    def _learn_labels(self, names: Items) -> None:
+        """Items that share a label are told apart by their values."""
+        uses = Counter(names.labels.values())
+        for item, label in names.labels.items():
+            shown = label if uses[label] == 1 else f"{label} ({item})"
+            self._labels.setdefault(item, clipped(shown))
+
+    def _rows(self, step: str, options: Row | None = None, **values: Any) -> list[Row]:
+        sql = render(step, schema=self._opened.schema, **(options or {}))
+        values["run_id"] = self.run.run_id
+        rows: list[Row] = self._opened.session.run(sql, values, step=step).to_pylist()
+        return rows
+
+
+def items_of(rule: Row) -> list[str]:
+    return sorted([*rule["antecedent"], *rule["consequent"]])
+
+
+def segment_name(segment: str | None) -> str:
+    return clipped(segment or "(none)")
+
+
+def _all(itemsets: Iterable[list[str]]) -> list[str]:
+    return sorted({item for items in itemsets for item in items})

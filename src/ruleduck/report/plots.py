@@ -1,0 +1,114 @@
+"""The report's plots for Python: `run.plots.network()` and the others give Plotly figures."""
+
+from collections.abc import Callable
+
+from plotly.graph_objects import Figure
+
+from ruleduck.errors import InputError, quoted
+from ruleduck.learning.handles import ModelRun, SubgroupRun
+from ruleduck.learning.settings import SubgroupSettings
+from ruleduck.options import Names, Number, texts
+from ruleduck.report import figures, lattices, network, rule_plots
+from ruleduck.report.figures import Plot
+from ruleduck.report.findings import Findings
+from ruleduck.report.targets import ModelFindings, SubgroupFindings
+from ruleduck.results.run import Run
+from ruleduck.store.location import Store
+
+
+class MiningPlots:
+    """With `--by`, plots of items are of the largest segment, unless one is given."""
+
+    def __init__(self, run: Run, store: Store) -> None:
+        self._run, self._store = run, store
+
+    def scatter(self, *, segment: str | None = None) -> Figure:
+        """Support against confidence, coloured by lift, for the rules of the report's table."""
+        return self._drawn(rule_plots.scatter, segment)
+
+    def network(self, *, segment: str | None = None) -> Figure:
+        """The items of the pairs that most exceed chance."""
+        return self._drawn(network.network, segment)
+
+    def matrix(self, *, segment: str | None = None) -> Figure:
+        """The confidence and lift of every pair among the items of the top pairs."""
+        return self._drawn(rule_plots.matrix, segment)
+
+    def goes_with(self, item: str, *, segment: str | None = None) -> Figure:
+        """What baskets with this item have more often than others."""
+        return self._drawn(lambda f: rule_plots.goes_with(f, *f.values_of([str(item)])), segment)
+
+    def segments(self) -> Figure:
+        """The confidence of the top rules in the largest segments."""
+        if "by" not in self._run.settings:
+            raise InputError(f"run {self._run.run_id} has no segments to compare; mine with --by")
+        return self._drawn(rule_plots.segments, None)
+
+    def history(
+        self, antecedent: Names, consequent: Names, *, segment: str | None = None
+    ) -> Figure:
+        """A rule's confidence in this run and in its job's earlier ones."""
+
+        def draw(found: Findings) -> Plot:
+            left, right = (found.values_of(texts(side)) for side in (antecedent, consequent))
+            if not left or not right or set(left) & set(right):
+                raise InputError("a rule needs items on both sides, and none on both")
+            rule = {"segment": found.part["segment"], "antecedent": left, "consequent": right}
+            return rule_plots.history(found, *found.histories([rule]))
+
+        return self._drawn(draw, segment)
+
+    def itemset_lattice(self, items: Names = (), *, segment: str | None = None) -> Figure:
+        """The itemsets of up to 8 items, by default all, with the frequent border."""
+
+        def draw(found: Findings) -> Plot:
+            chosen = found.values_of(texts(items)) or sorted(row["item"] for row in found.items)
+            return lattices.itemset_lattice(found, chosen)
+
+        return self._drawn(draw, segment)
+
+    def rule_lattice(self, items: Names, *, segment: str | None = None) -> Figure:
+        """The rules of one frequent itemset: those that hold, that failed, and that were pruned."""
+        return self._drawn(lambda f: lattices.rule_lattice(f, f.values_of(texts(items))), segment)
+
+    def _drawn(self, draw: Callable[[Findings], Plot | None], segment: str | None) -> Figure:
+        with self._store.reading() as opened:
+            return _figure(draw(Findings(self._run, self._store, opened, segment)))
+
+
+class ModelPlots:
+    def __init__(self, run: ModelRun, store: Store) -> None:
+        self._found = ModelFindings(run, store)
+
+    def classes(self) -> Figure:
+        """The rows of each of the first 50 rules, by class."""
+        return _figure(self._found.distribution.plot("description"))
+
+    def coverage(self, positive: object = None) -> Figure:
+        """The rules' path through coverage space for a class: by default, the first rule's."""
+        return _figure(self._found.coverage(None if positive is None else str(positive)))
+
+
+class SubgroupPlots:
+    def __init__(self, run: SubgroupRun, store: Store) -> None:
+        self._found = SubgroupFindings(run, store)
+
+    def classes(self) -> Figure:
+        """The rows of each of the first 50 subgroups, by class."""
+        return _figure(self._found.distribution.plot("description"))
+
+    def coverage(self, quality: str | None = None, *, g: Number | None = None) -> Figure:
+        """The subgroups in coverage space, under the isometrics of the run's quality or another."""
+        if g is not None:
+            if quality not in (None, "qg"):
+                raise InputError(f"g belongs to the quality qg, not to {quoted(quality)}")
+            g = SubgroupSettings(target="any", quality="qg", g=g).g
+        return _figure(self._found.coverage(quality, None if g is None else float(g)))
+
+
+def _figure(plot: Plot | None) -> Figure:
+    if plot is None:
+        note = {"text": "The run has nothing to show here.", "showarrow": False, "x": 0, "y": 0}
+        hidden = figures.unseen_axis(-1, 1)
+        return Figure(figures.figure([], 120, annotations=[note], xaxis=hidden, yaxis=hidden))
+    return Figure(plot.figure).update_layout(dragmode="zoom")
