@@ -1,8 +1,10 @@
 {# In: $run_id, $segment_id (NULL for all), the `orders` to choose by, and the `most` to take by each.
-   Out: the chosen rules, with how many rules there were, and how many of them were clear.
+   Out: the chosen rules, with how many were clear. They are the first by each order, an even sample,
+   and the first for each consequent, so that the rarer items can be found too.
 
    A rule is clear if the low end of its confidence beats every simpler rule. Those come first, then
-   the rest that are not redundant. Rules are chosen before any is named or tested. #}
+   the rest that are not redundant; with `only_clear`, no other is looked at.
+   Rules are chosen before any is named or tested. #}
 {% import "views/completeness.sql" as completeness %}
 {% import "views/measures.sql" as measures %}
 {% set prefix = schema ~ "." %}
@@ -26,11 +28,20 @@ WITH
         {% if "revenue" in orders %}
         LEFT JOIN {{ prefix }}stored_evidence USING (run_id, itemset_id)
         {% endif %}
-        WHERE $segment_id::INTEGER IS NULL OR segment_id = $segment_id
+        WHERE ($segment_id::INTEGER IS NULL OR segment_id = $segment_id)
+            {{ "AND CASE WHEN is_redundant THEN false ELSE confidence_low > best_general_confidence END" if only_clear }}
     ),
     chosen AS MATERIALIZED (
-        {% for order in orders %}
-        {{ "UNION" if not loop.first }}
+        (
+            SELECT $run_id::INTEGER AS run_id, {{ stored }}
+            FROM graded
+            WHERE is_plain AND grade > 0
+            QUALIFY row_number() OVER (PARTITION BY consequent_id ORDER BY grade DESC, extra DESC, itemset_id ASC) = 1
+            ORDER BY grade DESC, extra DESC, consequent_id ASC
+            LIMIT {{ most }}
+        )
+        {% for order in orders + ["hash(itemset_id, consequent_id)"] %}
+        UNION
         (
             SELECT $run_id::INTEGER AS run_id, {{ stored }}
             FROM graded
@@ -43,7 +54,6 @@ SELECT
     segment, antecedent, consequent, count, antecedent_count, support, confidence, consequent_support,
     lift, leverage * n_baskets AS extra, revenue, customers,
     NOT is_redundant AND confidence_low > best_general_confidence AND is_significant AS is_reliable,
-    (SELECT count(*) FROM graded) AS n_rules,
     (SELECT count(*) FROM graded WHERE grade = 2) AS n_clear
 FROM ({% with rule_rows = "chosen" %}{% include "views/named_rules.sql" %}{% endwith %})
 ORDER BY extra DESC, confidence DESC, itemset_id ASC, consequent_id ASC

@@ -39,7 +39,11 @@ def read_jobs(path: Path) -> dict[str, Table]:
         or not all(isinstance(e, dict) for e in jobs.values())
     ):
         raise InputError(f"{quoted(path)} needs a table for each job, such as [jobs.nightly]")
-    return {name: _job(f"job {quoted(name)}", table, defaults) for name, table in jobs.items()}
+    read = {name: _job(f"job {quoted(name)}", table, defaults) for name, table in jobs.items()}
+    reports = [job["report"] for job in read.values() if "report" in job]
+    if shared := [each for each in reports if reports.count(each) > 1]:
+        raise InputError(f"several jobs have the report {quoted(shared[0])}; give each its own")
+    return read
 
 
 def option_names(settings: type[Options]) -> list[str]:

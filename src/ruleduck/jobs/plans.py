@@ -86,9 +86,7 @@ def _report(given: Any, folder: Path) -> Path | None:
         return None
     if not isinstance(given, str) or "://" in given:
         raise InputError('report must be the name of a file, such as "report.html"')
-    from ruleduck.report.pages import target_of
-
-    return target_of(_located(given, folder))
+    return Path(_located(given, folder))
 
 
 def _filled(value: Any) -> Any:

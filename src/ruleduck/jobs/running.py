@@ -20,6 +20,7 @@ from ruleduck.options import Names, Number, texts
 from ruleduck.publishing.exporting import publish
 from ruleduck.publishing.targets import DATABASE, Exported
 from ruleduck.report.choosing import HANDLES
+from ruleduck.report.files import target_of
 from ruleduck.results.history import Results
 from ruleduck.sources import places
 from ruleduck.store.location import Store
@@ -137,6 +138,8 @@ def _check(planned: Plan, stores: set[str]) -> None:
     for name in (planned.options["store"], *written):
         if not Path(name).parent.is_dir():
             raise InputError(f"cannot write {quoted(name)}, as its folder does not exist")
+    if planned.report:
+        target_of(planned.report)
     sources = [planned.source, *(source for source, _ in planned.loads)]
     for place in (*sources, *(each.target for each in planned.exports)):
         if places.is_url(place):

@@ -34,7 +34,9 @@ def open_run(
         rows = stored_rows(opened, "runs WHERE run_id::VARCHAR = $id", id=str(run_id))
         kind = next((row["kind"] for row in rows), "mine")
     else:
-        kinds = {r["job"]: r["kind"] for r in stored_rows(opened, "latest_runs ORDER BY run_id ASC")}
+        kinds = {
+            r["job"]: r["kind"] for r in stored_rows(opened, "latest_runs ORDER BY run_id ASC")
+        }
         if job is None and len(kinds) > 1:
             jobs = listed(sorted(kinds))
             raise InputError(f"{opened.name} has several jobs; give --job, one of {jobs}")

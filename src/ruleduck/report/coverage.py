@@ -10,10 +10,10 @@ from ruleduck.arrays import Floats
 from ruleduck.errors import InputError, quoted, suggestion
 from ruleduck.report import figures
 from ruleduck.report.figures import BLUE, FAINT, INK, MUTED, ORANGE, Json, Plot, Row, axis
-from ruleduck.report.words import amount, isolated, percent, plotted, times, wrapped
+from ruleduck.report.words import amount, isolated, plotted, times, wrapped
 
 Point = tuple[float, float]
-MOST_NUMBERED = 25
+MOST_NUMBERED = 30
 ISOMETRIC = "#d99a5b"
 
 
@@ -90,7 +90,9 @@ def isometric(quality: Quality, level: float, start: float, corner: Point) -> li
         is_above = quality.of(middle, fp) >= level
         low, high = np.where(is_above, low, middle), np.where(is_above, middle, high)
     is_inside = high < corner[1]
-    return list(zip(fp[is_inside].round(3).tolist(), high[is_inside].round(3).tolist(), strict=True))
+    return list(
+        zip(fp[is_inside].round(3).tolist(), high[is_inside].round(3).tolist(), strict=True)
+    )
 
 
 def model_coverage(rules: Sequence[Row], path: Sequence[Row], quality: Quality) -> Plot:
@@ -100,18 +102,18 @@ def model_coverage(rules: Sequence[Row], path: Sequence[Row], quality: Quality) 
     base = corner[1] / sum(corner)
     levels = [round(base + (1 - base) * part, 2 + (base > 0.9)) for part in (0.3, 0.6, 0.85)]
     traces = _backdrop(places, corner, corner, quality, levels, start=0)
-    traces.append(figures.line(*zip(*places, strict=True), BLUE, 2.5, name="the rules in order"))
+    traces.append(figures.path(places, BLUE, 2.5, name="the rules in order"))
     steps = list(zip(rules, places[1:], strict=False))
     for is_own, title in ((True, f"predicts {name}"), (False, "predicts another class")):
         if own := [each for each in steps if (each[0]["prediction"] == name) == is_own]:
-            marks = [(r["position"], r["rule"], "so far", place) for r, place in own]
-            traces.append(_marks(marks, title, BLUE, is_own, len(rules) <= MOST_NUMBERED))
+            marks = [(r["position"], r["rule"], f"so far {_tally(p)}", p) for r, p in own]
+            traces += _marks(marks, title, BLUE, is_own, len(rules) <= MOST_NUMBERED)
     table = [(str(rule["position"]), f"{tp:,}", f"{fp:,}") for rule, (fp, tp) in steps]
     return Plot(
         _space(traces, name, 0, corner),
         f"Each step adds the rows that one more rule covers: upwards for {isolated(name)}, and "
-        "to the right for other classes. A path that stays on its hull has the rules in the best "
-        f"order for this class. Along a dotted line, {quality.name} is the same.",
+        "to the right for other classes. A path that stays on its hull has its purest rules "
+        f"first. Along a dotted line, {quality.name} is the same.",
         [("After rule", "True positives", "False positives"), *table],
     )
 
@@ -134,12 +136,12 @@ def subgroup_coverage(subgroups: Sequence[Row], search: Row, name: str, g: float
     traces = _backdrop(places, corner, (view[0], corner[1]), quality, levels, start, view[1])
     for is_top, title, colour in ((False, "subgroup", BLUE), (True, "the best of them", ORANGE)):
         marks = [
-            (row["rank"], row["description"], f"{quality.name}: {quality.shown(value)}", place)
+            (row["rank"], row["description"], f"{_tally(place)}, {quality.shown(value)}", place)
             for row, value, place in zip(subgroups, values, places, strict=True)
             if (value == top) == is_top
         ]
         if marks:
-            traces.append(_marks(marks, title, colour, True, len(subgroups) <= MOST_NUMBERED))
+            traces += _marks(marks, title, colour, True, len(subgroups) <= MOST_NUMBERED)
     winner = subgroups[values.index(top)]
     table = [
         (str(row["rank"]), f"{row['tp']:,}", f"{row['fp']:,}", quality.shown(value))
@@ -165,18 +167,18 @@ def mean_shifts(subgroups: Sequence[Row], search: Row) -> Plot:
             y = overall + sign * part * top / np.sqrt(x)
             options = {"name": "equal mean-shift", "showlegend": len(traces) == 1, "dash": "dot"}
             traces.append(figures.line(x.tolist(), y.tolist(), ISOMETRIC, 1.5, **options))
-    marks = [(r["rank"], r["description"], "", (r["count"], r["mean"])) for r in subgroups]
-    dots = _marks(marks, "subgroup", BLUE, True, len(marks) <= MOST_NUMBERED)
-    dots["hovertext"] = [
-        f"<b>{wrapped(r['description'], 44, 5)}</b><br>{r['count']:,} rows, mean {amount(r['mean'])}"
+    marks = [
+        (r["rank"], r["description"], f"{r['count']:,} rows, mean {amount(r['mean'])}", place)
         for r in subgroups
+        if (place := (r["count"], r["mean"]))
     ]
+    dots = _marks(marks, "subgroup", BLUE, True, len(marks) <= MOST_NUMBERED)
     room = max(map(abs, shifts)) / 4
     span = [overall + min(0, *shifts) - room, overall + max(0, *shifts) + room]
     x_axis = axis("rows", range=[0, widest])
     y_axis = axis(f"mean {plotted(isolated(search['target'], 40))}", range=span)
     return Plot(
-        figures.figure([*traces, dots], 500, showlegend=True, xaxis=x_axis, yaxis=y_axis),
+        figures.figure([*traces, *dots], 500, showlegend=True, xaxis=x_axis, yaxis=y_axis),
         "Along a dotted line the quality is the same: a larger group needs a smaller shift.",
     )
 
@@ -190,16 +192,15 @@ def _backdrop(
     start: float,
     ceiling: float = np.inf,
 ) -> list[Json]:
-    outline = zip(*hull(places, corner), strict=True)
     shade = {"fill": "toself", "fillcolor": "rgba(11,95,165,0.06)"}
     traces = [
         figures.line((0, corner[0]), (0, corner[1]), FAINT, 1.5, name="chance"),
-        figures.line(*outline, MUTED, 1.5, dash="dash", name="convex hull", **shade),
+        figures.path(hull(places, corner), MUTED, 1.5, dash="dash", name="convex hull", **shade),
     ]
     for level in levels:
         curve = [each for each in isometric(quality, level, start, reach) if each[1] <= ceiling]
         if curve:
-            trace = figures.line(*zip(*curve, strict=True), ISOMETRIC, 1.8, dash="dot")
+            trace = figures.path(curve, ISOMETRIC, 1.8, dash="dot")
             trace |= {"name": f"equal {quality.name}", "legendgroup": "isometrics"}
             trace |= {"showlegend": len(traces) == 2, "mode": "lines+text"}
             trace |= {"textposition": "top left", "textfont": {"color": ORANGE, "size": 11}}
@@ -213,26 +214,35 @@ def _marks(
     colour: str,
     is_filled: bool,
     is_numbered: bool,
-) -> Json:
-    tips = [
-        f"<b>{number}. {wrapped(text, 44, 5)}</b><br>{amount(tp)} true and {amount(fp)} false "
-        f"positives, {percent(tp / (tp + fp or 1))} pure<br>{note}"
-        for number, text, note, (fp, tp) in marks
-    ]
-    x, y = zip(*(place for *_, place in marks), strict=True)
+) -> list[Json]:
+    """A numbered mark is a trace of its own, so that it hides a number beneath it."""
     fill, outline = (colour, "white") if is_filled else ("white", colour)
-    marker = {"size": 20 if is_numbered else 8, "color": fill, "line": {"color": outline, "width": 1}}
-    return figures.points(
-        x,
-        y,
-        tips,
-        name=wrapped(title, 40, 1),
-        mode="markers+text" if is_numbered else "markers",
-        text=[str(number) for number, *_ in marks],
-        textfont={"color": "white" if is_filled else INK, "size": 11},
-        marker=marker | {"symbol": "square" if colour == ORANGE else "circle"},
-        cliponaxis=False,
-    )
+    marker = {
+        "size": 20 if is_numbered else 8,
+        "color": fill,
+        "line": {"color": outline, "width": 1},
+    }
+    groups = [[mark] for mark in marks[::-1]] if is_numbered else [list(marks)]
+    return [
+        figures.points(
+            (x for *_, (x, _) in group),
+            (y for *_, (_, y) in group),
+            (f"<b>{n}. {wrapped(text, 44, 5)}</b><br>{note}" for n, text, note, _ in group),
+            name=wrapped(title, 40, 1),
+            legendgroup=f"{colour} {is_filled}",
+            showlegend=group is groups[0],
+            mode="markers+text" if is_numbered else "markers",
+            text=[str(number) for number, *_ in group],
+            textfont={"color": "white" if is_filled else INK, "size": 11},
+            marker=marker | {"symbol": "square" if colour == ORANGE else "circle"},
+            cliponaxis=False,
+        )
+        for group in groups
+    ]
+
+
+def _tally(place: Point) -> str:
+    return f"{place[1]:,} true and {place[0]:,} false positives"
 
 
 def _space(traces: list[Json], positive: str, start: float, view: Point) -> Json:

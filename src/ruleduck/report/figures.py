@@ -18,6 +18,13 @@ OTHER_COLOUR = "#8b949e"
 # These darken steadily, so their order shows without any colour vision.
 RISING = ((222, 238, 200), (127, 205, 187), (45, 160, 195), (34, 94, 168), (16, 32, 96))
 FALLING = (240, 170, 100)
+# For each span of the colour bar, in doublings.
+LIFT_TICKS = (
+    (1.2, (0.5, 0.75, 1, 1.2, 1.4, 1.6, 2)),
+    (3.2, (0.2, 0.5, 1, 1.5, 2, 3, 5, 8)),
+    (6, (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50)),
+)
+POWERS_OF_TEN = tuple(10**power for power in range(-3, 10))
 FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Noto Sans", sans-serif'
 
 
@@ -50,9 +57,11 @@ def figure(traces: Iterable[Json], height: int, **layout: Any) -> Json:
     return {"data": list(traces), "layout": shared | layout}
 
 
-def axis(title: str = "", **options: Any) -> Json:
+def axis(title: str = "", /, **options: Any) -> Json:
     shared = {
-        "title": {"text": title, "font": {"color": MUTED}, "standoff": 10},
+        "title": {"text": title, "font": {"color": MUTED, "size": 13}, "standoff": 10},
+        "ticks": "",
+        "ticklabelstandoff": 4,
         "tickfont": {"color": MUTED, "size": 12},
         "gridcolor": GRID,
         "zeroline": False,
@@ -76,6 +85,10 @@ def line(x: Iterable[Any], y: Iterable[Any], colour: str, width: float, **option
     style = {"color": colour, "width": width, "dash": options.pop("dash", "solid")}
     shared = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
     return shared | {"x": list(x), "y": list(y), "line": style} | options
+
+
+def path(places: Sequence[tuple[Any, Any]], colour: str, width: float, **options: Any) -> Json:
+    return line((x for x, _ in places), (y for _, y in places), colour, width, **options)
 
 
 def points(x: Iterable[Any], y: Iterable[Any], tips: Iterable[str], **options: Any) -> Json:
@@ -113,20 +126,19 @@ class LiftColours:
         """The `coloraxis` for values that are the base-2 logarithms of lifts."""
         span = self.high - self.low
         stops = [self.low] * (self.low < 0) + [self.high * n / 4 for n in range(5)]
-        lifts = [1, 1.25, 1.5, 2, 3, 4] if span < 2.1 else [1, 2, 5, 10, 20, 50, 100, 200, 500]
-        lifts = [0.1, 0.5, *lifts] if span < 8.5 else [10**n for n in range(-2, 10)]
+        lifts = next((ticks for widest, ticks in LIFT_TICKS if span < widest), POWERS_OF_TEN)
         return {
             "cmin": self.low,
             "cmax": self.high,
             "colorscale": [[(each - self.low) / span, self._at(each)] for each in stops],
             "colorbar": {
-                "title": {"text": "lift  ", "font": {"color": MUTED, "size": 12}},
+                "title": {"text": "lift", "side": "top", "font": {"color": MUTED, "size": 12}},
                 "tickvals": list(map(math.log2, lifts)),
                 "ticktext": [f"{each:,}×" for each in lifts],
                 "tickfont": {"color": MUTED, "size": 11},
                 "tickangle": 0,
                 **{"orientation": "h", "thickness": 8, "outlinewidth": 0},
-                **{"len": 290, "lenmode": "pixels", "x": 1, "xanchor": "right"},
+                **{"ypad": 4, "len": 240, "lenmode": "pixels", "x": 1, "xanchor": "right"},
                 **{"y": 1, "yanchor": "bottom"},
             },
         }

@@ -18,7 +18,7 @@ from ruleduck.store.location import OpenStore, Store
 from ruleduck.templates import render
 
 N_BEST = 9
-MOST_RULES = 4000
+MOST_RULES, N_BY_EACH = 4000, 800
 MOST_ITEMS = 2000
 N_COMPANIONS = 10
 N_CHANGES = 6
@@ -48,7 +48,7 @@ class Findings:
         self._chosen_id = self.chosen and self.chosen["segment_id"]
         self.mixes_segments = "by" in run.settings and self.chosen is None
         # Pairs and lattices need one set of baskets.
-        self.part = self.chosen or next(iter(self.segments), {"segment": "", "segment_id": 0})
+        self.part: Row = self.chosen or next(iter(self.segments), {"segment": "", "segment_id": 0})
         self._names = Items(opened, run.run_id, run.settings)
         self._labels: dict[str, str] = {}
         self._learn_labels(self._names)
@@ -90,13 +90,24 @@ class Findings:
         return ["extra", "confidence", "lift", *["revenue"] * has_revenue]
 
     @cached_property
+    def n_rules(self) -> int:
+        if self.chosen is None:
+            return self.run.n_rules
+        return int(self._rows("report/n_rules", segment_id=self._chosen_id)[0]["n_rules"])
+
+    @cached_property
     def n_by_each(self) -> int:
-        return MOST_RULES if self.run.n_rules <= MOST_RULES else MOST_RULES // len(self.orders)
+        return MOST_RULES if self.n_rules <= MOST_RULES else N_BY_EACH
 
     @cached_property
     def rules(self) -> list[Row]:
-        options = {"orders": self.orders, "most": self.n_by_each}
-        return self._rows("report/rules", options, segment_id=self._chosen_id)
+        def chosen(only_clear: bool) -> list[Row]:
+            options = {"orders": self.orders, "most": self.n_by_each, "only_clear": only_clear}
+            return self._rows("report/rules", options, segment_id=self._chosen_id)
+
+        # The clear rules nearly always fill the page, which spares ranking the others.
+        clear = chosen(only_clear=True) if self.n_rules > MOST_RULES else []
+        return clear if clear and clear[0]["n_clear"] >= N_BY_EACH else chosen(only_clear=False)
 
     @cached_property
     def items(self) -> list[Row]:
@@ -109,7 +120,9 @@ class Findings:
     def pairs(self, items: list[str] | None, others: list[str] | None, most: int) -> list[Row]:
         options = {"most_items": MOST_ITEMS, "most_others": most}
         segment_id = self.part["segment_id"]
-        return self._rows("report/pairs", options, segment_id=segment_id, items=items, others=others)
+        return self._rows(
+            "report/pairs", options, segment_id=segment_id, items=items, others=others
+        )
 
     def itemsets(self, items: list[str]) -> dict[frozenset[str], Row]:
         rows = self._rows("report/itemsets", segment_id=self.part["segment_id"], items=items)
@@ -137,7 +150,10 @@ class Findings:
             render("report/history", schema=self._opened.schema, largest=max(map(len, itemsets))),
             run_ids=[each["run_id"] for each in self.recent_runs],
             items=_all(itemsets),
-            **{f"{k}s": [rule[k] for rule in rules] for k in ("segment", "antecedent", "consequent")},
+            **{
+                f"{k}s": [rule[k] for rule in rules]
+                for k in ("segment", "antecedent", "consequent")
+            },
         )
         found: list[dict[int, Row]] = [{} for _ in rules]
         for row in rows:

@@ -12,7 +12,7 @@ from ruleduck.report.findings import Findings
 from ruleduck.report.words import joined, percent, wrapped
 
 MOST_ITEMS, MOST_RULE_ITEMS = 8, 6
-ROW_HEIGHT, COLUMN_WIDTH = 58, 200
+ROW_HEIGHT, COLUMN_WIDTH = 62, 205
 Itemset = frozenset[str]
 # A state's sign, so that colour is never the only one; then its fill, outline and text.
 STYLES = {
@@ -23,7 +23,7 @@ STYLES = {
     "holds": ("✓", PALE_BLUE, BLUE, INK),
     "lift too low": ("○", "white", BLUE, INK),
     "failed": ("✕", "#fdf1e6", ORANGE, ORANGE),
-    "pruned": ("–", "#f4f5f7", "#d5dae0", MUTED),
+    "pruned": ("✂", "#f4f5f7", "#d5dae0", MUTED),
 }
 RANKS = {state: rank for rank, state in enumerate(STYLES)}
 LIVE = ("maximal (and closed)", "closed", "frequent", "holds", "lift too low")
@@ -33,7 +33,8 @@ LIVE = ("maximal (and closed)", "closed", "frequent", "holds", "lift too low")
 class Node:
     key: Itemset
     """Its parents are the nodes whose keys have one item fewer."""
-    name: str
+    parts: tuple[str, ...]
+    """An itemset's name, or a rule's two sides."""
     evidence: str
     state: str
 
@@ -52,7 +53,7 @@ def itemset_lattice(found: Findings, items: list[str]) -> Plot:
     stored, nodes = found.itemsets(items), []
     for size in range(1, min(len(items), found.run.settings.get("max_size", len(items))) + 1):
         for members in combinations(items, size):
-            key, name = frozenset(members), joined(map(found.label, members), 24)
+            key, name = frozenset(members), (joined(map(found.label, members), 24),)
             if row := stored.get(key):
                 state = LIVE[0 if row["is_maximal"] else 1 if row["is_closed"] else 2]
                 nodes.append(Node(key, name, counted(row["count"], "basket"), state))
@@ -60,7 +61,7 @@ def itemset_lattice(found: Findings, items: list[str]) -> Plot:
                 nodes.append(Node(key, name, f"under {found.part['min_count']:,}", "not frequent"))
     caption = (
         f"An itemset is frequent in {counted(found.part['min_count'], 'basket')} or more. Those "
-        "beyond the dashed border fell short, so nothing that contains them was counted."
+        "below the dashed border fell short, so nothing that contains them was counted."
     )
     if "max_size" in found.run.settings:
         caption += " At --max-size, closed and maximal are not known."
@@ -86,8 +87,10 @@ def rule_lattice(found: Findings, items: list[str]) -> Plot:
             else:
                 lift = confidence * found.part["n_baskets"] / counts[key]
                 state = "holds" if lift >= least_lift else "lift too low"
-            rule = {"antecedent": [item for item in items if item not in key], "consequent": right}
-            nodes[key] = Node(key, found.text(rule, 24), percent(float(confidence)), state)
+            rest = [item for item in items if item not in key]
+            sides = joined(map(found.label, rest), 24), f"→ {joined(map(found.label, right), 24)}"
+            evidence = f"{state}: {percent(float(confidence))}"
+            nodes[key] = Node(key, sides, evidence, state)
     caption = (
         f"A rule holds at a confidence of {float(100 * least):g}% or more. Moving an item to the "
         "right never raises it, so the rules that follow from a failed one are pruned untested."
@@ -114,19 +117,18 @@ def _drawn(nodes: Sequence[Node], heading: str, caption: str, noun: str, has_bor
     top, bottom = (pick(y for _, y in places.values()) for pick in (min, max))
 
     traces = []
-    for is_live, colour, dash in ((False, "#d5dae0", "dot"), (True, "#9cc3e4", "solid")):
+    for is_live, colour, dash in ((False, "#b9c1ca", "dot"), (True, "#9cc3e4", "solid")):
         links = [
             point
             for node in nodes
             for item in sorted(node.key)
             if (parent := places.get(node.key - {item})) and (node.state in LIVE) == is_live
             for point in (
-                *(parent, (parent[0] + 0.3, parent[1])),
-                *((parent[0] + 0.7, places[node.key][1]), places[node.key], (None, None)),
+                *(parent, (parent[0] + 0.32, parent[1])),
+                *((parent[0] + 0.68, places[node.key][1]), places[node.key], (None, None)),
             )
         ]
-        x_and_y = [each for each, _ in links], [each for _, each in links]
-        traces.append(figures.line(*x_and_y, colour, 1.2, dash=dash, showlegend=False))
+        traces.append(figures.path(links, colour, 1.2, dash=dash, showlegend=False))
     for state in sorted({node.state for node in nodes}, key=RANKS.__getitem__):
         sign, fill, outline, _ = STYLES[state]
         marker = {"symbol": "square", "size": 13, "color": fill}
@@ -150,15 +152,19 @@ def _drawn(nodes: Sequence[Node], heading: str, caption: str, noun: str, has_bor
         yaxis=figures.unseen_axis(bottom + 0.6, top - 1.2),
     )
     figure["layout"]["legend"] |= {"itemclick": False, "itemdoubleclick": False}
-    table = [(noun, "Evidence", "State"), *((n.name, n.evidence, n.state) for n in nodes)]
+    table = [
+        (noun, "Evidence", "State"),
+        *((" ".join(n.parts), n.evidence, n.state) for n in nodes),
+    ]
     return Plot(figure, caption, table, least_width=COLUMN_WIDTH * len(levels))
 
 
 def _box(node: Node, x: int, y: float) -> Json:
     sign, fill, outline, ink = STYLES[node.state]
+    name = "<br>".join(wrapped(part, 27, 2 // len(node.parts)) for part in node.parts)
     return {
-        "text": f"{wrapped(node.name, 24, 2)}<br><b>{sign} {node.evidence}</b>",
-        "hovertext": f"{wrapped(node.name, 50, 5)}<br>{node.state}",
-        **{"x": x, "y": y, "showarrow": False, "width": 156, "font": {"size": 11, "color": ink}},
+        "text": f"{name}<br><b>{sign} {node.evidence}</b>",
+        "hovertext": f"{wrapped(' '.join(node.parts), 50, 5)}<br>{node.state}",
+        **{"x": x, "y": y, "showarrow": False, "width": 166, "font": {"size": 11, "color": ink}},
         **{"bgcolor": fill, "bordercolor": outline, "borderpad": 3},
     }

@@ -10,6 +10,7 @@ from ruleduck.report.findings import MOST_COMPARED, MOST_ITEMS, Findings, items_
 from ruleduck.report.words import isolated, joined
 
 MOST_HISTORIES, MOST_RULE_LATTICES = 50, 20
+MOST_LATTICE_ITEMSETS = 100
 ORDERS = {"extra": "extra baskets"}
 Choices = list[tuple[str, Plot]]
 
@@ -39,7 +40,7 @@ def content(found: Findings) -> tuple[Json, Json]:
         "is_complete": found.is_complete,
         "best": found.best or rules[:6],
         "is_reliable": bool(found.best),
-        "n_rules": rules[0]["n_rules"] if rules else 0,
+        "n_rules": found.n_rules,
         "selection": selection(found),
         "why_empty": why_empty(found),
         "has_companions": bool(data["companions"]),
@@ -56,17 +57,18 @@ def content(found: Findings) -> tuple[Json, Json]:
 def selection(found: Findings) -> str:
     if not (rules := found.rules):
         return ""
-    n_rules, n_clear = rules[0]["n_rules"], rules[0]["n_clear"]
+    n_rules, n_clear = found.n_rules, rules[0]["n_clear"]
     if len(rules) == n_rules:
         return f"This page has all {n_rules:,} rules." if n_rules > 1 else "There is one rule."
     *firsts, last = (ORDERS.get(name, name) for name in found.orders)
     return (
         f"This page has {len(rules):,} of the {n_rules:,} rules: the top {found.n_by_each:,} by "
-        f"each of {', '.join(firsts)} and {last}, "
+        f"each of {', '.join(firsts)} and {last}, the best for up to {found.n_by_each:,} "
+        f"right-hand sides, and an even sample of {found.n_by_each:,}. "
         + (
-            f"with priority for the {n_clear:,} that clearly beat every simpler rule."
+            f"The {n_clear:,} that clearly beat every simpler rule had priority."
             if n_clear
-            else "though none clearly beats every simpler rule."
+            else "None clearly beats every simpler rule."
         )
     )
 
@@ -142,14 +144,16 @@ def _short(value: Any) -> Any:
 def _histories(found: Findings) -> Choices:
     if not found.comparison:
         return []
+    shifts = [rule for rule in found.comparison.rules if rule["kind"] in ("rose", "fell")]
     rules: dict[object, Row] = {}
-    for rule in (*found.best, *found.comparison.rules, *found.rules[:MOST_HISTORIES]):
+    for rule in (*shifts, *found.best, *found.comparison.rules, *found.rules[:MOST_HISTORIES]):
         rules.setdefault((rule["segment"], *rule["antecedent"], None, *rule["consequent"]), rule)
     if not (chosen := list(rules.values())[:MOST_HISTORIES]):
         return []
     return [
         (
-            f"{isolated(segment_name(rule['segment']))}: " * found.mixes_segments + found.text(rule),
+            f"{isolated(segment_name(rule['segment']))}: " * found.mixes_segments
+            + found.text(rule),
             rule_plots.history(found, measures),
         )
         for rule, measures in zip(chosen, found.histories(chosen), strict=True)
@@ -160,9 +164,11 @@ def _lattices(found: Findings) -> dict[str, Choices]:
     items = sorted(row["item"] for row in found.items)
     if lattices.obstacle(found) or not 2 <= len(items) <= lattices.MOST_ITEMS:
         return {}
+    if len(stored := found.itemsets(items)) > MOST_LATTICE_ITEMSETS:
+        return {}
     with_rules = {frozenset(items_of(rule)) for rule in found.rules}
     itemsets = sorted(
-        (key for key in found.itemsets(items) if 2 <= len(key) <= lattices.MOST_RULE_ITEMS),
+        (key for key in stored if 2 <= len(key) <= lattices.MOST_RULE_ITEMS),
         key=lambda key: (key not in with_rules, abs(len(key) - 4), sorted(key)),
     )
     return {

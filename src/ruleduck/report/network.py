@@ -76,15 +76,20 @@ def _drawn(found: Findings, pairs: Sequence[Row], n_columns: int, name_width: in
         for pair, (x, y) in zip(pairs, places[ends].transpose(0, 2, 1).tolist(), strict=True)
     ]
     middles = figures.points(
-        *places[ends].mean(axis=1).T.tolist(),
-        tips=(pair_tip(found, pair) for pair in pairs),
+        places[ends, 0].mean(axis=1).tolist(),
+        places[ends, 1].mean(axis=1).tolist(),
+        (pair_tip(found, pair) for pair in pairs),
         marker={"size": 16, "opacity": 0, "coloraxis": "coloraxis"}
         | {"color": [math.log2(pair["lift"]) for pair in pairs]},
     )
     names = [
         {"x": x, "y": y, "text": wrapped(found.label(item), name_width, 3), "name": item}
-        | {"showarrow": False, "captureevents": True, "font": {"size": 12 if name_width > 15 else 11}}
-        | {"bgcolor": "white", "bordercolor": figures.FAINT, "borderpad": 4}
+        | {
+            "showarrow": False,
+            "captureevents": True,
+            "font": {"size": 12 if name_width > 15 else 11},
+        }
+        | {"bgcolor": "#f4f8fc", "bordercolor": "#b9cbdc", "borderpad": 4}
         for item, (x, y) in zip(items, places.tolist(), strict=True)
     ]
     (left, top), (right, bottom) = places.min(axis=0).tolist(), places.max(axis=0).tolist()
@@ -93,7 +98,7 @@ def _drawn(found: Findings, pairs: Sequence[Row], n_columns: int, name_width: in
         round(60 + ROW_HEIGHT * (bottom - top + 1)),
         annotations=names,
         coloraxis=colours.scale(),
-        margin={"l": 0, "r": 0, "t": 56, "b": 4},
+        margin={"l": 0, "r": 0, "t": 48, "b": 4},
         xaxis=figures.unseen_axis(left - 0.55, right + 0.55),
         yaxis=figures.unseen_axis(bottom + 0.5, top - 0.5),
     )
@@ -114,7 +119,10 @@ def arrange(cells: Floats, ends: Ints) -> Ints:
     along = np.einsum("abk,ack->abc", steps, steps) / np.maximum(lengths**2, 1e-9)[:, :, None]
     gaps = np.linalg.norm(along[..., None] * steps[:, :, None] - steps[:, None], axis=3)
     overruns = ((along > 0.1) & (along < 0.9) & (gaps < 0.3)).sum(axis=2)
-    terms = ((linked, lengths**2 + 6 * overruns), (strangers, 0.6 * ((lengths > 0) & (lengths < 1.1))))
+    terms = (
+        (linked, lengths**2 + 6 * overruns),
+        (strangers, 0.6 * ((lengths > 0) & (lengths < 1.1))),
+    )
 
     place, free_at = np.arange(n), np.zeros((n, n))
     best, lowest, cost = place.copy(), 0.0, 0.0

@@ -14,18 +14,15 @@ from ruleduck.learning.handles import ModelRun, SubgroupRun
 from ruleduck.options import flag_name, text
 from ruleduck.report import mining_page, target_pages, words
 from ruleduck.report.figures import Json
+from ruleduck.report.files import save, target_of
 from ruleduck.report.findings import Findings, segment_name
 from ruleduck.report.targets import ModelFindings, SubgroupFindings
 from ruleduck.results.rows import stored_rows
 from ruleduck.results.run import OWN_DATABASE, Run
-from ruleduck.scratch import put_in_place, scratch_folder
-from ruleduck.session import blaming
 from ruleduck.settings import INCIDENTAL
-from ruleduck.store.export import refuse_database
 from ruleduck.store.location import Store
 
 AnyRun = Run | ModelRun | SubgroupRun
-SUFFIXES = (".html", ".htm")
 SUMMARY_ROWS = 10
 
 
@@ -50,18 +47,6 @@ _environment = minijinja.Environment(
 )
 
 
-def target_of(output: str | os.PathLike[str]) -> Path:
-    """Only a page's name will do, so that a slip cannot replace the data."""
-    path = Path(os.path.expanduser(output))  # noqa: PTH111 (Path raises for an unknown user)
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"the report's name is {quoted(output)}; it must end in .html")
-    with blaming(f"cannot write {quoted(path)}"):
-        if not path.parent.is_dir():
-            raise InputError(f"cannot write {quoted(path)}, as its folder does not exist")
-        refuse_database(path.resolve())
-    return path
-
-
 def write(
     run: AnyRun,
     store: Store,
@@ -69,12 +54,8 @@ def write(
     title: str | None = None,
     segment: str | None = None,
 ) -> Path:
-    """The file appears whole or not at all."""
     path = target_of(output)
-    html = page(run, store, title, segment)
-    with blaming(f"cannot write {quoted(path)}"), scratch_folder(path.resolve().parent) as folder:
-        (folder / "draft").write_text(html, encoding="utf-8")
-        put_in_place(folder / "draft", path.resolve())
+    save(page(run, store, title, segment), path)
     return path
 
 
@@ -139,10 +120,11 @@ def _facts(run: AnyRun, store: Store) -> Json:
     facts = {name: each for name, each in vars(run).items() if not name.startswith("_")}
     source = store.place if run.source == OWN_DATABASE else run.source
     name = PureWindowsPath(str(source).partition("?")[0]).name
+    unseen = (*INCIDENTAL, *["max_itemsets", "max_rules"] * isinstance(run, Run))
     return facts | {
         "kind": run.kind,
         "notices": [each.replace(quoted(run.source), quoted(name)) for each in run.notices],
         "source": name if isinstance(source, str | Path) else "a database",
         "finished_at": f"{run.finished_at.day} {run.finished_at:%B %Y}",
-        "settings": {name: each for name, each in run.settings.items() if name not in INCIDENTAL},
+        "settings": {name: each for name, each in run.settings.items() if name not in unseen},
     }

@@ -10,7 +10,7 @@ from ruleduck.report.findings import N_COMPANIONS, Findings, items_of, segment_n
 from ruleduck.report.network import items_in, pair_tip, top_pairs
 from ruleduck.report.words import amount, clipped, isolated, percent, plotted, times, wrapped
 
-MATRIX_ITEMS, NARROW_MATRIX_ITEMS = 20, 8
+MATRIX_ITEMS, NARROW_MATRIX_ITEMS = 20, 7
 SEGMENT_RULES, MOST_SEGMENTS = 15, 10
 MARKS = {"stronger": "▲ ", "weaker": "▼ "}
 
@@ -33,14 +33,18 @@ def scatter(found: Findings) -> Plot | None:
         },
         unselected={"marker": {"opacity": 0.12, "color": FAINT}},
     )
-    x = axis("support: the share of all baskets", tickformat=".3~p")
+    x = axis("support: share of baskets", tickformat=".3~p")
     if max(supports) > 8 * min(supports):
         ticks = [digit / 10**power for power in range(9) for digit in (1, 2, 5)]
-        x = axis("support: the share of all baskets (log scale)", type="log", tickvals=ticks)
+        x = axis("support: share of baskets (log scale)", type="log", tickvals=ticks)
         x["ticktext"] = [f"{100 * each:g}%" for each in ticks]
     y = axis("confidence: how often it holds", tickformat=".3~p")
     scale = LiftColours(lifts).scale()
-    return Plot(figures.figure([dots], 440, xaxis=x, yaxis=y, coloraxis=scale))
+    return Plot(
+        figures.figure([dots], 480, xaxis=x, yaxis=y, coloraxis=scale),
+        "Each dot is a rule of the table, and fades if the filters leave it out. Point at one to "
+        "read it. Drag to zoom in, and double-click to zoom out.",
+    )
 
 
 def _rule_tip(found: Findings, rule: Row) -> str:
@@ -63,8 +67,8 @@ def matrix(found: Findings) -> Plot | None:
     cells = {(p["item"], p["other"]): p for p in found.pairs(wide, wide, len(wide))}
     return Plot(
         _matrix(found, wide, cells, is_narrow=False),
-        f"The {len(wide)} items of the top pairs. An empty cell is a pair that the run did not "
-        f"keep{', as it is too rare' * found.is_complete}.",
+        "These are the items of the pairs that most exceed chance. An empty cell is a pair that "
+        + ("is too rare to have been kept." if found.is_complete else "the run did not keep."),
         narrow=_matrix(found, narrow, cells, is_narrow=True),
     )
 
@@ -102,16 +106,21 @@ def _matrix(
         10 if is_narrow else 11,
     )
     labels = [found.label(item) for item in items]
-    rows = [wrapped(each, *((14, 2) if is_narrow else (36, 1))) for each in labels]
-    columns = [wrapped(each, 22 if is_narrow else 30, 1) for each in labels]
-    room = 30 + min(max(map(len, labels)), 24) * 6
+    rows = columns = [wrapped(each, 36, 1) for each in labels]
+    room = 20 + min(max(map(len, labels)), 36) * 5
+    if is_narrow:  # There is no room to name the columns, so they go by the rows' numbers.
+        columns, room = [str(place + 1) for place in range(len(items))], 130
+        rows = [
+            f"<b>{n}</b> {wrapped(each, 14, 3)}" for n, each in zip(columns, labels, strict=True)
+        ]
     return figures.figure(
         [squares, shares],
         60 + room + (28 if len(items) > 10 else 34) * len(items),
         coloraxis=colours.scale(),
-        xaxis=figures.named_axis(columns, tickangle=-90 if is_narrow else -40)
+        xaxis=figures.named_axis(columns, tickangle=0 if is_narrow else -40)
         | {"range": [-0.5, len(items) - 0.5]},
-        yaxis=figures.named_axis(rows, range=[len(items) - 0.5, -0.5]),
+        yaxis=figures.named_axis(rows, range=[len(items) - 0.5, -0.5])
+        | {"tickfont": {"size": 10 if is_narrow else 12}},
     )
 
 
@@ -213,17 +222,19 @@ def history(found: Findings, measures: dict[int, Row]) -> Plot:
         marker={"size": 8 if len(runs) < 40 else 4},
         error_y={"array": above, "arrayminus": below, "color": "#9cc3e4", "width": 0},
     )
-    usual = figures.line(x, series("consequent_support"), MUTED, 1.5, dash="dot", name="all baskets")
+    usual = figures.line(x, series("consequent_support"), MUTED, 1.5, dash="dot", name="usually")
     n_unknown = series("confidence").count(None)
     return Plot(
         figures.figure(
             [usual, confidence],
             320,
             showlegend=True,
-            xaxis=axis(type="date" if is_dated else "category", showgrid=False, fixedrange=True),
+            xaxis=axis(type="date" if is_dated else "category", showgrid=False, fixedrange=True)
+            | ({"tickvals": x, "tickformat": "%-d %b<br>%Y"} if is_dated and len(x) < 9 else {}),
             yaxis=axis(tickformat=".3~p", rangemode="tozero", fixedrange=True),
         ),
-        f"The job's last {len(runs)} runs. The upright lines are 95% intervals."
-        + f" In {counted(n_unknown, 'run')} its count is not known." * bool(n_unknown),
+        f"The job’s last {len(runs)} runs. The upright lines are 95% intervals."
+        + f" In {counted(n_unknown, 'run')} it was not counted, being too rare or left out."
+        * bool(n_unknown),
         [("Run", "Baskets with both sides", "Baskets with the left side"), *table],
     )

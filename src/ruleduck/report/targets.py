@@ -15,7 +15,7 @@ from ruleduck.report.words import clipped, isolated, percent
 from ruleduck.results.rows import stored_rows
 from ruleduck.store.location import Store
 
-MOST_ROWS = 1000
+MOST_ROWS = 500
 MOST_BARS = 50
 
 

@@ -24,11 +24,8 @@ def percent(share: float | None) -> str:
 
 
 def times(lift: float) -> str:
-    """
-    >>> times(1.514), times(8.01), times(1234.5)
-    ('1.51×', '8.0×', '1,234×')
-    """
-    return f"{lift:,.{2 if lift < 2 else 1 if lift < 100 else 0}f}×"
+    """To three digits, or to the unit."""
+    return f"{lift:,.{2 if lift < 9.995 else 1 if lift < 100 else 0}f}×"
 
 
 def amount(value: float | None) -> str:

@@ -5,7 +5,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const $ = (selector, within = document) => within.querySelector(selector);
 const phone = matchMedia("(max-width: 760px)");
-const ROWS_AT_FIRST = 15, ROWS_AT_A_TIME = 100;
+const ROWS_AT_FIRST = 12, ROWS_AT_A_TIME = 100;
 
 function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -16,7 +16,7 @@ function make(tag, properties = {}, ...children) {
 // These three follow words.py.
 const digits = (n) => ({ minimumFractionDigits: n, maximumFractionDigits: n });
 const whole = (x) => (Math.round(x) + 0).toLocaleString("en");
-const times = (x) => x.toLocaleString("en", digits(x < 2 ? 2 : x < 100 ? 1 : 0)) + "×";
+const times = (x) => x.toLocaleString("en", digits(x < 9.995 ? 2 : x < 100 ? 1 : 0)) + "×";
 function percent(x) {
   if (x > 0 && x < 0.001) return Number((100 * x).toPrecision(2)) + "%";
   const isClose = (x > 0 && x < 0.1) || (x > 0.99 && x < 1);
@@ -40,9 +40,10 @@ async function draw(holder) {
   const canvas = $(".canvas", holder), isNew = !canvas.data;
   const figure = (phone.matches && plot.narrow) || plot.figure;
   canvas.style.minWidth = plot.least_width + "px";
+  canvas.style.maxWidth = plot.least_width ? plot.least_width * 1.3 + "px" : "";
   canvas.style.height = figure.layout.height + "px";
   if (plot.least_width) canvas.parentElement.tabIndex = 0;
-  $("figcaption", holder).textContent = plot.caption;
+  $(".caption", holder).textContent = plot.caption;
 
   const [headings, ...rows] = plot.table;
   const row = (kind, texts) => make("tr", {}, ...texts.map((text) => make(kind, {}, text)));

@@ -1,0 +1,258 @@
+"""What a page says, and how it gets written."""
+
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+from nights import sales
+from shorthand import baskets
+
+import ruleduck
+from ruleduck.report import findings
+
+SHOP = baskets("abc*20 ab*10 cd*15 d*15 e*40")
+
+
+def rules_of(data):
+    return {
+        tuple("".join(data["items"][item] for item in side) for side in rule[:2]): rule[4]
+        for rule in data["rules"]
+    }
+
+
+def test_a_small_run_has_all_its_rules(read):
+    run = ruleduck.mine(SHOP, min_count=5, min_confidence=0.1)
+    words, data = read(run.report())
+    assert rules_of(data) == {
+        ("".join(rule["antecedent"]), "".join(rule["consequent"])): rule["count"]
+        for rule in run.rules
+    }
+    assert f"This page has all {run.n_rules} rules." in words
+    assert next(iter(run.best_rules))["summary"] in words
+    assert "revenue" not in words.lower()
+
+
+def test_a_large_run_shows_a_stated_selection_within_the_size_limit(read):
+    generator = random.Random(1)
+    names = [f"{number} " + "非常に長い名前<&>" * 40 for number in range(1500)]
+    made = [
+        [name for name in names[start : start + 6] if generator.random() < 0.7]
+        for start in range(0, 1500, 6)
+        for _ in range(40)
+    ]
+    run = ruleduck.mine(made, min_count=2, min_confidence=0.01)
+    path = run.report()
+    words, data = read(path)
+    assert run.n_rules > 100_000
+    assert f"This page has {len(data['rules']):,} of the {run.n_rules:,} rules" in words
+    assert 800 <= len(data["rules"]) <= 4000
+    assert data["rules"][0][4] == next(iter(run.rules.filter(sort="leverage", limit=1)))["count"]
+    assert path.stat().st_size < 10_000_000
+
+
+def test_items_go_by_label_and_what_was_left_out_is_said(read):
+    lines = [(n, sku, 1) for n in range(20) for sku in ("1", "2", "3")] + [(20, "1", -1)]
+    labels = {"1": "tea", "2": "cup", "3": "cup"}
+    table = pa.Table.from_pylist(
+        [{"basket": n, "item": sku, "name": labels[sku], "units": units} for n, sku, units in lines]
+    )
+    words, data = read(ruleduck.mine(table, label="name", quantity="units", min_count=2).report())
+    assert sorted(data["labels"]) == ["cup (2)", "cup (3)", "tea"]
+    assert "Left out: 1 basket of nothing but returns." in words
+    assert "No rule is reliable" in words
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "reason"),
+    [
+        ("ab c", {"min_count": 2}, "No item is in 2 baskets or more."),
+        ("a*2 b*2 ab", {"min_count": 2}, "No two items are together in 2 baskets or more."),
+        ("a*2 b*2 ab", {"min_count": 1, "min_confidence": 0.9}, "reaches a confidence of 90%."),
+        ("a*2 b*2 ab", {"min_count": 1, "min_lift": 3}, "and a lift of 3"),
+        ("ab*2", {"min_count": 1, "max_size": 1}, "A rule needs two items"),
+        ("ab*2 c*2", {"min_count": 1, "consequent": "c"}, "options that narrow the result"),
+    ],
+)
+def test_an_empty_result_says_why(read, text, options, reason):
+    run = ruleduck.mine(baskets(text), **options)
+    assert reason in read(run.report())[0].partition("No rules were found")[2]
+    assert reason in run._repr_html_()
+
+
+def test_empty_models_and_searches_say_why(read):
+    noise = pa.table({"x": list("aabb") * 10, "y": list("pq") * 20})
+    assert "only the default is left" in read(ruleduck.learn(noise, target="y").report())[0]
+    assert "No subgroups were found" in read(ruleduck.subgroups(noise, target="y").report())[0]
+
+
+@pytest.mark.parametrize(
+    "options", [{"top": 3}, {"keep": "closed"}, {"keep": "maximal"}, {"antecedent": "a"}]
+)
+def test_a_run_that_keeps_only_some_itemsets_says_so_and_has_no_lattice(read, options):
+    run = ruleduck.mine(SHOP, min_count=5, min_confidence=0.1, **options)
+    words, data = read(run.report())
+    assert "keep only some" in words
+    assert len(data["rules"]) == run.n_rules
+    assert "itemset_lattice" not in data["plots"]
+
+
+def test_segments_stand_side_by_side_and_one_can_have_its_own_page(read):
+    shops = {"north": "ab*45 a*5 c*50", "south": "ab*5 a*35 b*10 cd*30", None: "c*20"}
+    table = pa.Table.from_pylist(
+        [
+            {"shop": shop, "basket": number, "item": item}
+            for shop, text in shops.items()
+            for number, basket in enumerate(baskets(text))
+            for item in basket
+        ]
+    )
+    run = ruleduck.mine(table, by="shop", min_count=3, min_confidence=0.5, store="s.duckdb")
+    ruleduck.mine(SHOP, store="s.duckdb")  # It need not be the latest.
+    words, _ = read(run.report())
+    assert "north 100 baskets south 80 baskets (none) 20 baskets" in words
+    assert "a → b ▲ 90% 45 of 50 ▼ 12% 5 of 40 rare" in words
+    assert "This is for north, the largest segment." in words
+
+    words, data = read(run.report(segment="south"))
+    assert rules_of(data) == {("c", "d"): 30, ("d", "c"): 30}
+    assert "This page has all 2 rules." in words
+    with pytest.raises(ruleduck.InputError, match='did you mean "south"'):
+        run.report(segment="sooth")
+
+
+def two_nights():
+    table = sales("ab*80 a*20 cd*30 xy*6 z*40", "ab*20 a*80 cd*30 ef*25 z*40")
+    options = {"time": "sold", "window": "1d", "min_count": 5, "min_confidence": 0.5}
+    for day in ("2026-03-01", "2026-03-02"):
+        run = ruleduck.mine(table, as_of=day, store="s.duckdb", **options)
+    return run
+
+
+def test_changes_agree_with_the_changes_command(read):
+    run = two_nights()
+    words, data = read(run.report())
+    crossings = [row["change"] for row in ruleduck.open_store("s.duckdb").changes().crossings]
+    assert (crossings.count("dropped"), crossings.count("new")) == (3, 2)
+    assert "Dropped below a threshold 3 rules" in words
+    assert "Newly above the thresholds 2 rules" in words
+    assert "Clearly weaker 1 rule a → b 80% → 20%" in words
+    assert data["plots"]["history"][0]["figure"]["data"][1]["y"] == [0.8, 0.2]
+    assert "What changed" not in read(ruleduck.open_run("s.duckdb", 1).report())[0]
+
+
+def test_large_runs_compare_their_commonest_itemsets_and_invent_no_change(read, monkeypatch):
+    monkeypatch.setattr(findings, "MOST_COMPARED", 4)
+    words, _ = read(two_nights().report())
+    assert "Only the rules of the commonest itemsets are compared" in words
+    assert "Dropped below a threshold 1 rule a → b" in words
+    assert "Newly above the thresholds 0 rules" in words
+
+
+@pytest.mark.parametrize(
+    ("command", "heading"),
+    [
+        (["mine", "--shape", "attributes"], "What goes together"),
+        (["learn", "--target", "left", "--model", "set"], "Every rule that fits a row votes"),
+        (["learn", "--target", "spend"], "Mean spend"),
+        (["learn"], "Groups of similar rows"),
+        (["subgroups", "--target", "left"], "Where “left” is “yes” most often"),
+        (["subgroups", "--target", "spend"], "Size against mean"),
+    ],
+)
+def test_the_command_reports_a_run_of_any_kind(cli, read, churn, command, heading):
+    spend = [100 * (n < 80) + n % 37 + 0.5 for n in range(200)]
+    churn.append_column("spend", [spend]).to_pandas().to_csv("churn.csv", index=False)
+    assert (made := cli(command[0], "churn.csv", *command[1:])).code == 0, made.err
+    outcome = cli("report", "results.duckdb")
+    assert (outcome.code, outcome.out) == (0, "")
+    assert "Wrote report.html" in outcome.err
+    assert heading in read("report.html")[0]
+    assert str(Path.cwd()) not in Path("report.html").read_text(encoding="utf-8")
+    assert "<b>Run 1</b>" in ruleduck.open_run("results.duckdb")._repr_html_()
+
+
+def test_the_command_takes_the_kind_that_ran_last_and_asks_which_job(cli, churn):
+    ruleduck.mine(SHOP, store="s.duckdb")
+    ruleduck.learn(churn, target="left", store="s.duckdb")
+    assert "run 2, of `ruleduck learn`" in cli("report", "s.duckdb").err
+    assert "run 1, of `ruleduck mine`" in cli("report", "s.duckdb", "--run", 1).err
+    assert "--segment is for mining runs" in cli("report", "s.duckdb", "--segment", "x").err
+    ruleduck.subgroups(churn, target="left", store="s.duckdb", job="why")
+    assert 'give --job, one of "default", "why"' in cli("report", "s.duckdb").err
+    assert "run 3" in cli("report", "s.duckdb", "--job", "why").err
+    assert 'did you mean "why"' in cli("report", "s.duckdb", "--job", "whyy").err
+
+
+def test_it_replaces_only_a_page(cli, shop):
+    ruleduck.mine(shop, min_count=1)
+    Path("sales.csv").write_text("precious")
+    Path("link.html").symlink_to(shop)
+    before = shop.read_bytes()
+    for output, reason in (
+        ("sales.csv", "must end in .html"),
+        ("link.html", "will not be overwritten"),
+        ("missing/report.html", "folder does not exist"),
+    ):
+        outcome = cli("report", shop, "--output", output)
+        assert outcome.code == 2 and reason in outcome.err
+    assert (shop.read_bytes(), Path("sales.csv").read_text()) == (before, "precious")
+
+
+def test_a_failed_write_leaves_the_old_page(monkeypatch):
+    run = ruleduck.mine(SHOP)
+    Path("report.html").write_text("yesterday")
+
+    def fail(_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("os.fsync", fail)
+    with pytest.raises(ruleduck.InputError, match="No space left"):
+        run.report()
+    assert [(p.name, p.read_text()) for p in Path().iterdir()] == [("report.html", "yesterday")]
+
+
+def test_jobs_of_every_kind_write_their_pages(cli, read, shop, churn):
+    churn.to_pandas().to_csv("churn.csv", index=False)
+    Path("jobs.toml").write_text(
+        'store = "s.duckdb"\nsource = "churn.csv"\ntarget = "left"\n'
+        '[jobs.sales]\nsource = "shop.duckdb"\nmin_count = 2\nreport = "sales.html"\n'
+        '[jobs.lost]\ncommand = "learn"\nreport = "missing/lost.html"\n'
+        '[jobs.model]\ncommand = "learn"\nreport = "model.html"\n'
+        '[jobs.why]\ncommand = "subgroups"\nreport = "why.html"\n'
+    )
+    assert "folder does not exist" in cli("run", "jobs.toml", "--check").err
+    assert not list(Path().glob("*.html"))
+    jobs = json.loads(cli("run", "jobs.toml", "--json").out)["jobs"]
+    assert [job["status"] for job in jobs] == ["succeeded", "failed", "succeeded", "succeeded"]
+    assert jobs[1]["run_id"] and not jobs[1]["report"]
+    for job in (jobs[0], *jobs[2:]):
+        assert f"Run {job['run_id']} of the job {job['job']}" in read(job["report"])[0]
+
+    Path("sales.html").unlink()
+    (again,) = ruleduck.run_jobs("jobs.toml", job="sales")
+    assert again.status == "skipped" and again.report.exists()
+
+
+def test_jobs_may_not_share_a_page(cli):
+    Path("jobs.toml").write_text('report = "a.html"\n[jobs.one]\n[jobs.two]\n')
+    assert 'several jobs have the report "a.html"' in cli("run", "jobs.toml").err
+
+
+def test_a_notebook_shows_the_best_rules_as_text(demo):
+    html = ruleduck.mine([["<i>", "b"]] * 30 + [["c"]] * 30, min_count=2)._repr_html_()
+    assert "&lt;i&gt;" in html and "<i>" not in html and "<script" not in html
+    assert all(each in demo._repr_html_() for each in ("parmesan", "8.01×", "revenue", "customers"))
+
+
+def test_only_the_plots_import_plotly_and_nothing_imports_pandas(shop):
+    code = (
+        "import sys, ruleduck; run = ruleduck.mine('shop.duckdb', min_count=1); "
+        "ruleduck.run_jobs; print('plotly' in sys.modules); run.report(); "
+        "print({'plotly.basedatatypes', 'pandas'} & set(sys.modules))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["False", "set()"]
