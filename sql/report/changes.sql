@@ -28,11 +28,12 @@ WITH
         SELECT * EXCLUDE (key)
         FROM all_itemsets
         {% if most_rules %}
-        WHERE key IN (
+        WHERE len(item_ids) = 1 OR key IN (
             SELECT key
             FROM (
                 SELECT run_id, key, count, len(item_ids) AS size
                 FROM all_itemsets
+                WHERE len(item_ids) > 1
                 QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY count DESC, size ASC, key ASC) <= {{ most_rules // 2 }}
             )
             QUALIFY sum(pow(2, size) - 2) OVER (PARTITION BY run_id ORDER BY count DESC, size ASC, key ASC) <= {{ most_rules }}

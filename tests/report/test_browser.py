@@ -76,9 +76,11 @@ def test_an_item_is_picked_from_the_list_by_search_or_in_the_network(visit, demo
     assert status.inner_text().startswith("salsa is in")
 
 
-@pytest.mark.parametrize("width", [360, 780, 1280])
-def test_it_fits_the_screen_and_no_names_overlap(visit, demo_page, width):
-    page = visit(demo_page, width)
+@pytest.mark.parametrize("width", [360, 1024])
+def test_it_fits_the_screen_and_no_names_overlap(visit, width):
+    stems = ("ROSES REGENCY TEACUP AND SAUCER", "非常に長い商品の名前" * 3)
+    families = [[f"{n}{m} {stems[n % 2]}" for m in range(4)] for n in range(9)]
+    page = visit(ruleduck.mine(families * 20, min_count=5).report(), width)
     assert page.evaluate("document.documentElement.scrollWidth") == width
     boxes = [each.bounding_box() for each in drawn(page, "network", ".annotation .bg").all()]
     assert len(boxes) >= 12

@@ -114,7 +114,7 @@ def test_segments_stand_side_by_side_and_one_can_have_its_own_page(read):
     ruleduck.mine(SHOP, store="s.duckdb")  # It need not be the latest.
     words, _ = read(run.report())
     assert "north 100 baskets south 80 baskets (none) 20 baskets" in words
-    assert "a → b ▲ 90% 45 of 50 ▼ 12% 5 of 40 rare" in words
+    assert "b → a ▲ 100% 45 of 45 ▼ 33% 5 of 15 rare" in words
     assert "This is for north, the largest segment." in words
 
     words, data = read(run.report(segment="south"))
@@ -149,7 +149,7 @@ def test_large_runs_compare_their_commonest_itemsets_and_invent_no_change(read, 
     words, _ = read(two_nights().report())
     assert "Only the rules of the commonest itemsets are compared" in words
     assert "Dropped below a threshold 1 rule a → b" in words
-    assert "Newly above the thresholds 0 rules" in words
+    assert "Newly above the thresholds 2 rules" in words
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from ruleduck.report.figures import BLUE, FAINT, INK, MUTED, ORANGE, Json, Plot,
 from ruleduck.report.words import amount, isolated, plotted, times, wrapped
 
 Point = tuple[float, float]
-MOST_NUMBERED = 30
+MOST_NUMBERED = 15
 ISOMETRIC = "#d99a5b"
 
 
@@ -107,7 +107,9 @@ def model_coverage(rules: Sequence[Row], path: Sequence[Row], quality: Quality) 
     for is_own, title in ((True, f"predicts {name}"), (False, "predicts another class")):
         if own := [each for each in steps if (each[0]["prediction"] == name) == is_own]:
             marks = [(r["position"], r["rule"], f"so far {_tally(p)}", p) for r, p in own]
-            traces += _marks(marks, title, BLUE, is_own, len(rules) <= MOST_NUMBERED)
+            traces += _marks(
+                marks, title, BLUE, is_own, len(own if is_own else rules) <= MOST_NUMBERED
+            )
     table = [(str(rule["position"]), f"{tp:,}", f"{fp:,}") for rule, (fp, tp) in steps]
     return Plot(
         _space(traces, name, 0, corner),

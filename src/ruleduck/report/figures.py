@@ -35,7 +35,7 @@ class Plot:
     table: Sequence[Sequence[str]] = ()
     """Headings, then rows: what the plot shows, for those who cannot see it or point at it."""
     narrow: Json | None = None
-    """Another figure for a phone."""
+    """Another figure for a narrow screen."""
     least_width: int = 0
     """In less room, it scrolls."""
 
@@ -52,7 +52,13 @@ def figure(traces: Iterable[Json], height: int, **layout: Any) -> Json:
         "hoverlabel": {"bgcolor": INK, "bordercolor": INK, "font": {"color": "white"}},
         "dragmode": False,  # A finger on a plot should scroll the page.
         "showlegend": False,
-        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1.01,
+            "yanchor": "bottom",
+            "traceorder": "normal",
+        },
     }
     return {"data": list(traces), "layout": shared | layout}
 

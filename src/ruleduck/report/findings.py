@@ -199,7 +199,7 @@ def items_of(rule: Row) -> list[str]:
 
 
 def segment_name(segment: str | None) -> str:
-    return clipped(segment or "(none)")
+    return clipped(segment or "(none)", 80)
 
 
 def _all(itemsets: Iterable[list[str]]) -> list[str]:

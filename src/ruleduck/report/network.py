@@ -13,6 +13,9 @@ from ruleduck.report.findings import Findings
 from ruleduck.report.words import isolated, percent, plotted, times, wrapped
 
 MOST_ITEMS, MOST_LINKS_OF_ITEM = 30, 4
+# Any two common items meet a little more often than by chance, in the large baskets. Such ties are
+# drawn only if there are too few others, counting each pair from both ends.
+LEAST_LIFT, ENOUGH_PAIRS = 1.25, 10
 ROW_HEIGHT = 74
 N_SWAPS = 1200
 
@@ -20,7 +23,9 @@ N_SWAPS = 1200
 def top_pairs(found: Findings, most_items: int) -> list[Row]:
     """Those that most exceed chance, with only a few for each item, or milk would have them all."""
     above = [pair for pair in found.companions if pair["lift"] > 1]
-    candidates = [pair for pair in above if pair["is_clear"]] or above
+    clear = [pair for pair in above if pair["is_clear"]]
+    strong = [pair for pair in clear if pair["lift"] >= LEAST_LIFT]
+    candidates = next((each for each in (strong, clear) if len(each) >= ENOUGH_PAIRS), above)
     links: Counter[str] = Counter()
     chosen: dict[frozenset[str], Row] = {}
     for pair in candidates:
@@ -46,10 +51,12 @@ def network(found: Findings) -> Plot | None:
         for p in pairs
     ]
     return Plot(
-        _drawn(found, pairs, n_columns=7, name_width=18),
-        f"The pairs that most exceed chance, with at most {MOST_LINKS_OF_ITEM} for an item.",
+        _drawn(found, pairs, n_columns=7, name_width=16),
+        f"The pairs that most exceed chance, with at most {MOST_LINKS_OF_ITEM} for an item."
+        + f" Each has a lift of {LEAST_LIFT} or more."
+        * all(p["lift"] >= LEAST_LIFT for p in pairs),
         [("Item", "Other item", "Baskets with both", "Lift"), *rows],
-        narrow=_drawn(found, top_pairs(found, 16), n_columns=3, name_width=13),
+        narrow=_drawn(found, top_pairs(found, 16), n_columns=3, name_width=12),
     )
 
 

@@ -42,8 +42,6 @@ _environment = minijinja.Environment(
         "times": words.times,
     },
     undefined_behavior="strict",
-    trim_blocks=True,
-    lstrip_blocks=True,
 )
 
 

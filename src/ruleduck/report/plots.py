@@ -82,7 +82,7 @@ class ModelPlots:
 
     def classes(self) -> Figure:
         """The rows of each of the first 50 rules, by class."""
-        return _figure(self._found.distribution.plot("description"))
+        return _figure(self._found.distribution.plot())
 
     def coverage(self, positive: object = None) -> Figure:
         """The rules' path through coverage space for a class: by default, the first rule's."""
@@ -95,7 +95,7 @@ class SubgroupPlots:
 
     def classes(self) -> Figure:
         """The rows of each of the first 50 subgroups, by class."""
-        return _figure(self._found.distribution.plot("description"))
+        return _figure(self._found.distribution.plot())
 
     def coverage(self, quality: str | None = None, *, g: Number | None = None) -> Figure:
         """The subgroups in coverage space, under the isometrics of the run's quality or another."""

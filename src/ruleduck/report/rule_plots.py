@@ -35,7 +35,8 @@ def scatter(found: Findings) -> Plot | None:
     )
     x = axis("support: share of baskets", tickformat=".3~p")
     if max(supports) > 8 * min(supports):
-        ticks = [digit / 10**power for power in range(9) for digit in (1, 2, 5)]
+        digits = (1, 2, 5) if max(supports) < 50 * min(supports) else (1, 3)
+        ticks = [digit / 10**power for power in range(9) for digit in digits]
         x = axis("support: share of baskets (log scale)", type="log", tickvals=ticks)
         x["ticktext"] = [f"{100 * each:g}%" for each in ticks]
     y = axis("confidence: how often it holds", tickformat=".3~p")
@@ -43,7 +44,7 @@ def scatter(found: Findings) -> Plot | None:
     return Plot(
         figures.figure([dots], 480, xaxis=x, yaxis=y, coloraxis=scale),
         "Each dot is a rule of the table, and fades if the filters leave it out. Point at one to "
-        "read it. Drag to zoom in, and double-click to zoom out.",
+        "read it. With a mouse, drag to zoom in and double-click to zoom out.",
     )
 
 

@@ -28,9 +28,12 @@ class Distribution:
     whole: Row
     rows: list[Row]
 
-    def plot(self, text: str) -> Plot:
+    def plot(self) -> Plot:
         rows = self.rows[:MOST_BARS]
-        names = [f"{place}. {row[text]}" for place, row in enumerate(rows, 1)]
+        names = [
+            f"{place}. {' and '.join(row['conditions']) or 'otherwise'}"
+            for place, row in enumerate(rows, 1)
+        ]
         series = [
             (name, colour, [row["parts"][at] for row in rows])
             for at, (name, colour) in enumerate(self.classes)

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from collections.abc import Iterable
 
 LONGEST_NAME = 200
@@ -64,6 +65,8 @@ def plotted(text: str) -> str:
 
 def wrapped(text: str, width: int, most_lines: int) -> str:
     """For Plotly, which never breaks a line itself."""
+    n_wide = sum(unicodedata.east_asian_width(each) in "WF" for each in text)
+    width = round(width / (1 + n_wide / max(len(text), 1)))
     lines = textwrap.wrap(text, width) or [""]
     if len(lines) > most_lines:
         lines[most_lines - 1 :] = [clipped(" ".join(lines[most_lines - 1 :]), width)]

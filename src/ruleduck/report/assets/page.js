@@ -4,7 +4,7 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const $ = (selector, within = document) => within.querySelector(selector);
-const phone = matchMedia("(max-width: 760px)");
+const narrowScreen = matchMedia("screen and (max-width: 1020px)");
 const ROWS_AT_FIRST = 12, ROWS_AT_A_TIME = 100;
 
 function make(tag, properties = {}, ...children) {
@@ -37,10 +37,10 @@ function numberCell(label, text) {
 
 async function draw(holder) {
   const plot = data.plots[holder.dataset.plot][$("select, :checked", holder)?.value ?? 0];
-  const canvas = $(".canvas", holder), isNew = !canvas.data;
-  const figure = (phone.matches && plot.narrow) || plot.figure;
+  const canvas = $(".canvas", holder);
+  const figure = (narrowScreen.matches && plot.narrow) || plot.figure;
   canvas.style.minWidth = plot.least_width + "px";
-  canvas.style.maxWidth = plot.least_width ? plot.least_width * 1.3 + "px" : "";
+  canvas.style.maxWidth = (figure === plot.narrow ? 560 : plot.least_width * 1.3 || 2000) + "px";
   canvas.style.height = figure.layout.height + "px";
   if (plot.least_width) canvas.parentElement.tabIndex = 0;
   $(".caption", holder).textContent = plot.caption;
@@ -55,8 +55,8 @@ async function draw(holder) {
 
   const mayZoom = !figure.layout.xaxis.fixedrange && matchMedia("(pointer: fine)").matches;
   const layout = { ...structuredClone(figure.layout), dragmode: mayZoom && "zoom" };
-  await Plotly.react(canvas, figure.data, layout, { responsive: true, displayModeBar: false });
-  if (isNew && holder.dataset.plot === "network") {
+  await Plotly.newPlot(canvas, figure.data, layout, { responsive: true, displayModeBar: false });
+  if (holder.dataset.plot === "network") {
     canvas.on("plotly_clickannotation", ({ annotation }) => {
       pickItem(data.items.indexOf(annotation.name));
       $("#goes-with").scrollIntoView();
@@ -194,7 +194,7 @@ async function start() {
   const markDots = $("#rule-table") && startRules();
   for (const holder of document.querySelectorAll("[data-plot]")) {
     holder.onchange = () => draw(holder);
-    phone.addEventListener("change", holder.onchange);
+    narrowScreen.addEventListener("change", holder.onchange);
     await draw(holder);
     await new Promise((resume) => setTimeout(resume));
   }
