@@ -17,8 +17,8 @@ CHESS = {"min_support": 0.715, "min_confidence": 0.75}
 SEGMENTED = "SELECT *, hash(basket) % 4 AS shop FROM sales"
 # A name, a table, and the options of each run. The last run is reported.
 JOBS = (
-    ("groceries, by default", "groceries", [{}]),
-    ("groceries", "groceries", [{"min_count": 2, "min_confidence": 0.2}]),
+    ("online_retail, by default", "online_retail", [{}]),
+    ("retail", "retail", [{"min_count": 5, "min_confidence": 0.1, "max_size": 6}]),
     ("chess", "chess", [CHESS]),
     ("chess, with changes", "chess", [CHESS | {"min_confidence": 0.8}, CHESS]),
     (

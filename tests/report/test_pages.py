@@ -36,6 +36,11 @@ def test_a_small_run_has_all_its_rules(read):
     assert "revenue" not in words.lower()
 
 
+def test_thresholds_are_said_in_words(read):
+    run = ruleduck.mine(SHOP, min_support=0.1, min_confidence="0.2500000000000000000000001")
+    assert "A rule needs 10 baskets, and must hold 25% of the time." in read(run.report())[0]
+
+
 def test_a_large_run_shows_a_stated_selection_within_the_size_limit(read):
     generator = random.Random(1)
     names = [f"{number} " + "非常に長い名前<&>" * 40 for number in range(1500)]
