@@ -5,7 +5,7 @@
    earlier run, one for each itemset, with how many there are of each `kind`.
 
    The comparison reads these tables by their bare names, so it sees only the chosen rows. #}
-{% import "views/names.sql" as names %}
+{% set in_order = "count DESC, size ASC, key ASC" %}
 {% set three = "WHERE run_id IN ($run_id, $earlier_run_id, $apart_run_id::INTEGER)" %}
 {% set pairs = "SELECT DISTINCT $run_id::INTEGER AS run_id, other AS earlier_run_id FROM unnest([$earlier_run_id, $apart_run_id::INTEGER]) AS others(other)" %}
 {% set among = "" %}
@@ -19,26 +19,41 @@ WITH
     stored_items AS MATERIALIZED (FROM {{ schema }}.stored_items),
     stored_recounts AS NOT MATERIALIZED (FROM {{ schema }}.stored_recounts {{ three }}),
     all_itemsets AS NOT MATERIALIZED (
-        {# An item whose label has changed has two ids. #}
-        SELECT itemset.*, hash(segment, {{ names.of("", "item_ids", "hash(item)") }}) AS key
-        FROM (FROM {{ schema }}.stored_itemsets {{ three }}) AS itemset
-        JOIN segments USING (run_id, segment_id)
+        FROM (FROM {{ schema }}.stored_itemsets {{ three }}) SEMI JOIN segments USING (run_id, segment_id)
+    ),
+    {% if most_rules %}
+    {# By value, since an item whose label has changed has two ids. #}
+    keyed AS MATERIALIZED (
+        SELECT run_id, itemset_id, any_value(count) AS count, count(*) AS size, hash(any_value(place), bit_xor(hash(item))) AS key
+        FROM (SELECT run_id, segment_id, itemset_id, count, unnest(item_ids) AS item_id FROM all_itemsets WHERE len(item_ids) > 1)
+        JOIN stored_items USING (item_id)
+        JOIN (SELECT run_id, segment_id, hash(segment) AS place FROM segments) USING (run_id, segment_id)
+        GROUP BY run_id, itemset_id
+    ),
+    commonest AS (
+        {% for id in ("$run_id", "$earlier_run_id", "$apart_run_id::INTEGER") %}
+        {{ "UNION" if not loop.first }}
+        SELECT key
+        FROM (FROM keyed WHERE run_id = {{ id }} ORDER BY {{ in_order }} LIMIT {{ most_rules // 2 }})
+        QUALIFY sum(pow(2, size) - 2) OVER (ORDER BY {{ in_order }}) <= {{ most_rules }}
+        {% endfor %}
+    ),
+    {% endif %}
+    several AS MATERIALIZED (
+        FROM (FROM all_itemsets WHERE len(item_ids) > 1)
+        {% if most_rules %}
+        SEMI JOIN (FROM keyed WHERE key IN (FROM commonest)) USING (run_id, itemset_id)
+        {% endif %}
     ),
     stored_itemsets AS MATERIALIZED (
-        SELECT * EXCLUDE (key)
+        FROM several
+        UNION ALL
         FROM all_itemsets
-        {% if most_rules %}
-        WHERE len(item_ids) = 1 OR key IN (
-            SELECT key
-            FROM (
-                SELECT run_id, key, count, len(item_ids) AS size
-                FROM all_itemsets
-                WHERE len(item_ids) > 1
-                QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY count DESC, size ASC, key ASC) <= {{ most_rules // 2 }}
-            )
-            QUALIFY sum(pow(2, size) - 2) OVER (PARTITION BY run_id ORDER BY count DESC, size ASC, key ASC) <= {{ most_rules }}
+        WHERE len(item_ids) = 1 AND item_ids[1] IN (
+            SELECT item_id
+            FROM stored_items
+            WHERE item IN (SELECT item FROM stored_items WHERE item_id IN (SELECT unnest(item_ids) FROM several))
         )
-        {% endif %}
     ),
     stored_rules AS MATERIALIZED (
         SELECT rule.*

@@ -2,7 +2,6 @@
    Out: a row for each rule, by its place, and each run that has its segment. A count is NULL
    where the run has neither stored nor recounted the itemset. #}
 {% import "views/measures.sql" as measures %}
-{% import "views/names.sql" as names %}
 {% set among = "WHERE run_id IN (SELECT unnest($run_ids::INTEGER[]))" %}
 {% set counted %}(
     SELECT
@@ -25,17 +24,13 @@ WITH
             unnest($consequents::VARCHAR[][]) AS consequent
     ),
     parts AS (FROM {{ schema }}.segments {{ among }}),
-    ids AS (SELECT item_id FROM {{ schema }}.stored_items WHERE list_contains($items::VARCHAR[], item COLLATE "binary")),
+    few AS MATERIALIZED ({% with among = among ~ " AND len(item_ids) <= " ~ largest %}{% include "report/within.sql" %}{% endwith %}),
     known AS MATERIALIZED (
-        SELECT run_id, segment, list_sort({{ names.of(schema ~ ".", "item_ids") }}, 'ASC') AS items, count
-        FROM (
-            FROM {{ schema }}.stored_itemsets {{ among }}
-                AND len(item_ids) <= {{ largest }}
-                {% for place in range(largest) %}
-                AND coalesce(item_ids[{{ place + 1 }}], item_ids[1]) IN (FROM ids)
-                {% endfor %}
-        )
+        SELECT run_id, any_value(segment) AS segment, list_sort(list(item), 'ASC') AS items, any_value(count) AS count
+        FROM (SELECT *, unnest(item_ids) AS item_id FROM few)
+        JOIN {{ schema }}.stored_items USING (item_id)
         JOIN parts USING (run_id, segment_id)
+        GROUP BY run_id, itemset_id
         UNION
         SELECT run_id, segment, list_sort(items, 'ASC'), count
         FROM {{ schema }}.stored_recounts {{ among }} AND list_has_all($items::VARCHAR[], items)

@@ -1,4 +1,4 @@
-{# In: $run_id and $segment_id. Out: the items that are stored by themselves, commonest first. #}
+{# In: $run_id, $segment_id and the `most` rows. Out: the items that are stored by themselves, commonest first. #}
 SELECT item, count
 FROM (
     SELECT item_ids[1] AS item_id, count
@@ -7,3 +7,4 @@ FROM (
 )
 JOIN {{ schema }}.stored_items USING (item_id)
 ORDER BY count DESC, item COLLATE "binary" ASC
+LIMIT {{ most }}

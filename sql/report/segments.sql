@@ -8,11 +8,7 @@ WITH
     segments AS (FROM {{ schema }}.segments WHERE run_id = $run_id),
     stored_items AS MATERIALIZED (FROM {{ schema }}.stored_items),
     stored_itemsets AS MATERIALIZED (
-        FROM {{ schema }}.stored_itemsets
-        WHERE run_id = $run_id AND list_has_all(
-            (SELECT list(item_id) FROM stored_items WHERE list_contains($items::VARCHAR[], item COLLATE "binary")),
-            item_ids
-        )
+        {% with among = "WHERE run_id = $run_id" %}{% include "report/within.sql" %}{% endwith %}
     ),
     stored_rules AS MATERIALIZED (
         FROM {{ schema }}.stored_rules

@@ -130,8 +130,18 @@ def test_segments_stand_side_by_side_and_one_can_have_its_own_page(read):
 
 
 def two_nights():
-    table = sales("ab*80 a*20 cd*30 xy*6 z*40", "ab*20 a*80 cd*30 ef*25 z*40")
-    options = {"time": "sold", "window": "1d", "min_count": 5, "min_confidence": 0.5}
+    """The label of c changes overnight."""
+    lines = sales("ab*80 a*20 cd*30 xy*6 z*40", "ab*20 a*80 cd*30 ef*25 z*40").to_pylist()
+    table = pa.Table.from_pylist(
+        [row | {"name": row["sku"].replace("c", f"c{row['sold'].day}")} for row in lines]
+    )
+    options = {
+        "time": "sold",
+        "window": "1d",
+        "label": "name",
+        "min_count": 5,
+        "min_confidence": 0.5,
+    }
     for day in ("2026-03-01", "2026-03-02"):
         run = ruleduck.mine(table, as_of=day, store="s.duckdb", **options)
     return run
@@ -146,6 +156,8 @@ def test_changes_agree_with_the_changes_command(read):
     assert "Newly above the thresholds 2 rules" in words
     assert "Clearly weaker 1 rule a → b 80% → 20%" in words
     assert data["plots"]["history"][0]["figure"]["data"][1]["y"] == [0.8, 0.2]
+    assert data["plots"]["history"][1]["figure"]["data"][1]["y"] == [1, 1]
+    assert "Rule a → b d → c2" in words
     assert "What changed" not in read(ruleduck.open_run("s.duckdb", 1).report())[0]
 
 

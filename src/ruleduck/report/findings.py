@@ -50,11 +50,13 @@ class Findings:
         # Pairs and lattices need one set of baskets.
         self.part: Row = self.chosen or next(iter(self.segments), {"segment": "", "segment_id": 0})
         self._names = Items(opened, run.run_id, run.settings)
-        self._labels: dict[str, str] = {}
-        self._learn_labels(self._names)
+        self._labels = dict(self._names.labels)
+        self._label_uses = Counter(self._labels.values())
 
     def label(self, item: str) -> str:
-        return self._labels.get(item) or clipped(item)
+        """Items that share a label are told apart by their values."""
+        label = self._labels.get(item, item)
+        return clipped(label if self._label_uses[label] < 2 else f"{label} ({item})")
 
     def text(self, rule: Row, most: int = 60) -> str:
         sides = (joined(map(self.label, rule[s]), most) for s in ("antecedent", "consequent"))
@@ -111,7 +113,10 @@ class Findings:
 
     @cached_property
     def items(self) -> list[Row]:
-        return self._rows("report/items", segment_id=self.part["segment_id"])
+        """The commonest, with one more than a page offers."""
+        return self._rows(
+            "report/items", {"most": MOST_ITEMS + 1}, segment_id=self.part["segment_id"]
+        )
 
     @cached_property
     def companions(self) -> list[Row]:
@@ -176,16 +181,10 @@ class Findings:
             segment_id=self._chosen_id,
         )
         for earlier in compared[1:]:
-            self._learn_labels(Items(self._opened, earlier["run_id"], {}))
+            if any(item not in self._labels for rule in rules for item in items_of(rule)):
+                self._labels = Items(self._opened, earlier["run_id"], {}).labels | self._labels
         items = list(iter(changes.items)) if changes.has_item_counts else None
         return Comparison(changes.health, apart, items, rules, is_whole)
-
-    def _learn_labels(self, names: Items) -> None:
-        """Items that share a label are told apart by their values."""
-        uses = Counter(names.labels.values())
-        for item, label in names.labels.items():
-            shown = label if uses[label] == 1 else f"{label} ({item})"
-            self._labels.setdefault(item, clipped(shown))
 
     def _rows(self, step: str, options: Row | None = None, **values: Any) -> list[Row]:
         sql = render(step, schema=self._opened.schema, **(options or {}))

@@ -102,7 +102,7 @@ def _check(found: Findings, items: list[str], most: int) -> None:
     if reason := obstacle(found):
         raise InputError(f"run {found.run.run_id} {reason}, so it has no lattice")
     if not 1 <= len(items) <= most:
-        raise InputError(f"this lattice takes 1 to {most} items, not {len(items):,}; choose some")
+        raise InputError(f"this lattice takes 1 to {most} items; choose which")
 
 
 def _drawn(nodes: Sequence[Node], heading: str, caption: str, noun: str, has_border: bool) -> Plot:
