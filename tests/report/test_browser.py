@@ -119,6 +119,11 @@ def test_names_are_text_in_every_part_of_a_mining_page(visit):
     assert page.locator(".canvas.js-plotly-plot").count() == 6
     assert page.locator(".canvas a").count() == 0
 
+    canvas = "document.querySelector('[data-plot=scatter] .canvas')"
+    place = page.evaluate(f"{canvas}.data[0].hovertext.findIndex(tip => tip.includes('img'))")
+    page.evaluate(f"Plotly.Fx.hover({canvas}, [{{curveNumber: 0, pointNumber: {place}}}])")
+    assert AWKWARD[1] in drawn(page, "scatter", ".hovertext").text_content()
+
     page.get_by_label("Search").fill("חלב")
     assert AWKWARD[4] in page.inner_text("#rule-table tbody tr")
 

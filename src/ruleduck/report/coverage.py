@@ -104,7 +104,7 @@ def model_coverage(rules: Sequence[Row], path: Sequence[Row], quality: Quality) 
     traces = _backdrop(places, corner, corner, quality, levels, start=0)
     traces.append(figures.path(places, BLUE, 2.5, name="the rules in order"))
     steps = list(zip(rules, places[1:], strict=False))
-    for is_own, title in ((True, f"predicts {name}"), (False, "predicts another class")):
+    for is_own, title in ((False, "predicts another class"), (True, f"predicts {name}")):
         if own := [each for each in steps if (each[0]["prediction"] == name) == is_own]:
             marks = [(r["position"], r["rule"], f"so far {_tally(p)}", p) for r, p in own]
             traces += _marks(

@@ -16,7 +16,7 @@ MOST_ITEMS, MOST_LINKS_OF_ITEM = 30, 4
 # Any two common items meet a little more often than by chance, in the large baskets. Such ties are
 # drawn only if there are too few others, counting each pair from both ends.
 LEAST_LIFT, ENOUGH_PAIRS = 1.25, 10
-ROW_HEIGHT = 74
+ROW_HEIGHT, ROW_HEIGHT_OF_LONG_NAMES = 68, 86
 N_SWAPS = 1200
 
 
@@ -100,9 +100,10 @@ def _drawn(found: Findings, pairs: Sequence[Row], n_columns: int, name_width: in
         for item, (x, y) in zip(items, places.tolist(), strict=True)
     ]
     (left, top), (right, bottom) = places.min(axis=0).tolist(), places.max(axis=0).tolist()
+    is_long = any(len(found.label(item)) > 1.5 * name_width for item in items)
     return figures.figure(
         [*links, middles],
-        round(60 + ROW_HEIGHT * (bottom - top + 1)),
+        round(60 + (ROW_HEIGHT_OF_LONG_NAMES if is_long else ROW_HEIGHT) * (bottom - top + 1)),
         annotations=names,
         coloraxis=colours.scale(),
         margin={"l": 0, "r": 0, "t": 48, "b": 4},
