@@ -14,13 +14,13 @@ from workloads import prepare
 import ruleduck
 
 CHESS = {"min_support": 0.715, "min_confidence": 0.75}
-RETAIL = {"min_count": 5, "min_confidence": 0.8, "max_size": 6}
+RETAIL = {"min_count": 5, "min_confidence": 0.75, "max_size": 6}
 SEGMENTED = "SELECT *, hash(basket) % 4 AS shop FROM sales"
 # A name, a table, and the options of each run. The last run is reported.
 JOBS = (
     ("online_retail, by default", "online_retail", [{}]),
     ("retail", "retail", [RETAIL]),
-    ("retail, with changes", "retail", [RETAIL | {"min_confidence": 0.85}, RETAIL]),
+    ("retail, with changes", "retail", [RETAIL | {"min_confidence": 0.8}, RETAIL]),
     ("chess", "chess", [CHESS]),
     ("chess, with changes", "chess", [CHESS | {"min_confidence": 0.8}, CHESS]),
     (
