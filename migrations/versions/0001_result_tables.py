@@ -91,6 +91,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "exports",
+        sa.Column("job", sa.String, nullable=False),
         sa.Column("target", sa.String, nullable=False),
         sa.Column("digest", sa.String, nullable=False),
         sa.Column("content", sa.String, nullable=False),

@@ -1,6 +1,6 @@
 {# In: how many runs to $keep, and a $job or NULL for all. Out: the runs to delete.
    Good runs and the others are counted apart, so that failures never push out results. The newest
-   row stays, so that no id is ever used twice. #}
+   row stays, so that no id is ever used twice, and so does the run that it repeats. #}
 {% set prefix = schema ~ "." %}
 WITH places AS (
     SELECT run_id, place FROM ({% include "views/run_places.sql" %})
@@ -15,4 +15,5 @@ JOIN places USING (run_id)
 WHERE place > $keep
     AND job COLLATE "binary" = coalesce($job, job)
     AND run_id < (SELECT max(run_id) FROM {{ schema }}.runs)
+    AND run_id IS DISTINCT FROM (SELECT same_as FROM {{ schema }}.runs ORDER BY run_id DESC LIMIT 1)
 ORDER BY run_id ASC

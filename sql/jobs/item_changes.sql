@@ -1,5 +1,5 @@
 {# In: $run_id and $earlier_run_id. Out: a row per item that stopped or started selling between them,
-   of those that are frequent in either.
+   of those that sold enough to be frequent in some segment of either.
 
    An item need not leave a long window to be missed. If all its sales fall in a share of the
    baskets, chance would do that with probability share ^ count. Below one in a million, it has
@@ -21,7 +21,7 @@ WITH
             coalesce(count * ln(first.since) <= ln(1e-6), false) AND is_frequent AS is_fresh
         FROM {{ schema }}.item_counts AS sold
         JOIN (
-            SELECT run_id, sum(min_count) AS least_count FROM {{ schema }}.segments GROUP BY run_id
+            SELECT run_id, min(min_count) AS least_count FROM {{ schema }}.segments WHERE NOT is_too_small GROUP BY run_id
         ) AS bar ON bar.run_id = sold.run_id
         LEFT JOIN shares AS first ON first.run_id = sold.run_id AND first.day = first_day
         LEFT JOIN shares AS last ON last.run_id = sold.run_id AND last.day = last_day

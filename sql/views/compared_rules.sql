@@ -2,6 +2,7 @@
    Out: a row per pair and rule that is new, dropped, or kept with a significant shift.
 
    A run that lacks a rule may still have its counts, among its itemsets or its recounts. #}
+{% import "views/completeness.sql" as completeness %}
 {% import "views/names.sql" as naming %}
 {% set prefix, untested = "", true %}
 {% set rule_rows = "(FROM stored_rules " ~ among ~ ")" %}
@@ -105,7 +106,7 @@ SELECT
         {% for side, has_it in sides %}
         WHEN NOT {{ has_it }} THEN CASE
             WHEN len(items) > CAST({{ side }}settings ->> 'max_size' AS BIGINT) THEN 'other'
-            WHEN coalesce({{ side }}count < {{ side }}min_count, true) THEN 'support'
+            WHEN coalesce({{ side }}count < {{ side }}min_count, {{ completeness.is_complete(side ~ "settings") }}) THEN 'support'
             WHEN {{ side }}confidence < CAST({{ side }}settings ->> 'min_confidence' AS DOUBLE) THEN 'confidence'
             WHEN {{ side }}lift < CAST({{ side }}settings ->> 'min_lift' AS DOUBLE) THEN 'lift'
             ELSE 'other'

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Protocol, Self
 
 from ruleduck.errors import InputError, LimitError, LockedError
@@ -45,7 +46,7 @@ class Attempt:
             "kind": kind,
             "started_at": writer.now(),
             "as_of": getattr(settings, "as_of", None),
-            "settings": settings.to_json(),
+            "settings": _without_passwords(settings).to_json(),
         }
         """What is known of the row of `runs` so far. A failure is recorded with it."""
 
@@ -115,6 +116,13 @@ class Attempt:
         if prunes and (keep := self._settings.keep_runs):
             retention.delete_runs(store, retention.expired_runs(store, keep, self._settings.job))
         return added
+
+
+def _without_passwords(settings: Any) -> RunSettings:
+    products = getattr(settings, "products", None)
+    hidden = {"products": places.address_of(products)} if places.is_url(products) else {}
+    public: RunSettings = replace(settings, **hidden) if hidden else settings
+    return public
 
 
 def _describe(source: Any, store: Store) -> str:

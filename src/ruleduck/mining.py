@@ -56,7 +56,7 @@ def _find(source: Any, tracker: Tracker) -> RunRows | None:
             baskets = code_baskets(engine, lines, lines.settings, journal)
         if lines.is_in_place:  # Only the items that may be frequent, as they cost no pass.
             report_case(baskets.items.distinct_names.to_pylist(), journal)
-        found = Finder(engine, baskets, journal, started).find()
+        found = Finder(engine, baskets, journal, started).find(tracker.has_pinned_support)
 
     patterns, census = found.patterns, baskets.census
     journal.starting(f"Writing {counted(len(patterns.rules), 'rule')}")

@@ -364,6 +364,10 @@ class Settings(BasketSettings):
             raise InputError("--min-support must be above 0; --min-count 1 keeps every itemset")
 
     @property
+    def has_support(self) -> bool:
+        return self.min_support is not None or self.min_count is not None
+
+    @property
     def condenses(self) -> bool:
         return self.keep is not None
 

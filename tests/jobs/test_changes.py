@@ -147,3 +147,25 @@ def test_counts_that_were_not_taken_are_unknown_and_never_zero(monkeypatch, cli)
         assert sum(row["antecedent_count"] == 1 for row in rows) == known
     assert "were recounted" in run.notices[-1]
     assert "Not known" in cli("changes", "s.duckdb", "--job", "default").out
+
+
+def test_an_item_that_sold_in_one_segment_only_is_missed():
+    def mined(first_store):
+        data = [first_store, *["pq*40"] * 4]
+        rows = [
+            {"store": store, "basket": key, "item": item}
+            for store, text in enumerate(data)
+            for key, basket in enumerate(baskets(text))
+            for item in basket
+        ]
+        options = {"by": "store", "min_support": 0.2, "job": "stores", "store": "s.duckdb"}
+        ruleduck.mine(pa.Table.from_pylist(rows), **options)
+
+    mined("yz*30 pq*10"), mined("pq*40")
+    assert {row["item"] for row in ruleduck.open_store("s.duckdb").changes().items} == {"y", "z"}
+
+
+def test_a_rule_that_a_constraint_kept_out_has_not_crossed_the_support():
+    for options in ({"containing": "a"}, {}):
+        ruleduck.mine(baskets("ab*9 cd*9"), min_count=2, store="shop.duckdb", **options)
+    assert query("SELECT DISTINCT change, crossed FROM ruleduck.rule_changes") == [("new", "other")]

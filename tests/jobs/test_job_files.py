@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import duckdb
@@ -7,6 +9,7 @@ from nights import query, statuses
 from shorthand import saved
 
 import ruleduck
+from ruleduck.publishing.receipts import Receipts
 
 FOLDER = "etl [1]"
 STORE = f"{FOLDER}/shop.duckdb"
@@ -149,3 +152,51 @@ def test_a_job_can_learn_and_keep_only_its_last_runs():
         ]
     with pytest.raises(ruleduck.InputError, match="run 4 is of `ruleduck learn`"):
         ruleduck.open_store("results.duckdb").run(4)
+
+
+def test_two_jobs_cannot_share_an_exported_file():
+    saved("sales.csv", "basket,item\n1,a\n1,b\n")
+    common = 'source = "sales.csv"\nmin-count = 1\nexport = "rules.csv"\n'
+    outcomes = ruleduck.run_jobs(saved("jobs.toml", common + "[jobs.a]\n[jobs.b]\n"))
+    assert [each.status for each in outcomes] == ["succeeded", "failed"]
+    (alone,) = ruleduck.run_jobs("jobs.toml", job="b")
+    assert 'is the export of job "a"' in alone.error
+
+
+@pytest.mark.parametrize("target", ["rules.csv", "sqlite:///mart.db"])
+def test_an_export_gives_way_to_a_run_that_landed_while_it_was_drafted(target, monkeypatch):
+    saved("sales.csv", "basket,item\n1,a\n1,b\n")
+    file = saved("jobs.toml", f'[jobs.a]\nsource = "sales.csv"\nexport = "{target}"\n')
+    add = Receipts.add
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(Receipts, "add", add)
+        (later,) = ruleduck.run_jobs(file, force=True)
+        assert [each.run_id for each in later.exported] == [2]
+        add(*arguments)
+
+    monkeypatch.setattr(Receipts, "add", overtaken)
+    (slow,) = ruleduck.run_jobs(file)
+    assert (slow.status, slow.exported) == ("succeeded", [])
+    assert ruleduck.run_jobs(file)[0].exported[0].status == "unchanged"
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        'hierarchy = "aisle"\nproducts = "absent.csv"',
+        'export = "sqlite:///absent/mart.db"',
+        'export = "nosuchkind:///mart"',
+    ],
+)
+def test_a_check_finds_what_is_missing(setting):
+    saved("sales.csv", "basket,item\n1,a\n")
+    file = saved("jobs.toml", f'[jobs.a]\nsource = "sales.csv"\n{setting}\n')
+    assert ruleduck.run_jobs(file, check=True)[0].status == "failed"
+
+
+def test_a_failure_before_anything_is_read_is_recorded_in_a_new_store():
+    file = saved("jobs.toml", 'store = "shop.duckdb"\n[jobs.a]\nsource = "absent.csv"\n')
+    command = [sys.executable, "-m", "ruleduck", "run", file]
+    assert "Traceback" not in subprocess.run(command, capture_output=True, text=True).stderr
+    assert query("SELECT status FROM ruleduck.runs") == [("failed",)]

@@ -157,3 +157,34 @@ def test_keep_runs_bounds_only_its_job_and_no_id_is_used_twice():
     assert counts(runs[-1])["ab"] == 3
     assert night(3, keep_runs=1).status == "skipped"
     assert run_ids() == [1, 2, 4, 6]
+
+
+def test_a_pinned_support_rises_when_the_data_outgrows_it():
+    options = {"store": "s.duckdb", "job": "nightly"}
+    assert ruleduck.mine(HARDWARE, **options).settings["min_count"] == 2
+    grown = [list(range(50))] * 6 + baskets("ab*20 c*74")
+    run = ruleduck.mine(grown, **options)
+    assert (run.settings["min_support"], run.n_rules) == (0.061, 2)
+    assert "would now give too many rules" in " ".join(run.notices)
+    assert ruleduck.mine(HARDWARE, **options).settings["min_support"] == 0.061
+
+
+def test_a_pin_does_not_outlive_the_question_it_was_chosen_for():
+    options, data = {"store": "s.duckdb", "job": "nightly"}, baskets("ab*90 cd*9 ef")
+    ruleduck.mine(data, **options)
+    assert ruleduck.mine(data, top=6, **options).n_rules == 6
+    assert ruleduck.mine(data, **options).settings["min_confidence"] == 0.05
+
+
+def test_a_skip_keeps_the_run_that_it_repeats():
+    night(3), night(1, keep_runs=1)
+    skipped = night(1, keep_runs=1)
+    assert (skipped.status, len(skipped.rules)) == ("skipped", 2)
+
+
+def test_a_password_for_the_products_is_not_stored_with_a_failure():
+    with pytest.raises(ruleduck.InputError):
+        night(1, hierarchy="aisle", products="nosuchkind://ann:hunter2@/range")
+    ((settings, error),) = query("SELECT settings, error FROM ruleduck.runs")
+    assert "ann" in settings
+    assert "hunter2" not in settings + error

@@ -109,7 +109,7 @@ def test_views_show_each_jobs_latest_run_beside_its_mining(dolphins, connection)
     points = "SELECT fp, tp FROM ruleduck.coverage_points WHERE is_latest AND class = 'yes'"
     path = [(0, 0), (4, 0), (4, 3), (5, 5)]
     assert rows(f"{points} ORDER BY run_id ASC, position ASC") == [*path, (1, 5)]
-    with pytest.raises(ruleduck.InputError, match="run 3 is of .*, not `ruleduck learn`"):
+    with pytest.raises(ruleduck.InputError, match=r"run 3 is of .*, not `ruleduck learn`"):
         ruleduck.open_model(connection, 3)
 
 

@@ -120,3 +120,14 @@ def test_a_password_comes_from_the_environment_and_is_never_shown_or_kept(
         )
         assert password.encode() not in Path("results.duckdb").read_bytes()
     assert execute(url, "SELECT count(*) FROM marts.ruleduck_rules") == [(2,)]
+
+
+def test_a_job_of_the_same_name_in_another_store_is_not_replaced(url):
+    for store, data in ("one.duckdb", "ab"), ("other.duckdb", "cd"):
+        ruleduck.mine(baskets(data), min_count=1, store=store)
+    ruleduck.open_store("one.duckdb").export(url)
+    with pytest.raises(ruleduck.InputError, match="from another store"):
+        ruleduck.open_store("other.duckdb").export(url)
+    assert execute(url, "SELECT DISTINCT item FROM ruleduck_rule_items") == [("a",), ("b",)]
+    ruleduck.open_store("other.duckdb").export(url, replace=True)
+    assert execute(url, "SELECT DISTINCT item FROM ruleduck_rule_items") == [("c",), ("d",)]

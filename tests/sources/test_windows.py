@@ -1,5 +1,6 @@
 from datetime import UTC, date, datetime, timedelta
 
+import pyarrow as pa
 import pytest
 import xlsxwriter
 from nights import sales
@@ -121,3 +122,14 @@ def test_a_bad_window_is_refused(options, message):
 def test_a_doubtful_date_is_never_dropped_or_guessed(cell, message):
     with pytest.raises(ruleduck.InputError, match=message):
         read(saved("s.csv", HEADER + f"1,a,02/03/2026\n2,b,{cell}\n"), **MARCH_2_AND_3)
+
+
+@pytest.mark.parametrize("days", [("20260601", "0"), ("46174,5", "0")])
+def test_numbered_days_may_have_a_word_for_none_and_a_decimal_comma(days):
+    is_text = "," in days[0]
+    source = pa.table(
+        {"basket": [1, 2], "item": ["a", "b"], "day": days if is_text else list(map(int, days))}
+    )
+    assert (
+        ruleduck.mine(source, time="day", missing="0", as_of="2026-06-01", window=1).n_baskets == 1
+    )

@@ -30,6 +30,8 @@ from ruleduck.settings import Settings
 
 # Thresholds are chosen as low as they can be with no more rules than this.
 CHOSEN_RULES = 2_000_000
+# A support that was chosen for a job stays until its rules could be this many times more.
+PINNED_GROWTH = 5
 CONFIDENCES = tuple(map(Decimal, ("0.05", "0.1", "0.25", "0.5", "0.8", "0.9")))
 TOP_CONFIDENCE = Decimal("0.25")
 
@@ -83,9 +85,10 @@ class Finder:
         self._reports: list[LevelReport] = []
         self._sizes: list[int] = []
 
-    def find(self) -> Found:
+    def find(self, is_pinned: bool = False) -> Found:
+        """A support that `is_pinned` was chosen for earlier data, and rises if it has to."""
         settings = self._baskets.settings
-        has_support = settings.min_support is not None or settings.min_count is not None
+        has_support = settings.has_support and not is_pinned
         if settings.top and settings.min_confidence is None:
             self._choose(min_confidence=TOP_CONFIDENCE)
         # What is maximal depends on the support, so that cannot follow from the rules.
@@ -111,7 +114,7 @@ class Finder:
                 self._search(may_condense=True) if has_support else self._search_choosing_support()
             )
         except MostlyImplied:
-            if not has_support:
+            if not settings.has_support:
                 self._choose(**thresholds.lowest_support(settings, n_baskets))
         else:
             return Tables(self._baskets, self._constraints, levels).patterns
@@ -150,10 +153,12 @@ class Finder:
         def min_counts_at(rung: int) -> Ints:
             return np.where(is_mined, thresholds.min_counts(n_baskets, **rungs[rung]), floors)
 
-        budget = Budget(baskets, self._most_chosen(), len(rungs), min_counts_at)
+        most = self._most_chosen(PINNED_GROWTH if settings.has_support else 1)
+        budget = Budget(baskets, most, len(rungs), min_counts_at)
         levels = self._search(budget=budget, may_condense=True)
         self._baskets = baskets.at(budget.min_counts)
-        self._choose(**rungs[budget.rung])
+        if budget.rung or not settings.has_support:
+            self._choose(**rungs[budget.rung])
         return levels
 
     def _for_top(self, k: int) -> Patterns:
@@ -221,10 +226,14 @@ class Finder:
 
     def _choose(self, **chosen: Any) -> None:
         ((name, value),) = chosen.items()
-        what = "confidence" if name == "min_confidence" else "support"
-        self._journal.notice(f"No {what} was given, so {flag_name(name)} is {value}.")
-        self._baskets = replace(self._baskets, settings=replace(self._baskets.settings, **chosen))
+        settings, what = self._baskets.settings, "confidence" if "confidence" in name else "support"
+        why = f"No {what} was given"
+        if what == "support" and settings.has_support:
+            why = "The job's support would now give too many rules"
+            settings = replace(settings, min_support=None, min_count=None)
+        self._journal.notice(f"{why}, so {flag_name(name)} is {value}.")
+        self._baskets = replace(self._baskets, settings=replace(settings, **chosen))
 
-    def _most_chosen(self) -> int:
+    def _most_chosen(self, growth: int = 1) -> int:
         settings = self._baskets.settings
-        return min(CHOSEN_RULES, settings.max_rules, settings.max_itemsets)
+        return min(CHOSEN_RULES * growth, settings.max_rules, settings.max_itemsets)

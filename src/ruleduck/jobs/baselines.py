@@ -13,6 +13,8 @@ from ruleduck.store.retention import RunRow
 
 # The thresholds that may be chosen for the user. Giving one of a group settles all of it.
 CHOICES = (("min_support", "min_count"), ("min_confidence",))
+# A choice does not carry over when one of these comes or goes.
+SHAPING = ("top", "keep", "by", "level", "max_size", "antecedent", "consequent", "containing")
 
 
 def decisive(settings_json: str) -> dict[str, Any]:
@@ -29,6 +31,8 @@ def chosen(asked: Settings, settings_json: str) -> list[str]:
 def pinned(asked: Settings, latest: RunRow, journal: Journal) -> Settings:
     """With the thresholds that were chosen for the job's latest run."""
     earlier, names = json.loads(latest["settings"]), set(latest["chosen"] or ())
+    if any(bool(getattr(asked, name)) != (name in earlier) for name in SHAPING):
+        return asked
     pins = {
         name: earlier[name]
         for group in CHOICES

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -18,6 +18,7 @@ from ruleduck.lifecycle import Attempt
 from ruleduck.loading import Loaded, load
 from ruleduck.options import Names, Number, texts
 from ruleduck.publishing.exporting import publish
+from ruleduck.publishing.receipts import Superseded
 from ruleduck.publishing.targets import DATABASE, Exported
 from ruleduck.results.history import Results
 from ruleduck.sources import places
@@ -78,11 +79,13 @@ def run_jobs(
 
     outcomes = [Outcome(name) for name in jobs if name in wanted or not wanted]
     stores: set[str] = set()
+    owners: dict[str, str] = {}
     for outcome in outcomes:
         started = time.perf_counter()
         Journal().finished(f"Job {outcome.job}")
         try:
             planned = plan(outcome.job, jobs[outcome.job], path.absolute().parent, overrides)
+            _claim_files(planned, owners)
             if check:
                 _check(planned, stores)
             else:
@@ -106,9 +109,9 @@ def _run(planned: Plan, outcome: Outcome) -> None:
     store = Store.at(settings.store, settings.lock_timeout)
     for export in planned.exports:
         try:
-            with _recording_failure(planned):
+            with _recording_failure(planned), suppress(Superseded):  # That run exports itself.
                 latest = Results(store).run(job=outcome.job)  # Not a backfill's own run.
-                outcome.exported.append(publish(store, latest, export))
+                outcome.exported.append(publish(store, latest, export, only_if_latest=True))
         except Exception as error:
             outcome.fail(error)
 
@@ -123,6 +126,16 @@ def _recording_failure(planned: Plan) -> Iterator[None]:
         raise
 
 
+def _claim_files(planned: Plan, owners: dict[str, str]) -> None:
+    """A file holds the rules of one job."""
+    job = planned.options["job"]
+    for name in (each.target for each in planned.exports if each.format != DATABASE):
+        if (owner := owners.setdefault(name, job)) != job:
+            raise InputError(
+                f"job {quoted(owner)} exports to {quoted(name)} too; name another file"
+            )
+
+
 def _check(planned: Plan, stores: set[str]) -> None:
     """What can be known without opening anything. `stores` are those that loads will have made."""
     stores.update(options["store"] for _, options in planned.loads)
@@ -132,8 +145,14 @@ def _check(planned: Plan, stores: set[str]) -> None:
         if not Path(name).parent.is_dir():
             raise InputError(f"cannot write {quoted(name)}, as its folder does not exist")
     sources = [planned.source, *(source for source, _ in planned.loads)]
+    if places.is_file_name(planned.options.get("products")):
+        sources.append(planned.options["products"])
     for place in (*sources, *(each.target for each in planned.exports)):
         if places.is_url(place):
-            places.address_of(place)
+            from ruleduck.sources.servers import Address
+
+            address = Address(str(place))
+            with address.blamed("use"):
+                address.engine(writes=place not in sources).dispose()
         elif place in sources and str(place) not in stores:
             places.files_of(place)

@@ -47,6 +47,10 @@ class Tracker:
         self._saved_lines: Path | None = None
         self._stack = ExitStack()
 
+    @property
+    def has_pinned_support(self) -> bool:
+        return self.settings.has_support and not self._asked.has_support
+
     def __enter__(self) -> Self:
         return self
 

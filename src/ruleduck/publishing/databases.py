@@ -5,6 +5,7 @@ their grants, their indexes, the views on them, and the rows of other jobs.
 """
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -13,6 +14,7 @@ import sqlalchemy as sa
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.publishing.extracts import Extracts
+from ruleduck.publishing.receipts import Receipts
 from ruleduck.publishing.targets import PREFIX
 from ruleduck.sources.servers import Address
 from ruleduck.store.writer import now
@@ -21,15 +23,16 @@ LEDGER = "ruleduck_exports"
 WITH_INFINITY = ("postgresql", "sqlite")
 
 
-def publish(extracts: Extracts, content: str) -> tuple[str, bool]:
-    """The address as it may be shown, and False if the tables have this `content` already."""
+def publish(extracts: Extracts, receipts: Receipts) -> tuple[str, bool]:
+    """The address as it may be shown, and False if the tables have this export already."""
     export, address = extracts.export, Address(extracts.export.target)
     prefix = PREFIX if export.settings.prefix is None else export.settings.prefix
     with address.blamed("write"), address.engine(writes=True).connect() as connection:
         target = _Target(connection, extracts, {prefix + view: view for view in export.views})
-        if target.holds(content):
+        if target.holds(receipts.content):
             return address.public, False
-        target.replace(content)
+        target.claim(receipts, address.public)
+        target.replace(receipts)
     return address.public, True
 
 
@@ -65,14 +68,29 @@ class _Target:
                 return False
         return True
 
-    def replace(self, content: str) -> None:
+    def claim(self, receipts: Receipts, address: str) -> None:
+        """A job of the same name in another store may have put its rows here."""
+        for name in self._views:
+            entries = [each for each in self._entries(name) if each.job == self._job]
+            present = entries[0].content if entries else None
+            if present and not self._settings.replace and not receipts.of(present):
+                raise InputError(
+                    f"table {quoted(name)} has rows of a job {quoted(self._job)} from another "
+                    "store; rename the job, or give another --prefix or --schema, or --replace"
+                )
+            receipts.add(
+                f"{address} {self._settings.schema or ''} {name}", receipts.content, present
+            )
+
+    def replace(self, receipts: Receipts) -> None:
         connection, ledger, run = self._connection, self._ledger, self._extracts.run
         connection.rollback()  # Reading the store may take a while.
         tables = {view: self._table(name, view) for name, view in self._views.items()}
-        stale = [table for table in tables.values() if not self._fits(table)]
-        ledger.create(connection, checkfirst=True)
-        # Two exports at once take turns here. It also begins the transaction in SQLite.
-        connection.execute(ledger.update().values(job=ledger.c.job))
+        for table in tables.values():  # Refuse before anything is made.
+            self._fits(table)
+        self._take_turn()
+        with receipts.while_current():
+            stale = [table for table in tables.values() if not self._fits(table)]
         for table in stale:
             table.drop(connection, checkfirst=True)
             connection.execute(ledger.delete().where(ledger.c.table_name == table.name))
@@ -95,8 +113,22 @@ class _Target:
             for rows in self._extracts.batches(view, lists_as_text=True):
                 connection.execute(table.insert(), self._storable(rows))
         ours = ledger.c.table_name.in_(self._views), ledger.c.job == self._job
-        connection.execute(ledger.update().where(*ours).values(content=content))
+        connection.execute(ledger.update().where(*ours).values(content=receipts.content))
         connection.commit()
+
+    def _take_turn(self) -> None:
+        """Wait for any other export. This also begins the transaction in SQLite."""
+        connection, ledger = self._connection, self._ledger
+        if not self._columns(LEDGER):
+            with suppress(sa.exc.DBAPIError):  # Another export may just have made it.
+                ledger.create(connection)
+                connection.commit()
+            connection.rollback()
+            ledger.create(connection, checkfirst=True)
+        if connection.dialect.name == "postgresql":  # An empty ledger has no row to lock.
+            name = connection.dialect.identifier_preparer.format_table(ledger)
+            connection.exec_driver_sql(f"LOCK TABLE {name} IN EXCLUSIVE MODE")
+        connection.execute(ledger.update().values(job=ledger.c.job))
 
     def _fits(self, table: sa.Table) -> bool:
         """Whether it is there already, with these columns. One that is not ours is refused."""

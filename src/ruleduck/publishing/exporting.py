@@ -8,30 +8,30 @@ from pathlib import Path
 from ruleduck.journal import Journal
 from ruleduck.publishing import files
 from ruleduck.publishing.extracts import Extracts
+from ruleduck.publishing.receipts import Receipts
 from ruleduck.publishing.targets import DATABASE, FLAT_FORMATS, Export, Exported
 from ruleduck.results.run import Run
 from ruleduck.scratch import scratch_folder
 from ruleduck.store.location import Store
 
 
-def publish(store: Store, run: Run, export: Export) -> Exported:
+def publish(store: Store, run: Run, export: Export, only_if_latest: bool = False) -> Exported:
+    """With `only_if_latest`, it may raise `Superseded`."""
     settings, journal = export.settings, Journal()
     facts = [run.run_id, run.started_at, export.format, export.views, settings.filters("rules")]
     content = hashlib.sha256(json.dumps(facts, default=str).encode()).hexdigest()[:32]
+    receipts = Receipts(store, run, content, only_if_latest)
     journal.starting("Exporting")
     with scratch_folder() as folder:
         extracts = Extracts(run, export, folder)
         if export.format == DATABASE:
             from ruleduck.publishing import databases
 
-            name, is_written = databases.publish(extracts, content)
+            name, is_written = databases.publish(extracts, receipts)
         else:
             path = Path(export.target).expanduser()
             write = partial(_write_file, extracts)
-            name, is_written = (
-                str(path),
-                files.publish(store, path, content, write, settings.replace),
-            )
+            name, is_written = str(path), files.publish(receipts, path, write, settings.replace)
     journal.finished(
         f"Exported run {run.run_id} to {name}."
         if is_written

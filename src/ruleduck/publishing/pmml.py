@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO
 from xml.sax.saxutils import quoteattr
 
-from ruleduck.errors import InputError, quoted
+from ruleduck.errors import InputError, quoted, suggestion
 from ruleduck.publishing.extracts import Extracts
 
 NAMESPACE = "http://www.dmg.org/PMML-4_4"
@@ -57,6 +57,9 @@ def write(extracts: Extracts, path: Path) -> None:
     for rule in chain.from_iterable(extracts.batches("rules")):
         models[rule["segment"]].add(rule)
     segments = [each for each in run.segments if wanted in (None, each["segment"])]
+    if wanted is not None and not segments:
+        names = [each["segment"] for each in run.segments if each["segment"]]
+        raise InputError(f"the run has no segment {quoted(wanted)}; {suggestion(wanted, names)}")
 
     with path.open("w", encoding="utf-8") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
@@ -68,7 +71,8 @@ def write(extracts: Extracts, path: Path) -> None:
                 for name in FIELDS:
                     xml.leaf("DataField", name=name, optype="categorical", dataType="string")
             for segment in segments:
-                name = run.job if segment["segment"] == "" else f"{run.job}: {segment['segment']}"
+                part = "NULL" if segment["segment"] is None else segment["segment"]
+                name = f"{run.job}: {part}" if part else run.job
                 _write_model(xml, name, models[segment["segment"]], segment, run.settings)
 
 

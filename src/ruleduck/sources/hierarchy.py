@@ -1,5 +1,7 @@
 """Puts the groups that items belong to in place of the items, or beside them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -36,7 +38,7 @@ def read_products(
         else:
             products, table = source, products
     reading = SourceSettings(table=table, lock_timeout=settings.lock_timeout)
-    with open_relation(products, reading, workspace, journal) as relation:
+    with _naming_products(), open_relation(products, reading, workspace, journal) as relation:
         types = relation.columns()
         levels = [find_column(name, types, relation.name) for name in settings.hierarchy]
         key = _key(settings, [name for name in types if name not in levels], relation.name)
@@ -54,6 +56,15 @@ def read_products(
             "keep one row for each item"
         )
     return kept, settings
+
+
+@contextmanager
+def _naming_products() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        advice = str(error).replace("give --table,", "name one in the source itself,")
+        raise InputError(f"cannot use --products: {advice}") from error
 
 
 def _has_tables(source: Any) -> bool:

@@ -68,6 +68,8 @@ class Address:
     def engine(self, writes: bool = False) -> sa.Engine:
         url = self._url
         if writes:
+            if self._file is not None and not self._file.parent.is_dir():
+                raise InputError(f"cannot write {quoted(self._file)}, as its folder does not exist")
             return sa.create_engine(url, poolclass=sa.NullPool)
         if self._file is not None:
             if not self._file.is_file():

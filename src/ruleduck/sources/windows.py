@@ -93,8 +93,9 @@ def _with_times(lines: Relation, settings: BasketSettings, journal: Journal) -> 
 
 
 def _numbered(written: Relation, name: str, settings: BasketSettings, journal: Journal) -> str:
-    text = f"nullif({identifier(name)}::VARCHAR, 'nan')"
-    number = f"TRY_CAST({text} AS DOUBLE)"
+    text, nothing = f"{identifier(name)}::VARCHAR", map(literal, ("nan", *settings.missing))
+    text = f"if({text} IN ({', '.join(nothing)}), NULL, {text})"
+    number = f"TRY_CAST(replace({text}, ',', '.') AS DOUBLE)"
     n_values, n_numbers, least, most = written.session.rows(
         f"SELECT count({text}), count({number}), min({number}), max({number}) FROM {written.sql}"
     )[0].values()

@@ -81,13 +81,16 @@ def _refuse_clashes(session: Session, catalog: str, name: str) -> None:
 
 
 @cache
-def load_in_background() -> None:
+def load_in_background() -> threading.Thread:
     """Alembic takes as long to import as a small job does to run, so let the two overlap."""
-    threading.Thread(target=import_module, args=["ruleduck.store.dialect"]).start()
+    loading = threading.Thread(target=import_module, args=["ruleduck.store.dialect"])
+    loading.start()
+    return loading
 
 
 def upgrade(session: Session, catalog: str) -> None:
     """Apply the missing revisions, inside the caller's transaction."""
+    load_in_background().join()  # Two threads that import a package can each see half of it.
     from alembic import command
     from alembic.config import Config
 

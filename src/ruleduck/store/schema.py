@@ -121,6 +121,7 @@ Table(
 Table(
     "exports",
     metadata,
+    _required("job", String),
     _required("target", String),
     _required("digest", String),
     _required("content", String),

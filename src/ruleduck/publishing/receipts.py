@@ -1,0 +1,51 @@
+"""What a store has exported, so that it replaces nothing else, and nothing newer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from ruleduck.results.run import Run
+from ruleduck.store.location import Store
+from ruleduck.store.writer import insert_rows, now
+
+
+class Superseded(Exception):
+    """The job has a later run than the one that was about to be published."""
+
+
+@dataclass(frozen=True)
+class Receipts:
+    """The rows of `exports`, for one export of a run."""
+
+    store: Store
+    run: Run
+    content: str
+    """The same for the same run, format and filters."""
+    only_if_latest: bool
+
+    def of(self, digest: str | None) -> list[dict[str, Any]]:
+        with self.store.reading() as opened:
+            sql = f"FROM {opened.schema}.exports WHERE digest = $digest"
+            return opened.session.rows(sql, digest=digest)
+
+    def add(self, target: str, digest: str, present: str | None) -> None:
+        """Before the target is replaced, so that whichever of the two a kill leaves is known."""
+        owner = {"job": self.run.job, "target": target}
+        with self.store.writing() as opened:
+            opened.session.run(
+                f"DELETE FROM {opened.schema}.exports WHERE job = $job AND target = $target "
+                "AND digest IS DISTINCT FROM $present AND exported_at < $now - INTERVAL 1 DAY",
+                {**owner, "present": present, "now": now()},
+            )
+            row = {**owner, "digest": digest, "content": self.content, "exported_at": now()}
+            insert_rows(opened, "exports", [row])
+
+    @contextmanager
+    def while_current(self) -> Iterator[None]:
+        """No later run can be committed inside this block."""
+        with self.store.reading() as opened:
+            sql = f"SELECT count(*) FROM {opened.schema}.latest_runs WHERE run_id = $id"
+            if self.only_if_latest and not opened.session.value(sql, id=self.run.run_id):
+                raise Superseded
+            yield
