@@ -136,3 +136,14 @@ def test_an_export_never_replaces_a_sqlite_file_or_a_log(run, name, content):
     with pytest.raises(ruleduck.InputError, match="will not be overwritten"):
         run.rules.write(name, "csv")
     assert Path(name).read_bytes() == content
+
+
+def test_a_filter_takes_a_wildcard_unless_an_item_has_that_name():
+    run = ruleduck.mine([["gin", "g_n", "a*", "ale"]], min_count=1, max_size=1)
+    for pattern, items in {"g*": ["g_n", "gin"], "g_*": ["g_n"], "a*": ["a*"]}.items():
+        assert sorted(row["items"][0] for row in run.itemsets.filter(containing=pattern)) == items
+
+
+def test_evidence_that_was_not_gathered_is_not_taken_for_none():
+    with pytest.raises(ruleduck.InputError, match="no customers; mine with --customer"):
+        list(ruleduck.mine([["a", "b"]], min_count=1).rules.filter(at_least="customers=2"))

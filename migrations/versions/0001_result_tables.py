@@ -148,6 +148,13 @@ def upgrade() -> None:
         schema="ruleduck",
     )
     op.create_table(
+        "stored_ancestors",
+        sa.Column("run_id", sa.Integer, nullable=False),
+        sa.Column("item", sa.String, nullable=False),
+        sa.Column("ancestor", sa.String, nullable=False),
+        schema="ruleduck",
+    )
+    op.create_table(
         "stored_models",
         sa.Column("run_id", sa.Integer, nullable=False),
         sa.Column("model", sa.String, nullable=False),

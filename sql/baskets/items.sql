@@ -24,6 +24,9 @@ FROM (
         SELECT
             segment_id, segment, item, n_lines, name, min_count,
             count(*) OVER (PARTITION BY segment_id) AS n_possible
+            {% if has_companions %}
+            , row_number() OVER (PARTITION BY segment_id ORDER BY n_lines DESC, name) AS popularity
+            {% endif %}
         FROM (
             SELECT
                 {{ "segment" if lines.segmented else "''" }} AS segment,
@@ -38,9 +41,9 @@ FROM (
         WHERE n_lines >= min_count
     ) AS possible
     {% if has_companions %}
-    SEMI JOIN {{ scratch }}.companions AS companion
-        ON companion.item = possible.item
-        AND companion.segment IS NOT DISTINCT FROM possible.segment
-        AND companion.n_lines >= min_count
+    LEFT JOIN (
+        SELECT item AS companion, segment AS its_segment, n_lines AS n_together FROM {{ scratch }}.companions
+    ) ON companion = item AND its_segment IS NOT DISTINCT FROM segment
+    WHERE n_together >= min_count OR popularity <= {{ n_popular }}
     {% endif %}
 )

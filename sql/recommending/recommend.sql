@@ -14,15 +14,25 @@ WITH
     chosen_run AS MATERIALIZED (
         SELECT
             run_id,
-            {{ completeness.is_complete() }} AS is_complete,
+            {{ completeness.has_all_rules() }} AS has_all_rules,
             {{ completeness.has_single_consequents() }} AS has_single_consequents,
             list_contains(json_keys(settings), 'ignore_case') AS ignores_case
         FROM ({{ run }})
     ),
     run_itemsets AS NOT MATERIALIZED (FROM {{ prefix }}stored_itemsets WHERE {{ in_run }}),
+    spelled_lines AS MATERIALIZED (
+        SELECT line.cart, line.segment AS segment_name, {{ spelling("line.item") }} AS spelling FROM ({{ lines }}) AS line
+    ),
+    {# A cart also holds the groups of its items. #}
     cart_lines AS MATERIALIZED (
         SELECT DISTINCT cart, segment_id, item_id
-        FROM (SELECT line.cart, line.segment AS segment_name, {{ spelling("line.item") }} AS spelling FROM ({{ lines }}) AS line) AS line
+        FROM (
+            FROM spelled_lines
+            UNION ALL
+            SELECT cart, segment_name, {{ spelling("ancestor") }}
+            FROM spelled_lines
+            JOIN (SELECT {{ spelling("item") }} AS spelling, ancestor FROM {{ prefix }}stored_ancestors WHERE {{ in_run }}) USING (spelling)
+        ) AS line
         JOIN (FROM {{ prefix }}segments WHERE {{ in_run }}) AS part
             ON part.segment COLLATE "binary" IS NOT DISTINCT FROM segment_name
         LEFT JOIN (SELECT item_id, {{ spelling("item") }} AS spelling FROM {{ prefix }}stored_items) USING (spelling)
@@ -89,7 +99,7 @@ WITH
             FROM ({{ measures.measured(counted) }})
             WHERE NOT (consequent_size > 1 AND (SELECT has_single_consequents FROM chosen_run))
                 AND NOT (
-                    is_redundant AND size > consequent_size + 1 AND (SELECT is_complete FROM chosen_run)
+                    is_redundant AND size > consequent_size + 1 AND (SELECT has_all_rules FROM chosen_run)
                     AND (best_general_confidence > consequent_support OR consequent_count = n_baskets)
                 )
         )
@@ -176,20 +186,11 @@ WITH
             GROUP BY cart_id
         )
     ),
-    {# Where an item is not stored by itself, its commonest stored itemset stands in for it. #}
     popular AS MATERIALIZED (
         SELECT
             segment_id, item_id,
-            row_number() OVER (PARTITION BY segment_id ORDER BY most DESC, item COLLATE "binary" ASC) AS position
-        FROM (
-            SELECT segment_id, item_id, max(count) AS most
-            FROM (
-                SELECT segment_id, unnest(item_ids) AS item_id, count
-                FROM run_itemsets
-                WHERE len(item_ids) = 1 OR NOT (SELECT is_complete FROM chosen_run)
-            )
-            GROUP BY segment_id, item_id
-        )
+            row_number() OVER (PARTITION BY segment_id ORDER BY count DESC, item COLLATE "binary" ASC) AS position
+        FROM (SELECT segment_id, item_ids[1] AS item_id, count FROM run_itemsets WHERE len(item_ids) = 1)
         JOIN {{ prefix }}stored_items USING (item_id)
     ),
     offered AS MATERIALIZED (SELECT * FROM by_rule JOIN offers USING (place)),

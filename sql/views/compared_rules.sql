@@ -106,7 +106,7 @@ SELECT
         {% for side, has_it in sides %}
         WHEN NOT {{ has_it }} THEN CASE
             WHEN len(items) > CAST({{ side }}settings ->> 'max_size' AS BIGINT) THEN 'other'
-            WHEN coalesce({{ side }}count < {{ side }}min_count, {{ completeness.is_complete(side ~ "settings") }}) THEN 'support'
+            WHEN coalesce({{ side }}count < {{ side }}min_count, {{ completeness.has_all_itemsets(side ~ "settings") }}) THEN 'support'
             WHEN {{ side }}confidence < CAST({{ side }}settings ->> 'min_confidence' AS DOUBLE) THEN 'confidence'
             WHEN {{ side }}lift < CAST({{ side }}settings ->> 'min_lift' AS DOUBLE) THEN 'lift'
             ELSE 'other'

@@ -15,7 +15,7 @@ WITH RECURSIVE
             count, antecedent_count, consequent_count, n_baskets, n_items, n_segments, size, leverage, confidence
         FROM ({{ measures.measured(counted) }})
         WHERE CASE WHEN is_redundant THEN false ELSE confidence_low > best_general_confidence END
-            AND (consequent_size = 1 OR run_id IN (SELECT run_id FROM {{ prefix }}runs WHERE NOT {{ completeness.has_single_consequents() }}))
+            AND (consequent_size = 1 OR run_id IN (SELECT run_id FROM {{ prefix }}runs WHERE NOT {{ completeness.has_single_consequents(ties=true) }}))
         {% if pool %}
         ORDER BY {{ in_order }}
         LIMIT {{ pool }}

@@ -7,7 +7,7 @@ top := 5, job := NULL, run := NULL, segment := '', schema := 'ruleduck') AS TABL
 WITH
     given_lines AS ({{ given }}),
     given_options AS (SELECT job::VARCHAR AS of_job, run::BIGINT AS of_run, segment::VARCHAR AS of_segment, top::INTEGER AS most),
-    {% for table in ("runs", "latest_runs", "segments", "stored_items", "stored_itemsets", "stored_rules") %}
+    {% for table in ("runs", "latest_runs", "segments", "stored_ancestors", "stored_items", "stored_itemsets", "stored_rules") %}
     ruleduck_{{ table }} AS NOT MATERIALIZED (FROM query_table(schema || '.{{ table }}')){{ "," if not loop.last }}
     {% endfor %}
 {% set run %}

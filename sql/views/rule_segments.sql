@@ -16,7 +16,7 @@
         CASE WHEN most IS NOT NULL THEN coalesce(whole.count, 0) END AS fewest,
         CASE WHEN most IS NOT NULL THEN antecedent.count END AS trials
     FROM found
-    JOIN (FROM segments WHERE n_items > 0) AS part ON part.run_id = found.run_id
+    JOIN (FROM segments WHERE NOT is_too_small) AS part ON part.run_id = found.run_id
     {% for side, ids in (("whole", "item_ids"), ("antecedent", "antecedent_ids"), ("consequent", "consequent_ids")) %}
     LEFT JOIN run_itemsets AS {{ side }}
         ON {{ side }}.run_id = found.run_id AND {{ side }}.segment_id = part.segment_id AND {{ side }}.item_ids = found.{{ ids }}
@@ -24,7 +24,7 @@
 ){% endset %}
 WITH
     segmented AS (
-        SELECT job, run_id, {{ completeness.is_complete() }} AS is_complete
+        SELECT job, run_id, {{ completeness.has_all_itemsets() }} AS is_complete
         FROM latest_runs
         WHERE list_contains(json_keys(settings), 'by')
     ),

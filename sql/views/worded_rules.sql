@@ -17,6 +17,7 @@ SELECT
     rank,
     {{ percent("confidence") }} || ' of the ' || format('{:,}', antecedent_count) || ' baskets with '
         || {{ in_words("antecedent_labels") }} || ' also have ' || {{ in_words("consequent_labels") }}
-        || ', against ' || {{ percent("consequent_support") }} || ' of all baskets.' AS summary,
+        || ', against ' || {{ percent("consequent_support") }} || ' of all baskets'
+        || CASE WHEN segment = '' THEN '' ELSE ' in ' || coalesce(segment, 'the NULL segment') END || '.' AS summary,
     * EXCLUDE (job, run_id, segment, rank)
 FROM ({% with has_log_p = true %}{% include "views/named_rules.sql" %}{% endwith %})

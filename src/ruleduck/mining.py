@@ -81,5 +81,6 @@ def _find(source: Any, tracker: Tracker) -> RunRows | None:
         itemsets=patterns.stored_itemsets,
         rules=patterns.rules,
         evidence=patterns.evidence,
+        ancestors=lines.ancestors,
         left_out=map(dataclasses.asdict, journal.left_out),
     )

@@ -29,6 +29,9 @@ def expected(data, min_count, keep="all", max_size=None, drop_redundant=False, *
     def is_wanted(items):
         has_sides = all(set(side) & set(items) for side in (left, right) if side)
         is_allowed = not (left and right) or set(items) <= {*left, *right}
+        has_sides &= not left or len(set(items) - set(left)) <= (
+            options.get("max_consequent") or 99
+        )
         return has_sides and is_allowed and set(needed) <= set(items)
 
     itemsets = {
@@ -238,3 +241,31 @@ def test_a_chosen_support_mines_every_segment_of_over_a_hundred_baskets():
     lines = in_segments({"a": baskets("xy*900"), "b": baskets("xy*130"), "c": baskets("xy*9")})
     run = ruleduck.mine(lines, by="store")
     assert {row["segment"] for row in run.rules} == {"a", "b"}
+
+
+def test_an_antecedent_bounds_the_size_of_the_search():
+    data = [list(range(60))] * 2 + [[0]]
+    run = ruleduck.mine(data, min_count=2, antecedent="0", max_consequent=1, min_confidence=0.5)
+    assert run.n_rules == 59
+    assert [row["items"] for row in run.itemsets if row["is_closed"]] == [["0"]]
+
+
+def test_top_with_closed_itemsets_finishes_where_all_would_not():
+    run = ruleduck.mine([list(range(40))] * 2, keep="closed", max_consequent=1, top=5)
+    assert (run.n_itemsets, run.n_rules, run.min_count) == (1, 5, 2)
+
+
+def test_top_does_not_search_below_the_customers_that_it_needs():
+    lines = [{"basket": key, "item": item, "who": key} for key in (1, 2) for item in range(60)]
+    assert (
+        ruleduck.mine(pa.Table.from_pylist(lines), top=3, customer="who", min_customers=3).n_rules
+        == 0
+    )
+
+
+@pytest.mark.parametrize("options", [{"consequent": "g"}, {"keep": "maximal"}, {"keep": "closed"}])
+def test_steering_changes_neither_what_is_popular_nor_the_number_of_items(route, options):
+    lines = in_segments({"north": baskets("gt*3 ma*2 mb*2 mc*2 b*3"), "south": baskets("ab*4")})
+    run = ruleduck.mine(lines, by="store", min_count=2, min_confidence=1, **options)
+    assert [row["n_items"] for row in run.segments] == [6, 2]
+    assert [row["item"] for row in run.recommend("z", segment="north", top=2)] == ["m", "b"]

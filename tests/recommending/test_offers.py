@@ -94,7 +94,7 @@ def test_each_cart_gets_the_rules_of_its_segment(caplog):
     carts = as_lines({store: baskets("p") for store in (*shops, "new")})
     found = {row["store"]: row["item"] for row in run.recommend(carts=carts)}
     assert found == {"x": "q", "y": "r", None: "s"}
-    assert '1 cart of segments that run 1 does not have, such as "new"' in caplog.text
+    assert '1 cart of segments that run 1 did not mine, such as "new"' in caplog.text
     assert items_of(run.recommend("p", segment="y")) == ["r"]
     assert items_of(run.recommend(carts=[["p"]], segment="y")) == ["r"]
     assert items_of(query(run, "FROM ruleduck.recommend(['p'], segment := NULL)")) == ["s"]

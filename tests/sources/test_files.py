@@ -214,3 +214,7 @@ def test_one_untidy_cell_at_the_very_end_is_still_trimmed(tmp_path, source, last
     (tmp_path / "b.csv").write_bytes(rows.encode())
     run = ruleduck.mine(source, min_count=1, encoding="utf-8")
     assert [row["items"] for row in run.itemsets] == [["tea"], ["green tea"]]
+
+
+def test_a_line_that_is_all_there_is_again_and_again_is_no_header():
+    assert read(saved("twice.csv", "tea,milk,jam\n" * 2)) == ["jam+milk+tea"] * 2

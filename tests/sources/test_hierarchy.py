@@ -126,3 +126,11 @@ def test_groups_work_with_labels_constraints_revenue_and_baskets():
 def test_a_hierarchy_that_cannot_be_used_is_refused(options, message):
     with pytest.raises(ruleduck.InputError, match=message):
         ruleduck.mine(saved("sales.csv", SALES), **options)
+
+
+@pytest.mark.parametrize("level", [None, "aisle"])
+def test_a_cart_holds_the_groups_of_its_items(level):
+    run = ruleduck.mine(saved("sales.csv", SALES), hierarchy="aisle", level=level, min_count=1)
+    offers = list(run.recommend("tonic", top=9))
+    assert "drinks" not in [row["item"] for row in offers]
+    assert "{drinks} => {bread}" in [row["rule"] for row in offers]

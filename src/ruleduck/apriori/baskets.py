@@ -22,6 +22,8 @@ MOST_MASKS = 4
 # Keys that are dense integers can be counted in an array, which is twice as fast.
 FEWEST_LINES_PER_CELL = 8
 MOST_CELLS = 8_000_000
+# No constraint leaves these uncounted, as recommendations are filled up with them.
+POPULAR_ITEMS = 20
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,7 @@ class Baskets:
     items: Items
     wanted: Mapping[str, list[list[str]]]
     ancestors: pa.Table | None
+    """`item` and `ancestor`, for each two that must not share an itemset."""
 
     @property
     def needed_groups(self) -> list[list[str]]:
@@ -134,6 +137,7 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
         most_masks=MOST_MASKS,
         mask_bits=MASK_BITS,
         has_companions=bool(groups),
+        n_popular=POPULAR_ITEMS,
     )
     coded = engine.fetch("baskets/item_names")
     n_masks = _masks_needed(coded, segments)
@@ -152,9 +156,8 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
         _keep_evidence(engine, lines, journal)
     if not (items.counts >= segments.min_counts.take(items.segments)).any():
         _explain_empty_result(engine, lines, segments, journal)
-    return Baskets(
-        settings, lines.key, n_masks, census, segments, items, lines.wanted, lines.ancestors
-    )
+    ancestors = None if settings.level else lines.ancestors
+    return Baskets(settings, lines.key, n_masks, census, segments, items, lines.wanted, ancestors)
 
 
 def _segments(
@@ -224,9 +227,6 @@ def _explain_empty_result(
     engine: Engine, lines: Lines, segments: Segments, journal: Journal
 ) -> None:
     if (segments.min_counts == thresholds.NEVER).all() and len(segments):
-        return
-    if lines.wanted:
-        journal.notice("No frequent itemset has the items that were asked for.")
         return
     found = engine.fetch("baskets/best_item", lines=lines, segments=segments.to_arrow())
     if not len(found):

@@ -33,7 +33,9 @@ class Budget:
     def min_counts(self) -> Ints:
         return self._min_counts_at(self.rung)
 
-    def admit(self, levels: Sequence[Level], parts: Iterable[Level]) -> Level:
+    def admit(
+        self, levels: Sequence[Level], parts: Iterable[Level], last_size: int | None
+    ) -> Level:
         """The next level, without what no longer reaches the threshold."""
         held: list[Level] = []
         for part in parts:
@@ -42,7 +44,7 @@ class Budget:
                 self._climb([*levels[1:], *held])
                 held = [each[self._reach(each, self.min_counts)] for each in held]
         level = Level.joined(held)
-        is_joined_next = 1 < level.size != self._settings.searched_size
+        is_joined_next = 1 < level.size != last_size
         self._climb([*levels[1:], level], level if is_joined_next else None)
         return level[self._reach(level, self.min_counts)]
 

@@ -1,6 +1,6 @@
 """Proposes the next level: join siblings, prune by subsets, and infer what counts it can."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,7 +34,11 @@ class Batch:
 class Candidates:
     """The candidates above a level, in order and in batches. It can be iterated again."""
 
-    def __init__(self, level: Level, below: Level, baskets: Baskets) -> None:
+    def __init__(
+        self, level: Level, below: Level, baskets: Baskets, needed: Sequence[Flags] = ()
+    ) -> None:
+        """For each of `needed`, one of a candidate's two parents must be flagged."""
+        self._needed = needed
         self._level, self._threads = level, baskets.settings.threads
         self._index = Index(level, len(below), len(baskets.items))
         cells = level.later_siblings * (level.size + 1)
@@ -55,7 +59,11 @@ class Candidates:
     def _join(self, run: slice) -> tuple[Ints, Ints]:
         """Pair each itemset with the later ones that differ from it only in their last item."""
         lefts, partners = np.arange(run.start, run.stop), self._level.later_siblings[run]
-        return np.repeat(lefts, partners), ranges(lefts + 1, partners)
+        left, right = np.repeat(lefts, partners), ranges(lefts + 1, partners)
+        for flags in self._needed:
+            is_wanted = flags.take(left) | flags.take(right)
+            left, right = left[is_wanted], right[is_wanted]
+        return left, right
 
     def _prune(self, left: Ints, right: Ints) -> Ints:
         """The subsets of those candidates whose subsets are all frequent."""

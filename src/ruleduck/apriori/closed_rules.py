@@ -52,7 +52,7 @@ class ClosedRules:
         standing_for = np.full(len(closures.counts), -1)
         self._kept: list[Ints] = []
         for generators, items in closures.closures_by_size():
-            if items.shape[1] > (settings.max_size or items.shape[1]):
+            if items.shape[1] >= (constraints.searched_size or np.inf):  # Not known to be whole.
                 break
             is_allowed = constraints.allowed.take(ranks).take(items).all(axis=1)
             generators, items = generators[is_allowed], items[is_allowed]
@@ -62,6 +62,7 @@ class ClosedRules:
                 is_kept &= closures.is_maximal[generators]
             if items.shape[1] and is_kept.any():
                 self._kept.append(items[is_kept])
+        self._singles = closures.items[closures.sizes[closures.sources] == 0, None]
         self._lattice = Lattice(closures, standing_for)
 
     def patterns(self, settings: Settings) -> Patterns:
@@ -69,7 +70,7 @@ class ClosedRules:
         batches = [rules for same_size in found for rules in same_size]
         parts = [part.T for rules in batches for part in (rules.antecedents, rules.consequents)]
         wholes = [np.sort(np.vstack([each.antecedents, each.consequents]).T) for each in batches]
-        itemsets, ids = self._numbered([*parts, *wholes])
+        itemsets, ids = self._numbered([*parts, *wholes, self._singles])
         sides, whole_ids = iter(ids[: len(parts)]), iter(ids[len(parts) :])
 
         tables = []

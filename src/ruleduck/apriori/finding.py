@@ -100,21 +100,25 @@ class Finder:
             patterns = top.first_rules(patterns, settings.top, len(self._baskets.segments))
         if settings.has_evidence and not settings.min_customers:
             patterns = self._with_evidence(patterns)
+        if self._baskets.wanted and not patterns.n_kept:
+            self._journal.notice("No frequent itemset has the items that were asked for.")
         reports = [
             replace(report, frequent=frequent)
             for report, frequent in zip(self._reports, [*self._sizes, 0], strict=False)
         ]
         return Found(self._baskets, patterns, reports)
 
-    def _route(self, has_support: bool) -> Callable[[Settings], Patterns]:
-        """Search, and return what derives the patterns."""
+    def _route(
+        self, has_support: bool, levels: list[Level] | None = None
+    ) -> Callable[[Settings], Patterns]:
+        """Search, unless the levels are known, and return what derives the patterns."""
         settings, n_baskets = self._baskets.settings, self._baskets.segments.n_baskets
         try:
-            levels = (
+            levels = levels or (
                 self._search(may_condense=True) if has_support else self._search_choosing_support()
             )
         except MostlyImplied:
-            if not settings.has_support:
+            if not (has_support or settings.has_support):
                 self._choose(**thresholds.lowest_support(settings, n_baskets))
         else:
             return Tables(self._baskets, self._constraints, levels).patterns
@@ -125,9 +129,8 @@ class Finder:
             return Tables(self._baskets, self._constraints, levels, closures.flags_at).patterns
         return ClosedRules(self._baskets, self._constraints, closures).patterns
 
-    def _search(self, floors: Ints | None = None, **steering: Any) -> list[Level]:
-        baskets = self._baskets if floors is None else self._baskets.at(floors)
-        search = Search(self._engine, baskets, self._constraints, self._journal, **steering)
+    def _search(self, **steering: Any) -> list[Level]:
+        search = Search(self._engine, self._baskets, self._constraints, self._journal, **steering)
         try:
             search.run(self._started, self._reports)
         except MostlyImplied:
@@ -164,27 +167,29 @@ class Finder:
     def _for_top(self, k: int) -> Patterns:
         """Lower the support until each segment has enough rules, holding no more than it takes."""
         baskets, settings = self._baskets, self._baskets.settings
-        least, best = baskets.segments.min_counts, np.zeros(len(baskets.segments), np.int64)
+        least = np.maximum(baskets.segments.min_counts, settings.min_customers or 0)
+        best = np.zeros(len(least), np.int64)
         np.maximum.at(best, baskets.items.segments, baskets.items.counts)
         floors = np.maximum(best // TOP_STEP, least)
         most = max(TOP_RULES_PER_WANTED * k * len(least), FEWEST_TOP_RULES)
         while True:
-            n_rungs = int(best.max(initial=0)) + 2
-            budget = Budget(baskets, most, n_rungs, partial(np.maximum, floors))
-            fits = most < min(settings.max_itemsets, settings.max_rules)
-            levels = self._search(floors, budget=budget if fits else None)
-            patterns = self._derive(Tables(baskets, self._constraints, levels).patterns)
-            reached = top.kth_counts(patterns, k, len(least))
-            is_done = (reached > 0) | (budget.min_counts == least)
+            self._baskets, levels = baskets.at(floors), None
+            if most < min(settings.max_itemsets, settings.max_rules):
+                n_rungs = int(best.max(initial=0)) + 2
+                budget = Budget(baskets, most, n_rungs, partial(np.maximum, floors))
+                levels, searched_at = self._search(budget=budget), budget.min_counts
+            else:
+                searched_at = floors
+            reached = top.kth_counts(self._derive(self._route(True, levels)), k, len(least))
+            is_done, was_raised = (reached > 0) | (searched_at == least), searched_at > floors
             if is_done.all():
                 break
-            was_raised = budget.min_counts > floors
             most *= TOP_GROWTH if was_raised.any() else 1
             lower = np.where(was_raised, floors, floors // TOP_STEP)
             floors = np.maximum(np.where(is_done, reached, lower), least)
-        self._baskets = baskets = baskets.at(np.maximum(reached, least))
-        levels = self._reaching(levels, baskets.segments.min_counts)
-        return self._derive(Tables(baskets, self._constraints, levels).patterns)
+        self._baskets = baskets.at(np.maximum(reached, least))
+        levels = levels and self._reaching(levels, self._baskets.segments.min_counts)
+        return self._derive(self._route(True, levels))
 
     def _derive(self, patterns_at: Callable[[Settings], Patterns]) -> Patterns:
         self._journal.starting("Deriving rules")

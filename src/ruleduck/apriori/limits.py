@@ -36,9 +36,14 @@ class ItemsetLimit:
     """Watches `levels` as the search appends to it."""
 
     def __init__(
-        self, engine: Engine, baskets: Baskets, levels: Sequence[Level], may_condense: bool
+        self,
+        engine: Engine,
+        baskets: Baskets,
+        levels: Sequence[Level],
+        last_size: int | None,
+        may_condense: bool,
     ) -> None:
-        self._may_condense = may_condense
+        self._last_size, self._may_condense = last_size, may_condense
         self._engine, self._baskets, self._levels = engine, baskets, levels
         self._settings, self._limit = baskets.settings, baskets.settings.max_itemsets
 
@@ -71,7 +76,7 @@ class ItemsetLimit:
         families = Counter(siblings[siblings > 1].tolist())
         for n_joined in range(2, min(max(families, default=0), MOST_ITEMS_ADDED) + 1):
             found.append(sum(n * math.comb(size, n_joined) for size, n in families.items()))
-        return found[: self._settings.searched_size]
+        return found[: self._last_size]
 
     def _safe_settings(self) -> str:
         """Settings under which the result fits even if every join of siblings is frequent."""

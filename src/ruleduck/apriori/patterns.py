@@ -75,10 +75,11 @@ class Patterns:
         return np.logical_and.reduceat(allowed.take(ranks), starts[:-1])
 
     def stored_itemsets(self, stored_ids: Ints) -> pa.Table:
-        """Those that are kept or that a rule needs, with the store's id for each name."""
+        """Single items, and those that are kept or that a rule needs, in the store's item ids."""
         rows = self.itemsets
         if self.n_kept < len(rows):
             is_needed = to_numpy(rows["is_kept"].cast(pa.int8())).astype(bool)
+            is_needed |= np.diff(self._flat[0]) == 1
             for side in SIDES:
                 is_needed[to_numpy(self.rules[side])] = True
             rows = rows.filter(to_arrow(is_needed))

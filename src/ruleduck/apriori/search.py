@@ -60,7 +60,9 @@ class Search:
         self.levels = [Level.roots(baskets.segments.n_baskets)]
         # Generators say nothing of an itemset that could not hold an item with its ancestor.
         may_condense = may_condense and baskets.settings.condenses and not baskets.ancestors
-        self._limit = ItemsetLimit(engine, baskets, self.levels, may_condense)
+        self._limit = ItemsetLimit(
+            engine, baskets, self.levels, constraints.searched_size, may_condense
+        )
 
     @property
     def min_counts(self) -> Ints:
@@ -68,7 +70,7 @@ class Search:
 
     def run(self, started: float, reports: list[LevelReport]) -> None:
         """Add levels until one has no candidates. The reports of an earlier search are added to."""
-        while len(self.levels) - 1 != self._baskets.settings.searched_size:
+        while len(self.levels) - 1 != self._constraints.searched_size:
             size = len(self.levels)
             if size > 1 and not self.levels[-1].later_siblings.any():
                 return
@@ -95,7 +97,7 @@ class Search:
         if self._budget is None or self._budget.is_exceeded:
             level = Level.joined(list(self._limit.admit(parts)))
         else:
-            level = self._budget.admit(self.levels, parts)
+            level = self._budget.admit(self.levels, parts, self._constraints.searched_size)
             self._baskets = self._baskets.at(self._budget.min_counts)
         if self._wholes is None:
             return self._constraints.without_dead_ends(self.levels, level)
@@ -113,7 +115,8 @@ class Search:
             if pairs.cost < by_covers + n_pairs * layouts.COST_PER_CANDIDATE:
                 self._n_candidates = n_pairs
                 return pairs.count()
-        candidates = Candidates(self.levels[-1], self.levels[-2], self._baskets)
+        needed = self._constraints.joinable(self.levels) if self._wholes is None else []
+        candidates = Candidates(self.levels[-1], self.levels[-2], self._baskets, needed)
         self._build_covers(candidates)
         return map(self._frequent, candidates)
 

@@ -32,7 +32,8 @@ def lowest_support(settings: Settings, n_baskets: Ints) -> dict[str, Number]:
         return {"min_support": max(share, LOWEST_SUPPORT)}
     if LOWEST_SUPPORT * most >= FEWEST_BASKETS:
         return {"min_support": LOWEST_SUPPORT}
-    return {"min_count": int(np.clip(most // 10, FEWEST_OF_FEW, FEWEST_BASKETS))}
+    fewest = FEWEST_BASKETS if settings.by else FEWEST_OF_FEW
+    return {"min_count": int(np.clip(most // 10, fewest, FEWEST_BASKETS))}
 
 
 def support_ladder(settings: Settings, n_baskets: Ints) -> list[dict[str, Number]]:

@@ -31,7 +31,7 @@ def print_first_screen(run: "ruleduck.Run") -> None:
     first = run.rules.filter(sort="leverage", limit=FIRST_RULES)
     click.echo(
         f"\nNo rule is reliable: among {counted(run.n_baskets, 'basket')}, chance or a simpler "
-        "rule could explain each. These most exceed chance:",
+        "rule could explain each. These come closest:",
         err=True,
     )
     _print_in_words(list(first))

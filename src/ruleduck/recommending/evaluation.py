@@ -26,7 +26,7 @@ from ruleduck.store.location import Store
 from ruleduck.templates import render
 from ruleduck.workspace import open_workspace
 
-RESOURCES = ("memory_limit", "threads")
+PASSED_ON = ("memory_limit", "threads", "ignore_case")
 
 
 @dataclass(frozen=True)
@@ -143,7 +143,7 @@ def _mining_of_training(
     workspace: Session, baskets: str, lines: Lines, settings: EvaluationSettings
 ) -> Callable[..., Run]:
     """The baskets are defined already, so only the options of the search are passed on."""
-    of_search = _names(Settings) - _names(BasketSettings) | set(RESOURCES)
+    of_search = _names(Settings) - _names(BasketSettings) | set(PASSED_ON)
     roles = {
         "basket": lines.basket_key,
         "item": "item",

@@ -58,13 +58,18 @@ def for_cart(
     with store.reading() as opened:
         known = Items(opened, run_id, mined)
         items = known.values_of(texts(name for name in names if name is not None))
-        segment = segment_of(opened, run_id, offering.segment)["segment"]
+        part = segment_of(opened, run_id, offering.segment)
+        segment = part["segment"]
         cart = opened.session.run(
             "SELECT 0 AS cart, $segment::VARCHAR AS segment_name, $items::VARCHAR[] AS items",
             {"segment": segment, "items": [*items, None]},
         )
         found = offers(opened, run_id, cart, offering.top)
-    if unknown := [item for item in items if item not in known.labels]:
+        sql = f"SELECT item FROM {opened.schema}.stored_ancestors WHERE run_id = $id"
+        grouped = set(opened.session.run(sql, {"id": run_id})["item"].to_pylist())
+    if part["is_too_small"]:
+        Journal().notice(f"Run {run_id} did not mine {quoted(segment)}, as it is too small.")
+    elif unknown := [item for item in items if item not in known.labels and item not in grouped]:
         Journal().notice(
             f"Run {run_id} has no rule for {listed(unknown)}; {known.hint(unknown[0])}"
         )
@@ -128,11 +133,12 @@ def _read(source: Any, settings: Settings, segment: str | None) -> tuple[pa.Tabl
 
 def _report_strangers(store: OpenStore, run_id: int, carts: pa.Table, found: pa.Table) -> None:
     segments = store.session.run(render("read/segments", schema=store.schema), {"run_id": run_id})
-    is_known = pc.is_in(carts["segment_name"], segments["segment"].combine_chunks())
+    mined = segments["segment"].filter(pc.invert(segments["is_too_small"]))
+    is_known = pc.is_in(carts["segment_name"], mined.combine_chunks())
     if strangers := carts["segment_name"].filter(pc.invert(is_known)).to_pylist():
         Journal().notice(
             f"Nothing is offered for {counted(len(strangers), 'cart')} of segments that run "
-            f"{run_id} does not have, such as {quoted(strangers[0])}."
+            f"{run_id} did not mine, such as {quoted(strangers[0])}."
         )
     elif len(found) and found["rule"].null_count == len(found):
         Journal().notice(

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 import pyarrow as pa
 
+from ruleduck.errors import InputError
+from ruleduck.options import flag_name
 from ruleduck.results import best
 from ruleduck.session import Session
 from ruleduck.store import export
-from ruleduck.store.filters import Filter, RuleFilter
-from ruleduck.store.location import Store
+from ruleduck.store.filters import EVIDENCE, Filter, RuleFilter
+from ruleduck.store.location import OpenStore, Store
 from ruleduck.templates import render
 
 if TYPE_CHECKING:
@@ -83,9 +85,18 @@ class Patterns(Rows):
         with self._store.reading(all_views=False) as store:
             sql = render(chosen.step, schema=store.schema, filter=chosen, counting=counting)
             values = {"run_id": self._run_id, **chosen.values()}
+            for measure in set(getattr(chosen, "measures", ())) & EVIDENCE.keys():
+                _check_evidence(store, self._run_id, measure)
             if isinstance(chosen, RuleFilter) and chosen.best:
                 values |= best.picks(store, self._run_id)
             yield store.session, sql, values
+
+
+def _check_evidence(store: OpenStore, run_id: int, measure: str) -> None:
+    sql = f"SELECT json_keys(settings) FROM {store.schema}.runs WHERE run_id = $id"
+    if set(store.session.value(sql, id=run_id)).isdisjoint(EVIDENCE[measure]):
+        option = flag_name(EVIDENCE[measure][0])
+        raise InputError(f"run {run_id} has no {measure}; mine with {option}")
 
 
 def held_rows(table: pa.Table) -> Rows:

@@ -209,6 +209,8 @@ class Run:
     @contextmanager
     def _lines(self, source: Any) -> Iterator[tuple[Session, Lines]]:
         settings = Settings.from_keywords(self.settings)
+        if settings.products == PYTHON_DATA:
+            raise InputError(f"run {self.run_id} had its products as {PYTHON_DATA}, which is gone")
         with (
             open_workspace(settings) as workspace,
             open_lines(self._source(source), settings, workspace, Journal()) as lines,

@@ -106,6 +106,5 @@ def grouped(
             f"such as {quoted(homeless[0])}; {effect}."
         )
     sql = f"({render('sources/grouped', paths=paths, labelled=bool(settings.label), **inputs)})"
-    if chosen:
-        return Grouped(sql)
-    return Grouped(sql, len(levels) + 1, workspace.run(render("sources/ancestors", paths=paths)))
+    ancestors = workspace.run(render("sources/ancestors", paths=paths, across=not chosen))
+    return Grouped(sql, 1 if chosen else len(levels) + 1, ancestors)

@@ -141,7 +141,7 @@ def _apparent_header(rows: Sequence[Row]) -> int | None:
     is_numbered = names == [str(number) for number in range(len(names))] and len(names) > 2
     is_matrix = {cell for row in body for cell in row[1:]} <= {"", "0", "1"}
     is_header = (
-        (bool(body) or not place)
+        (any(row != header for row in body) if body else not place)
         and sum(len(row) < reach(header) for row in body) <= max(len(body) // 10, len(body) > 4)
         and (is_numbered or is_matrix or not any(map(NUMBER.fullmatch, names)))
         and (is_numbered or _is_new(names, body, header))

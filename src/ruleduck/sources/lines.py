@@ -34,7 +34,7 @@ class Lines:
     copies: int = 1
     """How many lines each line as read has become, across the levels of a hierarchy."""
     ancestors: pa.Table | None = None
-    """`item` and `ancestor`, for each two that must not share an itemset."""
+    """`item` and `ancestor`, for each group of a hierarchy that an item is in."""
     wanted: Mapping[str, list[list[str]]] = field(default_factory=dict)
     """The items that each `--antecedent`, `--consequent` and `--containing` names."""
 

@@ -23,7 +23,12 @@ from ruleduck.options import (
 
 FILTERS, ORDER, RULE = "Filters", "Order", "Rule"
 P_VALUES = ("p_value", "adjusted_p_value")
-EVIDENCE = ("revenue", "customers", "top_customer_share", "anonymous_share", "adjusted_lift")
+# Each with the options that give it.
+EVIDENCE = {
+    "revenue": ("revenue", "price"),
+    **dict.fromkeys(("customers", "top_customer_share", "anonymous_share"), ("customer",)),
+    "adjusted_lift": ("adjust_for_size",),
+}
 RULE_MEASURES = (
     *("lift", "confidence", "support", "count", "leverage", "conviction", "improvement"),
     *("antecedent_support", "consequent_support", "confidence_low", "confidence_high"),

@@ -185,6 +185,15 @@ Table(
     Column("expected_count", Double),
 )
 
+# The groups that items were in, for a run with a hierarchy.
+Table(
+    "stored_ancestors",
+    metadata,
+    _required("run_id", Integer),
+    _required("item", String),
+    _required("ancestor", String),
+)
+
 # Models and subgroups.
 Table(
     "stored_models",

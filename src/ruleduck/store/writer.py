@@ -27,6 +27,7 @@ class RunRows:
     """Given the stored id of each of `items`."""
     rules: pa.Table
     evidence: pa.Table | None = None
+    ancestors: pa.Table | None = None
     left_out: Iterable[Mapping[str, Any]] = ()
 
 
@@ -40,8 +41,9 @@ def write_results(store: OpenStore, run_id: int, rows: RunRows) -> None:
     insert_table(store, "segments", run_id, rows.segments)
     insert_table(store, "stored_itemsets", run_id, rows.itemsets(_item_ids(store, rows.items)))
     insert_table(store, "stored_rules", run_id, rows.rules)
-    if rows.evidence:
-        insert_table(store, "stored_evidence", run_id, rows.evidence)
+    for table, optional in ("stored_evidence", rows.evidence), ("stored_ancestors", rows.ancestors):
+        if optional:
+            insert_table(store, table, run_id, optional)
     insert_rows(store, "levels", [{"run_id": run_id, **level} for level in rows.levels])
     if left_out := [{"run_id": run_id, **row} for row in rows.left_out]:
         insert_rows(store, "left_out", left_out)
