@@ -31,6 +31,25 @@ class Batch:
         return self.subsets[-1][self.needs_counting], self.subsets[-2][self.needs_counting]
 
 
+class _Partners:
+    """Each itemset's later siblings; or, for one that lacks a flag, just those that have it."""
+
+    def __init__(self, level: Level, flags: Flags | None) -> None:
+        self.lengths, self._starts = level.later_siblings, np.arange(1, len(level) + 1)
+        self._pool = None
+        if flags is not None:
+            flagged = np.flatnonzero(flags)
+            first, stop = np.searchsorted(flagged, [self._starts, self._starts + self.lengths])
+            self.lengths = np.where(flags, self.lengths, stop - first)
+            self._starts = np.where(flags, self._starts, len(level) + first)
+            self._pool = np.concatenate([np.arange(len(level)), flagged])
+
+    def pairs(self, run: slice) -> tuple[Ints, Ints]:
+        left = np.arange(run.start, run.stop).repeat(self.lengths[run])
+        right = ranges(self._starts[run], self.lengths[run])
+        return left, right if self._pool is None else self._pool.take(right)
+
+
 class Candidates:
     """The candidates above a level, in order and in batches. It can be iterated again."""
 
@@ -41,7 +60,8 @@ class Candidates:
         self._needed = needed
         self._level, self._threads = level, baskets.settings.threads
         self._index = Index(level, len(below), len(baskets.items))
-        cells = level.later_siblings * (level.size + 1)
+        self._partners = _Partners(level, min(needed, key=np.sum, default=None))
+        cells = self._partners.lengths * (level.size + 1)
         self._runs = runs_within(cells, CHUNK_CELLS)
         self._kept = list(self._batches()) if cells.sum() <= KEPT_CELLS else None
 
@@ -58,8 +78,7 @@ class Candidates:
 
     def _join(self, run: slice) -> tuple[Ints, Ints]:
         """Pair each itemset with the later ones that differ from it only in their last item."""
-        lefts, partners = np.arange(run.start, run.stop), self._level.later_siblings[run]
-        left, right = np.repeat(lefts, partners), ranges(lefts + 1, partners)
+        left, right = self._partners.pairs(run)
         for flags in self._needed:
             is_wanted = flags.take(left) | flags.take(right)
             left, right = left[is_wanted], right[is_wanted]

@@ -180,14 +180,18 @@ class Finder:
                 levels, searched_at = self._search(budget=budget), budget.min_counts
             else:
                 searched_at = floors
-            reached = top.kth_counts(self._derive(self._route(True, levels)), k, len(least))
+            patterns = self._derive(self._route(True, levels))
+            reached = top.kth_counts(patterns, k, len(least))
             is_done, was_raised = (reached > 0) | (searched_at == least), searched_at > floors
             if is_done.all():
                 break
+            self._journal.finished("That gave too few rules, so the support is lowered.")
             most *= TOP_GROWTH if was_raised.any() else 1
             lower = np.where(was_raised, floors, floors // TOP_STEP)
             floors = np.maximum(np.where(is_done, reached, lower), least)
         self._baskets = baskets.at(np.maximum(reached, least))
+        if (self._baskets.segments.min_counts == searched_at).all():
+            return patterns
         levels = levels and self._reaching(levels, self._baskets.segments.min_counts)
         return self._derive(self._route(True, levels))
 
