@@ -3,13 +3,12 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from ruleduck.apriori import evidence, thresholds, top
 from ruleduck.apriori.baskets import Baskets
@@ -17,12 +16,13 @@ from ruleduck.apriori.budget import Budget
 from ruleduck.apriori.closed_rules import ClosedRules
 from ruleduck.apriori.closures import Closures
 from ruleduck.apriori.constraints import Constraints
+from ruleduck.apriori.found import Found
 from ruleduck.apriori.level import Level, reaching
 from ruleduck.apriori.limits import MostlyImplied, TooManyRules
 from ruleduck.apriori.patterns import Patterns
 from ruleduck.apriori.search import LevelReport, Search
 from ruleduck.apriori.tables import Tables
-from ruleduck.arrays import Ints, arrow_table, to_numpy
+from ruleduck.arrays import Ints, to_numpy
 from ruleduck.engines import Engine
 from ruleduck.journal import Journal
 from ruleduck.options import flag_name
@@ -38,44 +38,6 @@ TOP_CONFIDENCE = Decimal("0.25")
 # How the search for the top rules lowers its support, and how much it may hold at first.
 TOP_STEP, TOP_GROWTH = 3, 8
 TOP_RULES_PER_WANTED, FEWEST_TOP_RULES = 20, 100_000
-
-
-@dataclass(frozen=True)
-class Found:
-    baskets: Baskets
-    """With the thresholds that the result has."""
-    patterns: Patterns
-    reports: Sequence[LevelReport]
-
-    @property
-    def min_count(self) -> int | None:
-        """The threshold, if the segments that were mined share one."""
-        min_counts = set(self.baskets.segments.min_counts.tolist()) - {thresholds.NEVER}
-        return min_counts.pop() if len(min_counts) == 1 else self.baskets.settings.min_count
-
-    def segments(self) -> pa.Table:
-        segments, items = self.baskets.segments, self.baskets.items
-        is_frequent = items.counts >= segments.min_counts.take(items.segments)
-        is_too_small = segments.min_counts == thresholds.NEVER
-        asked = thresholds.min_counts(segments.n_baskets, self.baskets.settings.min_support or 0)
-        return arrow_table(
-            segment_id=np.arange(len(segments)),
-            segment=segments.names,
-            n_baskets=segments.n_baskets,
-            min_count=np.where(is_too_small, asked, segments.min_counts),
-            n_items=np.bincount(items.segments[is_frequent], minlength=len(segments))
-            + items.n_passed_over,
-            is_too_small=is_too_small,
-        )
-
-    def items(self, labels: pa.Table | None) -> pa.Table:
-        """Each name by rank, with its label. A group of items has none but its name."""
-        names = shown = self.baskets.items.distinct_names
-        if labels is not None:
-            import pyarrow.compute as pc
-
-            shown = pc.coalesce(labels["label"].take(pc.index_in(names, labels["item"])), names)
-        return arrow_table(place=np.arange(len(names)), item=names, label=shown)
 
 
 class Finder:
@@ -134,14 +96,11 @@ class Finder:
         try:
             search.run(self._started, self._reports)
         except MostlyImplied:
-            self._finish(search)
+            search.drop_covers()
             raise
-        self._finish(search)
-        return self._reaching(search.levels, search.min_counts)
-
-    def _finish(self, search: Search) -> None:
         search.drop_covers()
         self._started = time.perf_counter()
+        return self._reaching(search.levels, search.min_counts)
 
     def _reaching(self, levels: Sequence[Level], min_counts: Ints) -> list[Level]:
         found = reaching(levels, min_counts.take(self._baskets.items.segments))
