@@ -84,7 +84,8 @@ def print_hit_rates(data: Path) -> None:
     print_header("settings", "rules", "hit rate", "lowest and highest seed")
     for settings in TRIALS:
         trials = [ruleduck.evaluate(path, **online, **settings, seed=n) for n in range(N_SEEDS)]
-        print_row([_flags(settings), f"{trials[0].n_rules:,}", *_rates(trials, "hit_rate")])
+        name = _flags(settings) or "the defaults"
+        print_row([name, f"{trials[0].n_rules:,}", *_rates(trials, "hit_rate")])
     print_row(["the most popular items", 0, *_rates(trials, "popular_hit_rate")])
 
 
