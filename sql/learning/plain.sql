@@ -6,6 +6,7 @@ SELECT [
         SELECT CASE
             WHEN bool_and(lower(cell) IN ('true', 'false')) THEN 'BOOLEAN'
             WHEN NOT coalesce(bool_and(regexp_matches(cell, '\d')), false) THEN 'VARCHAR'
+            WHEN bool_and(regexp_full_match(cell, '([01]?\d|2[0-3])(:[0-5]\d){1,2}')) THEN 'TIME'
             WHEN bool_and(regexp_full_match(cell, '0|-?[1-9]\d{0,17}')) THEN 'BIGINT'
             WHEN bool_and(regexp_full_match(cell, '-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]\d\d?)?'))
                 AND NOT bool_and(regexp_full_match(cell, '-?(\d+|[1-9]\d{0,2}\.\d{3})')) THEN 'DOUBLE'

@@ -30,7 +30,7 @@ FROM (
             {% if votes %}
             CASE
                 {% for test, says in rules[:-1] %}
-                WHEN CAST({{ inner }}prediction AS VARCHAR) = {{ says }} AND {{ test }} THEN {{ loop.index }}
+                WHEN {{ inner }}prediction = {{ says }} AND {{ test }} THEN {{ loop.index }}
                 {% endfor %}
                 WHEN true THEN {{ inner }}first
             END

@@ -18,7 +18,7 @@ filled AS NOT MATERIALIZED (FROM counts {{ "WHERE NOT isnan(value)" if is_float 
     FROM (
         SELECT {{ "CAST(value AS DOUBLE)" if kind == "number" else "epoch(value)" }} AS x, sum(n) AS n
         FROM filled
-        WHERE {{ "isfinite(value)" if is_float or kind != "number" else "true" }}
+        WHERE {{ "isfinite(value)" if is_float or kind not in ("number", "time") else "true" }}
         GROUP BY ALL
     )
     WINDOW rising AS (ORDER BY x ROWS UNBOUNDED PRECEDING)

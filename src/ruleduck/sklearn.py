@@ -26,7 +26,10 @@ Array = NDArray[Any]
 
 
 class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
-    """After `fit`, `rules_` has the rules, and `model_` prints as text and has `sql()`."""
+    """After `fit`, `rules_` has the rules, and `model_` prints as text and has `sql()`.
+
+    `notices_` has what the command would have said, such as which columns were left out.
+    """
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -52,10 +55,14 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
     def _fit(self, columns: dict[str, Any], y: Any, name: object, **fixed: str) -> None:
         check_consistent_length(next(iter(columns.values())), y)
         target = list(distinct_names([*columns, name if isinstance(name, str) else "y"]))[-1]
-        options = self.get_params() | fixed | {"target": target}
-        table = pa.table(columns | {target: y})
-        self.model_ = fit_source(table, LearnSettings.from_keywords(options), Journal())[1].model
-        self.rules_ = self.model_.rule_texts()
+        # A grid search hands over NumPy's own booleans and numbers.
+        given = {
+            k: v.item() if isinstance(v, np.generic) else v for k, v in self.get_params().items()
+        }
+        options = given | fixed | {"target": target, "column": list(columns)}
+        table, journal = pa.table(columns | {target: y}), Journal()
+        self.model_ = fit_source(table, LearnSettings.from_keywords(options), journal)[1].model
+        self.rules_, self.notices_ = self.model_.rule_texts(), journal.notices
 
     def _predictions(self, X: Any) -> pa.Table:
         check_is_fitted(self)
@@ -88,24 +95,33 @@ class _RuleClassifier(ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         name, y = getattr(y, "name", None), validate_data(self, y=y)
+        if y.dtype == object and any(each is None for each in y):
+            raise ValueError("y has missing values; leave those rows out")
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
-        names = pa.array(list(map(str, self.classes_)), pa.string())
-        columns = self._columns(X, reset=True)
-        self._fit(columns, names.take(labels), name, model=self._form, task="classification")
+        columns, y = self._columns(X, reset=True), self._class_values().take(labels)
+        self._fit(columns, y, name, model=self._form, task="classification")
         return self
+
+    def _class_values(self) -> pa.Array:
+        """Numbers and booleans stay so in the model's SQL. Classes that are floats are whole."""
+        kind = self.classes_.dtype.kind
+        if kind in "biuf":
+            return pa.array(self.classes_.astype(np.int64) if kind == "f" else self.classes_)
+        return pa.array(list(map(str, self.classes_)), pa.string())
 
     def predict(self, X: Any) -> Array:
         import pyarrow.compute as pc
 
-        predicted = self._predictions(X)["prediction"]
-        names = pa.array(list(map(str, self.classes_)))
+        predicted = self._predictions(X)["prediction"].cast(pa.string())
+        names = self._class_values().cast(pa.string())
         return np.asarray(self.classes_[pc.index_in(predicted, names).to_numpy()])
 
     def predict_proba(self, X: Any) -> Array:
         shares = self._predictions(X).columns[2:-2]
         by_name = dict(zip(self.model_.classes, shares, strict=True))
-        return np.column_stack([by_name[str(each)].to_numpy() for each in self.classes_])
+        names = self._class_values().cast(pa.string()).to_pylist()
+        return np.column_stack([by_name[name].to_numpy() for name in names])
 
 
 class RuleListClassifier(_RuleClassifier):

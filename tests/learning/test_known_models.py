@@ -173,3 +173,30 @@ def test_extreme_numbers_are_cut_where_they_differ():
     data = pa.table({"x": values * 4, "y": list("aababaac") * 4})
     run = ruleduck.learn(data, target="y", no_prune=True)
     assert predictions(run, x=values) == list("aababaac")
+
+
+@pytest.mark.parametrize("model", ["list", "set"])
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_gives_only_a_default(model, seed):
+    draw = np.random.default_rng(seed)
+    columns = {f"x{n}": draw.normal(size=2000) for n in range(6)}
+    columns |= {f"c{n}": draw.choice(list("abcdefgh"), 2000) for n in range(4)}
+    data = pa.table(columns | {"y": draw.choice(["p", "q"], 2000)})
+    run = ruleduck.learn(data, target="y", model=model, store=":memory:")
+    assert run.n_rules == 1
+    assert "better than chance" in run.notices[0]
+
+
+def test_a_set_of_fractional_classes_names_the_rule_that_won():
+    data = pa.table({"x": range(90), "y": [0.5] * 20 + [1.25] * 50 + [2.0] * 20})
+    run = ruleduck.learn(data, target="y", model="set", no_prune=True, store=":memory:")
+    found = run.predict(data).to_arrow()
+    assert found["prediction"] == data["y"]
+    assert all(row["rule"].endswith(f"y = {row['y']}") for row in found.to_pylist())
+
+
+def test_the_printed_trend_gives_the_predictions_far_from_zero():
+    data = pa.table({"x": [1.7e9 + n for n in range(100)], "y": [n / 3 for n in range(100)]})
+    trend, rule = str(ruleduck.learn(data, target="y", store=":memory:")).splitlines()
+    slope, constant = float(trend.split()[2]), -float(rule.split()[4])
+    assert slope * (1.7e9 + 30) + constant == pytest.approx(10, abs=0.01)

@@ -1,4 +1,5 @@
 import json
+from datetime import date, timedelta
 from pathlib import Path
 
 import duckdb
@@ -60,7 +61,7 @@ def test_new_rows_are_read_by_the_models_types():
         "03",
         "01",
     ]
-    with pytest.raises(ruleduck.InputError, match='"soon", where the model needs a date'):
+    with pytest.raises(ruleduck.InputError, match='"soon", which is not a date'):
         says("results.duckdb", write("new.csv", "day,n", "soon,1"))
 
 
@@ -76,11 +77,8 @@ def test_rows_without_a_target_are_skipped_and_counted():
     run = ruleduck.learn(
         pa.table({"x": range(6), "y": [1.5, None, float("nan"), 2, 3, 4]}), target="y"
     )
-    assert (run.n_rows, run.n_skipped_rows, run.notices) == (
-        6,
-        2,
-        ["Skipped 2 rows with no target."],
-    )
+    assert (run.n_rows, run.n_skipped_rows) == (6, 2)
+    assert run.notices[0] == "Skipped 2 rows with no target."
     assert sum(rule["count"] for rule in run.rules) == 4
 
 
@@ -109,7 +107,7 @@ def test_views_show_each_jobs_latest_run_beside_its_mining(dolphins, connection)
     points = "SELECT fp, tp FROM ruleduck.coverage_points WHERE is_latest AND class = 'yes'"
     path = [(0, 0), (4, 0), (4, 3), (5, 5)]
     assert rows(f"{points} ORDER BY run_id ASC, position ASC") == [*path, (1, 5)]
-    with pytest.raises(ruleduck.InputError, match="run 3 is of .*, not `ruleduck learn`"):
+    with pytest.raises(ruleduck.InputError, match=r"run 3 is of .*, not `ruleduck learn`"):
         ruleduck.open_model(connection, 3)
 
 
@@ -140,6 +138,7 @@ def test_the_commands(cli, sizes):
         ("learn --target y --cross-validate 41", "at most the 40 rows"),
         ("learn --target y --where x>9", "no rows"),
         ("learn --target y --conditions equals", 'did you mean "equal"?'),
+        ("learn --target y --shape baskets", "--shape"),
         ("subgroups", "give --target"),
         ("subgroups --target y --positive bigg", 'did you mean "big"?'),
         ("subgroups --target y --g 0", "above 0"),
@@ -168,6 +167,7 @@ def test_predict_names_a_column_that_is_absent_or_not_numbers(cli, sizes):
         "TIMESTAMPTZ '2026-01-01 00:00:00+02' + to_hours(i)",
         "TIMESTAMP '2026-01-01' + to_microseconds(7 * i)",
         "if(i = 99, DATE 'infinity', DATE '0001-01-01' + i::INTEGER)",
+        "TIME '06:00' + to_minutes(7 * i)",
         "(i / 7)::DECIMAL(18, 3)",
         "(i / 7)::FLOAT",
         "i * 1e-300",
@@ -187,3 +187,43 @@ def test_each_type_of_column_is_split_where_the_target_changes(connection, cell)
 def test_a_target_that_names_the_rows_is_refused():
     with pytest.raises(ruleduck.InputError, match="a different value in nearly every row"):
         ruleduck.learn(pa.table({"x": range(50), "y": [f"n{i}" for i in range(50)]}), target="y")
+
+
+@pytest.mark.parametrize("stray", ["<5", "#DIV/0!", "about 12", "unknown"])
+def test_one_stray_cell_among_many_numbers_or_dates_is_named(stray):
+    days = [date(2026, 1, 1) + timedelta(n) for n in range(1500)]
+    for cells in range(1500), days:
+        source = write("t.csv", "x,y", *(f"{cell},a" for cell in cells), f"{stray},b")
+        with pytest.raises(ruleduck.InputError, match=f'"{stray}".*--keep-text'):
+            ruleduck.learn(source, target="y")
+
+
+def test_codes_among_numbers_are_no_strays():
+    lines = [f"{n},{n},{n > 20}" for n in range(40)] * 3
+    run = ruleduck.learn(write("t.csv", "InvoiceNo,area,y", *lines, "C7,007,True"), target="y")
+    assert " in {" in str(run)
+
+
+@pytest.mark.parametrize(
+    ("form", "look"), [("{}", "numbers"), ("{}%", "percentages"), ("2026-01-{:02}", "dates")]
+)
+def test_amounts_that_stay_text_are_reported(form, look):
+    data = pa.table({"x": [form.format(n) for n in range(1, 31)] * 4, "y": ["a", "b"] * 60})
+    assert f'Took the {look} in "x" for names' in ruleduck.learn(data, target="y").notices[0]
+
+
+def test_times_of_day_in_a_file_have_an_order():
+    lines = [f"{hour}:{minute},{hour >= 12}" for hour in range(24) for minute in (15, 45)]
+    run = ruleduck.learn(write("t.csv", "x,y", *lines), target="y")
+    assert says(run, write("new.csv", "x", "9:00", "13:00:01")) == [False, True]
+
+
+def test_a_target_that_is_named_as_an_id_holds_classes():
+    data = pa.table({"x": range(120), "store_id": [100 + n // 10 for n in range(120)]})
+    assert ruleduck.learn(data, target="store_id").model.task == "classification"
+
+
+def test_known_conditions_read_only_the_columns_that_they_mention():
+    source = write("t.csv", "x,k,day,y", *(f"{n},{n},01/02/2026,{n > 20}" for n in range(40)))
+    run = ruleduck.subgroups(source, target="y", column="x", known="K > 30")
+    assert 0 < next(iter(run.subgroups))["unexpectedness"] < 1

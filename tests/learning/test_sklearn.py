@@ -1,5 +1,6 @@
 import pickle
 
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -36,3 +37,19 @@ def test_text_and_missing_values_need_no_encoding(convert):
     )
     assert len(fitted.rules_) == 2
     assert "= b" in fitted.rules_[0]
+
+
+@pytest.mark.parametrize("kind", [RuleListClassifier, RuleSetClassifier])
+@pytest.mark.parametrize("classes", [(9, 10), (False, True), (0.0, 1.0), ("no", "yes")])
+def test_the_sql_gives_classes_of_the_type_that_was_given(kind, classes):
+    frame, y = pd.DataFrame({"x": range(40)}), np.repeat(classes, 20)
+    fitted = kind().fit(frame, y)
+    found = duckdb.sql(f"SELECT {fitted.model_.sql()} FROM frame").fetchall()
+    assert [row[0] for row in found] == fitted.predict(frame).tolist() == y.tolist()
+
+
+def test_no_column_is_left_out_unnoticed():
+    frame = pd.DataFrame({"id": range(40), "source_file": np.repeat(["a", "b"], 20)})
+    fitted = RuleListClassifier(no_prune=np.False_).fit(frame, frame.id > 19)
+    assert "source_file" in fitted.rules_[0]
+    assert fitted.notices_[0].startswith('Left out "id"')

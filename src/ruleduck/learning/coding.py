@@ -1,13 +1,12 @@
 """Reads a source as examples. SQL surveys the columns, codes the rows and merges equal ones."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ruleduck.errors import InputError, LimitError, counted, quoted
+from ruleduck.errors import InputError, LimitError, counted, listed, quoted
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.learning import columns as kinds
 from ruleduck.learning.columns import Survey
@@ -16,8 +15,7 @@ from ruleduck.learning.examples import Column, Examples
 from ruleduck.learning.settings import ExampleSettings
 from ruleduck.session import blaming
 from ruleduck.settings import in_bytes
-from ruleduck.sources import values
-from ruleduck.sources.columns import bare, find_column, find_columns
+from ruleduck.sources.columns import find_column, find_columns
 from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import Relation, keep
 from ruleduck.templates import identifier, render
@@ -69,13 +67,16 @@ def read_examples(
             raise InputError(f"no column of {opened.name} is left to learn from")
         kinds.refuse_nested(opened, used)
         categories = set(find_columns(settings.categorical, available, opened.name))
-        if is_class is None and target in categories:
+        if target and is_class is None and (target in categories or kinds.is_named_id(target)):
             is_class = True
         categories |= {name for name in names if kinds.is_identifier(name, opened)}
         if not (settings.allows("cut") or settings.conditions == ("missing",)):
             categories |= set(names)
 
-        needed = list(available) if known else used
+        if gaps := [name for name in used if name in opened.gaps]:
+            journal.notice(f"Some files have no {listed(gaps)}, so it is missing in their rows.")
+        mentions = " ".join(known).replace('""', '"').lower()
+        needed = list(dict.fromkeys([*used, *(n for n in available if n.lower() in mentions)]))
         relation = opened if _is_columnar(opened) else opened.stored(workspace, needed)
         relation, notation = kinds.with_types(relation, needed, settings)
         if relation.is_text:  # Read the numbers just once.
@@ -95,10 +96,9 @@ def read_examples(
         listing = {name: name in categories for name in names}
         bins = settings.bins or min(max(ALL_BINS // max(len(names), 1), FEWEST_BINS), USUAL_BINS)
         surveys = kinds.survey(relation, listing, bins)
-        if opened.is_text:
-            meant = [each for each in surveys.values() if each.name not in categories]
-            for each in [*meant, *filter(None, [None if is_class else goal])]:
-                _refuse_spoilt_numbers(relation, each, settings)
+        meant = [each for each in surveys.values() if each.name not in categories]
+        for each in [*meant, *filter(None, [None if is_class else goal])]:
+            kinds.check_text(relation, each, opened.is_text, settings, journal)
         columns = kinds.choose_columns(surveys.values(), categories, journal)
         classes = _classes(goal, is_class, journal) if goal else ()
         if settings.memory_limit and in_bytes(settings.memory_limit) >= AMPLE_MEMORY:
@@ -111,22 +111,6 @@ def read_examples(
 def _is_columnar(relation: Relation) -> bool:
     """A Parquet file is quicker to scan a column at a time than to copy."""
     return relation.sql.startswith("read_parquet(")
-
-
-def _refuse_spoilt_numbers(relation: Relation, column: Survey, settings: ExampleSettings) -> None:
-    """One stray word would otherwise turn a column of amounts into a thousand categories."""
-    is_kept = bare(column.name) in map(bare, settings.keep_text)
-    if column.kind == "text" and column.n_values > kinds.FEW_VALUES and not is_kept:
-        numbers = [
-            each for each in column.common if re.fullmatch(r"-?(0|[1-9]\d*)([.,]\d+)?", each)
-        ]
-        words = [each for each in column.common if not re.search(r"\d", each)]
-        if words and len(numbers) > 0.9 * len(column.common):
-            blanked = kinds.without_blanks(relation, [column.name])
-            try:
-                values.refuse_stray_text(blanked, column.name, settings)
-            except InputError as error:
-                raise InputError(f"{error}, or --keep-text if these are names") from None
 
 
 def _classes(target: Survey, is_class: bool | None, journal: Journal) -> Sequence[str]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from ruleduck.errors import InputError, counted, listed
+from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.learning.conditions import NUMBERS, TIMES
 from ruleduck.learning.examples import Column
@@ -20,8 +20,13 @@ from ruleduck.templates import identifier, render
 
 MOST_VALUES = 1000
 # A column of more values than this, and nearly as many as rows, names the rows.
-FEW_VALUES, UNIQUE_SHARE = 20, 0.9
+FEW_VALUES, NEARLY_ALL = 20, 0.9
 NO_NUMBER = ("", "?", "-", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "None", "null", "NULL")
+LOOKS = {
+    "dates": r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3})[-/. ]\d{2,4})([T ].*)?",
+    "numbers": r"[-$€£]{0,2}(0|[1-9]\d*)([.,]\d+)*( ?€)?",
+    "percentages": r"-?\d+([.,]\d+)? ?%",
+}
 NOTATIONS = {"decimal": (",", "."), "date_order": ("dmy", "mdy")}
 # Narrower than `is_code`: for a learner, "stock" and "room_num" are amounts.
 IDENTIFIER = re.compile(
@@ -45,7 +50,7 @@ class Survey:
 
     @property
     def names_rows(self) -> bool:
-        return self.n_values > max(FEW_VALUES, UNIQUE_SHARE * self.n_filled)
+        return self.n_values > max(FEW_VALUES, NEARLY_ALL * self.n_filled)
 
 
 def kind_of(type_name: str) -> str:
@@ -53,7 +58,7 @@ def kind_of(type_name: str) -> str:
         return "number"
     if type_name.startswith("TIMESTAMP"):
         return "zoned" if "ZONE" in type_name else "timestamp"
-    return {"DATE": "date", "BOOLEAN": "boolean"}.get(type_name, "text")
+    return {"DATE": "date", "TIME": "time", "BOOLEAN": "boolean"}.get(type_name, "text")
 
 
 def is_blank(name: str) -> str:
@@ -88,15 +93,15 @@ def with_types(
     plain = relation.session.value(render("learning/plain", rows=blanked.sql, columns=written))
     casts, doubtful = {}, []
     for name, type_name in zip(written, plain, strict=True):
-        if type_name in ("BIGINT", "BOOLEAN") or (
-            type_name == "DOUBLE" and settings.decimal != "," and not IDENTIFIER.search(name)
+        if type_name in ("BIGINT", "BOOLEAN", "TIME") or (
+            type_name == "DOUBLE" and settings.decimal != "," and not is_named_id(name)
         ):
             casts[name] = f"CAST({identifier(name)} AS {type_name})"
         elif type_name != "VARCHAR":
             doubtful.append(name)
     casts |= {name: cast.sql for name, cast in values.casts(blanked, doubtful, settings).items()}
     for name in doubtful:
-        if name not in casts and is_code(name) and not IDENTIFIER.search(name):
+        if name not in casts and is_code(name) and not is_named_id(name):
             with suppress(InputError):
                 casts[name] = values.numbers(blanked, name, settings)
     notation = {"decimal": "."} if "DOUBLE" in plain and settings.decimal is None else {}
@@ -119,9 +124,13 @@ def usable_names(relation: Relation, settings: ExampleSettings, target: str | No
     ]
 
 
+def is_named_id(name: str) -> bool:
+    return bool(IDENTIFIER.search(name))
+
+
 def is_identifier(name: str, relation: Relation) -> bool:
     is_unnamed_first = relation.headings.get(name) == "" and name == next(iter(relation.columns()))
-    return bool(IDENTIFIER.search(name) or usual("row number", [name]) or is_unnamed_first)
+    return bool(is_named_id(name) or usual("row number", [name]) or is_unnamed_first)
 
 
 def survey(relation: Relation, listing: Mapping[str, bool], bins: int) -> dict[str, Survey]:
@@ -181,6 +190,52 @@ def refuse_nested(relation: Relation, names: Iterable[str]) -> None:
         )
 
 
+def check_text(
+    relation: Relation, column: Survey, is_file: bool, settings: SourceSettings, journal: Journal
+) -> None:
+    """Amounts or dates must not turn into a thousand categories unnoticed, as by one stray cell."""
+    is_kept = bare(column.name) in map(bare, settings.keep_text)
+    if column.kind != "text" or column.n_values <= FEW_VALUES or is_kept:
+        return
+    for look, pattern in LOOKS.items():
+        n_alike = sum(bool(re.fullmatch(pattern, each)) for each in column.common)
+        if n_alike > NEARLY_ALL * len(column.common):
+            try:
+                if is_file:
+                    _refuse_strays(relation, column.name, look, settings)
+            except InputError as error:
+                raise InputError(f"{error}, or --keep-text if these are names") from None
+            journal.notice(
+                f"Took the {look} in {quoted(column.name)} for names, as they are text; "
+                "to give them an order, cast them with --query."
+            )
+            return
+
+
+def _refuse_strays(relation: Relation, name: str, look: str, settings: SourceSettings) -> None:
+    filled = without_blanks(relation, [name])
+    if look == "dates" and values.stray_date(filled, name, settings)[0]:
+        refuse_stray_date(filled, name, settings)
+    if look == "numbers":
+        # 007 makes a column one of codes, and so does C536379 if its name says that it may be.
+        odd = r"^\D*$" if is_code(name) else r"[^\d.,]"
+        found = f"SELECT bool_or(regexp_matches({identifier(name)}, '{odd}')) FROM {filled.sql}"
+        if relation.session.value(found):
+            values.refuse_stray_text(filled, name, settings)
+
+
+def refuse_stray_date(relation: Relation, name: str, settings: SourceSettings) -> None:
+    if (stray := values.stray_date(relation, name, settings)[1]) is not None:
+        raise misfit(relation, name, stray, "a date")
+
+
+def misfit(relation: Relation, name: str, value: object, needed: str) -> InputError:
+    return InputError(
+        f"column {quoted(name)} of {relation.name} holds {quoted(value)}, which is not {needed}; "
+        "correct it, or give --missing if it stands for no value"
+    )
+
+
 def cut_between(low: float, high: float, kind: str, is_whole: bool) -> str:
     """A short value near the middle of a gap, which is at least `low` and below `high`.
 
@@ -192,8 +247,8 @@ def cut_between(low: float, high: float, kind: str, is_whole: bool) -> str:
     middle = low / 2 + high / 2
     if kind in TIMES:
         moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=max(low, middle // 1))
-        if kind == "date":
-            return moment.date().isoformat()
+        if kind in ("date", "time"):
+            return (moment.date() if kind == "date" else moment.time()).isoformat()
         return (moment if kind == "zoned" else moment.replace(tzinfo=None)).isoformat(" ")
     cut, reach = low, high / 4 - low / 4
     if reach and not (is_whole and high - low == 1):

@@ -12,7 +12,12 @@ IN, NOT_IN, AT_MOST, ABOVE = "in", "not in", "<=", ">"
 OPPOSITES = {IN: NOT_IN, NOT_IN: IN, AT_MOST: ABOVE, ABOVE: AT_MOST}
 # The kinds of column. A float is a number that was seen to hold NaN, which counts as missing.
 NUMBERS = ("number", "float")
-TIMES = {"date": "DATE", "timestamp": "TIMESTAMP", "zoned": "TIMESTAMP WITH TIME ZONE"}
+TIMES = {
+    "date": "DATE",
+    "time": "TIME",
+    "timestamp": "TIMESTAMP",
+    "zoned": "TIMESTAMP WITH TIME ZONE",
+}
 
 
 def sql_value(kind: str, value: str) -> str:

@@ -33,6 +33,8 @@ NOISY_SHARE, CAUTION = 0.1, 2
 # A cluster must explain this share of the variance, and some more for each nat of its conditions.
 CLUSTER_SHARE, CLUSTER_PRICE = 0.03, 0.002
 RESOLUTION = 1e-5
+# Among noise, the luckiest rule gains up to about this many times the nats of its conditions.
+LUCK = 1.2
 
 
 def sample_of(examples: Examples, size: int) -> tuple[Examples, float]:
@@ -94,6 +96,18 @@ def checked(bodies: list[Body], learner: Learner, everyone: Examples) -> list[Bo
     """Prune again on a larger sample: a rule may look pure only for the rows that were left out."""
     more = sample_of(everyone, CHECKING * len(learner.examples))[0]
     return prune_list(bodies, replace(learner, examples=more), Purity(more, "entropy"))
+
+
+def beats_chance(bodies: Sequence[Body], learner: Learner) -> bool:
+    """Whether the rules together, or one alone, gain clearly more than the luckiest among noise.
+
+    Once there is a pattern, doubtful rules help on average. With none, they would only mislead.
+    """
+    strict = replace(learner, price=learner.price * LUCK / PRICE)
+    judge = Purity(learner.examples, "entropy")
+    without = description_length([], strict, judge)
+    trials = (bodies, *([body] for body in bodies))
+    return any(description_length(each, strict, judge) < without for each in trials)
 
 
 def _dearer(learner: Learner, plenty: float) -> Learner:

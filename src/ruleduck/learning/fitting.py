@@ -10,6 +10,7 @@ from ruleduck.arrays import Floats, Ints
 from ruleduck.learning.covering import Learner, first_to_fire
 from ruleduck.learning.drafting import (
     PRICE,
+    beats_chance,
     checked,
     class_list,
     class_set,
@@ -88,6 +89,8 @@ def fit(examples: Examples, settings: LearnSettings, target: tuple[str, str] | N
             bodies = class_list(learner, heuristic)
             if sample is not examples:
                 bodies = checked(bodies, learner, examples)
+        if price and not beats_chance(bodies, learner):
+            bodies = []
     elif sample.numbers is not None:
         task, learner = "regression", learner_for([sample.numbers])
         bodies, terms = number_list(learner, sample.numbers, with_trend=not settings.no_trend)

@@ -1,10 +1,12 @@
 """A learnt model, as plain values: its text, its SQL, and its rules made exclusive."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ruleduck.errors import InputError, counted
 from ruleduck.learning.conditions import (
+    Condition,
     Conjunction,
     is_impossible,
     shown,
@@ -15,6 +17,8 @@ from ruleduck.learning.conditions import (
     text_of,
 )
 from ruleduck.learning.trend import Term
+
+SHOWN_DIGITS = 5
 
 
 @dataclass(frozen=True)
@@ -64,10 +68,13 @@ class Model:
     def label_of(self, rule: Rule) -> int:
         return max(self.commonest_first(), key=rule.class_counts.__getitem__)
 
+    def conditions(self) -> list[Condition]:
+        return [t for rule in self.rules for c in (rule.conditions, *rule.exceptions) for t in c]
+
     def columns(self) -> dict[str, str]:
         """The kind of each column that it reads."""
-        tests = [t for rule in self.rules for c in (rule.conditions, *rule.exceptions) for t in c]
-        return {each.column: each.kind for each in tests} | {t.column: t.kind for t in self.trend}
+        tested = {each.column: each.kind for each in self.conditions()}
+        return tested | {term.column: term.kind for term in self.trend}
 
     def predictions(self) -> list[str]:
         """What each rule says."""
@@ -75,7 +82,7 @@ class Model:
             return [self.classes[self.label_of(rule)] for rule in self.rules]
         if self.target is None:
             return [str(position) for position in range(1, len(self.rules) + 1)]
-        values = [_short(rule.value or 0) for rule in self.rules]
+        values = [_short(rule.value or 0, self._digits()) for rule in self.rules]
         return [f"trend + {each}".replace("+ -", "- ") for each in values] if self.trend else values
 
     def rule_texts(self) -> list[str]:
@@ -90,13 +97,20 @@ class Model:
     def __str__(self) -> str:
         lines = []
         if self.trend:
-            terms = " + ".join(f"{_short(t.slope)} * {shown(t.column)}" for t in self.trend)
+            digits = self._digits()
+            terms = " + ".join(f"{_short(t.slope, digits)} * {shown(t.column)}" for t in self.trend)
             lines.append(f"trend = {terms.replace('+ -', '- ')}")
         for place, (rule, text) in enumerate(zip(self.rules, self.rule_texts(), strict=True)):
             is_last = place == len(self.rules) - 1
             lead = {"list": "else ", "set": "otherwise " * is_last}.get(self.form, "")
             lines.append(f"{lead if place else ''}{text}  [{self._evidence(rule)}]")
         return "\n".join(lines)
+
+    def _digits(self) -> int:
+        """A column far from 0, such as a year, gives large terms that all but cancel."""
+        size = sum(abs(t.slope) * max(-t.low, t.high) for t in self.trend)
+        spread = sum(abs(t.slope) * (t.high - t.low) for t in self.trend)
+        return SHOWN_DIGITS + (max(int(math.log10(size / spread)), 0) if spread else 0)
 
     def _evidence(self, rule: Rule) -> str:
         rows = counted(rule.count, "row")
@@ -184,8 +198,8 @@ def sql_float(value: float) -> str:
     return written if "E" in written else f"{written}E0"
 
 
-def _short(value: float) -> str:
-    return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.5g}"
+def _short(value: float, digits: int = SHOWN_DIGITS) -> str:
+    return f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
 
 
 def _term_sql(term: Term) -> str:

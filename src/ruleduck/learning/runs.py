@@ -99,7 +99,11 @@ def fit_source(
             f"Searched a sample of about {counted(size, 'row')}, and counted on all; see --sample."
         )
     journal.starting("Learning rules")
-    return reading, fitting.fit(examples, settings, (target.name, target.kind) if target else None)
+    fit = fitting.fit(examples, settings, (target.name, target.kind) if target else None)
+    is_bare = not (fit.bodies or fit.model.trend or settings.no_prune or settings.max_rules == 0)
+    if is_bare and target and target.n_values > 1:
+        journal.notice("No rule does clearly better than chance, so there is only a default.")
+    return reading, fit
 
 
 def find_model(source: Any, settings: LearnSettings, journal: Journal) -> Outcome:

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from ruleduck.errors import InputError
 from ruleduck.options import Names, Number, number, one_of, option, path, switch, text, texts, whole
@@ -40,7 +40,14 @@ def class_name(value: object) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExampleSettings(SourceSettings):
+class TableSettings(SourceSettings):
+    """A learner's source is always a table, and never baskets, so its shape is no option."""
+
+    shape: ClassVar[str] = "attributes"  # type: ignore[misc]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExampleSettings(TableSettings):
     """Which columns conditions are made of, and what they are to explain."""
 
     target: str | None = option(text, "COLUMN", "The column to explain.", COLUMNS)
@@ -208,7 +215,7 @@ class SubgroupSettings(ExampleSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PredictSettings(SourceSettings):
+class PredictSettings(TableSettings):
     """How to read the new rows, and what to keep of them."""
 
     keep: Names = option(

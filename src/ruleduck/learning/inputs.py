@@ -1,0 +1,89 @@
+"""Reads the columns of new rows as a model knew them, however they are typed or spelt now."""
+
+from collections.abc import Collection
+
+from ruleduck.errors import quoted
+from ruleduck.journal import Journal
+from ruleduck.learning.columns import is_blank, kind_of, misfit, refuse_stray_date, without_blanks
+from ruleduck.learning.conditions import NUMBERS, TIMES
+from ruleduck.settings import SourceSettings
+from ruleduck.sources import values
+from ruleduck.sources.layout import cleaned
+from ruleduck.sources.relation import Relation, comparable, literal
+from ruleduck.templates import identifier, render
+
+
+def read_as(kind: str, relation: Relation, name: str, settings: SourceSettings) -> str:
+    """The SQL for a column, as the kind of number, time or flag that it was in training."""
+    column, found = identifier(name), kind_of(relation.columns()[name])
+    if kind in NUMBERS and found == "number":
+        return values.numbers(relation, name, settings)
+    if found == kind:
+        return column
+    filled = without_blanks(relation, [name]) if found == "text" else relation
+    if kind == "boolean":
+        number = f"TRY_CAST({column} AS DOUBLE)"
+        flag = f"coalesce(TRY_CAST({number} AS BOOLEAN), TRY_CAST(trim({_text(name)}) AS BOOLEAN))"
+        return _checked(relation, name, flag, "true or false")
+    if kind == "time":
+        return _checked(relation, name, f"TRY_CAST({column} AS TIME)", "a time of day")
+    if kind in NUMBERS:
+        flag = f"CASE lower({_text(name)}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END"
+        is_flag = _unread(relation, name, flag) is None
+        return flag if is_flag else _of_filled(values.numbers(filled, name, settings), name)
+    if found not in TIMES or found == "time":
+        refuse_stray_date(filled, name, settings)
+        cast = values.dates(filled, name, settings)
+        column = _of_filled(cast.sql, name) if cast else "NULL"
+    return f"CAST({column} AS {TIMES[kind]})"
+
+
+def read_as_text(relation: Relation, name: str, named: Collection[str], journal: Journal) -> str:
+    """The SQL for a column of categories, of which the model's rules name these.
+
+    A source may be unable to spell one as the model does: a number has lost the zeros of 007, a
+    flag its capitals, and a file's cell its blanks. Such a value gets the model's spelling back.
+    """
+    text, found = comparable(name, "VARCHAR"), kind_of(relation.columns()[name])
+    if found == "number":
+        text = f"CAST({values.numbers(relation, name, SourceSettings())} AS VARCHAR)"
+    if not named:
+        return text
+    sql = render(
+        "learning/spellings", rows=relation.sql, text=text, named=list(map(literal, named))
+    )
+    branches, doubts = [], []
+    for row in relation.session.rows(sql):
+        met, meant = row["met"], row["meant"]
+        if found != "text" or (relation.is_text and met == cleaned(meant)):
+            branches.append(f"WHEN {literal(met)} THEN {literal(meant)}")
+        elif not row["is_present"]:
+            doubts.append(f"{quoted(met)} and never {quoted(meant)}")
+    if doubts:
+        journal.notice(
+            f"Column {quoted(name)} holds {doubts[0]}, which the model names; "
+            "they count as different values."
+        )
+    return f"CASE {text} {' '.join(branches)} ELSE {text} END" if branches else text
+
+
+def _text(name: str) -> str:
+    return f"CAST({identifier(name)} AS VARCHAR)"
+
+
+def _of_filled(sql: str, name: str) -> str:
+    return f"CASE WHEN NOT {is_blank(name)} THEN {sql} END"
+
+
+def _unread(relation: Relation, name: str, reading: str) -> object:
+    """A value that is not blank, and that this SQL makes NULL."""
+    is_unread = f"NOT {is_blank(name)} AND ({reading}) IS NULL"
+    return relation.session.value(
+        f"SELECT min({_text(name)}) FROM {relation.sql} WHERE {is_unread}"
+    )
+
+
+def _checked(relation: Relation, name: str, reading: str, needed: str) -> str:
+    if (stray := _unread(relation, name, reading)) is not None:
+        raise misfit(relation, name, stray, needed)
+    return _of_filled(reading, name)
