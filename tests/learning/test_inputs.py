@@ -74,3 +74,7 @@ def test_one_of_several_files_that_lacks_a_column_is_named():
 def test_a_cell_that_is_no_flag_is_named():
     with pytest.raises(ruleduck.InputError, match=r'column "x" .* "maybe", which is not true or'):
         says(model_of([True, False]), file_of("x,n", "maybe,1"))
+
+
+def test_an_id_with_letters_is_unseen_where_all_were_numbers():
+    assert says(model_of([10, 20, 30], "zip"), file_of("zip,n", "10,1", "20,1", "AB1,1")) == "pqr"

@@ -4,7 +4,14 @@ from collections.abc import Collection
 
 from ruleduck.errors import quoted
 from ruleduck.journal import Journal
-from ruleduck.learning.columns import is_blank, kind_of, misfit, refuse_stray_date, without_blanks
+from ruleduck.learning.columns import (
+    is_blank,
+    is_named_id,
+    kind_of,
+    misfit,
+    refuse_stray_date,
+    without_blanks,
+)
 from ruleduck.learning.conditions import NUMBERS, TIMES
 from ruleduck.settings import SourceSettings
 from ruleduck.sources import values
@@ -27,6 +34,11 @@ def read_as(kind: str, relation: Relation, name: str, settings: SourceSettings) 
         return _checked(relation, name, flag, "true or false")
     if kind == "time":
         return _checked(relation, name, f"TRY_CAST({column} AS TIME)", "a time of day")
+    if kind in NUMBERS and found == "text" and is_named_id(name):
+        # An id that is no number is an unseen one, and so must equal none that a rule names.
+        whole = f"TRY_CAST({column} AS BIGINT)"
+        if _unread(relation, name, whole) is not None:
+            return _of_filled(f"coalesce(TRY_CAST({column} AS DOUBLE), 'infinity')", name)
     if kind in NUMBERS:
         flag = f"CASE lower({_text(name)}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END"
         is_flag = _unread(relation, name, flag) is None

@@ -14,6 +14,8 @@ from ruleduck.learning.vocabulary import Body
 # The rules of a set overlap, so each adds little by itself, and pays only this share of its cost.
 SET_PRICE = 0.1
 DEARER = 2
+# Moving a cut weighs each class, rule and range. With dozens of classes, it stays where it is.
+MOST_RECUT_CELLS = 300_000
 
 
 def description_length(bodies: Sequence[Body], learner: Learner, objective: Objective) -> float:
@@ -86,10 +88,11 @@ class _Slot:
         vocabulary, examples = self.learner.vocabulary, self.learner.examples
         for place, number in enumerate(body):
             column = vocabulary.column[number]
-            if not examples.columns[column].is_ordered:
+            n_groups, n_codes = self.without.shape[1], examples.columns[column].n_codes
+            is_too_large = self.without.size * n_codes > MOST_RECUT_CELLS
+            if is_too_large or not examples.columns[column].is_ordered:
                 continue
             rows = self.learner.covered(_one_short(body)[place], self.reach)
-            n_groups, n_codes = self.without.shape[1], examples.columns[column].n_codes
             keys = self.later[rows] * n_codes + examples.codes[column][rows]
             stats = self.objective.tally.by_group(rows, keys, n_groups * n_codes)
             cuts = np.arange(len(vocabulary))[vocabulary.relatives(number)]
