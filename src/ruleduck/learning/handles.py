@@ -64,7 +64,7 @@ class _Handle:
     @property
     def store(self) -> Path | Connection:
         """The file that holds the results, or the connection to their database."""
-        return self._store.place
+        return self._store.shared()
 
     @property
     def coverage_points(self) -> Rows:

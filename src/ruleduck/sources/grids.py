@@ -77,7 +77,7 @@ def data_rows(
         if len(row) < least or reach(row) > width:
             raise InputError(
                 f"line {line} of {owner} has {counted(len(row), 'cell')}, and the header has "
-                f"{width}; correct the line, or give --shape baskets if there is no header"
+                f"{width}; correct the line, or mine with --shape baskets if each line is a basket"
             )
         return [*row, *[""] * (width - len(row))][:width]
 
