@@ -1,10 +1,16 @@
+import math
+import os
 from dataclasses import dataclass
 
 import duckdb
 import pytest
 from shorthand import HARDWARE
 
+from ruleduck.apriori import baskets, layouts, pairs
 from ruleduck.cli.main import main
+
+# They need Java and several minutes, so they run only when asked for, as by .ci/spark.
+collect_ignore = [] if os.environ.get("RULEDUCK_TEST_SPARK") else ["spark"]
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +32,27 @@ def shop(tmp_path):
 def connection():
     with duckdb.connect() as connection:
         yield connection
+
+
+@pytest.fixture(params=["plain", "pairs then plain", "screened, projected", "hashed, projected"])
+def plan(request, monkeypatch):
+    """Forces each way of counting, and names the steps that must then run."""
+    plan = request.param
+    monkeypatch.setattr(pairs.PairCounter, "cost", math.inf if plan == "plain" else 0)
+    monkeypatch.setattr(
+        layouts, "projected_cost", lambda *_: 0 if "projected" in plan else math.inf
+    )
+    monkeypatch.setattr(pairs, "HASH_COST_PER_PAIR", -1e9 if "hashed" in plan else 1e9)
+    monkeypatch.setattr(pairs, "SCREEN_COST_PER_PAIR", -1e9 if "screened" in plan else 1e9)
+    for name, value in ("UNSHARED_PARTNERS", 3), ("FEWEST_SHARED_CELLS", 2), ("CHANCE_FILL", 1e9):
+        monkeypatch.setattr(pairs, name, value)
+    # Few enough that pairs have both common and rare partners.
+    monkeypatch.setattr(baskets, "MASK_BITS", 2)
+    monkeypatch.setattr(baskets, "MOST_MASKS", 2)
+    return {
+        "covers/items" if plan == "plain" else "pairs/count",
+        "covers/project" if "projected" in plan else "covers/items",
+    }
 
 
 @dataclass

@@ -3,6 +3,9 @@
 SELECT
     CAST(code AS INTEGER) AS code,
     count(*) AS count,
+    {% if spell.is_distributed %}
+    max(size) AS longest,
+    {% endif %}
     CAST(sum(size) AS BIGINT) AS summed_sizes
 FROM (
     SELECT {{ spell.below(array_size, "item") }} AS code, size

@@ -8,7 +8,10 @@
             position >> 6 AS word,
             {{ spell.bit("position & 63") }} AS position_bit
         FROM (
-            {% if segmented %}
+            {% if segmented and spell.is_distributed %}
+            {# Within each run of row ids, so that a large segment is not one task. #}
+            SELECT items, row_number() OVER (PARTITION BY segment, rowid >> 32 ORDER BY rowid) - 1 + (rowid >> 32 << 32) AS position
+            {% elif segmented %}
             SELECT items, row_number() OVER (PARTITION BY segment) - 1 + {{ rows.start if rows else 0 }} AS position
             {% else %}
             SELECT items, {{ spell.row_id() }} AS position

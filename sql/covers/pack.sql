@@ -9,7 +9,7 @@ words AS (
 )
 SELECT
     itemset,
-    CAST((word >> {{ width_bits }}) * 32 + scale AS INTEGER) AS block,
+    CAST((word >> {{ width_bits }}) * 32 + scale AS {{ spell.word_type() }}) AS block,
     {% for word in range(width) %}
     bit_or(CASE word & {{ width - 1 }} WHEN {{ word }} THEN bits ELSE 0 END) AS w{{ word }}{{ "," if not loop.last }}
     {% endfor %}

@@ -1,16 +1,8 @@
-{# In: the lines. Out: a row per spelling of an item, with the item that it counts as and its label.
+{# In: the `spellings`. Out: a row per spelling of an item, with the item that it counts as and its label.
    Both are the commonest; of equally common ones, the first in order. #}
 {% set same = "lower(spelling)" if settings.ignore_case else "spelling" %}
 WITH
-    pairs AS (
-        SELECT
-            CAST(item AS VARCHAR) AS spelling,
-            {{ "nullif(trim(CAST(label AS VARCHAR)), '')" if settings.label else "NULL::VARCHAR" }} AS name,
-            count(*) AS n_rows
-        FROM {{ lines }}
-        WHERE item IS NOT NULL
-        GROUP BY ALL
-    ),
+    pairs AS (SELECT spelling, nullif(trim(label), '') AS name, n_rows FROM {{ spellings }}),
     spellings AS (
         SELECT spelling, {{ same }} AS same, sum(n_rows) AS n_rows FROM pairs GROUP BY spelling
     ),

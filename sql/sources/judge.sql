@@ -1,4 +1,4 @@
-{# In: the lines, the catalog, and the items to $include and $exclude.
+{# In: the lines, and any `verdicts` on their items.
    Out: each line with `left_out`, the reason why it does not count, if there is one. #}
 {% set columns = key | join(", ") %}
 {% macro same_basket(other) -%}
@@ -7,37 +7,23 @@
 {% endfor %}
 {%- endmacro %}
 WITH
-    named AS NOT MATERIALIZED (
-        {% if catalog %}
-        SELECT line.* REPLACE (known.item AS item), known.left_out
+    named AS {{ spell.inlined() }} (
+        {% if verdicts %}
+        SELECT line.* {{ spell.without("item") }}, known.item, known.left_out
         FROM {{ lines }} AS line
-        LEFT JOIN (
-            SELECT
-                spelling,
-                item,
-                CASE
-                    WHEN item IS NULL THEN NULL
-                    {% if "exclude" in chosen %}
-                    WHEN item IN (SELECT unnest($exclude::VARCHAR[])) THEN 'excluded'
-                    {% endif %}
-                    {% if "include" in chosen %}
-                    WHEN item NOT IN (SELECT unnest($include::VARCHAR[])) THEN 'not_included'
-                    {% endif %}
-                END::VARCHAR AS left_out
-            FROM {{ catalog }}
-        ) AS known ON known.spelling = CAST(line.item AS VARCHAR)
+        LEFT JOIN {{ verdicts }} AS known ON known.spelling = CAST(line.item AS STRING)
         {% else %}
-        SELECT *, NULL::VARCHAR AS left_out FROM {{ lines }}
+        SELECT *, CAST(NULL AS STRING) AS left_out FROM {{ lines }}
         {% endif %}
     ),
     netted AS (
         {% if nets %}
-        SELECT line.* REPLACE (
+        SELECT
+            line.* {{ spell.without("left_out") }},
             CASE
                 WHEN refund.is_return THEN 'returns'
                 ELSE coalesce(line.left_out, unsold.left_out)
             END AS left_out
-        )
         FROM named AS line
         LEFT JOIN (
             SELECT {{ columns }}, true AS is_return
@@ -53,11 +39,11 @@ WITH
             HAVING coalesce(sum(CAST(quantity AS DECIMAL(28, 9))), 0) <= 0
         ) AS unsold ON {{ same_basket("unsold") }} AND line.item = unsold.item
         {% else %}
-        FROM named
+        SELECT * FROM named
         {% endif %}
     )
 {% if most %}
-SELECT line.* REPLACE (coalesce(large.left_out, line.left_out) AS left_out)
+SELECT line.* {{ spell.without("left_out") }}, coalesce(large.left_out, line.left_out) AS left_out
 FROM netted AS line
 LEFT JOIN (
     SELECT {{ columns }}, 'too_large' AS left_out
@@ -67,5 +53,5 @@ LEFT JOIN (
     HAVING count(DISTINCT item) > {{ most }}
 ) AS large ON {{ same_basket("large") }}
 {% else %}
-FROM netted
+SELECT * FROM netted
 {% endif %}

@@ -3,7 +3,7 @@ SELECT
     left_out AS reason,
     CAST(sum(n_rows) AS BIGINT) AS n_rows,
     count(*) FILTER (WHERE left_out IN ('returns', 'too_large')) AS n_baskets,
-    count(*) - n_baskets AS n_changed_baskets
+    count(*) FILTER (WHERE left_out NOT IN ('returns', 'too_large')) AS n_changed_baskets
 FROM (
     SELECT left_out, count(*) AS n_rows
     FROM {{ judged }}

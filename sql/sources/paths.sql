@@ -1,13 +1,9 @@
-{# In: the lines, and `products` unless the lines have the levels themselves.
+{# In: the items `sold`, and `products` unless those have the levels themselves.
    Out: a row for each item and its levels, with `nodes`: its path down to each level, or NULL
    from the first level that is missing. Across levels, a path that is also an item is marked. #}
 {% set columns = levels | join(", ") %}
 WITH
-    sold AS (
-        SELECT DISTINCT CAST(item AS VARCHAR) AS item{{ ", " ~ columns if not products }}
-        FROM {{ lines }}
-        WHERE item IS NOT NULL
-    ),
+    sold AS (FROM {{ sold }}),
     paths AS (
         SELECT
             item,

@@ -3,8 +3,8 @@
 {{ moment }} < {{ end }}{{ " AND " ~ moment ~ " >= " ~ start if start }}
 {%- endmacro %}
 
-{% macro day(moment, zone) -%}
-CAST({{ "timezone(" ~ zone ~ ", " ~ moment ~ ")" if zone else moment }} AS DATE)
+{% macro day(moment, zone, spell) -%}
+{{ spell.day_in_zone(moment, zone) if zone else "CAST(" ~ moment ~ " AS DATE)" }}
 {%- endmacro %}
 
 {% macro same_basket(key, other) -%}

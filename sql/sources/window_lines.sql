@@ -1,13 +1,13 @@
 {# In: the lines, and the baskets' starts.
    Out: every line of the baskets that start in the window, and its lines that have no key. #}
 {% import "sources/window.sql" as window %}
-SELECT line.* EXCLUDE (moment), kept.day
+SELECT line.* {{ spell.without("moment") }}, kept.day
 FROM {{ lines }} AS line
 JOIN (
-    SELECT *, {{ window.day("start", zone) }} AS day FROM {{ starts }} WHERE {{ window.inside("start", start, end) }}
+    SELECT *, {{ window.day("start", zone, spell) }} AS day FROM {{ starts }} WHERE {{ window.inside("start", start, end) }}
 ) AS kept ON {{ window.same_basket(key, "kept") }}
 UNION ALL
-SELECT * EXCLUDE (moment), {{ window.day("moment", zone) }}
+SELECT * {{ spell.without("moment") }}, {{ window.day("moment", zone, spell) }}
 FROM {{ lines }}
 WHERE {{ window.inside("moment", start, end) }}
     AND ({% for column in key if column != "segment" %}{{ " OR " if not loop.first }}{{ column }} IS NULL{% endfor %})

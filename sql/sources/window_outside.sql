@@ -8,7 +8,7 @@ SELECT
 FROM (
     SELECT count(*) AS n_rows
     FROM {{ lines }} AS line
-    SEMI JOIN (FROM {{ lines }} WHERE moment IS NULL) AS blank ON {{ window.same_basket(key, "blank") }}
+    SEMI JOIN (SELECT * FROM {{ lines }} WHERE moment IS NULL) AS blank ON {{ window.same_basket(key, "blank") }}
     GROUP BY {{ key | join(", ") }}
     HAVING count(moment) = 0
 )

@@ -3,23 +3,28 @@
 import dataclasses
 import time
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import pyarrow as pa
 
 from ruleduck.apriori.baskets import code_baskets
 from ruleduck.apriori.finding import Finder
+from ruleduck.engines import Engine
+from ruleduck.engines.cluster import Cluster, open_cluster
 from ruleduck.engines.duckdb import DuckDBEngine
-from ruleduck.errors import counted
+from ruleduck.engines.spark import SparkEngine
+from ruleduck.errors import InputError, counted
 from ruleduck.jobs.tracking import Tracker
 from ruleduck.journal import LeftOut
 from ruleduck.lifecycle import Attempt
 from ruleduck.options import keywords_of
 from ruleduck.results.run import Run
 from ruleduck.settings import Settings
-from ruleduck.sources import places
+from ruleduck.sources import places, spark
 from ruleduck.sources.definition import report_case
 from ruleduck.sources.lines import open_lines
+from ruleduck.sources.spark_relation import on_cluster
 from ruleduck.store.writer import RunRows
 from ruleduck.workspace import open_workspace
 
@@ -29,31 +34,56 @@ def mine(source: Any, **options: Any) -> Run:
     """Find frequent itemsets and association rules, and keep them in a store.
 
     `source` is a file, a pattern of files, a database's URL, a DuckDB connection or relation, a
-    data frame, an Arrow table, or a list of baskets.
+    data frame, an Arrow table, a list of baskets, or a Spark session or DataFrame.
     The options are those of `ruleduck mine`, spelled with underscores.
 
     >>> run = mine([["milk", "bread"], ["milk"]], min_count=1, min_confidence=1)
     >>> run.rules.to_arrow()["rule"].to_pylist()
     ['{bread} => {milk}']
     """
-    settings = Settings.from_keywords(options)
-    with Attempt("mine", source, settings) as attempt, Tracker(attempt, settings) as tracker:
-        row = tracker.commit(_find(source, tracker))
+    source, settings = _with_engine(source, options)
+    with (
+        Attempt("mine", source, settings) as attempt,
+        Tracker(attempt, settings) as tracker,
+        _cluster_for(source, settings) as cluster,
+    ):
+        row = tracker.commit(_find(source, tracker, cluster))
     is_reopened_by_address = places.is_named(source) and not places.is_url(source)
     is_spent = isinstance(source, Iterator | pa.RecordBatchReader)
     return Run.from_row(attempt.store, row, None if is_reopened_by_address or is_spent else source)
 
 
-def _find(source: Any, tracker: Tracker) -> RunRows | None:
+def _with_engine(source: Any, options: dict[str, Any]) -> tuple[Any, Settings]:
+    if places.is_on_spark(source):
+        if options.get("engine") == "duckdb":
+            raise InputError('--engine is "duckdb", and only Spark can read this source')
+        options = {**options, "engine": options.get("engine") or "spark"}
+    settings = Settings.from_keywords(options)
+    return spark.address(source) if settings.engine == "spark" else source, settings
+
+
+def _cluster_for(source: Any, settings: Settings) -> AbstractContextManager[Cluster | None]:
+    if settings.engine != "spark":
+        return nullcontext()
+    if spark.is_read_by_spark(source):
+        spark.check_settings(settings)
+    return open_cluster(settings, spark.session_of(source))
+
+
+def _find(source: Any, tracker: Tracker, cluster: Cluster | None) -> RunRows | None:
     """The run's rows, or None if the job has them already."""
     settings, journal, started = tracker.settings, tracker.journal, time.perf_counter()
+    reader = (
+        spark.SparkSource(source, cluster) if cluster and spark.is_read_by_spark(source) else None
+    )
     with open_workspace(settings) as workspace:
         journal.starting("Reading baskets")
-        with open_lines(source, settings, workspace, journal) as lines:
+        with open_lines(source, settings, workspace, journal, on_spark=reader) as lines:
             if not tracker.needs_mining(workspace, lines):
                 return None
-            engine = DuckDBEngine(workspace)
-            baskets = code_baskets(engine, lines, lines.settings, journal)
+            engine: Engine = SparkEngine(cluster) if cluster else DuckDBEngine(workspace)
+            placed = on_cluster(lines, cluster) if cluster else lines
+            baskets = code_baskets(engine, placed, lines.settings, journal)
         if lines.is_in_place:  # Only the items that may be frequent, as they cost no pass.
             report_case(baskets.items.distinct_names.to_pylist(), journal)
         found = Finder(engine, baskets, journal, started).find()

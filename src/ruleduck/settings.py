@@ -47,9 +47,12 @@ DEFAULT_STORE = "results.duckdb"
 DEFAULT_JOB = "default"
 # The settings that have no say in what a run finds.
 INCIDENTAL = (
-    *("store", "job", "engine", "memory_limit", "threads", "lock_timeout"),
+    *("store", "job", "engine", "master", "scratch", "memory_limit", "threads", "lock_timeout"),
     *("force", "min_baskets", "max_staleness", "keep_runs"),
 )
+ENGINES = ("duckdb", "spark")
+CATALOG = "catalog://"
+MASTER_HELP = "Where Spark runs, such as yarn or sc://host.  [default: this machine]"
 BINS = 4
 LOCK_TIMEOUT = 30
 MOST_THREADS = 1024
@@ -72,6 +75,19 @@ def memory_size(value: object) -> str:
     if in_bytes(str(value)) < LEAST_MEMORY:
         raise ValueError(f"it must be {LEAST_MEMORY // 10**6}MB or more")
     return str(value)
+
+
+def public_master(master: str) -> str:
+    """
+    >>> public_master("sc://spark.example:443/;token=secret")
+    'sc://spark.example:443/'
+    """
+    return without_login(master.partition(";")[0])
+
+
+def without_login(address: str) -> str:
+    """A name before the @ stays, as Azure's containers are written so."""
+    return re.sub(r"(://[^/:@]*):.*@", r"\1@", address)
 
 
 def encoding_name(value: object) -> str:
@@ -154,6 +170,8 @@ class SourceSettings(Options):
             for name, value in vars(self).items()
             if value is not None and value is not False and not (type(value) is tuple and not value)
         }
+        for name in {"master", "scratch"} & set(in_force):
+            in_force[name] = public_master(in_force[name])
         return json.dumps(in_force, default=_as_written, ensure_ascii=False)
 
 
@@ -341,7 +359,13 @@ class Settings(BasketSettings):
     )
     max_rules: int = option(whole(1), "N", "Refuse a result with more rules.", RESULTS, 100_000_000)
 
-    engine: str = option(one_of("duckdb"), "NAME", "What runs the SQL.", RESOURCES, "duckdb")
+    engine: str = option(
+        one_of(*ENGINES), "NAME", f"What runs the SQL: {' or '.join(ENGINES)}.", RESOURCES, "duckdb"
+    )
+    master: str | None = option(text, "URL", MASTER_HELP, RESOURCES)
+    scratch: str | None = option(
+        text, "URL", "A folder for Spark's scratch tables, which all its machines reach.", RESOURCES
+    )
 
     force: bool = option(switch, "", "Mine even if nothing has changed.", NIGHTLY, False)
     min_baskets: int | None = option(whole(1), "N", "Fail if there are fewer baskets.", NIGHTLY)
@@ -360,6 +384,9 @@ class Settings(BasketSettings):
         self.require("customer", by=("min_customers",))
         if self.min_support == 0:
             raise InputError("--min-support must be above 0; --min-count 1 keeps every itemset")
+        for name in ("master", "scratch"):
+            if getattr(self, name) and self.engine != "spark":
+                raise InputError(f"{flag_name(name)} needs --engine spark")
 
     @property
     def condenses(self) -> bool:

@@ -9,7 +9,6 @@ from shorthand import random_baskets
 
 import ruleduck
 from ruleduck.apriori import (
-    baskets,
     candidates,
     covers,
     improvement,
@@ -23,27 +22,6 @@ from ruleduck.apriori import (
 # Either side of a word, of a row of two words, and of the widest row.
 BLOCK = covers.WORD_BITS * covers.WIDEST_ROW
 BASKET_COUNTS = [1, 7, 63, 64, 65, 128, 129, BLOCK - 1, BLOCK, BLOCK + 1, 2 * BLOCK + 1]
-
-
-@pytest.fixture(params=["plain", "pairs then plain", "screened, projected", "hashed, projected"])
-def plan(request, monkeypatch):
-    """Forces each way of counting, and names the steps that must then run."""
-    plan = request.param
-    monkeypatch.setattr(pairs.PairCounter, "cost", math.inf if plan == "plain" else 0)
-    monkeypatch.setattr(
-        layouts, "projected_cost", lambda *_: 0 if "projected" in plan else math.inf
-    )
-    monkeypatch.setattr(pairs, "HASH_COST_PER_PAIR", -1e9 if "hashed" in plan else 1e9)
-    monkeypatch.setattr(pairs, "SCREEN_COST_PER_PAIR", -1e9 if "screened" in plan else 1e9)
-    for name, value in ("UNSHARED_PARTNERS", 3), ("FEWEST_SHARED_CELLS", 2), ("CHANCE_FILL", 1e9):
-        monkeypatch.setattr(pairs, name, value)
-    # Few enough that pairs have both common and rare partners.
-    monkeypatch.setattr(baskets, "MASK_BITS", 2)
-    monkeypatch.setattr(baskets, "MOST_MASKS", 2)
-    return {
-        "covers/items" if plan == "plain" else "pairs/count",
-        "covers/project" if "projected" in plan else "covers/items",
-    }
 
 
 @pytest.fixture

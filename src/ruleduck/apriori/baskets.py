@@ -22,6 +22,8 @@ MOST_MASKS = 4
 # Keys that are dense integers can be counted in an array, which is twice as fast.
 FEWEST_LINES_PER_CELL = 8
 MOST_CELLS = 8_000_000
+# On a cluster, the pairs of a basket with more items are counted by several tasks.
+HEADS_PER_TASK = 500
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ class Items:
     summed_basket_sizes: Ints
     n_passed_over: Ints
     """For each segment, the items that may be frequent but are in no wanted itemset."""
+    has_huge_basket: bool
+    """Only a cluster looks."""
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -90,6 +94,11 @@ class Baskets:
     @property
     def needed_groups(self) -> list[list[str]]:
         return _needed_groups(self.wanted)
+
+    @property
+    def sharing(self) -> dict[str, int | None]:
+        """What `baskets/heads` needs to know."""
+        return {"heads_per_task": HEADS_PER_TASK if self.items.has_huge_basket else None}
 
     def at(self, min_counts: Ints) -> "Baskets":
         """With a higher threshold for each segment."""
@@ -144,6 +153,7 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
             lines=lines,
             n_masks=n_masks,
             on_disk=n_lines * BYTES_PER_LINE > engine.memory,
+            with_row_ids=True,
             **part,
         )
 
@@ -217,6 +227,8 @@ def _count_items(engine: Engine, coded: pa.Table, n_segments: int) -> Items:
         counts=to_numpy(counts["count"]),
         summed_basket_sizes=to_numpy(counts["summed_sizes"]),
         n_passed_over=n_passed_over - np.bincount(segments, minlength=n_segments),
+        has_huge_basket=engine.is_distributed
+        and bool((to_numpy(counts["longest"]) > HEADS_PER_TASK).any()),
     )
 
 

@@ -85,6 +85,8 @@ def _n_slices(engine: Engine, n_holdings: int) -> int:
             f"the rules' itemsets are held {n_holdings:,} times in all, and revenue and customers "
             f"are traced for up to {MOST_HOLDINGS:,}; raise --min-support or give --max-size"
         )
+    if engine.is_distributed:
+        return 1
     return math.ceil(n_holdings / min(HOLDINGS_PER_SLICE, engine.memory // BYTES_PER_LINE))
 
 

@@ -23,6 +23,8 @@ LINES_PER_SLICE = 8_000_000
 MERGING = 3
 # Merging leaves most projected covers short, at each of several scales.
 WIDEST_PROJECTED_ROW = 8
+# On a cluster, the baskets of a commoner head get their positions from several tasks.
+BASKETS_PER_TASK = 1_000_000
 
 # Nanoseconds, as measured.
 COST_PER_WORD = 3
@@ -90,6 +92,7 @@ def _project(covers: Covers, baskets: Baskets, itemsets: Ints, heads: Ints, part
 
     by_head = arrow_table(
         head=distinct,
+        n_tasks=baskets.items.counts[distinct] // BASKETS_PER_TASK + 1,
         signature=bits_by_head(is_rare, partners & 63),
         last_rare=np.maximum.reduceat(partners * is_rare, starts),
         **{f"partners_{at}": bits_by_head(masks == at, places) for at in range(baskets.n_masks)},
@@ -104,7 +107,7 @@ def _project(covers: Covers, baskets: Baskets, itemsets: Ints, heads: Ints, part
     n_lines = baskets.items.counts[distinct].sum() / (1 if is_rare.any() else MERGING)
     for rows in _slices(covers.engine, baskets, n_lines):
         inputs = {"heads": by_head, "first": int(heads[0]), "last": int(heads[-1]), "rows": rows}
-        covers.engine.keep("projected", "covers/project", **inputs, **shape)
+        covers.engine.keep("projected", "covers/project", **inputs, **shape, **baskets.sharing)
         covers.pack("covers/pairs", pairs=pairs, **shape)
         covers.engine.drop("projected")
 
@@ -116,7 +119,7 @@ def _plain_words(baskets: Baskets, singles: Level) -> Ints:
 def _slices(engine: Engine, baskets: Baskets, n_lines: float) -> list[dict[str, int] | None]:
     """Ranges of baskets that split some lines to fit in memory. Each starts a block of its own."""
     n_slices = math.ceil(n_lines / min(LINES_PER_SLICE, engine.memory // BYTES_PER_LINE))
-    if n_slices <= 1:
+    if n_slices <= 1 or engine.is_distributed:
         return [None]
     block, n_baskets = WORD_BITS * WIDEST_ROW, baskets.census.n_baskets
     size = math.ceil(n_baskets / n_slices / block) * block

@@ -22,6 +22,8 @@ from ruleduck.engines import Engine
 STRIPE_BITS = range(19, 24)
 HASHED_PAIRS_PER_STRIPE = 1 << 25
 BYTES_PER_CELL = 100
+# A cluster shares out the cells of a stripe, so they need only be numbered in 32 bits.
+DISTRIBUTED_STRIPE_BITS = 30
 
 # In screening, the commonest partners keep their own cells, and there are enough shared cells
 # that chance fills one to only a fraction of the threshold.
@@ -35,12 +37,11 @@ SCREEN_COST_PER_PAIR = 24  # This allows for the heads that are counted again.
 HASH_COST_PER_PAIR = 55
 COST_PER_CELL = 30
 PASS_COST_PER_LINE = 4
-STATEMENT_COST = 5e6
 
 
 class PairCounter:
     def __init__(self, engine: Engine, baskets: Baskets, singles: Level) -> None:
-        self._engine, self._singles = engine, singles
+        self._engine, self._singles, self._sharing = engine, singles, baskets.sharing
         items, heads = baskets.items, singles.last_items
         self._min_counts = baskets.min_counts(heads)
         self._ends = np.searchsorted(items.segments, items.segments[heads], "right")
@@ -55,10 +56,13 @@ class PairCounter:
         self._shared: Ints = 1 << np.ceil(np.log2(needed)).astype(np.int64)
 
         # DuckDB rounds an array up to a power of two, and keeps a few cells for itself.
-        self._pass_cost = STATEMENT_COST + PASS_COST_PER_LINE * int(items.counts.sum())
+        self._pass_cost = engine.statement_cost + PASS_COST_PER_LINE * int(items.counts.sum())
         worthwhile = min(self._pass_cost * 2 / COST_PER_CELL, engine.memory / BYTES_PER_CELL)
         bits = np.clip(int(worthwhile).bit_length(), STRIPE_BITS[0], STRIPE_BITS[-1])
         self._stripe_cells = (1 << int(bits)) - 4
+        self._stripe_pairs: float = HASHED_PAIRS_PER_STRIPE
+        if engine.is_distributed:
+            self._stripe_cells, self._stripe_pairs = 1 << DISTRIBUTED_STRIPE_BITS, np.inf
 
         cell_cost = COST_PER_CELL + self._pass_cost / self._stripe_cells
         self._array_costs = self._pairs * ARRAY_COST_PER_PAIR + self._partners * cell_cost
@@ -86,7 +90,7 @@ class PairCounter:
             yield self._level(owners[settled], partners[settled], counts[settled])
 
         hashed = self._if_worth_a_pass(self._array_costs - self._hash_costs, remaining)
-        for heads in self._stripes(hashed, self._pairs, HASHED_PAIRS_PER_STRIPE):
+        for heads in self._stripes(hashed, self._pairs, self._stripe_pairs):
             yield self._level(*self._count_stripe(heads, in_array=False))
         for heads in self._stripes(remaining & ~hashed, self._partners, self._stripe_cells):
             yield self._level(*self._count_stripe(heads))
@@ -95,7 +99,7 @@ class PairCounter:
         chosen = among & (savings > 0)
         return chosen if savings[chosen].sum() > self._pass_cost else np.zeros_like(chosen)
 
-    def _stripes(self, chosen: Flags, weights: Ints | Floats, budget: int) -> list[Ints]:
+    def _stripes(self, chosen: Flags, weights: Ints | Floats, budget: float) -> list[Ints]:
         heads = np.flatnonzero(chosen)
         return [heads[run] for run in runs_within(weights[heads], budget)]
 
@@ -119,6 +123,7 @@ class PairCounter:
             screening=shared is not None,
             array_size=int(cells.sum()) if in_array else 0,
             min_count=int(self._min_counts[heads].min()),
+            **self._sharing,
         )
         filled, counts = to_numpy(found["cell"]), to_numpy(found["count"])
         owners = np.searchsorted(starts, filled, "right") - 1

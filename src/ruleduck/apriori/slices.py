@@ -29,7 +29,7 @@ def line_slices(engine: Engine, lines: Lines, n_lines: int, key_type: str) -> It
     """For each slice, what `baskets/baskets` needs to know of it."""
     n_for_memory = math.ceil(n_lines * BYTES_PER_LINE / engine.memory)
     n_slices = max(math.ceil(n_lines / LINES_PER_SLICE), n_for_memory)
-    if n_slices <= 1:
+    if n_slices <= 1 or engine.is_distributed:
         yield from _between([], "")
         return
     orders = engine.fetch(

@@ -14,14 +14,18 @@ class Engine(Protocol):
 
     memory: int
     """The bytes that one step may plan to use."""
+    is_distributed: bool
+    """Whether it shares a step's rows out among tasks, so that no step needs slices."""
+    statement_cost: float
+    """The nanoseconds that even the smallest step takes."""
 
     def fetch(self, step: str, **inputs: Any) -> pa.Table:
         """Run a step and return its rows.
 
         An Arrow table among the inputs is visible to the SQL under its name. The input `values`
-        is bound as parameters. The others are the template's variables, and two are also hints:
-        `array_size` is how many groups may be counted in an array, and `on_disk` says that rows
-        to be kept are many and will be read again and again.
+        is bound as parameters. The others are the template's variables, and some are also hints:
+        `array_size` is how many groups may be counted in an array, `on_disk` says that rows to be
+        kept are many and will be read again and again, and `with_row_ids` that they need `row_id`.
         """
 
     def keep(self, table: str, step: str, **inputs: Any) -> None:

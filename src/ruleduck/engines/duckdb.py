@@ -1,12 +1,11 @@
 """Counts in the run's own DuckDB workspace."""
 
 from collections.abc import Mapping
-from types import SimpleNamespace
 from typing import Any
 
 import pyarrow as pa
 
-from ruleduck.engines import spellings
+from ruleduck.engines.spellings import ON_DUCKDB
 from ruleduck.session import Session
 from ruleduck.settings import in_bytes
 from ruleduck.templates import render
@@ -18,10 +17,12 @@ MANUAL_JOINS = "SET disabled_optimizers = 'join_order,build_side_probe_side'"
 # An Arrow batch is scanned by one thread.
 BATCH_ROWS = 8192
 USUAL_ARRAY_BITS = 12
-SPELL = SimpleNamespace(**{name: pattern.format for name, pattern in spellings.DUCKDB.items()})
 
 
 class DuckDBEngine:
+    is_distributed = False
+    statement_cost = 5e6
+
     def __init__(self, workspace: Session) -> None:
         self._session = workspace
         self._tables: set[str] = set()
@@ -54,7 +55,7 @@ class DuckDBEngine:
             if isinstance(rows, pa.Table)
         }
         variables = {name: value for name, value in inputs.items() if name not in tables}
-        sql = verb + render(step, scratch=SCRATCH, spell=SPELL, **variables)
+        sql = verb + render(step, scratch=SCRATCH, spell=ON_DUCKDB, **variables)
         self._statements.setdefault(step, sql)
 
         # Counting into an array is several times faster than hashing for the steps that ask for

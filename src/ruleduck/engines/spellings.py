@@ -1,13 +1,17 @@
 """What engines spell differently. The counting steps are otherwise the same SQL on all of them.
 
-Templates call these as `spell.name(...)`.
+Templates call these as `spell.name(...)`. The few clauses that only share out work among machines
+stand under `{% if spell.is_distributed %}`.
 """
+
+from types import SimpleNamespace
 
 DUCKDB = {
     "explode": "unnest({0})",
     "size": "len({0})",
     # From 1, or from -1 at the end.
     "at": "{0}[{1}]",
+    "list": "[{0}]",
     "up_to": "generate_series(0, {0})",
     "after": "{0}[list_position({0}, {1}) + 1:]",
     "where_each": "list_filter({0}, lambda {1}: {2})",
@@ -16,11 +20,65 @@ DUCKDB = {
     "without_repeats": "list_filter({0}, lambda code, place: code IS DISTINCT FROM {0}[place + 1])",
     # Changes no value, but shows the planner the bounds that it loses through unnest.
     "below": "CAST({1} AS UINTEGER) % {0}",
-    # A number for each row of a scratch table, with few gaps.
+    # A number for each row of a scratch table that was kept `with_row_ids`, in long unbroken runs.
     "row_id": "rowid",
-    # A different number for each row of a query.
+    # A different number for each row of a query, whose rows differ in the given columns.
     "numbered": "row_number() OVER ()",
     # Shifting into the sign bit would be an overflow.
     "bit": "CASE {0} WHEN 63 THEN (-9223372036854775808)::BIGINT ELSE 1::BIGINT << ({0}) END",
     "parameter": "${0}",
+    # Holds the number of a cover's word or block.
+    "word_type": "INTEGER",
+    # A table, dealt out by a column. Two of these are joined where they lie, if one is `hashed`.
+    "dealt": "{0}",
+    "hashed": "{0}",
+    "without": "EXCLUDE ({0})",
+    "inlined": "NOT MATERIALIZED",
+    "local_time": "TIMESTAMP {0}",
+    "zoned_time": "TIMESTAMPTZ {0}",
+    "day_in_zone": "CAST(timezone({1}, {0}) AS DATE)",
+    # The columns' hashes are combined weakly, so they are hashed again.
+    "row_hash": "hash(hash(*COLUMNS(*)))",
 }
+
+SPARK = {
+    "explode": "explode({0})",
+    "size": "size({0})",
+    "at": "try_element_at({0}, {1})",
+    "list": "array({0})",
+    "up_to": "sequence(0, {0})",
+    "after": "slice({0}, CAST(array_position({0}, {1}) AS INTEGER) + 1, size({0}))",
+    "where_each": "filter({0}, {1} -> {2})",
+    "collect_sorted": "sort_array(collect_list({0}))",
+    "without_repeats": "array_distinct({0})",
+    "below": "{1}",
+    "row_id": "rowid",
+    # It follows from the rows alone, so a task that is run again gives the same numbers.
+    "numbered": (
+        "(CAST(hash({0}) & 1023 AS BIGINT) << 32)"
+        " + row_number() OVER (PARTITION BY hash({0}) & 1023 ORDER BY {0})"
+    ),
+    "bit": "shiftleft(1L, CAST({0} AS INTEGER))",
+    "word_type": "BIGINT",
+    "dealt": "(SELECT /*+ REPARTITION({1}) */ * FROM {0})",
+    "hashed": "(SELECT /*+ SHUFFLE_HASH(hashed) */ * FROM {0} AS hashed)",
+    "without": "EXCEPT ({0})",
+    "inlined": "",
+    "local_time": "TIMESTAMP_NTZ {0}",
+    "zoned_time": "TIMESTAMP_LTZ {0}",
+    # A cast would use the session's time zone.
+    "day_in_zone": (
+        "date_from_unix_date("
+        "CAST(floor(unix_seconds(from_utc_timestamp({0}, {1})) / 86400) AS INTEGER))"
+    ),
+    # By itself, xxhash64 cannot tell which of two columns is NULL.
+    "row_hash": "CAST(xxhash64(to_json(struct(*))) AS DECIMAL(38, 0))",
+}
+
+
+def _spell(patterns: dict[str, str], is_distributed: bool) -> SimpleNamespace:
+    functions = {name: pattern.format for name, pattern in patterns.items()}
+    return SimpleNamespace(**functions, is_distributed=is_distributed)
+
+
+ON_DUCKDB, ON_SPARK = _spell(DUCKDB, is_distributed=False), _spell(SPARK, is_distributed=True)

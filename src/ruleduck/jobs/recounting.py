@@ -4,17 +4,22 @@ The coded baskets will not do, as they lack the items that have become rare.
 """
 
 from collections.abc import Sequence
-from pathlib import Path
+from contextlib import ExitStack
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
+from ruleduck.arrays import arrow_table, to_numpy
+from ruleduck.engines import Engine
 from ruleduck.engines.duckdb import DuckDBEngine
+from ruleduck.engines.spark import SparkEngine
 from ruleduck.journal import Journal
-from ruleduck.session import Session
+from ruleduck.scratch import scratch_folder
 from ruleduck.settings import Settings
 from ruleduck.sources.grids import path_literal
 from ruleduck.sources.lines import Lines
+from ruleduck.sources.spark_relation import SparkRelation
 from ruleduck.store.location import Store
 from ruleduck.store.writer import RunRows
 from ruleduck.templates import render
@@ -24,11 +29,23 @@ from ruleduck.workspace import open_workspace
 MOST_RECOUNTED = 100_000
 
 
-def save_lines(workspace: Session, lines: Lines, path: Path) -> None:
-    """To a file, so that neither the source nor the workspace is held until the rules are known."""
-    workspace.run(
-        render("jobs/save_lines", lines=lines), {"path": str(path)}, step="jobs/save_lines"
-    )
+@dataclass(frozen=True)
+class SavedLines:
+    sql: str
+    key: Sequence[str]
+    engine: Engine | None
+    """None if any workspace can read them."""
+
+
+def save_lines(lines: Lines, until: ExitStack) -> SavedLines:
+    """Apart, so that neither the source nor the workspace is held until the rules are known."""
+    rows, select = lines.as_read, render("jobs/save_lines", lines=lines)
+    if isinstance(rows, SparkRelation):
+        return SavedLines(rows.keep(select), lines.basket_key, SparkEngine(rows.cluster))
+    path = until.enter_context(scratch_folder()) / "lines.parquet"
+    statement = f"COPY (\n{select}\n) TO $path (FORMAT parquet)"
+    rows.session.run(statement, {"path": str(path)}, step="jobs/save_lines")
+    return SavedLines(f"read_parquet({path_literal(path)})", lines.basket_key, None)
 
 
 def lost_itemsets(
@@ -50,11 +67,22 @@ def lost_itemsets(
     return lost.slice(0, MOST_RECOUNTED)
 
 
-def count(lost: pa.Table, saved_lines: Path, settings: Settings) -> pa.Table:
+def count(lost: pa.Table, saved: SavedLines, settings: Settings) -> pa.Table:
     """`lost` has `segment` and `items`; the result has `count` too."""
     with open_workspace(settings) as workspace:
-        engine, lines = DuckDBEngine(workspace), f"read_parquet({path_literal(saved_lines)})"
-        engine.keep("lost", "jobs/lost_codes", itemsets=lost)
-        engine.keep("covers", "jobs/lost_covers", lines=lines)
-        sizes = workspace.run("SELECT DISTINCT len(items) FROM lost")[0].to_pylist()
-        return pa.concat_tables(engine.fetch("jobs/recount", size=size) for size in sizes)
+        coded = workspace.run(render("jobs/lost_codes"), tables={"itemsets": lost})
+        known = workspace.run(
+            "SELECT DISTINCT segment, unnest(items) AS item, unnest(codes) AS code FROM coded",
+            tables={"coded": coded},
+        )
+        engine = saved.engine or DuckDBEngine(workspace)
+        engine.keep("lost_covers", "jobs/lost_covers", lines=saved.sql, key=saved.key, known=known)
+        lists = coded["codes"].combine_chunks()
+        codes, starts = to_numpy(lists.values), to_numpy(lists.offsets)
+        sizes, counts = np.diff(starts), np.zeros(len(coded), np.int64)
+        for size in np.unique(sizes).tolist():
+            ids = np.flatnonzero(sizes == size)
+            columns = {f"code_{at + 1}": codes[starts[ids] + at] for at in range(size)}
+            found = engine.fetch("jobs/recount", size=size, lost=arrow_table(id=ids, **columns))
+            counts[to_numpy(found["id"])] = to_numpy(found["count"])
+    return arrow_table(segment=coded["segment"], items=coded["items"], count=counts)

@@ -8,14 +8,12 @@ import hashlib
 import json
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 from typing import Self
 
 import pyarrow as pa
 
 from ruleduck.jobs import baselines, guards, recounting
 from ruleduck.lifecycle import Attempt
-from ruleduck.scratch import scratch_folder
 from ruleduck.session import Session
 from ruleduck.settings import DEFAULT_JOB, Settings
 from ruleduck.sources.lines import Lines
@@ -44,7 +42,7 @@ class Tracker:
             )
         attempt.columns["window_start"] = asked.window_start
         self._tables: dict[str, pa.Table] = {}
-        self._saved_lines: Path | None = None
+        self._saved_lines: recounting.SavedLines | None = None
         self._stack = ExitStack()
 
     def __enter__(self) -> Self:
@@ -56,24 +54,24 @@ class Tracker:
     def needs_mining(self, workspace: Session, lines: Lines) -> bool:
         """False if the job has this result already. A guard that fails raises either way."""
         if self._asked.time or self._asked.min_baskets:
-            self._guard(workspace.run(render("jobs/days", lines=lines), step="jobs/days"))
+            self._guard(lines.as_read.fetch(render("jobs/days", lines=lines), "jobs/days"))
         if not self._is_tracked:
             return True
-        fingerprint = self._attempt.columns["fingerprint"] = self._fingerprint(workspace, lines)
+        fingerprint = self._attempt.columns["fingerprint"] = self._fingerprint(lines)
         if (
             self._earlier
             and self._earlier[0]["fingerprint"] == fingerprint
             and not self._asked.force
         ):
             return False
+        items = lines.as_read.bring(render("jobs/item_days", lines=lines))
         self._tables["item_counts"] = workspace.run(
-            render("jobs/item_counts", lines=lines),
+            render("jobs/item_counts", lines=lines, items=items),
             tables={} if lines.labels is None else {"ruleduck_labels": lines.labels},
             step="jobs/item_counts",
         )
         if self._earlier:
-            self._saved_lines = self._stack.enter_context(scratch_folder()) / "lines.parquet"
-            recounting.save_lines(workspace, lines, self._saved_lines)
+            self._saved_lines = recounting.save_lines(lines, self._stack)
         return True
 
     def commit(self, rows: RunRows | None) -> RunRow:
@@ -105,15 +103,16 @@ class Tracker:
             self._tables["days"] = days
         guards.check(self._asked, n_baskets, max(days["day"].to_pylist(), default=None))
 
-    def _fingerprint(self, workspace: Session, lines: Lines) -> str:
+    def _fingerprint(self, lines: Lines) -> str:
         """Of the lines in any order, the settings as asked for, the source and the program."""
         from importlib.metadata import version
 
         open_again = {
             name: getattr(self._asked, name) for each in baselines.CHOICES for name in each
         }
+        sql = lines.as_read.render("jobs/fingerprint", lines=lines)
         facts = [
-            workspace.value(render("jobs/fingerprint", lines=lines)),
+            lines.as_read.fetch(sql, "jobs/fingerprint")[0][0].as_py(),
             baselines.decisive(replace(lines.settings, **open_again).to_json()),
             [vars(each) for each in self.journal.left_out],
             self._attempt.columns["source"],

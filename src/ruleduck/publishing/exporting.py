@@ -21,7 +21,11 @@ def publish(store: Store, run: Run, export: Export) -> Exported:
     journal.starting("Exporting")
     with scratch_folder() as folder:
         extracts = Extracts(run, export, folder)
-        if export.format == DATABASE:
+        if export.is_for_spark:
+            from ruleduck.publishing import catalogs
+
+            name, is_written = catalogs.publish(extracts, content)
+        elif export.format == DATABASE:
             from ruleduck.publishing import databases
 
             name, is_written = databases.publish(extracts, content)

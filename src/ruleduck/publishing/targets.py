@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.options import flag_name, one_of, option, switch, text, unicode
+from ruleduck.settings import CATALOG, MASTER_HELP
 from ruleduck.store.filters import ItemsetFilter, RuleFilter
 
 TARGET = "Target"
@@ -33,6 +34,7 @@ class ExportSettings(RuleFilter):
     prefix: str | None = option(
         unicode, "TEXT", f"What the tables' names start with.  [default: {PREFIX}]", TARGET
     )
+    master: str | None = option(text, "URL", MASTER_HELP, TARGET)
     replace: bool = option(
         switch, "", "Replace a file or table that ruleduck did not write.", TARGET, False
     )
@@ -69,7 +71,14 @@ class Export:
         for name in unused:
             if getattr(settings, name) is not None:
                 raise InputError(f"{flag_name(name)} does not apply to a {format} export")
-        return cls(target, format, settings)
+        export = cls(target, format, settings)
+        if settings.master and not export.is_for_spark:
+            raise InputError(f"--master applies only to an export to {CATALOG}")
+        return export
+
+    @property
+    def is_for_spark(self) -> bool:
+        return self.target.startswith(CATALOG)
 
     @property
     def views(self) -> tuple[str, ...]:

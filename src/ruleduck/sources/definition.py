@@ -34,7 +34,7 @@ def define(
     nets = bool(settings.quantity) or settings.shape == "matrix"
     catalog = labels = None
     if settings.ignore_case or settings.label or settings.include or settings.exclude:
-        catalog = keep(workspace, render("sources/catalog", lines=lines.sql, settings=settings))
+        catalog = _catalog(lines, settings)
     if settings.label:
         labels = workspace.run(render("sources/labels", catalog=catalog))
     judges_items = settings.ignore_case or settings.include or settings.exclude
@@ -47,18 +47,21 @@ def define(
         if getattr(settings, option) and catalog
     }
     key = list(key_names(settings))
-    sql = render(
+    verdicts = None
+    if judges_items:
+        sql = render("sources/verdicts", catalog=catalog, chosen=chosen)
+        verdicts = lines.send(keep(workspace, sql, chosen))
+    sql = lines.render(
         "sources/judge",
         lines=lines.sql,
         key=key,
-        catalog=catalog if judges_items else None,
-        chosen=chosen,
+        verdicts=verdicts,
         nets=nets,
         most=settings.max_basket_size,
     )
     with blaming(f"cannot read {lines.name}"):
-        judged = keep(workspace, sql, chosen)
-    for row in workspace.rows(render("sources/left_out", judged=judged, key=key)):
+        judged = lines.keep(sql)
+    for row in lines.fetch(render("sources/left_out", judged=judged, key=key)).to_pylist():
         left = LeftOut(**row)
         journal.left_out.append(left)
         what = WORDING[left.reason].format(
@@ -68,17 +71,22 @@ def define(
             most=settings.max_basket_size,
         )
         journal.notice(f"Left out {what}.")
-    return f"({render('sources/counting', judged=judged)})", labels
+    return f"({lines.render('sources/counting', judged=judged)})", labels
+
+
+def _catalog(lines: Relation, settings: BasketSettings) -> str:
+    spellings = lines.bring(render("sources/spellings", lines=lines.sql, settings=settings))
+    return keep(lines.session, render("sources/catalog", spellings=spellings, settings=settings))
 
 
 def wanted_items(
-    lines: str, settings: Settings, workspace: Session, journal: Journal
+    lines: Relation, settings: Settings, journal: Journal
 ) -> dict[str, list[list[str]]]:
     """For each option that steers the search, the items that each of its patterns names."""
     options = [name for name in ("antecedent", "consequent", "containing") if vars(settings)[name]]
     if not options:
         return {}
-    catalog = keep(workspace, render("sources/catalog", lines=lines, settings=settings))
+    workspace, catalog = lines.session, _catalog(lines, settings)
     return {option: _matching(workspace, catalog, option, settings, journal) for option in options}
 
 
@@ -102,14 +110,13 @@ def _matching(
 
 def survey_items(lines: Relation, settings: BasketSettings, journal: Journal) -> None:
     """Report what looks like a slip: missing items, and one item in two cases."""
-    workspace = lines.session
-    n_missing = workspace.value(f"SELECT count(*) FROM {lines.sql} WHERE item IS NULL")
+    n_missing = lines.fetch(f"SELECT count(*) FROM {lines.sql} WHERE item IS NULL")[0][0].as_py()
     if n_missing and settings.shape in (None, "lines"):
         journal.left_out.append(LeftOut("no_item", n_missing))
         journal.notice(f"Found {counted(n_missing, 'row')} with no item.")
     if lines.columns()["item"] != "VARCHAR":
         return
-    found = workspace.run(f"SELECT DISTINCT item FROM {lines.sql} WHERE item IS NOT NULL")
+    found = lines.fetch(f"SELECT DISTINCT item FROM {lines.sql} WHERE item IS NOT NULL")
     names = found["item"].to_pylist()
     words = sorted(WORDS_FOR_NOTHING.intersection(names).difference(settings.exclude))
     if words and lines.is_text:

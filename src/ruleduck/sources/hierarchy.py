@@ -13,7 +13,7 @@ from ruleduck.sources import places
 from ruleduck.sources.columns import find_column, usual
 from ruleduck.sources.keys import S
 from ruleduck.sources.opening import open_relation
-from ruleduck.sources.relation import comparable, keep
+from ruleduck.sources.relation import Relation, comparable, keep
 from ruleduck.templates import render
 
 
@@ -24,10 +24,13 @@ class Grouped(NamedTuple):
 
 
 def read_products(
-    source: Any, settings: S, workspace: Session, journal: Journal
+    source: Any, settings: S, workspace: Session, journal: Journal, brought: pa.Table | None = None
 ) -> tuple[str | None, S]:
-    """A scratch table of `item` and its groups; and the settings, with a file's full path."""
-    products, table = settings.products, None
+    """A scratch table of `item` and its groups; and the settings, with a file's full path.
+
+    `brought` are the products' rows, if they were on a cluster.
+    """
+    products, table = settings.products if brought is None else brought, None
     if products is None:
         return None, settings
     if isinstance(products, str):
@@ -76,16 +79,17 @@ def _key(settings: BasketSettings, columns: list[str], owner: str) -> str:
 
 
 def grouped(
-    lines: str, products: str | None, settings: BasketSettings, workspace: Session, journal: Journal
+    lines: Relation, products: str | None, settings: BasketSettings, journal: Journal
 ) -> Grouped:
     """The lines at the chosen level, or else at every level."""
     levels, names, chosen = settings.level_roles(), list(settings.hierarchy), settings.level
     if not levels:
-        return Grouped(lines)
+        return Grouped(lines.sql)
     if chosen:
         levels = levels[: names.index(chosen) + 1]
-    inputs = {"lines": lines, "products": products, "levels": levels, "across": not chosen}
-    paths = keep(workspace, render("sources/paths", **inputs))
+    inputs = {"lines": lines.sql, "products": products, "levels": levels, "across": not chosen}
+    workspace, sold = lines.session, lines.bring(render("sources/sold", **inputs))
+    paths = keep(workspace, render("sources/paths", sold=sold, **inputs))
     if homeless := workspace.value(
         f"SELECT list(DISTINCT item ORDER BY item) FROM {paths} WHERE nodes[-1] IS NULL"
     ):
@@ -94,7 +98,8 @@ def grouped(
             f"Found {counted(len(homeless), 'item')} with no {quoted(chosen or names[-1])}, "
             f"such as {quoted(homeless[0])}; {effect}."
         )
-    sql = f"({render('sources/grouped', paths=paths, labelled=bool(settings.label), **inputs)})"
+    inputs |= {"paths": lines.send(paths), "labelled": bool(settings.label)}
+    sql = f"({lines.render('sources/grouped', **inputs)})"
     if chosen:
         return Grouped(sql)
     return Grouped(sql, len(levels) + 1, workspace.run(render("sources/ancestors", paths=paths)))

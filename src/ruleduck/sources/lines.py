@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -16,12 +16,15 @@ from ruleduck.sources.keys import key_names
 from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import SCRATCH_PREFIX, Relation, drop_scratch
 
+if TYPE_CHECKING:
+    from ruleduck.sources.spark import SparkSource
+
 
 @dataclass(frozen=True)
 class Lines:
-    """A relation in the workspace with the columns of `key`, `item`, and one for each role.
+    """A relation with the columns of `key`, `item`, and one for each role.
 
-    With `--time`, it has each basket's `day` too.
+    With `--time`, it has each basket's `day` too. It is in the workspace, or on a cluster.
     """
 
     sql: str
@@ -62,21 +65,32 @@ class Lines:
 
 @contextmanager
 def open_lines(
-    source: Any, settings: Settings, workspace: Session, journal: Journal, also: Iterable[str] = ()
+    source: Any,
+    settings: Settings,
+    workspace: Session,
+    journal: Journal,
+    also: Iterable[str] = (),
+    on_spark: "SparkSource | None" = None,
 ) -> Iterator[Lines]:
     """Hold the source for as long as its lines are needed, and no longer.
 
     `also` are roles whose columns come along, as they are, if they have a usual name.
+    `on_spark` reads the source in the workspace's stead, and the lines stay on its cluster.
     """
-    products, settings = hierarchy.read_products(source, settings, workspace, journal)
+    brought = on_spark.products(settings) if on_spark else None
+    products, settings = hierarchy.read_products(source, settings, workspace, journal, brought)
     with ExitStack() as stack:
-        relation = stack.enter_context(open_relation(source, settings, workspace, journal))
-        as_read, settings = shapes.to_lines(relation, settings, workspace, journal, also)
+        if on_spark:
+            as_read, settings = on_spark.to_lines(settings, workspace, journal)
+        else:
+            relation = stack.enter_context(open_relation(source, settings, workspace, journal))
+            as_read, settings = shapes.to_lines(relation, settings, workspace, journal, also)
         if settings.time:
             as_read = windows.within(as_read, settings, journal)
         sql, labels = define(as_read, settings, journal)
-        sql, copies, ancestors = hierarchy.grouped(sql, products, settings, workspace, journal)
-        wanted = wanted_items(sql, settings, workspace, journal)
+        defined = replace(as_read, sql=sql)
+        sql, copies, ancestors = hierarchy.grouped(defined, products, settings, journal)
+        wanted = wanted_items(replace(as_read, sql=sql), settings, journal)
         lines = Lines(
             sql, settings, as_read, None if settings.level else labels, copies, ancestors, wanted
         )

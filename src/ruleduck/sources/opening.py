@@ -30,6 +30,8 @@ def _open(
     source: Any, settings: SourceSettings, workspace: Session, journal: Journal
 ) -> Iterator[Relation]:
     with ExitStack() as stack:
+        if places.is_on_spark(source):
+            raise InputError("only `mine` reads a source that is on Spark; use Spark's own SQL")
         if isinstance(source, Connection):
             yield databases.select(Session(source), settings)
         elif path := places.database_file(source):

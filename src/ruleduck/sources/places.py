@@ -10,6 +10,7 @@ from typing import Any
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.session import blaming, turn_at
+from ruleduck.settings import without_login
 
 STANDARD_INPUT = "-"
 SIGNATURES = {
@@ -20,11 +21,19 @@ SIGNATURES = {
     "gzip": rb"\x1f\x8b",
 }
 SIGNATURE_BYTES = 16
+SPARK_ADDRESS = re.compile(r"(catalog|file|hdfs|viewfs|s3[an]?|gs|abfss?|wasbs?|dbfs|oss|ofs)://")
 FILE_NAME = re.compile(r"(?i)[/\\]|\.(csv|tsv|txt|gz|parquet|jsonl?|xlsx?|duckdb|db|sqlite)$")
 
 
 def is_url(source: Any) -> bool:
     return isinstance(source, str) and bool(re.match(r"\s*[\w+:]{2,}://", source))
+
+
+def is_on_spark(source: Any) -> bool:
+    """Whether only Spark can read it: its session, a frame of its own, or an address of its own."""
+    if isinstance(source, str):
+        return bool(SPARK_ADDRESS.match(source))
+    return any(kind.__module__.startswith("pyspark.sql.") for kind in type(source).__mro__)
 
 
 def is_file_name(name: Any) -> bool:
@@ -99,6 +108,8 @@ def database_file(source: Any, kind: str = "duckdb") -> Path | None:
 
 def address_of(source: Any) -> str | None:
     """Text that opens a named source again from any folder, with no password in it."""
+    if is_on_spark(source):
+        return without_login(source)
     if is_url(source):
         from ruleduck.sources.servers import Address
 

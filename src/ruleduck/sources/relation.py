@@ -5,10 +5,13 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, ClassVar
 
 import duckdb
+import pyarrow as pa
 
+from ruleduck.engines.spellings import ON_DUCKDB
 from ruleduck.errors import InputError, StepError
 from ruleduck.session import Session, blaming
 from ruleduck.templates import identifier, render
@@ -51,6 +54,28 @@ class Relation:
     """The columns that only some of its files have, each with a file that lacks it."""
     checks: Sequence[Callable[[], object]] = ()
     """Slow passes that say where a file is malformed, once DuckDB has failed on it."""
+
+    # The rows may be on a cluster, where only these reach them. `session` is on this machine.
+
+    spell: ClassVar[SimpleNamespace] = ON_DUCKDB
+
+    def render(self, step: str, **variables: Any) -> str:
+        return render(step, spell=self.spell, **variables)
+
+    def fetch(self, select: str, step: str = "sources") -> pa.Table:
+        return self.session.run(select, step=step)
+
+    def keep(self, select: str) -> str:
+        """Put a query's rows in a new scratch table beside these rows, and return its name."""
+        return keep(self.session, select)
+
+    def bring(self, select: str) -> str:
+        """A query with few rows, as something that `session` can select from."""
+        return f"(\n{select}\n)"
+
+    def send(self, table: str) -> str:
+        """A small table of `session`, as something that these rows can be joined to."""
+        return table
 
     def queried(self, query: str, option: str = "--query") -> "Relation":
         """The user's own SQL, once it is known to be one statement that only reads."""
@@ -161,9 +186,13 @@ def _whole_type(cells: Sequence[str | None]) -> str | None:
 
 def keep(workspace: Session, select: str, /, values: Any = None, **inputs: Any) -> str:
     """Put a query's rows in a new scratch table, and return its name."""
-    table = f"{SCRATCH}.{SCRATCH_PREFIX}{next(_table_numbers)}"
+    table = f"{SCRATCH}.{scratch_name()}"
     workspace.run(f"CREATE TABLE {table} AS\n{select}", values, step="sources", **inputs)
     return table
+
+
+def scratch_name() -> str:
+    return f"{SCRATCH_PREFIX}{next(_table_numbers)}"
 
 
 def drop_scratch(workspace: Session, unless_in: str = "") -> None:

@@ -31,13 +31,11 @@ def to_lines(
     if settings.shape == "baskets":  # Reading has made a list of each line.
         settings = replace(settings, shape="lists")
     relation, types = lists.flattened(relation, settings, workspace)
-    given = _as_spelled(settings, types, relation.name)
-    settings = replace(_with_usual_columns(given, relation, types), table=relation.table)
-    _check_roles(settings, relation)
+    given, settings = find_roles(settings, relation, types)
     spare = {role: name for role in also for name in usual(role, types)[:1]}
 
     if settings.item and settings.basket:
-        _announce(given, settings, relation, journal)
+        announce(given, settings, relation, journal)
         given = settings
         several = [SOURCE_FILE] * (SOURCE_FILE in types)
         names = list(dict.fromkeys([*settings.named_columns(), *spare.values(), *several]))
@@ -65,8 +63,16 @@ def to_lines(
         lines = _plain_lines(rows, settings, spare)
     if relation.is_headless and settings.item == lists.HEADLESS_COLUMN:
         return lines, replace(settings, shape="baskets", item=None)
-    _announce(given, settings, relation, journal)
+    announce(given, settings, relation, journal)
     return lines, settings
+
+
+def find_roles(settings: S, relation: Relation, types: Mapping[str, str]) -> tuple[S, S]:
+    """The settings with the columns that were given, and with those that were found too."""
+    given = _as_spelled(settings, types, relation.name)
+    found = replace(_with_usual_columns(given, relation, types), table=relation.table)
+    _check_roles(found, relation)
+    return given, found
 
 
 def _as_spelled(settings: S, types: Mapping[str, str], owner: str) -> S:
@@ -166,7 +172,7 @@ def _plain_lines(rows: Relation, settings: BasketSettings, spare: Mapping[str, s
     return rows.select(columns)
 
 
-def _announce(
+def announce(
     given: BasketSettings, found: BasketSettings, relation: Relation, journal: Journal
 ) -> None:
     choices = []

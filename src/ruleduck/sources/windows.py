@@ -12,7 +12,7 @@ from ruleduck.settings import BasketSettings
 from ruleduck.sources import values
 from ruleduck.sources.keys import key_names
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, keep, literal
-from ruleduck.templates import identifier, render
+from ruleduck.templates import identifier
 
 # Numbers are times only if all lie in one of these ranges, which are far apart.
 NUMBERED_TIMES = {
@@ -28,18 +28,18 @@ NUMBERED_TIMES = {
 
 def within(lines: Relation, settings: BasketSettings, journal: Journal) -> Relation:
     """The window's lines in a scratch table, with their basket's `day` in place of `moment`."""
-    workspace, zone, key = lines.session, str(settings.time_zone), list(key_names(settings))
+    zone, key = str(settings.time_zone), list(key_names(settings))
     first, last = settings.window_start, day(settings.as_of)
     with blaming(f"cannot read column {quoted(settings.time)} of {lines.name} as times"):
         timed = _with_times(lines, settings, journal)
-        is_zoned = "ZONE" in timed.columns()["moment"]
+        is_zoned, spell = "ZONE" in timed.columns()["moment"], lines.spell
 
         def midnight(day: date) -> str:
             moment = datetime.combine(day, time(), ZoneInfo(zone) if is_zoned else None)
-            return f"{'TIMESTAMPTZ' if is_zoned else 'TIMESTAMP'} {literal(moment)}"
+            return str((spell.zoned_time if is_zoned else spell.local_time)(literal(moment)))
 
         def sql(step: str, **more: str) -> str:
-            return render(
+            return lines.render(
                 f"sources/window_{step}",
                 lines=timed.sql,
                 key=key,
@@ -49,9 +49,9 @@ def within(lines: Relation, settings: BasketSettings, journal: Journal) -> Relat
                 **more,
             )
 
-        starts = keep(workspace, sql("starts"))
-        kept = keep(workspace, sql("lines", starts=starts))
-        (outside,) = workspace.rows(sql("outside", starts=starts))
+        starts = lines.keep(sql("starts"))
+        kept = lines.keep(sql("lines", starts=starts))
+        (outside,) = lines.fetch(sql("outside", starts=starts)).to_pylist()
 
     span = f"from {first} to {last}" if first else f"up to {last}"
     journal.finished(f"Keeping the baskets {span} ({zone}).")
@@ -65,10 +65,9 @@ def within(lines: Relation, settings: BasketSettings, journal: Journal) -> Relat
             f"Left out {counted(outside['n_begun'], 'basket')} that began before the window and "
             "went on in it; if basket keys are used again, add the date to --basket."
         )
-    if not workspace.value(f"SELECT count(*) FROM {kept}"):
-        held = workspace.value(
-            f"SELECT min(moment)::DATE || ' to ' || max(moment)::DATE FROM {timed.sql}"
-        )
+    if not len(lines.fetch(f"SELECT 1 AS found FROM {kept} LIMIT 1")):
+        ends = lines.bring(f"SELECT min(moment) AS low, max(moment) AS high FROM {timed.sql}")
+        held = lines.session.value(f"SELECT low::DATE || ' to ' || high::DATE FROM {ends}")
         hint = f"; the data runs from {held}, so give --as-of" if held else ""
         journal.notice(f"There are no baskets {span}{hint}.")
     return replace(lines, sql=kept)
@@ -80,15 +79,18 @@ def _with_times(lines: Relation, settings: BasketSettings, journal: Journal) -> 
     if type_name.startswith(("DATE", "TIMESTAMP")):
         return lines
     column = identifier(name)
-    distinct = f"SELECT DISTINCT moment AS {column} FROM {lines.sql} WHERE moment IS NOT NULL"
-    written = replace(lines, sql=keep(lines.session, distinct))
+    distinct = lines.bring(f"SELECT DISTINCT moment FROM {lines.sql} WHERE moment IS NOT NULL")
+    written = Relation(
+        lines.session, lines.name, keep(lines.session, f"SELECT moment AS {column} FROM {distinct}")
+    )
     cast = None if NUMBER_TYPE.fullmatch(type_name) else values.dates(written, name, settings)
     reading = cast.sql if cast else _numbered(written, name, settings, journal)
     times = keep(lines.session, f"SELECT {column} AS written, {reading} AS read FROM {written.sql}")
     return replace(
         lines,
-        sql=f"(SELECT line.* REPLACE (known.read AS moment) FROM {lines.sql} AS line "
-        f"LEFT JOIN {times} AS known ON known.written = line.moment)",
+        sql=f"(SELECT line.* {lines.spell.without('moment')}, known.read AS moment "
+        f"FROM {lines.sql} AS line "
+        f"LEFT JOIN {lines.send(times)} AS known ON known.written = line.moment)",
     )
 
 

@@ -1,0 +1,124 @@
+"""Finds the caller's Spark session, or starts one. Nothing imports Spark before this is called."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from ruleduck.errors import InputError, LimitError, StepError, quoted
+from ruleduck.settings import in_bytes, public_master
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+# Spark's own 1 GiB is meant for a driver that leaves the work to others.
+LOCAL_MEMORY = "4GiB"
+QUIET = {"spark.log.level": "OFF", "spark.ui.showConsoleProgress": "false"}
+# These print each error as JSON, and then it is raised anyway.
+ERROR_LOGGERS = ("SQLQueryContextLogger", "DataFrameQueryContextLogger")
+# Spark's ports have no password, and a run on one machine has no use for the network.
+UNREACHABLE = {
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.driver.host": "127.0.0.1",
+    "spark.ui.enabled": "false",
+}
+
+
+@contextmanager
+def open_session(
+    master: str | None, threads: int | None = None, memory_limit: str | None = None
+) -> Iterator[tuple["SparkSession", bool]]:
+    """A session, and whether it was started for this block and so ends with it."""
+    if find_spec("pyspark") is None:
+        raise InputError('Spark is not installed; run: pip install "ruleduck[spark]"')
+    from pyspark.errors import PySparkRuntimeError
+    from pyspark.sql import SparkSession
+
+    if master is None or not master.startswith("sc://"):
+        try:
+            active = SparkSession.active()
+        except PySparkRuntimeError:
+            pass
+        else:
+            check_master(active, master)
+            yield active, False
+            return
+    master = master or os.environ.get("SPARK_REMOTE") or f"local[{threads or '*'}]"
+    spark = _start(master, memory_limit)
+    try:
+        yield spark, True
+    finally:
+        spark.stop()
+
+
+def check_master(spark: "SparkSession", master: str | None) -> None:
+    if master not in (None, running := master_of(spark)):
+        raise InputError(
+            f"--master is {quoted(public_master(str(master)))}, but this program has a Spark "
+            f"session on {quoted(running)}; leave --master out to use it"
+        )
+
+
+def master_of(spark: "SparkSession") -> str:
+    return spark.conf.get("spark.master", None) or "another machine"
+
+
+def is_connect(spark: "SparkSession") -> bool:
+    return type(spark).__module__.startswith("pyspark.sql.connect")
+
+
+def _start(master: str, memory_limit: str | None) -> "SparkSession":
+    from pyspark.logger import PySparkLogger
+    from pyspark.sql import SparkSession
+
+    for name in ERROR_LOGGERS:
+        PySparkLogger.getLogger(name).disabled = True
+    builder = SparkSession.builder
+    try:
+        if master.startswith("sc://"):
+            return builder.remote(master).create()
+        if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
+            raise InputError("Spark needs Java 17 or later; install it, or set JAVA_HOME")
+        config = dict(QUIET)
+        if master.startswith("local"):
+            memory = in_bytes(memory_limit or LOCAL_MEMORY)
+            config |= UNREACHABLE | {"spark.driver.memory": f"{memory >> 20}m"}
+        return builder.appName("ruleduck").master(master).config(map=dict(config)).getOrCreate()
+    except (*_spark_errors(), ImportError) as error:
+        shown = public_master(master)
+        raise InputError(
+            f"cannot start Spark on {quoted(shown)}: {_reason(error).replace(master, shown)}"
+        ) from None
+
+
+@contextmanager
+def running(step: str, sql: str = "") -> Iterator[None]:
+    """Report Spark's failures inside this block as ruleduck's."""
+    try:
+        yield
+    except _spark_errors() as error:
+        if re.search("OutOfMemoryError|Not enough memory|No space left", str(error)):
+            raise LimitError(
+                f"Spark ran out of room in step {step} ({_reason(error)}); give it more memory or "
+                "disk, or raise --min-support"
+            ) from error
+        raise StepError(step, sql, _reason(error)) from error
+
+
+def _spark_errors() -> tuple[type[Exception], ...]:
+    from pyspark.errors import PySparkException
+
+    if find_spec("py4j") is None:  # A client for Spark Connect alone.
+        return (PySparkException,)
+    from py4j.protocol import Py4JError  # type: ignore[import-untyped]
+
+    return PySparkException, Py4JError
+
+
+def _reason(error: Exception) -> str:
+    """Spark's message on one line, without its plan and its stack."""
+    message = re.sub(r"^An error occurred while calling \S+\s+: ", "", str(error).strip())
+    return re.sub(r"^([\w.$]+: )?(\[[A-Z_.]+\] )?| SQLSTATE.*", "", message.partition("\n")[0])

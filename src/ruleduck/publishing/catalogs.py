@@ -1,0 +1,105 @@
+"""Publishes to tables in Spark's catalog.
+
+Each table is partitioned by job, and a job's partition is overwritten in one statement. The
+table's properties say that it is ruleduck's, and which export of each job it holds.
+"""
+
+import hashlib
+from typing import TYPE_CHECKING
+
+import pyarrow.parquet as pq
+
+from ruleduck.engines.cluster import literal
+from ruleduck.engines.spark_sessions import is_connect, open_session, running
+from ruleduck.errors import InputError, quoted
+from ruleduck.publishing.extracts import Extracts
+from ruleduck.publishing.targets import PREFIX
+from ruleduck.session import blaming
+from ruleduck.settings import CATALOG
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+COLUMNS = "ruleduck.columns"
+
+
+def publish(extracts: Extracts, content: str) -> tuple[str, bool]:
+    """The address, and False if the tables have this `content` already."""
+    export, settings = extracts.export, extracts.export.settings
+    named = export.target.removeprefix(CATALOG)
+    if named and settings.schema:
+        raise InputError(f"{quoted(export.target)} names a schema already; leave --schema out")
+    schema = [part for part in (settings.schema or named).split(".") if part]
+    prefix = PREFIX if settings.prefix is None else settings.prefix
+    with (
+        open_session(settings.master) as (spark, is_ours),
+        blaming(f"cannot write to {quoted(export.target)}"),
+        running("export"),
+    ):
+        if is_ours and len(schema) < 2 and _forgets(spark):
+            raise InputError(
+                "Spark has no catalog that lasts, so the tables would be gone when it stops; "
+                "set spark.sql.catalogImplementation to hive in spark-defaults.conf"
+            )
+        tables = [_Table(spark, [*schema, prefix + view], view, extracts) for view in export.views]
+        stale = [table for table in tables if not table.holds(content)]
+        for table in stale:
+            table.replace(content)
+    return export.target, bool(stale)
+
+
+def _forgets(spark: "SparkSession") -> bool:
+    return (
+        not is_connect(spark)
+        and spark.catalog.currentCatalog() == "spark_catalog"
+        and spark.conf.get("spark.sql.catalogImplementation") == "in-memory"
+        and not spark.conf.get("spark.sql.catalog.spark_catalog", "").partition(".")[1]
+    )
+
+
+class _Table:
+    """One that is not ruleduck's is refused here, before any table is written."""
+
+    def __init__(
+        self, spark: "SparkSession", name: list[str], view: str, extracts: Extracts
+    ) -> None:
+        self._spark, self._path, self._job = spark, extracts.path(view), extracts.run.job
+        self._name = ".".join("`" + part.replace("`", "``") + "`" for part in name)
+        self._entry = "ruleduck.job." + hashlib.sha256(self._job.encode()).hexdigest()[:16]
+        self._columns = [each for each in pq.read_schema(self._path).names if each != "job"]
+        self._properties: dict[str, str] = {}
+        if spark.catalog.tableExists(self._name):
+            found = dict(map(tuple, spark.sql(f"SHOW TBLPROPERTIES {self._name}").collect()))
+            is_ours = found.get(COLUMNS) == ",".join(spark.table(self._name).columns)
+            if not is_ours and not extracts.export.settings.replace:
+                raise InputError(
+                    f"table {quoted('.'.join(name))} exists, and is not as ruleduck wrote it; "
+                    "give another --prefix or --schema, or --replace"
+                )
+            self._properties = found if is_ours else {}
+
+    def holds(self, content: str) -> bool:
+        if self._properties.get(self._entry) != content:
+            return False
+        rows = self._spark.table(self._name).where(f"job = {literal(self._job)}")
+        return bool(rows.count() == pq.read_metadata(self._path).num_rows)
+
+    def replace(self, content: str) -> None:
+        spark, name, columns = self._spark, self._name, ",".join([*self._columns, "job"])
+        rows = spark.createDataFrame(pq.read_table(self._path, columns=self._columns))
+        if self._properties.get(COLUMNS) != columns:
+            spark.sql(f"DROP TABLE IF EXISTS {name}")
+            spark.sql(
+                f"CREATE TABLE {name} ({rows.schema.toDDL()}, job STRING) "
+                f"USING {spark.conf.get('spark.sql.sources.default')} PARTITIONED BY (job) "
+                f"TBLPROPERTIES ('{COLUMNS}' = '{columns}')"
+            )
+        self._note("")  # A write that is cut short must not pass for the export before it.
+        insert = f"INSERT OVERWRITE {name} PARTITION (job = {literal(self._job)})"
+        spark.sql(insert.replace("{", "{{").replace("}", "}}") + " SELECT * FROM {rows}", rows=rows)
+        self._note(content)
+
+    def _note(self, content: str) -> None:
+        self._spark.sql(
+            f"ALTER TABLE {self._name} SET TBLPROPERTIES ('{self._entry}' = '{content}')"
+        )

@@ -1,0 +1,257 @@
+"""The sources that Spark reads by itself: its tables and frames, and Parquet."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from ruleduck.engines.cluster import Cluster
+from ruleduck.engines.spark_sessions import running
+from ruleduck.errors import InputError, listed, quoted
+from ruleduck.journal import Journal
+from ruleduck.options import flag_name
+from ruleduck.session import Session, blaming
+from ruleduck.settings import CATALOG, Settings, without_login
+from ruleduck.sources import lists, places, shapes
+from ruleduck.sources.columns import usual
+from ruleduck.sources.databases import choose_table
+from ruleduck.sources.keys import key_names
+from ruleduck.sources.relation import NUMBER_TYPE, Relation, before_semicolon, scratch_name
+from ruleduck.sources.spark_relation import SparkRelation, types_of
+
+if TYPE_CHECKING:
+    from pyspark.sql import Column, DataFrame, SparkSession
+
+TABLE_NAME = re.compile(r"\w+(\.\w+){0,2}")
+# Values of these types have the same text on both engines, so they can name items and segments.
+NAMING_TYPE = re.compile(r"VARCHAR|TINYINT|SMALLINT|INTEGER|BIGINT|BOOLEAN|DATE|DECIMAL.*|VOID")
+AMOUNTS = ("quantity", "revenue", "price")
+RESHAPE = "Spark reads a row for each item, or a column of arrays; make one with --query"
+
+
+def address(source: Any) -> Any:
+    """A bare table name or a folder, as the address that it is short for."""
+    if not isinstance(source, str | os.PathLike) or places.is_url(source):
+        return source
+    name = os.path.expanduser(source)  # noqa: PTH111 (Path raises for an unknown user)
+    if os.path.isdir(name):  # noqa: PTH112 (Path raises on an overlong name)
+        return _pattern_for(Path(name))
+    is_table = TABLE_NAME.fullmatch(name) and not places.is_file_name(name)
+    return CATALOG + name if is_table and not os.path.exists(name) else source  # noqa: PTH110
+
+
+def _pattern_for(path: Path) -> str:
+    return "file://" + re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path.absolute().as_posix())
+
+
+def session_of(source: Any) -> "SparkSession | None":
+    if isinstance(source, str) or not places.is_on_spark(source):
+        return None
+    session: SparkSession = getattr(source, "sparkSession", source)
+    return session
+
+
+def is_read_by_spark(source: Any) -> bool:
+    """Any other source is read on this machine, and its lines are sent."""
+    if places.is_on_spark(source):
+        return True
+    if not places.is_named(source) or places.is_url(source):
+        return False
+    # Spark passes over files whose names start like this.
+    return all(
+        places.kind_of(path) == "parquet" and not path.name.startswith(("_", "."))
+        for path in places.files_of(source)
+    )
+
+
+def check_settings(settings: Settings) -> None:
+    """What can be refused without starting Spark."""
+    if settings.shape not in (None, "lines", "lists"):
+        raise InputError(f"--shape is {quoted(settings.shape)}, and {RESHAPE}")
+    for name in ("item_columns", "item_separator"):
+        if getattr(settings, name):
+            raise InputError(f"{flag_name(name)} does not apply: {RESHAPE}")
+
+
+class SparkSource:
+    def __init__(self, source: Any, cluster: Cluster) -> None:
+        self._source, self._cluster, self._spark = source, cluster, cluster.spark
+
+    def products(self, settings: Settings) -> pa.Table | None:
+        """The rows of `--products`, if they are on Spark."""
+        products = settings.products
+        if isinstance(products, str) and not places.is_url(products):
+            products = products if places.is_file_name(products) else CATALOG + products
+        if not places.is_on_spark(products):
+            return None
+        frame, name, _ = SparkSource(products, self._cluster)._open(Settings())
+        with _reading(name):
+            return frame.toArrow()
+
+    def to_lines(
+        self, settings: Settings, workspace: Session, journal: Journal
+    ) -> tuple[Relation, Settings]:
+        """As `shapes.to_lines` does for the workspace."""
+        frame, name, is_stored = self._open(settings)
+        if settings.where is not None:
+            with _reading("--where"):
+                frame, is_stored = _checked(frame.alias("data").where(settings.where)), False
+        types = types_of(frame)
+        rows = SparkRelation(workspace, name, "", table=settings.table, cluster=self._cluster)
+        given, settings = shapes.find_roles(settings, rows, types)
+        has_lists = _has_lists(settings, types, name)
+        shapes.announce(given, settings, rows, journal)
+        with _reading(name):
+            lines = _lines(frame, settings, types, name)
+            # A query may be slow, or give other rows each time; and so may the numbers of rows.
+            if is_stored and settings.basket:
+                rows = replace(rows, sql=self._cluster.view(lines))
+            else:
+                rows = replace(rows, sql=self._cluster.write(scratch_name(), lines))
+            self._cluster.expect(rows.fetch(f"SELECT count(*) FROM {rows.sql}")[0][0].as_py())
+        if has_lists:
+            return rows, replace(settings, shape="lists")
+        if types[str(settings.item)] == "VARCHAR" and settings.shape is None:
+            _refuse_delimited(rows, settings)
+        return rows, settings
+
+    def _open(self, settings: Settings) -> tuple["DataFrame", str, bool]:
+        """Its rows, what messages call it, and whether it is sure to give the same rows again."""
+        source, table, frame = self._source, settings.table, None
+        if isinstance(source, str) and source.startswith(CATALOG):
+            if (named := source.removeprefix(CATALOG)) and table:
+                raise InputError(f"{quoted(source)} is a table already; leave --table out")
+            table = named or table
+        elif source is not self._spark:
+            if table is not None:
+                raise InputError("--table needs Spark's catalog; this source is one table already")
+            frame, name = self._frame()
+            is_stored = frame is not source
+        if frame is None and (table or not settings.query):
+            frame, name, is_stored = self._table(table)
+        if settings.query is not None:
+            data = "" if frame is None else f"WITH data AS (TABLE {self._cluster.view(frame)}) "
+            # Spark would run a command at once, and within brackets it is a syntax error.
+            sql = f"{data}SELECT * FROM (\n{before_semicolon(settings.query)}\n)"
+            with _reading("--query, which must be one SELECT statement"):
+                return _checked(self._spark.sql(sql)), "the query", False
+        assert frame is not None
+        return frame, name, is_stored
+
+    def _frame(self) -> tuple["DataFrame", str]:
+        source = self._source
+        if session_of(source):
+            if source.isStreaming:
+                raise InputError("the data is a stream, and only rows that end can be mined")
+            return source, "the data"
+        if places.is_on_spark(source):
+            paths, name = [source], quoted(without_login(source))
+        else:
+            files = places.files_of(source)
+            paths = list(map(_pattern_for, files))
+            name = f"the {len(files):,} files" if files[1:] else quoted(files[0])
+        with _reading(name):
+            return _checked(self._spark.read.parquet(*paths)), name
+
+    def _table(self, table: str | None) -> tuple["DataFrame", str, bool]:
+        catalog = self._spark.catalog
+        with _reading("Spark's catalog"):
+            if table is None or not catalog.tableExists(table):
+                table = choose_table([each.name for each in catalog.listTables()], table)
+            is_view = catalog.getTable(table).tableType in ("VIEW", "TEMPORARY")
+            return self._spark.table(table), f"table {quoted(table)}", not is_view
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    with blaming(f"cannot read {name}"), running("sources"):
+        yield
+
+
+def _checked(frame: "DataFrame") -> "DataFrame":
+    """Spark Connect finds a fault in a frame only when it is asked about it."""
+    _ = frame.schema
+    return frame
+
+
+def _has_lists(settings: Settings, types: dict[str, str], owner: str) -> bool:
+    if settings.item is None:
+        raise InputError(
+            f"cannot tell which column of {owner} is the item; give --item, one of "
+            f"{listed(types)}. {RESHAPE}"
+        )
+    has_lists = types[settings.item].endswith("[]") and settings.shape != "lines"
+    if has_lists and (option := settings.line_option()):
+        raise InputError(
+            f"{option} needs a line for each item, and {quoted(settings.item)} holds lists"
+        )
+    if not has_lists and settings.shape == "lists":
+        raise InputError(f"column {quoted(settings.item)} holds no arrays, and {RESHAPE}")
+    if not has_lists and not settings.basket:
+        free = [name for name in types if name not in settings.named_columns()] or list(types)
+        raise InputError(
+            f"cannot tell which column of {owner} is the basket; "
+            f"give --basket, one of {listed(usual('basket', free) or free)}"
+        )
+    return has_lists
+
+
+def _lines(
+    frame: "DataFrame", settings: Settings, types: dict[str, str], owner: str
+) -> "DataFrame":
+    from pyspark.sql import functions as f
+
+    def by_role(role: str, name: str, column: "Column", type_name: str) -> "Column":
+        is_name = role in ("item", "segment", "label") or role.startswith("level_")
+        if (is_name and not NAMING_TYPE.fullmatch(type_name)) or (
+            role in AMOUNTS and not NUMBER_TYPE.fullmatch(type_name)
+        ):
+            raise InputError(
+                f"column {quoted(name)} of {owner} holds {type_name}, and on Spark it must hold "
+                f"{'text, integers or dates' if is_name else 'numbers'}; cast it in --query"
+            )
+        if type_name in ("FLOAT", "DOUBLE"):  # NaN is how data frames spell a missing number.
+            column = f.when(~f.isnan(column), column)
+        if type_name == "VARCHAR" or (is_name and role not in ("item", "segment")):
+            column = f.collate(column.cast("string"), "UTF8_BINARY")
+            if settings.missing:
+                column = f.when(~column.isin(*settings.missing), column)
+        return column.alias(role)
+
+    def named(name: str) -> "Column":
+        return f.col("`" + name.replace("`", "``") + "`")
+
+    item = str(settings.item)
+    roles = {**key_names(settings), "moment": settings.time, **settings.line_columns()}
+    columns = [
+        f.monotonically_increasing_id().alias(role)
+        if role == "basket_1" and not settings.basket
+        else by_role(role, name, named(name), types[name])
+        for role, name in roles.items()
+        if name
+    ]
+    rows, item_type = frame.select(*columns, named(item).alias("item")), types[item]
+    others = rows.columns[:-1]
+    if item_type.endswith("[]") and settings.shape != "lines":
+        rows, item_type = (
+            rows.select(*others, f.explode_outer("item").alias("item")),
+            item_type[:-2],
+        )
+    return rows.select(*others, by_role("item", item, f.col("item"), item_type))
+
+
+def _refuse_delimited(lines: Relation, settings: Settings) -> None:
+    """Text that DuckDB would split into several items must not pass for one."""
+    names = {**key_names(settings), "item": str(settings.item)}
+    sample = lines.bring(f"SELECT {', '.join(names)} FROM {lines.sql} LIMIT {lists.SAMPLED_CELLS}")
+    rows = Relation(lines.session, lines.name, sample).select({v: k for k, v in names.items()})
+    if lists.find_split(rows, settings) is not None:
+        raise InputError(
+            f"column {quoted(settings.item)} seems to hold several items in a cell, and {RESHAPE}; "
+            "or give --shape lines if each is one item"
+        )

@@ -1,0 +1,72 @@
+"""Every way of counting gives the rows on Spark that it gives on DuckDB, and by brute force."""
+
+import math
+import random
+
+import oracle
+import pytest
+from shorthand import random_baskets
+
+from ruleduck.apriori import baskets, covers, layouts
+
+
+def lines_of(data, **more):
+    return [
+        {"basket": key, "item": item, **more}
+        for key, basket in enumerate(data)
+        for item in basket or [None]
+    ]
+
+
+def statements(run):
+    return "".join(row["sql"] for row in run.levels)
+
+
+def test_every_plan_is_exact(on_both, plan, monkeypatch):
+    monkeypatch.setattr(layouts, "BASKETS_PER_TASK", 200)
+    data = random_baskets(3, 1100)
+    run = on_both(lines_of(data), min_count=90, min_confidence=0.7, max_size=4)
+    assert oracle.stored_itemsets(run.itemsets) == oracle.itemsets_of(data, 90, 4)
+    assert all(f"-- {step}\n" in statements(run) for step in plan)
+
+
+@pytest.mark.parametrize("plan", ["plain", "hashed, projected"], indirect=True)
+def test_segments_with_many_statements_a_level(on_both, plan, monkeypatch):
+    monkeypatch.setattr(covers, "CANDIDATES_PER_STATEMENT", 100)
+    sizes = {"north": 130, "North": 25, "": 64, None: 31}
+    rows = [row for name, n in sizes.items() for row in lines_of(random_baskets(n, n), store=name)]
+    run = on_both(rows, by="store", min_support=0.2, min_confidence=0.8, max_size=4)
+    assert {row["segment"] for row in run.rules} == set(sizes)
+
+
+def test_a_huge_basket_is_shared_out(on_both, monkeypatch):
+    monkeypatch.setattr(baskets, "HEADS_PER_TASK", 7)
+    monkeypatch.setattr(layouts, "plain_cost", lambda *_: math.inf)
+    generator, items = random.Random(0), [f"item {number}" for number in range(150)]
+    patterns = [generator.sample(items, 5) for _ in range(60)]
+    data = [generator.sample(generator.choice(patterns), 4) for _ in range(600)]
+    run = on_both(lines_of([*data, items, items[:7], items[:8], items[:14]]), min_count=5)
+    assert statements(run).count("REPARTITION(64, rowid, start)") == 2
+    assert max(row["size"] for row in run.itemsets) > 3
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"top": 15},
+        {"keep": "closed", "min_count": 20},
+        {"consequent": "b", "containing": ["c*", "nothing like it"], "min_count": 4},
+        {"antecedent": ["a", "d"], "consequent": "j", "min_support": "0.07", "min_lift": 1},
+        {"min_count": 1000},
+    ],
+    ids=str,
+)
+def test_steering(on_both, options):
+    run = on_both(lines_of(random_baskets(1, 100)), max_size=3, **options)
+    is_empty = "containing" in options or options.get("min_count") == 1000
+    assert bool(run.n_rules) != is_empty
+
+
+def test_no_rows(on_both):
+    assert on_both(lines_of([["a"]]), where="basket < 0", min_count=1).n_baskets == 0

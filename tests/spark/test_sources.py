@@ -1,0 +1,141 @@
+"""The ways in and out of Spark."""
+
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from shorthand import HARDWARE, counts
+
+import ruleduck
+
+LINES = pa.Table.from_pylist(
+    [{"invoice": key, "sku": item} for key, basket in enumerate(HARDWARE) for item in basket]
+)
+SMALL = {"min_count": 2, "min_confidence": 0.5, "max_size": 2}
+
+
+@pytest.fixture
+def expected():
+    return counts(ruleduck.mine(LINES, **SMALL))
+
+
+@pytest.fixture
+def schema(spark):
+    spark.sql("CREATE SCHEMA shop")
+    yield "shop"
+    spark.sql("DROP SCHEMA shop CASCADE")
+
+
+def test_a_catalog_table(spark, schema, expected, cli):
+    spark.createDataFrame(LINES).write.saveAsTable("shop.sales")
+    run = ruleduck.mine(spark, table="shop.sales", **SMALL)
+    assert counts(run) == expected
+    assert "ruleduck_source" not in next(iter(run.levels))["sql"]  # It was not copied.
+    outcome = cli("mine", "shop.sales", "--engine", "spark", "--min-count", 2, "--max-size", 2)
+    assert outcome.code == 0, outcome.err
+    stored = ruleduck.open_store("results.duckdb").run()
+    assert (stored.source, counts(stored)) == ("catalog://shop.sales", expected)
+
+
+@pytest.mark.parametrize("source", ["sales [1]", "sales [[]1]/*/*.parquet"])
+def test_parquet_in_a_folder_or_by_pattern(spark, expected, source):
+    pq.write_to_dataset(LINES.append_column("day", [[1, 2] * 8]), "sales [1]", ["day"])
+    assert counts(ruleduck.mine(source, engine="spark", **SMALL)) == expected
+
+
+def test_any_other_source_is_read_here_and_sent(spark, shop, same):
+    options = {"store": ":memory:", "adjust_for_size": True, **SMALL}
+    same(ruleduck.mine(shop, engine="spark", **options), ruleduck.mine(shop, **options))
+
+
+def test_arrays_as_mllib_takes_them(spark, expected):
+    frame = spark.createDataFrame(pa.table({"items": [*HARDWARE, [], None]}))
+    run = ruleduck.mine(frame, **SMALL)
+    assert (counts(run), run.n_baskets, run.n_empty_baskets) == (expected, len(HARDWARE) + 2, 2)
+
+
+def test_text_is_compared_exactly_whatever_its_collation(spark):
+    query = (
+        "SELECT collate(b, 'UTF8_LCASE') AS basket, collate(i, 'UTF8_LCASE') AS item "
+        "FROM VALUES ('x', 'a'), ('X', 'A'), ('X', 'a') AS t(b, i)"
+    )
+    assert counts(ruleduck.mine(spark, query=query, min_count=1)) == {"a": 2, "A": 1, "Aa": 1}
+
+
+def test_the_callers_views_are_not_mistaken_for_ours(spark, expected):
+    spark.range(3).createOrReplaceTempView("segments")
+    assert counts(ruleduck.mine(spark.createDataFrame(LINES), **SMALL)) == expected
+    assert spark.table("segments").count() == 3
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "message"),
+    [
+        ({"basket": [1], "item": [1.5]}, {}, 'column "item" of the data holds DOUBLE'),
+        ({"basket": [1], "item": [1], "n": ["2"]}, {"quantity": "n"}, "must hold numbers"),
+        ({"basket": [1, 2], "item": ["a,b", "b,c"]}, {}, "several items in a cell"),
+        ({"tea": [1], "milk": [0]}, {}, "give --item"),
+        ({"item": ["a"], "x": [1]}, {}, "give --basket"),
+        ({"basket": [1], "item": [1]}, {"item": "itme"}, 'did you mean "item"'),
+        ({"basket": [1], "item": [1]}, {"shape": "matrix"}, "Spark reads a row for each item"),
+        ({"basket": [1], "item": [1]}, {"where": "nothing > 1"}, "cannot read --where: .*nothing"),
+        ({"basket": [1], "item": [1]}, {"engine": "duckdb"}, "only Spark can read"),
+        ({"basket": [1], "item": [1]}, {"master": "local[7]"}, "has a Spark session on"),
+    ],
+)
+def test_what_cannot_be_done_is_refused(spark, columns, options, message):
+    with pytest.raises(ruleduck.InputError, match=message):
+        ruleduck.mine(spark.createDataFrame(pa.table(columns)), **options)
+
+
+def test_a_query_only_reads(spark, schema):
+    spark.createDataFrame(LINES).write.saveAsTable("shop.sales")
+    for query in "DROP TABLE shop.sales", "INSERT INTO shop.sales VALUES (1, 'a')":
+        with pytest.raises(ruleduck.InputError, match="one SELECT statement"):
+            ruleduck.mine(spark, query=query)
+    assert spark.table("shop.sales").count() == len(LINES)
+    with pytest.raises(ruleduck.InputError, match=r'no table "shop\.sale"'):
+        ruleduck.mine("catalog://shop.sale")
+
+
+def test_scratch_tables_go_where_they_are_told(spark, expected, monkeypatch):
+    from ruleduck.engines.spark import SparkEngine
+
+    folder, seen, fetch = Path("it's here").absolute(), set(), SparkEngine.fetch
+
+    def watching(*arguments, **inputs):
+        seen.update(path.name for path in folder.glob("*/*"))
+        return fetch(*arguments, **inputs)
+
+    monkeypatch.setattr(SparkEngine, "fetch", watching)
+    run = ruleduck.mine(spark.createDataFrame(LINES), scratch=f"file:{folder}", **SMALL)
+    assert counts(run) == expected
+    assert "baskets" in seen
+    assert not list(folder.iterdir())
+
+
+def test_results_go_back_as_tables(spark, schema):
+    jobs = "it's {a}", "b"
+    for job in jobs:
+        ruleduck.mine(LINES, store="s.duckdb", job=job, **SMALL)
+    results = ruleduck.open_store("s.duckdb")
+
+    def exported(job, **options):
+        return results.export("catalog://shop", job=job, **options).status
+
+    def held(job):
+        rows = spark.table("shop.ruleduck_rules").toArrow().to_pylist()
+        return sorted((row for row in rows if row["job"] == job), key=lambda row: row["rule_id"])
+
+    assert [exported(job) for job in (*jobs, jobs[0])] == ["written", "written", "unchanged"]
+    assert exported("b", view="rules", min_lift=1000) == "written"
+    rules = sorted(results.run(job=jobs[0]).rules, key=lambda row: row["rule_id"])
+    assert (held(jobs[0]), held("b")) == (rules, [])
+    assert spark.table("shop.ruleduck_itemsets").count() == 2 * results.run(job="b").n_itemsets
+
+    spark.range(3).write.saveAsTable("shop.itemsets")
+    with pytest.raises(ruleduck.InputError, match="is not as ruleduck wrote it"):
+        exported("b", prefix="")
+    assert not spark.catalog.tableExists("shop.rules")
+    assert exported("b", prefix="", view="itemsets", replace=True) == "written"
