@@ -12,7 +12,7 @@ from pyspark.sql import SparkSession
 
 import ruleduck
 from ruleduck.engines.cluster import SCHEMA_PREFIX
-from ruleduck.engines.spark_sessions import QUIET, UNREACHABLE
+from ruleduck.engines.spark_sessions import QUIET, UNREACHABLE, frame_of
 from ruleduck.scratch import PREFIX
 
 MASTER = os.environ["RULEDUCK_TEST_SPARK"]
@@ -113,7 +113,7 @@ def on_both(spark, same):
 
     def mine(rows, **options):
         table = pa.Table.from_pylist(rows) if isinstance(rows, list) else rows
-        run = ruleduck.mine(spark.createDataFrame(table), **options)
+        run = ruleduck.mine(frame_of(spark, table), **options)
         same(run, ruleduck.mine(table, **options))
         return run
 

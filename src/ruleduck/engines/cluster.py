@@ -65,6 +65,10 @@ class Cluster:
         self._tables.add(table)
         return name
 
+    def send(self, table: str, rows: pa.Table) -> str:
+        with sessions.running("sources"):
+            return self.write(table, sessions.frame_of(self.spark, rows))
+
     def drop(self, table: str) -> None:
         if table in self._tables:
             self._tables.remove(table)
@@ -130,7 +134,7 @@ class Cluster:
         with ExitStack() as views, sessions.running(step, sql):
             named = ", ".join(
                 f"{name} AS (SELECT /*+ BROADCAST(sent) */ * "
-                f"FROM {self.view(self.spark.createDataFrame(rows), views)} AS sent)"
+                f"FROM {self.view(sessions.frame_of(self.spark, rows), views)} AS sent)"
                 for name, rows in tables.items()
             )
             yield self.spark.sql(f"WITH {named} (\n{sql}\n)" if named else sql)

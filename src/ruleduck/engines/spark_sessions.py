@@ -8,11 +8,13 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
+
 from ruleduck.errors import InputError, LimitError, StepError, quoted
 from ruleduck.settings import in_bytes, public_master
 
 if TYPE_CHECKING:
-    from pyspark.sql import SparkSession
+    from pyspark.sql import DataFrame, SparkSession
 
 # Spark's own 1 GiB is meant for a driver that leaves the work to others.
 LOCAL_MEMORY = "4GiB"
@@ -70,6 +72,13 @@ def is_connect(spark: "SparkSession") -> bool:
     return type(spark).__module__.startswith("pyspark.sql.connect")
 
 
+def frame_of(spark: "SparkSession", rows: pa.Table) -> "DataFrame":
+    """By itself, Spark would place times that have no zone in the session's."""
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    return spark.createDataFrame(rows, from_arrow_schema(rows.schema, prefer_timestamp_ntz=True))
+
+
 def _start(master: str, memory_limit: str | None) -> "SparkSession":
     from pyspark.logger import PySparkLogger
     from pyspark.sql import SparkSession
@@ -77,6 +86,8 @@ def _start(master: str, memory_limit: str | None) -> "SparkSession":
     for name in ERROR_LOGGERS:
         PySparkLogger.getLogger(name).disabled = True
     builder = SparkSession.builder
+    # Spark Connect's own packages may be missing.
+    failures: tuple[type[Exception], ...] = (*_spark_errors(), ImportError)
     try:
         if master.startswith("sc://"):
             return builder.remote(master).create()
@@ -87,7 +98,7 @@ def _start(master: str, memory_limit: str | None) -> "SparkSession":
             memory = in_bytes(memory_limit or LOCAL_MEMORY)
             config |= UNREACHABLE | {"spark.driver.memory": f"{memory >> 20}m"}
         return builder.appName("ruleduck").master(master).config(map=dict(config)).getOrCreate()
-    except (*_spark_errors(), ImportError) as error:
+    except failures as error:
         shown = public_master(master)
         raise InputError(
             f"cannot start Spark on {quoted(shown)}: {_reason(error).replace(master, shown)}"

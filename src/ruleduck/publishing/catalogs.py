@@ -53,7 +53,7 @@ def _forgets(spark: "SparkSession") -> bool:
         not is_connect(spark)
         and spark.catalog.currentCatalog() == "spark_catalog"
         and spark.conf.get("spark.sql.catalogImplementation") == "in-memory"
-        and not spark.conf.get("spark.sql.catalog.spark_catalog", "").partition(".")[1]
+        and spark.conf.get("spark.sql.catalog.spark_catalog", None) in (None, "builtin")
     )
 
 

@@ -46,9 +46,7 @@ class SparkRelation(Relation):
         return keep(self.session, "FROM incoming", tables={"incoming": self.fetch(select)})
 
     def send(self, table: str) -> str:
-        with running("sources"):
-            frame = self.cluster.spark.createDataFrame(self.session.run(f"FROM {table}"))
-            return self.cluster.write(scratch_name(), frame)
+        return self.cluster.send(scratch_name(), self.session.run(f"FROM {table}"))
 
     def columns(self) -> dict[str, str]:
         with running("sources"):
@@ -81,11 +79,10 @@ def on_cluster(lines: Lines, cluster: Cluster) -> Lines:
     batches = here.session.connection.sql(f"FROM {here.select(columns).sql}").to_arrow_reader(
         LINES_PER_UPLOAD
     )
-    with batches, running("sources"):
-        sql = cluster.write(table, cluster.spark.createDataFrame(batches.schema.empty_table()))
-        n_lines = 0
+    with batches:
+        sql, n_lines = cluster.send(table, batches.schema.empty_table()), 0
         for batch in batches:
-            cluster.write(table, cluster.spark.createDataFrame(pa.Table.from_batches([batch])))
+            cluster.send(table, pa.Table.from_batches([batch]))
             n_lines += len(batch)
     cluster.expect(n_lines)
     return replace(lines, sql=sql)

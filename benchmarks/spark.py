@@ -1,0 +1,190 @@
+"""Times ruleduck beside MLlib's FPGrowth in one session, and prints docs/spark.md's tables.
+
+    uv run --extra spark python benchmarks/spark.py --data DATA
+
+Run nothing else meanwhile. It needs Linux, for the processor time.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from statistics import median
+from unittest.mock import patch
+
+import duckdb
+from peers import OURS
+from pyspark.ml.fpm import FPGrowth
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as f
+from timing import fresh_store, print_header, print_row
+from workloads import WORKLOADS, Workload, prepare
+
+import ruleduck
+from ruleduck.engines.spark import SparkEngine
+from ruleduck.engines.spark_sessions import open_session
+
+THEIRS = """
+    FROM read_parquet($files)
+    SELECT list_sort(antecedent) AS antecedent, consequent[1] AS consequent,
+        round(support * $n_baskets)::BIGINT AS count
+"""
+CHECKSUM = "SELECT count(*), sum(hash(antecedent::VARCHAR, consequent, count)) FROM ({})"
+
+
+def as_parquet(table: str, data: Path, work: Path, share: float = 1) -> Path:
+    """The first baskets of a table, or all of them."""
+    path = work / f"{table}-{share:g}.parquet"
+    if not path.exists():
+        with duckdb.connect(prepare(table, data, work), read_only=True) as connection:
+            rows = f"FROM sales WHERE basket <= {share} * (SELECT max(basket) FROM sales)"
+            connection.sql(rows).write_parquet(str(path))
+    return path
+
+
+def with_ruleduck(source: Path, workload: Workload, store: Path, **options: str) -> ruleduck.Run:
+    return ruleduck.mine(
+        source,
+        engine="spark",
+        min_support=workload.support,
+        min_confidence=workload.confidence,
+        max_consequent=1,
+        store=store,
+        **options,
+    )
+
+
+def with_mllib(spark: SparkSession, source: Path, workload: Workload, rules: Path) -> None:
+    """Itemsets are read twice, so they are cached. FPGrowth caches the baskets by itself."""
+    lines = spark.read.parquet(str(source))
+    baskets = lines.groupBy("basket").agg(f.collect_set("item").alias("items")).select("items")
+    miner = FPGrowth(minSupport=float(workload.support), minConfidence=float(workload.confidence))
+    model = miner.fit(baskets)
+    model.freqItemsets.cache()
+    model.associationRules.write.parquet(str(rules), mode="overwrite")
+    spark.catalog.clearCache()
+
+
+def timed(spark: SparkSession, job: Callable[[], object]) -> tuple[float, float]:
+    """Seconds on the clock, and on the processors in Java and Python together."""
+
+    def now() -> tuple[float, float]:
+        stat = Path(f"/proc/{spark.sparkContext._gateway.proc.pid}/stat").read_text()
+        ticks = sum(map(int, stat.rpartition(")")[2].split()[11:15]))
+        return time.perf_counter(), time.process_time() + ticks / os.sysconf("SC_CLK_TCK")
+
+    before = now()
+    job()
+    clock, processor = now()
+    return clock - before[0], processor - before[1]
+
+
+@contextmanager
+def metering(spark: SparkSession, scratch: Path) -> Iterator[dict[str, Counter[str]]]:
+    """The seconds of each step, and the bytes that it shuffles and keeps."""
+    steps: dict[str, Counter[str]] = defaultdict(Counter)
+    context = spark.sparkContext._jsc.sc()
+
+    def readings() -> Counter[str]:
+        context.listenerBus().waitUntilEmpty()
+        return Counter(
+            seconds=time.perf_counter(),
+            shuffled=context.statusStore().executorSummary("driver").totalShuffleWrite(),
+            kept=sum(path.stat().st_size for path in scratch.rglob("*.parquet")),
+        )
+
+    def metered(method: Callable[..., object]) -> Callable[..., object]:
+        def run(*arguments: object, **inputs: object) -> object:
+            before = readings()
+            rows = method(*arguments, **inputs)
+            steps[str(arguments[-1])] += readings() - before
+            return rows
+
+        return run
+
+    with patch.multiple(
+        SparkEngine, fetch=metered(SparkEngine.fetch), keep=metered(SparkEngine.keep)
+    ):
+        yield steps
+
+
+def print_steps(spark: SparkSession, source: Path, workload: Workload, work: Path) -> None:
+    scratch = work.absolute() / "scratch"
+    with metering(spark, scratch) as steps:
+        run = with_ruleduck(source, workload, fresh_store(work), scratch=f"file:{scratch}")
+    steps["all"] = sum(steps.values(), Counter())
+    title = f"{workload.name}: {run.n_rows:,} lines of {source.stat().st_size / run.n_rows:.2f} B"
+    print_header(title, "seconds", "shuffled, B a line", "kept, B a line")
+    for step, used in steps.items():
+        sizes = (f"{used[name] / run.n_rows:.2f}" for name in ("shuffled", "kept"))
+        print_row([step, f"{used['seconds']:.1f}", *sizes])
+
+
+def race(spark: SparkSession, source: Path, workload: Workload, work: Path, repeats: int) -> None:
+    ours, theirs, rules = [], [], work / "rules"
+    for _ in range(repeats):
+        store = fresh_store(work)
+        ours.append(timed(spark, partial(with_ruleduck, source, workload, store)))
+        theirs.append(timed(spark, partial(with_mllib, spark, source, workload, rules)))
+    values = {
+        "files": f"{rules}/*.parquet",
+        "n_baskets": ruleduck.open_store(store).run().n_baskets,
+    }
+    with duckdb.connect(store, read_only=True) as connection:
+        found = connection.execute(CHECKSUM.format(OURS)).fetchall()
+        if found != connection.execute(CHECKSUM.format(THEIRS), values).fetchall():
+            sys.exit(f"the rules differ on {workload.name}")
+    cells = [workload.name, f"{found[0][0]:,}"]
+    for kind in range(2):
+        mine, other = (median(each[kind] for each in runs) for runs in (ours, theirs))
+        cells += [f"{mine:.1f}", f"{other:.1f}", f"{other / mine:.2f}×"]
+    print_row([*cells, f"{os.getloadavg()[0]:.1f}"])
+
+
+def main() -> None:
+    workloads = {workload.name: workload for workload in WORKLOADS}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    add = parser.add_argument
+    add("--data", type=Path, required=True, help="the public data; see docs/performance.md")
+    add("--work", type=Path, help="keep the generated inputs here, for the next run")
+    add("--race", nargs="*", choices=list(workloads), default=["retail-3M", "chess"])
+    add("--steps", nargs="*", choices=list(workloads), default=["retail-3M"])
+    add("--repeats", type=int, default=1)
+    add("--memory", default="8GiB", help="Java's heap")
+    options = parser.parse_args()
+
+    with (
+        tempfile.TemporaryDirectory(prefix="ruleduck-benchmark-") as folder,
+        open_session(None, memory_limit=options.memory) as (spark, _),
+    ):
+        work = options.work or Path(folder)
+        work.mkdir(exist_ok=True)
+        # As anyone would on one machine: Spark's 200 would slow MLlib down.
+        spark.conf.set("spark.sql.shuffle.partitions", 4 * spark.sparkContext.defaultParallelism)
+
+        def source(name: str, share: float = 1) -> Path:
+            return as_parquet(workloads[name].table, options.data, work, share)
+
+        # Both miners warm Java up first, on a small part of retail-3M.
+        warm_up = source("retail-3M", 0.02), workloads["retail-3M"]
+        with_ruleduck(*warm_up, fresh_store(work))
+        if options.race:
+            with_mllib(spark, *warm_up, work / "rules")
+            timings = ("ruleduck", "MLlib", "speed-up")
+            print_header(
+                "seconds", "rules", *timings, *(f"{n}, processor" for n in timings), "load"
+            )
+        for name in options.race:
+            race(spark, source(name), workloads[name], work, options.repeats)
+        for name in options.steps:
+            print_steps(spark, source(name), workloads[name], work)
+
+
+if __name__ == "__main__":
+    main()
