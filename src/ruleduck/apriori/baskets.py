@@ -153,6 +153,7 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
             lines=lines,
             n_masks=n_masks,
             on_disk=n_lines * BYTES_PER_LINE > engine.memory,
+            collects_lists=True,
             with_row_ids=True,
             **part,
         )

@@ -25,7 +25,8 @@ class Engine(Protocol):
         An Arrow table among the inputs is visible to the SQL under its name. The input `values`
         is bound as parameters. The others are the template's variables, and some are also hints:
         `array_size` is how many groups may be counted in an array, `on_disk` says that rows to be
-        kept are many and will be read again and again, and `with_row_ids` that they need `row_id`.
+        kept are many and will be read again and again, `with_row_ids` that they need `row_id`, and
+        `collects_lists` that the step groups lines into lists.
         """
 
     def keep(self, table: str, step: str, **inputs: Any) -> None:

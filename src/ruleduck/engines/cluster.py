@@ -4,6 +4,7 @@ Scratch tables are written as Parquet. That cuts their lineage, and unlike a cac
 loss of an executor. All of this is SQL and DataFrames, so it works over Spark Connect too.
 """
 
+import re
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
 SCHEMA_PREFIX = "ruleduck_scratch_"
-LINES_PER_PARTITION = 4_000_000
+LINES_PER_PARTITION = 2_000_000
+PARTITIONS = "spark.sql.adaptive.coalescePartitions.initialPartitionNum"
 # Set for the run, and put back afterwards.
 CONFIG = {
     # Covers that are dealt out by block are then joined where they lie.
@@ -47,6 +49,7 @@ Tables = Mapping[str, pa.Table]
 class Cluster:
     def __init__(self, spark: "SparkSession", stack: ExitStack) -> None:
         self.spark, self.schema = spark, SCHEMA_PREFIX + uuid.uuid4().hex[:16]
+        self.n_partitions = 1
         self._stack, self._numbers = stack, count(1)
         self._tables: set[str] = set()
 
@@ -84,22 +87,19 @@ class Cluster:
     def expect(self, n_lines: int) -> None:
         """Shuffle into enough partitions for so many lines, and not Spark's 200 for any data."""
         # Spark Connect has no other way to ask. A range has a partition for each core.
-        n_cores = len(
-            self.fetch("SELECT spark_partition_id() FROM range(100000) WHERE id % 10 = 0")[
-                0
-            ].unique()
-        )
-        n_partitions = n_cores * (1 + n_lines // (n_cores * LINES_PER_PARTITION))
-        self.set("spark.sql.adaptive.coalescePartitions.initialPartitionNum", str(n_partitions))
+        probe = "SELECT spark_partition_id() FROM range(100000) WHERE id % 10 = 0"
+        n_cores = len(self.fetch(probe)[0].unique())
+        self.n_partitions = n_cores * (1 + n_lines // (n_cores * LINES_PER_PARTITION))
+        self.set(PARTITIONS, str(self.n_partitions))
 
-    def set(self, name: str, value: str) -> None:
-        conf = self.spark.conf
+    def set(self, name: str, value: str, until: ExitStack | None = None) -> None:
+        conf, stack = self.spark.conf, until or self._stack
         before = conf.get(name, None)
         conf.set(name, value)
         if before is None:
-            self._stack.callback(self._undo, conf.unset, name)
+            stack.callback(self._undo, conf.unset, name)
         else:
-            self._stack.callback(self._undo, conf.set, name, before)
+            stack.callback(self._undo, conf.set, name, before)
 
     def begin(self, folder: str | None) -> None:
         """Make the scratch schema, in a folder of its own within `folder` or the warehouse."""
@@ -132,12 +132,12 @@ class Cluster:
     @contextmanager
     def _frame(self, sql: str, tables: Tables, step: str) -> Iterator["DataFrame"]:
         with ExitStack() as views, sessions.running(step, sql):
-            named = ", ".join(
-                f"{name} AS (SELECT /*+ BROADCAST(sent) */ * "
-                f"FROM {self.view(sessions.frame_of(self.spark, rows), views)} AS sent)"
-                for name, rows in tables.items()
-            )
-            yield self.spark.sql(f"WITH {named} (\n{sql}\n)" if named else sql)
+            # A WITH clause could give the views their names, but Spark would lose the hint in it.
+            for name, rows in tables.items():
+                view = self.view(sessions.frame_of(self.spark, rows).hint("broadcast"), views)
+                sql = re.sub(rf"\b(FROM|JOIN) {name}\b(?! AS )", rf"\g<0> AS {name}", sql)
+                sql = re.sub(rf"\b(FROM|JOIN) {name}\b", rf"\1 {view}", sql)
+            yield self.spark.sql(sql)
 
 
 @contextmanager

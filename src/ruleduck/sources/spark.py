@@ -218,9 +218,9 @@ def _lines(
         if type_name in ("FLOAT", "DOUBLE"):  # NaN is how data frames spell a missing number.
             column = f.when(~f.isnan(column), column)
         if type_name == "VARCHAR" or (is_name and role not in ("item", "segment")):
-            column = f.collate(column.cast("string"), "UTF8_BINARY")
-            if settings.missing:
-                column = f.when(~column.isin(*settings.missing), column)
+            column = column.cast("string")  # This drops any collation.
+        if type_name == "VARCHAR" and settings.missing:
+            column = f.when(~column.isin(*settings.missing), column)
         return column.alias(role)
 
     def named(name: str) -> "Column":
