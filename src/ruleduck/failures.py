@@ -10,7 +10,7 @@ def explain(error: BaseException) -> tuple[str, int]:
     if isinstance(error, RuleduckError):
         return str(error), error.exit_code
     if isinstance(error, MemoryError):
-        return "out of memory; raise --min-support or set --max-size", LimitError.exit_code
+        return "out of memory; read fewer rows, or ask for a smaller result", LimitError.exit_code
     if isinstance(error, KeyboardInterrupt):
         return "interrupted", INTERRUPTED
     kind = "" if isinstance(error, OSError) else f"{type(error).__name__}: "

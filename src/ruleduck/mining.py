@@ -86,7 +86,7 @@ def _find(source: Any, tracker: Tracker, cluster: Cluster | None) -> RunRows | N
             baskets = code_baskets(engine, placed, lines.settings, journal)
         if lines.is_in_place:  # Only the items that may be frequent, as they cost no pass.
             report_case(baskets.items.distinct_names.to_pylist(), journal)
-        found = Finder(engine, baskets, journal, started).find()
+        found = Finder(engine, baskets, journal, started).find(tracker.has_pinned_support)
 
     patterns, census = found.patterns, baskets.census
     journal.starting(f"Writing {counted(len(patterns.rules), 'rule')}")
@@ -111,5 +111,6 @@ def _find(source: Any, tracker: Tracker, cluster: Cluster | None) -> RunRows | N
         itemsets=patterns.stored_itemsets,
         rules=patterns.rules,
         evidence=patterns.evidence,
+        ancestors=lines.ancestors,
         left_out=map(dataclasses.asdict, journal.left_out),
     )

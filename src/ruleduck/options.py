@@ -72,9 +72,9 @@ class Options:
         if len(given) > 1:
             raise InputError(f"{' and '.join(given)} exclude each other; give one of them")
 
-    def require(self, needed: str, by: Iterable[str]) -> None:
+    def allow_only_with(self, needed: str, *names: str) -> None:
         has = getattr(self, needed)
-        for name in by:
+        for name in names:
             if getattr(self, name) is not None and (
                 has is None or (type(has) is tuple and not has)
             ):

@@ -256,8 +256,8 @@ class BasketSettings(SourceSettings):
             raise InputError("--item-columns excludes --item and --item-separator")
         if self.bins and self.shape is None:
             raise InputError("--bins needs --shape attributes")
-        self.require("hierarchy", by=("level", "products"))
-        self.require("products", by=("product_key",))
+        self.allow_only_with("hierarchy", "level", "products")
+        self.allow_only_with("products", "product_key")
         if self.level and self.level not in self.hierarchy:
             raise InputError(
                 f"--level {quoted(self.level)} is not in --hierarchy; "
@@ -269,7 +269,7 @@ class BasketSettings(SourceSettings):
 
     def _settle_window(self) -> None:
         """Yesterday is looked up once, so that a run which passes midnight keeps its window."""
-        self.require("time", by=("window", "as_of", "time_zone"))
+        self.allow_only_with("time", "window", "as_of", "time_zone")
         if self.time is None:
             return
         object.__setattr__(self, "time_zone", self.time_zone or UTC_NAME)
@@ -378,10 +378,12 @@ class Settings(BasketSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require("time", by=("max_staleness",))
+        self.allow_only_with("time", "max_staleness")
         self.allow_one_of("min_support", "min_count")
         self.allow_one_of("revenue", "price")
-        self.require("customer", by=("min_customers",))
+        if self.keep == "all":
+            object.__setattr__(self, "keep", None)
+        self.allow_only_with("customer", "min_customers")
         if self.min_support == 0:
             raise InputError("--min-support must be above 0; --min-count 1 keeps every itemset")
         for name in ("master", "scratch"):
@@ -389,8 +391,12 @@ class Settings(BasketSettings):
                 raise InputError(f"{flag_name(name)} needs --engine spark")
 
     @property
+    def has_support(self) -> bool:
+        return self.min_support is not None or self.min_count is not None
+
+    @property
     def condenses(self) -> bool:
-        return self.keep not in (None, "all")
+        return self.keep is not None
 
     @property
     def searched_size(self) -> int | None:
