@@ -134,6 +134,10 @@ def test_results_go_back_as_tables(spark, schema):
     assert (held(jobs[0]), held("b")) == (rules, [])
     assert spark.table("shop.ruleduck_itemsets").count() == 2 * results.run(job="b").n_itemsets
 
+    ruleduck.mine(LINES, store="other.duckdb", job="b", **SMALL)
+    with pytest.raises(ruleduck.InputError, match="from another store"):
+        ruleduck.open_store("other.duckdb").export("catalog://shop")
+
     spark.range(3).write.saveAsTable("shop.itemsets")
     with pytest.raises(ruleduck.InputError, match="is not as ruleduck wrote it"):
         exported("b", prefix="")

@@ -37,11 +37,10 @@ CONFIG = {
     # Steps that an owner's settings could otherwise break.
     "spark.sql.groupByAliases": "true",
     "spark.sql.groupByOrdinal": "true",
-    "spark.sql.optimizer.excludedRules": (
-        # This would work out each list that is exploded twice more, to see if it is empty.
-        "org.apache.spark.sql.catalyst.optimizer.InferFiltersFromGenerate"
-    ),
 }
+EXCLUDED_RULES = "spark.sql.optimizer.excludedRules"
+# It would work out each list that is exploded twice more, to see if it is empty.
+COSTLY_RULE = "org.apache.spark.sql.catalyst.optimizer.InferFiltersFromGenerate"
 
 Tables = Mapping[str, pa.Table]
 
@@ -107,6 +106,8 @@ class Cluster:
         self._stack.callback(self._undo, self.spark.removeTag, self.schema)
         for name, value in CONFIG.items():
             self.set(name, value)
+        excluded = filter(None, [self.spark.conf.get(EXCLUDED_RULES, None), COSTLY_RULE])
+        self.set(EXCLUDED_RULES, ",".join(excluded))
         location = f" LOCATION {literal(f'{folder}/{self.schema}')}" if folder else ""
         with blaming("cannot make a scratch schema on Spark (see --scratch)"):
             self._command(f"CREATE SCHEMA {self.schema}{location}")

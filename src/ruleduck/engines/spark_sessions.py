@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -49,11 +50,13 @@ def open_session(
             yield active, False
             return
     master = master or os.environ.get("SPARK_REMOTE") or f"local[{threads or '*'}]"
-    spark = _start(master, memory_limit)
+    on_interrupt, spark = signal.getsignal(signal.SIGINT), _start(master, memory_limit)
     try:
         yield spark, True
     finally:
         spark.stop()
+        if signal.getsignal(signal.SIGINT) != on_interrupt:  # Spark's would now fail.
+            signal.signal(signal.SIGINT, on_interrupt)
 
 
 def check_master(spark: "SparkSession", master: str | None) -> None:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 import pyarrow.parquet as pq
 
 from ruleduck.engines.cluster import literal
-from ruleduck.engines.spark_sessions import is_connect, open_session, running
+from ruleduck.engines.spark_sessions import frame_of, is_connect, open_session, running
 from ruleduck.errors import InputError, quoted
 from ruleduck.publishing.extracts import Extracts
+from ruleduck.publishing.receipts import Receipts
 from ruleduck.publishing.targets import PREFIX
 from ruleduck.session import blaming
 from ruleduck.settings import CATALOG
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
 COLUMNS = "ruleduck.columns"
 
 
-def publish(extracts: Extracts, content: str) -> tuple[str, bool]:
-    """The address, and False if the tables have this `content` already."""
+def publish(extracts: Extracts, receipts: Receipts) -> tuple[str, bool]:
+    """The address, and False if the tables have this export already."""
     export, settings = extracts.export, extracts.export.settings
     named = export.target.removeprefix(CATALOG)
     if named and settings.schema:
@@ -42,9 +43,12 @@ def publish(extracts: Extracts, content: str) -> tuple[str, bool]:
                 "set spark.sql.catalogImplementation to hive in spark-defaults.conf"
             )
         tables = [_Table(spark, [*schema, prefix + view], view, extracts) for view in export.views]
-        stale = [table for table in tables if not table.holds(content)]
+        stale = [table for table in tables if not table.holds(receipts.content)]
         for table in stale:
-            table.replace(content)
+            table.claim(receipts)
+        with receipts.while_current():
+            for table in stale:
+                table.replace(receipts.content)
     return export.target, bool(stale)
 
 
@@ -65,15 +69,16 @@ class _Table:
     ) -> None:
         self._spark, self._path, self._job = spark, extracts.path(view), extracts.run.job
         self._name = ".".join("`" + part.replace("`", "``") + "`" for part in name)
+        self._shown, self._may_replace = ".".join(name), extracts.export.settings.replace
         self._entry = "ruleduck.job." + hashlib.sha256(self._job.encode()).hexdigest()[:16]
         self._columns = [each for each in pq.read_schema(self._path).names if each != "job"]
         self._properties: dict[str, str] = {}
         if spark.catalog.tableExists(self._name):
             found = dict(map(tuple, spark.sql(f"SHOW TBLPROPERTIES {self._name}").collect()))
             is_ours = found.get(COLUMNS) == ",".join(spark.table(self._name).columns)
-            if not is_ours and not extracts.export.settings.replace:
+            if not is_ours and not self._may_replace:
                 raise InputError(
-                    f"table {quoted('.'.join(name))} exists, and is not as ruleduck wrote it; "
+                    f"table {quoted(self._shown)} exists, and is not as ruleduck wrote it; "
                     "give another --prefix or --schema, or --replace"
                 )
             self._properties = found if is_ours else {}
@@ -84,9 +89,19 @@ class _Table:
         rows = self._spark.table(self._name).where(f"job = {literal(self._job)}")
         return bool(rows.count() == pq.read_metadata(self._path).num_rows)
 
+    def claim(self, receipts: Receipts) -> None:
+        """A job of the same name in another store may have put its rows here."""
+        present = self._properties.get(self._entry) or None
+        if present and not self._may_replace and not receipts.of(present):
+            raise InputError(
+                f"table {quoted(self._shown)} has rows of a job {quoted(self._job)} from another "
+                "store; rename the job, or give another --prefix or --schema, or --replace"
+            )
+        receipts.add(CATALOG + self._shown, receipts.content, present)
+
     def replace(self, content: str) -> None:
         spark, name, columns = self._spark, self._name, ",".join([*self._columns, "job"])
-        rows = spark.createDataFrame(pq.read_table(self._path, columns=self._columns))
+        rows = frame_of(spark, pq.read_table(self._path, columns=self._columns))
         if self._properties.get(COLUMNS) != columns:
             spark.sql(f"DROP TABLE IF EXISTS {name}")
             spark.sql(

@@ -27,7 +27,7 @@ def publish(store: Store, run: Run, export: Export, only_if_latest: bool = False
         if export.is_for_spark:
             from ruleduck.publishing import catalogs
 
-            name, is_written = catalogs.publish(extracts, content)
+            name, is_written = catalogs.publish(extracts, receipts)
         elif export.format == DATABASE:
             from ruleduck.publishing import databases
 
