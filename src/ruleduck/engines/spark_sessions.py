@@ -5,8 +5,9 @@ import re
 import shutil
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -50,6 +51,8 @@ def open_session(
             yield active, False
             return
     master = master or os.environ.get("SPARK_REMOTE") or f"local[{threads or '*'}]"
+    warehouse = Path("spark-warehouse").absolute()
+    had_warehouse = warehouse.exists()
     on_interrupt, spark = signal.getsignal(signal.SIGINT), _start(master, memory_limit)
     try:
         yield spark, True
@@ -57,6 +60,9 @@ def open_session(
         spark.stop()
         if signal.getsignal(signal.SIGINT) != on_interrupt:  # Spark's would now fail.
             signal.signal(signal.SIGINT, on_interrupt)
+        if not had_warehouse:
+            with suppress(OSError):  # Spark makes it unasked. It stays if anything is in it.
+                warehouse.rmdir()
 
 
 def check_master(spark: "SparkSession", master: str | None) -> None:
