@@ -15,11 +15,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from statistics import median
+from threading import Timer
 from unittest.mock import patch
 
 import duckdb
 from peers import OURS
+from py4j.protocol import Py4JJavaError
 from pyspark.ml.fpm import FPGrowth
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as f
@@ -126,24 +127,39 @@ def print_steps(spark: SparkSession, source: Path, workload: Workload, work: Pat
         print_row([step, f"{used['seconds']:.1f}", *sizes])
 
 
-def race(spark: SparkSession, source: Path, workload: Workload, work: Path, repeats: int) -> None:
-    ours, theirs, rules = [], [], work / "rules"
-    for _ in range(repeats):
-        store = fresh_store(work)
-        ours.append(timed(spark, partial(with_ruleduck, source, workload, store)))
-        theirs.append(timed(spark, partial(with_mllib, spark, source, workload, rules)))
-    values = {
-        "files": f"{rules}/*.parquet",
-        "n_baskets": ruleduck.open_store(store).run().n_baskets,
-    }
-    with duckdb.connect(store, read_only=True) as connection:
-        found = connection.execute(CHECKSUM.format(OURS)).fetchall()
-        if found != connection.execute(CHECKSUM.format(THEIRS), values).fetchall():
-            sys.exit(f"the rules differ on {workload.name}")
-    cells = [workload.name, f"{found[0][0]:,}"]
-    for kind in range(2):
-        mine, other = (median(each[kind] for each in runs) for runs in (ours, theirs))
-        cells += [f"{mine:.1f}", f"{other:.1f}", f"{other / mine:.2f}×"]
+def finishes(spark: SparkSession, job: Callable[[], object], seconds: float) -> bool:
+    """Run a job, and stop it if it takes longer."""
+    timer = Timer(seconds, spark.sparkContext.cancelAllJobs)
+    timer.start()
+    try:
+        job()
+    except Py4JJavaError as error:
+        if "cancelled" not in str(error):
+            raise
+        spark.catalog.clearCache()
+        return False
+    finally:
+        timer.cancel()
+    return True
+
+
+def race(
+    spark: SparkSession, source: Path, workload: Workload, work: Path, patience: float
+) -> None:
+    store, rules, finished = fresh_store(work), work / "rules", []
+    ours = timed(spark, partial(with_ruleduck, source, workload, store))
+    rival = partial(with_mllib, spark, source, workload, rules)
+    theirs = timed(spark, lambda: finished.append(finishes(spark, rival, patience * ours[0])))
+    run = ruleduck.open_store(store).run()
+    if all(finished):
+        values = {"files": f"{rules}/*.parquet", "n_baskets": run.n_baskets}
+        with duckdb.connect(store, read_only=True) as connection:
+            found = connection.execute(CHECKSUM.format(OURS)).fetchall()
+            if found != connection.execute(CHECKSUM.format(THEIRS), values).fetchall():
+                sys.exit(f"the rules differ on {workload.name}")
+    cells, over = [workload.name, f"{run.n_rules:,}"], "" if all(finished) else "> "
+    for mine, other in zip(ours, theirs, strict=True):
+        cells += [f"{mine:.0f}", f"{over}{other:.0f}", f"{over}{other / mine:.1f}×"]
     print_row([*cells, f"{os.getloadavg()[0]:.1f}"])
 
 
@@ -155,7 +171,7 @@ def main() -> None:
     add("--work", type=Path, help="keep the generated inputs here, for the next run")
     add("--race", nargs="*", choices=list(workloads), default=["retail-3M", "chess"])
     add("--steps", nargs="*", choices=list(workloads), default=["retail-3M"])
-    add("--repeats", type=int, default=1)
+    add("--patience", type=float, default=5, help="MLlib is stopped after so many times as long")
     add("--memory", default="8GiB", help="Java's heap")
     options = parser.parse_args()
 
@@ -181,7 +197,7 @@ def main() -> None:
                 "seconds", "rules", *timings, *(f"{n}, processor" for n in timings), "load"
             )
         for name in options.race:
-            race(spark, source(name), workloads[name], work, options.repeats)
+            race(spark, source(name), workloads[name], work, options.patience)
         for name in options.steps:
             print_steps(spark, source(name), workloads[name], work)
 
