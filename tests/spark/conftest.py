@@ -1,7 +1,10 @@
 """One Spark for all of these tests. RULEDUCK_TEST_SPARK is its master, or `connect`."""
 
+import json
 import os
 import socket
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -18,6 +21,13 @@ from ruleduck.scratch import PREFIX
 MASTER = os.environ["RULEDUCK_TEST_SPARK"]
 # On tiny data, Java would spend most of its time optimising.
 QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+SERVER = """
+import json, sys, pyspark
+config = pyspark.SparkConf().setAll(list(json.loads(sys.argv[1]).items()))
+with pyspark.SparkContext("local[2]", "tests", conf=config):
+    print("ready", flush=True)
+    sys.stdin.read()
+"""
 os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
 os.environ.setdefault("SPARK_HOME", pyspark.__path__[0])
 
@@ -51,13 +61,12 @@ def session(tmp_path_factory):
             "spark.connect.grpc.binding.address": "127.0.0.1",
             "spark.connect.grpc.binding.port": str(port),
         }
-        server = pyspark.SparkContext(
-            "local[2]", "tests", conf=pyspark.SparkConf().setAll(list(config.items()))
-        )
-        spark = SparkSession.builder.remote(f"sc://127.0.0.1:{port}").getOrCreate()
-        yield spark
-        spark.stop()
-        server.stop()
+        command = [sys.executable, "-c", SERVER, json.dumps(config)]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+            assert b"ready\n" in server.stdout
+            spark = SparkSession.builder.remote(f"sc://127.0.0.1:{port}").getOrCreate()
+            yield spark
+            spark.stop()
     else:
         spark = SparkSession.builder.master(MASTER).config(map=config).getOrCreate()
         yield spark

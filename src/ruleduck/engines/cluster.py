@@ -6,10 +6,11 @@ loss of an executor. All of this is SQL and DataFrames, so it works over Spark C
 
 import re
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pyarrow as pa
 
@@ -17,7 +18,7 @@ from ruleduck.engines import spark_sessions as sessions
 from ruleduck.errors import InputError, StepError, quoted
 from ruleduck.journal import Journal
 from ruleduck.scratch import scratch_folder
-from ruleduck.session import blaming
+from ruleduck.session import POLL_SECONDS, blaming
 from ruleduck.settings import Settings
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ EXCLUDED_RULES = "spark.sql.optimizer.excludedRules"
 # It would work out each list that is exploded twice more, to see if it is empty.
 COSTLY_RULE = "org.apache.spark.sql.catalyst.optimizer.InferFiltersFromGenerate"
 
+T = TypeVar("T")
 Tables = Mapping[str, pa.Table]
 
 
@@ -50,11 +52,13 @@ class Cluster:
         self.spark, self.schema = spark, SCHEMA_PREFIX + uuid.uuid4().hex[:16]
         self.n_partitions = 1
         self._stack, self._numbers = stack, count(1)
+        self._worker = stack.enter_context(ThreadPoolExecutor(1))
+        self._tag, self._interrupt = sessions.tagging(spark)
         self._tables: set[str] = set()
 
     def fetch(self, sql: str, tables: Tables | None = None, step: str = "sources") -> pa.Table:
         with self._frame(sql, tables or {}, step) as frame:
-            return frame.toArrow()
+            return self.interruptibly(frame.toArrow)
 
     def keep(self, table: str, sql: str, tables: Tables | None, step: str) -> str:
         """Add a query's rows to a scratch table, and return its full name."""
@@ -63,9 +67,22 @@ class Cluster:
 
     def write(self, table: str, frame: "DataFrame") -> str:
         name = f"{self.schema}.{table}"
-        frame.write.saveAsTable(name, format="parquet", mode="append")
+        self.interruptibly(lambda: frame.write.saveAsTable(name, format="parquet", mode="append"))
         self._tables.add(table)
         return name
+
+    def interruptibly(self, work: Callable[[], T]) -> T:
+        """Do work in another thread, since PySpark waits for a query even after Ctrl-C."""
+        future = self._worker.submit(work)
+        try:
+            while not wait([future], POLL_SECONDS).done:
+                pass
+        except BaseException:
+            # A query is several jobs, and an interrupt between two is lost, so keep asking.
+            while not wait([future], POLL_SECONDS).done:
+                self._undo(self._interrupt, self.schema)
+            raise
+        return future.result()
 
     def send(self, table: str, rows: pa.Table) -> str:
         with sessions.running("sources"):
@@ -102,8 +119,7 @@ class Cluster:
 
     def begin(self, folder: str | None) -> None:
         """Make the scratch schema, in a folder of its own within `folder` or the warehouse."""
-        self.spark.addTag(self.schema)
-        self._stack.callback(self._undo, self.spark.removeTag, self.schema)
+        self._worker.submit(self._tag, self.schema).result()  # Tags are a thread's own.
         for name, value in CONFIG.items():
             self.set(name, value)
         excluded = filter(None, [self.spark.conf.get(EXCLUDED_RULES, None), COSTLY_RULE])
@@ -114,7 +130,6 @@ class Cluster:
         self._stack.callback(self._end)
 
     def _end(self) -> None:
-        self._undo(self.spark.interruptTag, self.schema)
         try:
             self._command(f"DROP SCHEMA {self.schema} CASCADE")
         except (StepError, OSError) as error:

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -79,6 +79,14 @@ def master_of(spark: "SparkSession") -> str:
 
 def is_connect(spark: "SparkSession") -> bool:
     return type(spark).__module__.startswith("pyspark.sql.connect")
+
+
+def tagging(spark: "SparkSession") -> tuple[Callable[[str], object], Callable[[str], object]]:
+    """What tags a thread's queries, and what stops them from another thread."""
+    if is_connect(spark):
+        return spark.addTag, spark.interruptTag
+    # Here the session's own tags cannot be seen from another thread.
+    return spark.sparkContext.addJobTag, spark.sparkContext.cancelJobsWithTag
 
 
 def frame_of(spark: "SparkSession", rows: pa.Table) -> "DataFrame":

@@ -91,7 +91,7 @@ class SparkSource:
             return None
         frame, name, _ = SparkSource(products, self._cluster)._open(Settings())
         with _reading(name):
-            return frame.toArrow()
+            return self._cluster.interruptibly(frame.toArrow)
 
     def to_lines(
         self, settings: Settings, workspace: Session, journal: Journal
