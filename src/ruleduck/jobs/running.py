@@ -147,7 +147,10 @@ def _check(planned: Plan, stores: set[str]) -> None:
     sources = [planned.source, *(source for source, _ in planned.loads)]
     if places.is_file_name(planned.options.get("products")):
         sources.append(planned.options["products"])
+    reads_on_spark = planned.options.get("engine") == "spark"  # It may be a folder.
     for place in (*sources, *(each.target for each in planned.exports)):
+        if places.is_on_spark(place) or (place is planned.source and reads_on_spark):
+            continue
         if places.is_url(place):
             from ruleduck.sources.servers import Address
 
