@@ -91,6 +91,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "exports",
+        sa.Column("job", sa.String, nullable=False),
         sa.Column("target", sa.String, nullable=False),
         sa.Column("digest", sa.String, nullable=False),
         sa.Column("content", sa.String, nullable=False),
@@ -144,6 +145,13 @@ def upgrade() -> None:
         sa.Column("top_customer_count", sa.BigInteger),
         sa.Column("anonymous_count", sa.BigInteger),
         sa.Column("expected_count", sa.Double),
+        schema="ruleduck",
+    )
+    op.create_table(
+        "stored_ancestors",
+        sa.Column("run_id", sa.Integer, nullable=False),
+        sa.Column("item", sa.String, nullable=False),
+        sa.Column("ancestor", sa.String, nullable=False),
         schema="ruleduck",
     )
     op.create_table(

@@ -3,13 +3,12 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from ruleduck.apriori import evidence, thresholds, top
 from ruleduck.apriori.baskets import Baskets
@@ -17,12 +16,13 @@ from ruleduck.apriori.budget import Budget
 from ruleduck.apriori.closed_rules import ClosedRules
 from ruleduck.apriori.closures import Closures
 from ruleduck.apriori.constraints import Constraints
+from ruleduck.apriori.found import Found
 from ruleduck.apriori.level import Level, reaching
 from ruleduck.apriori.limits import MostlyImplied, TooManyRules
 from ruleduck.apriori.patterns import Patterns
 from ruleduck.apriori.search import LevelReport, Search
 from ruleduck.apriori.tables import Tables
-from ruleduck.arrays import Ints, arrow_table, to_numpy
+from ruleduck.arrays import Ints, to_numpy
 from ruleduck.engines import Engine
 from ruleduck.journal import Journal
 from ruleduck.options import flag_name
@@ -30,50 +30,14 @@ from ruleduck.settings import Settings
 
 # Thresholds are chosen as low as they can be with no more rules than this.
 CHOSEN_RULES = 2_000_000
+# A support that was chosen for a job stays until its rules could be this many times more.
+PINNED_GROWTH = 5
 CONFIDENCES = tuple(map(Decimal, ("0.05", "0.1", "0.25", "0.5", "0.8", "0.9")))
 TOP_CONFIDENCE = Decimal("0.25")
 
 # How the search for the top rules lowers its support, and how much it may hold at first.
 TOP_STEP, TOP_GROWTH = 3, 8
 TOP_RULES_PER_WANTED, FEWEST_TOP_RULES = 20, 100_000
-
-
-@dataclass(frozen=True)
-class Found:
-    baskets: Baskets
-    """With the thresholds that the result has."""
-    patterns: Patterns
-    reports: Sequence[LevelReport]
-
-    @property
-    def min_count(self) -> int | None:
-        """The threshold, if the segments that were mined share one."""
-        min_counts = set(self.baskets.segments.min_counts.tolist()) - {thresholds.NEVER}
-        return min_counts.pop() if len(min_counts) == 1 else self.baskets.settings.min_count
-
-    def segments(self) -> pa.Table:
-        segments, items = self.baskets.segments, self.baskets.items
-        is_frequent = items.counts >= segments.min_counts.take(items.segments)
-        is_too_small = segments.min_counts == thresholds.NEVER
-        asked = thresholds.min_counts(segments.n_baskets, self.baskets.settings.min_support or 0)
-        return arrow_table(
-            segment_id=np.arange(len(segments)),
-            segment=segments.names,
-            n_baskets=segments.n_baskets,
-            min_count=np.where(is_too_small, asked, segments.min_counts),
-            n_items=np.bincount(items.segments[is_frequent], minlength=len(segments))
-            + items.n_passed_over,
-            is_too_small=is_too_small,
-        )
-
-    def items(self, labels: pa.Table | None) -> pa.Table:
-        """Each name by rank, with its label. A group of items has none but its name."""
-        names = shown = self.baskets.items.distinct_names
-        if labels is not None:
-            import pyarrow.compute as pc
-
-            shown = pc.coalesce(labels["label"].take(pc.index_in(names, labels["item"])), names)
-        return arrow_table(place=np.arange(len(names)), item=names, label=shown)
 
 
 class Finder:
@@ -83,9 +47,10 @@ class Finder:
         self._reports: list[LevelReport] = []
         self._sizes: list[int] = []
 
-    def find(self) -> Found:
+    def find(self, is_pinned: bool = False) -> Found:
+        """A support that `is_pinned` was chosen for earlier data, and rises if it has to."""
         settings = self._baskets.settings
-        has_support = settings.min_support is not None or settings.min_count is not None
+        has_support = settings.has_support and not is_pinned
         if settings.top and settings.min_confidence is None:
             self._choose(min_confidence=TOP_CONFIDENCE)
         # What is maximal depends on the support, so that cannot follow from the rules.
@@ -97,21 +62,25 @@ class Finder:
             patterns = top.first_rules(patterns, settings.top, len(self._baskets.segments))
         if settings.has_evidence and not settings.min_customers:
             patterns = self._with_evidence(patterns)
+        if self._baskets.wanted and not patterns.n_kept:
+            self._journal.notice("No frequent itemset has the items that were asked for.")
         reports = [
             replace(report, frequent=frequent)
             for report, frequent in zip(self._reports, [*self._sizes, 0], strict=False)
         ]
         return Found(self._baskets, patterns, reports)
 
-    def _route(self, has_support: bool) -> Callable[[Settings], Patterns]:
-        """Search, and return what derives the patterns."""
+    def _route(
+        self, has_support: bool, levels: list[Level] | None = None
+    ) -> Callable[[Settings], Patterns]:
+        """Search, unless the levels are known, and return what derives the patterns."""
         settings, n_baskets = self._baskets.settings, self._baskets.segments.n_baskets
         try:
-            levels = (
+            levels = levels or (
                 self._search(may_condense=True) if has_support else self._search_choosing_support()
             )
         except MostlyImplied:
-            if not has_support:
+            if not (has_support or settings.has_support):
                 self._choose(**thresholds.lowest_support(settings, n_baskets))
         else:
             return Tables(self._baskets, self._constraints, levels).patterns
@@ -122,20 +91,16 @@ class Finder:
             return Tables(self._baskets, self._constraints, levels, closures.flags_at).patterns
         return ClosedRules(self._baskets, self._constraints, closures).patterns
 
-    def _search(self, floors: Ints | None = None, **steering: Any) -> list[Level]:
-        baskets = self._baskets if floors is None else self._baskets.at(floors)
-        search = Search(self._engine, baskets, self._constraints, self._journal, **steering)
+    def _search(self, **steering: Any) -> list[Level]:
+        search = Search(self._engine, self._baskets, self._constraints, self._journal, **steering)
         try:
             search.run(self._started, self._reports)
         except MostlyImplied:
-            self._finish(search)
+            search.drop_covers()
             raise
-        self._finish(search)
-        return self._reaching(search.levels, search.min_counts)
-
-    def _finish(self, search: Search) -> None:
         search.drop_covers()
         self._started = time.perf_counter()
+        return self._reaching(search.levels, search.min_counts)
 
     def _reaching(self, levels: Sequence[Level], min_counts: Ints) -> list[Level]:
         found = reaching(levels, min_counts.take(self._baskets.items.segments))
@@ -150,36 +115,44 @@ class Finder:
         def min_counts_at(rung: int) -> Ints:
             return np.where(is_mined, thresholds.min_counts(n_baskets, **rungs[rung]), floors)
 
-        budget = Budget(baskets, self._most_chosen(), len(rungs), min_counts_at)
+        most = self._most_chosen(PINNED_GROWTH if settings.has_support else 1)
+        budget = Budget(baskets, most, len(rungs), min_counts_at)
         levels = self._search(budget=budget, may_condense=True)
         self._baskets = baskets.at(budget.min_counts)
-        self._choose(**rungs[budget.rung])
+        if budget.rung or not settings.has_support:
+            self._choose(**rungs[budget.rung])
         return levels
 
     def _for_top(self, k: int) -> Patterns:
         """Lower the support until each segment has enough rules, holding no more than it takes."""
         baskets, settings = self._baskets, self._baskets.settings
-        least, best = baskets.segments.min_counts, np.zeros(len(baskets.segments), np.int64)
+        least = np.maximum(baskets.segments.min_counts, settings.min_customers or 0)
+        best = np.zeros(len(least), np.int64)
         np.maximum.at(best, baskets.items.segments, baskets.items.counts)
         floors = np.maximum(best // TOP_STEP, least)
         most = max(TOP_RULES_PER_WANTED * k * len(least), FEWEST_TOP_RULES)
         while True:
-            n_rungs = int(best.max(initial=0)) + 2
-            budget = Budget(baskets, most, n_rungs, partial(np.maximum, floors))
-            fits = most < min(settings.max_itemsets, settings.max_rules)
-            levels = self._search(floors, budget=budget if fits else None)
-            patterns = self._derive(Tables(baskets, self._constraints, levels).patterns)
+            self._baskets, levels = baskets.at(floors), None
+            if most < min(settings.max_itemsets, settings.max_rules):
+                n_rungs = int(best.max(initial=0)) + 2
+                budget = Budget(baskets, most, n_rungs, partial(np.maximum, floors))
+                levels, searched_at = self._search(budget=budget), budget.min_counts
+            else:
+                searched_at = floors
+            patterns = self._derive(self._route(True, levels))
             reached = top.kth_counts(patterns, k, len(least))
-            is_done = (reached > 0) | (budget.min_counts == least)
+            is_done, was_raised = (reached > 0) | (searched_at == least), searched_at > floors
             if is_done.all():
                 break
-            was_raised = budget.min_counts > floors
+            self._journal.finished("That gave too few rules, so the support is lowered.")
             most *= TOP_GROWTH if was_raised.any() else 1
             lower = np.where(was_raised, floors, floors // TOP_STEP)
             floors = np.maximum(np.where(is_done, reached, lower), least)
-        self._baskets = baskets = baskets.at(np.maximum(reached, least))
-        levels = self._reaching(levels, baskets.segments.min_counts)
-        return self._derive(Tables(baskets, self._constraints, levels).patterns)
+        self._baskets = baskets.at(np.maximum(reached, least))
+        if (self._baskets.segments.min_counts == searched_at).all():
+            return patterns
+        levels = levels and self._reaching(levels, self._baskets.segments.min_counts)
+        return self._derive(self._route(True, levels))
 
     def _derive(self, patterns_at: Callable[[Settings], Patterns]) -> Patterns:
         self._journal.starting("Deriving rules")
@@ -221,10 +194,14 @@ class Finder:
 
     def _choose(self, **chosen: Any) -> None:
         ((name, value),) = chosen.items()
-        what = "confidence" if name == "min_confidence" else "support"
-        self._journal.notice(f"No {what} was given, so {flag_name(name)} is {value}.")
-        self._baskets = replace(self._baskets, settings=replace(self._baskets.settings, **chosen))
+        settings, what = self._baskets.settings, "confidence" if "confidence" in name else "support"
+        why = f"No {what} was given"
+        if what == "support" and settings.has_support:
+            why = "The job's support would now give too many rules"
+            settings = replace(settings, min_support=None, min_count=None)
+        self._journal.notice(f"{why}, so {flag_name(name)} is {value}.")
+        self._baskets = replace(self._baskets, settings=replace(settings, **chosen))
 
-    def _most_chosen(self) -> int:
+    def _most_chosen(self, growth: int = 1) -> int:
         settings = self._baskets.settings
-        return min(CHOSEN_RULES, settings.max_rules, settings.max_itemsets)
+        return min(CHOSEN_RULES * growth, settings.max_rules, settings.max_itemsets)

@@ -121,6 +121,7 @@ Table(
 Table(
     "exports",
     metadata,
+    _required("job", String),
     _required("target", String),
     _required("digest", String),
     _required("content", String),
@@ -182,6 +183,15 @@ Table(
     Column("top_customer_count", BigInteger),
     Column("anonymous_count", BigInteger),
     Column("expected_count", Double),
+)
+
+# The groups that items were in, for a run with a hierarchy.
+Table(
+    "stored_ancestors",
+    metadata,
+    _required("run_id", Integer),
+    _required("item", String),
+    _required("ancestor", String),
 )
 
 # Models and subgroups.
