@@ -97,12 +97,12 @@ def test_empty_models_and_searches_say_why(read):
 @pytest.mark.parametrize(
     "options", [{"top": 3}, {"keep": "closed"}, {"keep": "maximal"}, {"antecedent": "a"}]
 )
-def test_a_run_that_keeps_only_some_itemsets_says_so_and_has_no_lattice(read, options):
+def test_a_run_that_keeps_only_some_rules_says_so_and_a_lattice_needs_all_itemsets(read, options):
     run = ruleduck.mine(SHOP, min_count=5, min_confidence=0.1, **options)
     words, data = read(run.report())
     assert "keep only some" in words
     assert len(data["rules"]) == run.n_rules
-    assert "itemset_lattice" not in data["plots"]
+    assert ("itemset_lattice" in data["plots"]) == ("top" in options)
 
 
 def test_segments_stand_side_by_side_and_one_can_have_its_own_page(read):

@@ -72,11 +72,12 @@ class Findings:
 
     @cached_property
     def is_complete(self) -> bool:
-        return all(self._rows("report/is_complete")[0].values())
+        """Whether a missing itemset is infrequent."""
+        return bool(self._rows("report/is_complete")[0]["itemsets"])
 
     @cached_property
-    def left_out(self) -> list[Row]:
-        return list(iter(self.run.left_out))
+    def has_all_rules(self) -> bool:
+        return bool(self._rows("report/is_complete")[0]["rules"])
 
     @cached_property
     def best(self) -> list[Row]:

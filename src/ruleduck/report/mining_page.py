@@ -38,6 +38,7 @@ def content(found: Findings) -> tuple[Json, Json]:
         "items": found.items,
         "most_items": MOST_ITEMS,
         "is_complete": found.is_complete,
+        "has_all_rules": found.has_all_rules,
         "best": found.best or rules[:6],
         "is_reliable": bool(found.best),
         "n_rules": found.n_rules,
@@ -84,7 +85,7 @@ def why_empty(found: Findings) -> str:
         return "There are too few baskets in the segment to mine it. Give --min-count."
     if settings.get("max_size") == 1:
         return "A rule needs two items, and --max-size is 1."
-    if not found.is_complete:
+    if not found.has_all_rules:
         return (
             "No rule meets both the thresholds and the options that narrow the result. Lower "
             "--min-support or --min-confidence, or loosen those options."
