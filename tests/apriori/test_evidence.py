@@ -118,3 +118,9 @@ def test_lift_that_comes_from_basket_size_alone_adjusts_to_one():
     found = run.rules.to_pandas()
     assert found["lift"].median() > 2.5
     assert found["adjusted_lift"].median() == pytest.approx(1, abs=0.05)
+
+
+def test_an_amount_that_is_no_money_is_blamed_on_its_column():
+    lines = pa.table({"basket": [1, 1], "item": ["a", "b"], "paid": [1e300, 1.0]})
+    with pytest.raises(ruleduck.InputError, match='cannot add up column "paid"'):
+        ruleduck.mine(lines, revenue="paid", min_count=1)

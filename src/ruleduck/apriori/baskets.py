@@ -1,6 +1,7 @@
 """Codes the lines: each basket becomes a sorted list of small integers in a scratch table."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import chain, compress
 
@@ -13,6 +14,7 @@ from ruleduck.arrays import Ints, arrow_table, to_numpy
 from ruleduck.engines import BYTES_PER_LINE, Engine
 from ruleduck.errors import counted, listed, quoted
 from ruleduck.journal import Journal
+from ruleduck.session import blaming
 from ruleduck.settings import Settings
 from ruleduck.sources.lines import Lines
 
@@ -196,8 +198,11 @@ def _needed_groups(wanted: Mapping[str, list[list[str]]]) -> list[list[str]]:
 
 
 def _keep_evidence(engine: Engine, lines: Lines, journal: Journal) -> None:
-    for table in ("baskets", "lines"):
-        engine.keep(f"evidence_{table}", f"evidence/{table}", lines=lines, settings=lines.settings)
+    inputs = {"lines": lines, "settings": lines.settings}
+    engine.keep("evidence_baskets", "evidence/baskets", **inputs)
+    amounts = lines.settings.revenue or lines.settings.price
+    with blaming(f"cannot add up column {quoted(amounts)}") if amounts else nullcontext():
+        engine.keep("evidence_lines", "evidence/lines", **inputs)
     if lines.settings.customer and (n_shared := engine.fetch("evidence/shared")[0][0].as_py()):
         journal.notice(
             f"Found {counted(n_shared, 'basket')} with several customers, and took the first by "

@@ -49,6 +49,7 @@ def demo(file: str) -> None:
     name = shlex.quote(file)
     click.echo(
         f"\nNext, try:\n  ruleduck rules {name} --containing gin\n"
+        f"  ruleduck report {name}\n"
         f"  ruleduck recommend {name} --item gin --item limes\n"
         f"  ruleduck mine {name} --by store --min-support 0.02 --job stores",
         err=True,
