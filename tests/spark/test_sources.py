@@ -143,3 +143,39 @@ def test_results_go_back_as_tables(spark, schema):
         exported("b", prefix="")
     assert not spark.catalog.tableExists("shop.rules")
     assert exported("b", prefix="", view="itemsets", replace=True) == "written"
+
+
+def test_files_whose_columns_differ_are_never_read_as_nulls(spark, expected):
+    Path("days").mkdir()
+    pq.write_table(LINES[:6], "days/a.parquet")
+    pq.write_table(LINES[6:].rename_columns(["Invoice", "item"]), "days/b.parquet")
+    for source in ("days", "days/*.parquet"):
+        with pytest.raises(ruleduck.InputError, match="has no column"):
+            ruleduck.mine(source, engine="spark", basket="invoice", item="sku", **SMALL)
+
+
+def test_a_file_that_spark_cannot_read_is_sent(spark, expected):
+    pq.write_table(LINES.append_column("at", pa.array(range(16), pa.timestamp("ns"))), "a.parquet")
+    assert counts(ruleduck.mine("a.parquet", engine="spark", **SMALL)) == expected
+
+
+def test_text_stays_text_in_folder_names_and_conditions(spark):
+    lines = pa.table({"shop": ["007", "7", "7"], "invoice": [1, 1, 2], "sku": ["a", "a", "${x}"]})
+    pq.write_to_dataset(lines, "lake", ["shop"])
+    options = {"by": "shop", "where": "sku <> '${x}'", "min_count": 1, "scratch": "work"}
+    run = ruleduck.mine("lake", engine="spark", **options)
+    assert [(row["segment"], row["n_baskets"]) for row in run.segments] == [("007", 1), ("7", 1)]
+
+
+def test_decimals_name_items_only_if_they_are_whole(on_both):
+    def lines(scale):
+        return pa.table({"invoice": [1, 1], "sku": pa.array([0, 12], pa.decimal128(20, scale))})
+
+    assert on_both(lines(0), min_count=1).n_rules == 2
+    with pytest.raises(ruleduck.InputError, match="cast it in --query"):
+        on_both(lines(2), min_count=1)
+
+
+def test_a_segment_of_no_type_is_one_null_segment(on_both):
+    run = on_both(LINES.append_column("shop", pa.nulls(16)), by="shop", min_count=2, max_size=1)
+    assert [row["segment"] for row in run.segments] == [None]

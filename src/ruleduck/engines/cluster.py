@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pyarrow as pa
@@ -38,6 +39,10 @@ CONFIG = {
     # Steps that an owner's settings could otherwise break.
     "spark.sql.groupByAliases": "true",
     "spark.sql.groupByOrdinal": "true",
+    "spark.sql.ansi.enforceReservedKeywords": "false",
+    # Users' text stays as it is: ${x} in a condition, and 007 in the name of a partition's folder.
+    "spark.sql.variable.substitute": "false",
+    "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
 }
 EXCLUDED_RULES = "spark.sql.optimizer.excludedRules"
 # It would work out each list that is exploded twice more, to see if it is empty.
@@ -124,6 +129,8 @@ class Cluster:
             self.set(name, value)
         excluded = filter(None, [self.spark.conf.get(EXCLUDED_RULES, None), COSTLY_RULE])
         self.set(EXCLUDED_RULES, ",".join(excluded))
+        if folder and ":" not in folder:  # Spark would look for it in its warehouse.
+            folder = str(Path(folder).expanduser().absolute())
         location = f" LOCATION {literal(f'{folder}/{self.schema}')}" if folder else ""
         with blaming("cannot make a scratch schema on Spark (see --scratch)"):
             self._command(f"CREATE SCHEMA {self.schema}{location}")

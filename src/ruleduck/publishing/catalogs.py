@@ -42,6 +42,7 @@ def publish(extracts: Extracts, receipts: Receipts) -> tuple[str, bool]:
                 "Spark has no catalog that lasts, so the tables would be gone when it stops; "
                 "set spark.sql.catalogImplementation to hive in spark-defaults.conf"
             )
+        schema = schema or [spark.catalog.currentDatabase()]  # A bare name may be a temporary view.
         tables = [_Table(spark, [*schema, prefix + view], view, extracts) for view in export.views]
         stale = [table for table in tables if not table.holds(receipts.content)]
         for table in stale:
@@ -79,7 +80,7 @@ class _Table:
             if not is_ours and not self._may_replace:
                 raise InputError(
                     f"table {quoted(self._shown)} exists, and is not as ruleduck wrote it; "
-                    "give another --prefix or --schema, or --replace"
+                    "give another --prefix or --schema, or --replace to drop it with all its rows"
                 )
             self._properties = found if is_ours else {}
 
@@ -103,12 +104,17 @@ class _Table:
         spark, name, columns = self._spark, self._name, ",".join([*self._columns, "job"])
         rows = frame_of(spark, pq.read_table(self._path, columns=self._columns))
         if self._properties.get(COLUMNS) != columns:
-            spark.sql(f"DROP TABLE IF EXISTS {name}")
-            spark.sql(
-                f"CREATE TABLE {name} ({rows.schema.toDDL()}, job STRING) "
+            definition = (
+                f"({rows.schema.toDDL()}, job STRING) "
                 f"USING {spark.conf.get('spark.sql.sources.default')} PARTITIONED BY (job) "
                 f"TBLPROPERTIES ('{COLUMNS}' = '{columns}')"
             )
+            if spark.catalog.tableExists(name):  # Drop nothing for a table that cannot be made.
+                trial = f"{name[:-1]}_{content}`"
+                spark.sql(f"CREATE TABLE {trial} {definition}")
+                for table in (trial, name):
+                    spark.sql(f"DROP TABLE {table}")
+            spark.sql(f"CREATE TABLE {name} {definition}")
         self._note("")  # A write that is cut short must not pass for the export before it.
         insert = f"INSERT OVERWRITE {name} PARTITION (job = {literal(self._job)})"
         spark.sql(insert.replace("{", "{{").replace("}", "}}") + " SELECT * FROM {rows}", rows=rows)

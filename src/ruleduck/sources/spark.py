@@ -29,7 +29,9 @@ if TYPE_CHECKING:
 
 TABLE_NAME = re.compile(r"\w+(\.\w+){0,2}")
 # Values of these types have the same text on both engines, so they can name items and segments.
-NAMING_TYPE = re.compile(r"VARCHAR|TINYINT|SMALLINT|INTEGER|BIGINT|BOOLEAN|DATE|DECIMAL.*|VOID")
+NAMING_TYPE = re.compile(r"VARCHAR|(TINY|SMALL|BIG)INT|INTEGER|BOOLEAN|DATE|DECIMAL.*,0\)|VOID")
+# Arrow's names for the types in a Parquet file that Spark cannot read.
+UNREADABLE_TYPE = re.compile(r"timestamp\[ns|time\d\d\[")
 AMOUNTS = ("quantity", "revenue", "price")
 RESHAPE = "Spark reads a row for each item, or a column of arrays; make one with --query"
 
@@ -63,9 +65,16 @@ def is_read_by_spark(source: Any) -> bool:
     if not places.is_named(source) or places.is_url(source):
         return False
     # Spark passes over files whose names start like this.
-    return all(
-        places.kind_of(path) == "parquet" and not path.name.startswith(("_", "."))
-        for path in places.files_of(source)
+    paths = places.files_of(source)
+    if any(places.kind_of(path) != "parquet" or path.name[0] in "_." for path in paths):
+        return False
+    import pyarrow.parquet as pq
+
+    # Spark takes the columns of one file for those of all.
+    with blaming("cannot read the Parquet files"):
+        first, *others = map(pq.read_schema, paths)
+    return all(map(first.equals, others)) and not any(
+        UNREADABLE_TYPE.search(str(each)) for each in first.types
     )
 
 
@@ -98,6 +107,7 @@ class SparkSource:
     ) -> tuple[Relation, Settings]:
         """As `shapes.to_lines` does for the workspace."""
         frame, name, is_stored = self._open(settings)
+        whole = frame
         if settings.where is not None:
             with _reading("--where"):
                 frame, is_stored = _checked(frame.alias("data").where(settings.where)), False
@@ -107,6 +117,8 @@ class SparkSource:
         has_lists = _has_lists(settings, types, name)
         shapes.announce(given, settings, rows, journal)
         with _reading(name):
+            if self._is_address_of_files() and not settings.query:
+                self._refuse_gaps(whole, settings)
             lines = _lines(frame, settings, types, name)
             # A query may be slow, or give other rows each time; and so may the numbers of rows.
             if is_stored and settings.basket:
@@ -119,6 +131,26 @@ class SparkSource:
         if types[str(settings.item)] == "VARCHAR" and settings.shape is None:
             _refuse_delimited(rows, settings)
         return rows, settings
+
+    def _is_address_of_files(self) -> bool:
+        source = self._source
+        return isinstance(source, str) and places.is_url(source) and not source.startswith(CATALOG)
+
+    def _refuse_gaps(self, frame: "DataFrame", settings: Settings) -> None:
+        """Spark reads a column that some files lack as NULL, which would change the counts."""
+        from pyspark.sql import functions as f
+
+        if len(frame.inputFiles()) < 2:
+            return
+        names = [*settings.basket, str(settings.item)]
+        counts = frame.groupBy(f.input_file_name()).agg(*(f.count(_named(n)) for n in names))
+        for file, *filled in self._cluster.interruptibly(counts.collect):
+            if 0 in filled:
+                name = names[filled.index(0)]
+                raise InputError(
+                    f"{quoted(without_login(file))} has no column {quoted(name)}, "
+                    "or no value in it; give the files the same columns, or use --query"
+                )
 
     def _open(self, settings: Settings) -> tuple["DataFrame", str, bool]:
         """Its rows, what messages call it, and whether it is sure to give the same rows again."""
@@ -201,6 +233,12 @@ def _has_lists(settings: Settings, types: dict[str, str], owner: str) -> bool:
     return has_lists
 
 
+def _named(name: str) -> "Column":
+    from pyspark.sql import functions as f
+
+    return f.col("`" + name.replace("`", "``") + "`")
+
+
 def _lines(
     frame: "DataFrame", settings: Settings, types: dict[str, str], owner: str
 ) -> "DataFrame":
@@ -217,25 +255,22 @@ def _lines(
             )
         if type_name in ("FLOAT", "DOUBLE"):  # NaN is how data frames spell a missing number.
             column = f.when(~f.isnan(column), column)
-        if type_name == "VARCHAR" or (is_name and role not in ("item", "segment")):
+        if type_name in ("VARCHAR", "VOID") or (is_name and role not in ("item", "segment")):
             column = column.cast("string")  # This drops any collation.
         if type_name == "VARCHAR" and settings.missing:
             column = f.when(~column.isin(*settings.missing), column)
         return column.alias(role)
-
-    def named(name: str) -> "Column":
-        return f.col("`" + name.replace("`", "``") + "`")
 
     item = str(settings.item)
     roles = {**key_names(settings), "moment": settings.time, **settings.line_columns()}
     columns = [
         f.monotonically_increasing_id().alias(role)
         if role == "basket_1" and not settings.basket
-        else by_role(role, name, named(name), types[name])
+        else by_role(role, name, _named(name), types[name])
         for role, name in roles.items()
         if name
     ]
-    rows, item_type = frame.select(*columns, named(item).alias("item")), types[item]
+    rows, item_type = frame.select(*columns, _named(item).alias("item")), types[item]
     others = rows.columns[:-1]
     if item_type.endswith("[]") and settings.shape != "lines":
         rows, item_type = (

@@ -22,7 +22,6 @@ DUCKDB_TYPES = {
     "long": "BIGINT",
     "timestamp": "TIMESTAMP WITH TIME ZONE",
     "timestamp_ntz": "TIMESTAMP",
-    "decimal": "DECIMAL(...)",
     "struct": "STRUCT(...)",
     "map": "MAP(...)",
 }
@@ -59,7 +58,8 @@ def types_of(frame: "DataFrame") -> dict[str, str]:
     def named(kind: Any) -> str:
         if (name := kind.typeName()) == "array":
             return named(kind.elementType) + "[]"
-        return DUCKDB_TYPES.get(name, str(name).upper())
+        own = kind.simpleString() if name == "decimal" else name
+        return DUCKDB_TYPES.get(name, str(own).upper())
 
     return {field.name: named(field.dataType) for field in frame.schema}
 
