@@ -15,6 +15,7 @@ import ruleduck
 from ruleduck.report import findings
 
 SHOP = baskets("abc*20 ab*10 cd*15 d*15 e*40")
+LINES = {"basket": "basket", "item": "item", "min_count": 2}
 
 
 def rules_of(data):
@@ -273,3 +274,59 @@ def test_only_the_plots_import_plotly_and_nothing_imports_pandas(shop):
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout.split() == ["False", "set()"]
+
+
+def shops(**texts):
+    return pa.Table.from_pylist(
+        [
+            {"shop": None if shop == "null" else shop, "basket": number, "item": item}
+            for shop, text in texts.items()
+            for number, basket in enumerate(baskets(text))
+            for item in basket
+        ]
+    )
+
+
+def test_each_segment_has_its_own_threshold(read):
+    table = shops(north="ab*40 c*60", south="ab*10 c*20", tiny="a")
+    words, _ = read(ruleduck.mine(table, by="shop", top=2).report())
+    assert "A rule needs 10 to 40 baskets, depending on its segment, and" in words
+    words, _ = read(ruleduck.mine(table, by="shop", min_support=0.2).report(segment="tiny"))
+    assert "A rule needs 20% of its segment’s baskets" in words
+
+
+def test_the_segment_of_nulls_is_chosen_by_its_name_on_the_page(read):
+    run = ruleduck.mine(shops(north="ab*40 c*60", null="cd*10 a*20"), by="shop", min_count=5)
+    assert rules_of(read(run.report(segment="(none)"))[1]) == {("c", "d"): 10, ("d", "c"): 10}
+
+
+def test_a_filtered_run_does_not_claim_every_row(read):
+    run = ruleduck.mine(shops(north="ab*5", south="ab*5"), where="shop = 'north'", **LINES)
+    words, _ = read(run.report())
+    assert "Only the rows chosen by --where were used." in words
+    assert "No row was left out" not in words
+
+
+def test_what_the_options_left_out_is_not_put_down_to_the_data(read):
+    words, _ = read(ruleduck.mine(baskets("ab*2 c"), min_count=1, keep="maximal").report())
+    assert "options may have left out better ones" in words
+    assert "more baskets are needed" not in words
+
+    plots = read(ruleduck.mine(SHOP, top=1).report())[1]["plots"]
+    assert "keep only some of the rules that hold" in plots["rule_lattice"][0]["caption"]
+
+    table = shops(north="ab*20 cd*20")
+    table = table.append_column("aisle", [[f"of {item}" for item in table["item"].to_pylist()]])
+    plots = read(ruleduck.mine(table, hierarchy="aisle", **LINES).report())[1]["plots"]
+    assert "an item with its own group" in plots["matrix"][0]["caption"]
+
+
+def test_a_default_alone_is_not_counted_as_a_rule(read):
+    noise = pa.table({"x": list("aabb") * 10, "y": list("pq") * 20})
+    assert "rules 0" in read(ruleduck.learn(noise, target="y").report())[0]
+
+
+@pytest.mark.parametrize("options", [{}, {"diverse": True}, {"known": "plan = 'trial'"}])
+def test_subgroups_say_when_more_than_quality_orders_them(read, churn, options):
+    words, _ = read(ruleduck.subgroups(churn, target="left", **options).report())
+    assert ("need not follow the quality" in words) == bool(options)

@@ -17,6 +17,7 @@ from ruleduck.store import retention
 from ruleduck.store.location import OpenStore, Store
 from ruleduck.templates import render
 
+UNNAMED = "(none)"
 N_BEST = 9
 MOST_RULES, N_BY_EACH = 4000, 800
 MOST_ITEMS = 2000
@@ -44,7 +45,7 @@ class Findings:
     def __init__(self, run: Run, store: Store, opened: OpenStore, segment: str | None) -> None:
         self.run, self._store, self._opened = run, store, opened
         self.segments = sorted(self._rows("read/segments"), key=lambda row: -row["n_baskets"])
-        self.chosen = None if segment is None else segment_of(opened, run.run_id, segment)
+        self.chosen = None if segment is None else self._segment(segment)
         self._chosen_id = self.chosen and self.chosen["segment_id"]
         self.mixes_segments = "by" in run.settings and self.chosen is None
         # Pairs and lattices need one set of baskets.
@@ -52,6 +53,19 @@ class Findings:
         self._names = Items(opened, run.run_id, run.settings)
         self._labels = dict(self._names.labels)
         self._label_uses = Counter(self._labels.values())
+
+    def _segment(self, name: str) -> Row:
+        """The segment of NULLs is chosen by the name that the page gives it."""
+        unnamed = [each for each in self.segments if not each["segment"]]
+        is_taken = any(each["segment"] == name for each in self.segments)
+        if name == UNNAMED and "by" in self.run.settings and unnamed and not is_taken:
+            return unnamed[0]
+        return segment_of(self._opened, self.run.run_id, name)
+
+    @property
+    def mixes_levels(self) -> bool:
+        """If so, an item is never joined with its own group."""
+        return "hierarchy" in self.run.settings and "level" not in self.run.settings
 
     def label(self, item: str) -> str:
         """Items that share a label are told apart by their values."""
@@ -199,7 +213,7 @@ def items_of(rule: Row) -> list[str]:
 
 
 def segment_name(segment: str | None) -> str:
-    return clipped(segment or "(none)", 80)
+    return clipped(segment or UNNAMED, 80)
 
 
 def _all(itemsets: Iterable[list[str]]) -> list[str]:

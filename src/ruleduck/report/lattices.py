@@ -43,7 +43,7 @@ def obstacle(found: Findings) -> str | None:
     """Why a missing itemset of this run need not be infrequent."""
     if not found.is_complete:
         return "stores only some of its frequent itemsets"
-    if "hierarchy" in found.run.settings and "level" not in found.run.settings:
+    if found.mixes_levels:
         return "never joins an item with its own group"
     return None
 
@@ -95,6 +95,8 @@ def rule_lattice(found: Findings, items: list[str]) -> Plot:
         f"A rule holds at a confidence of {float(100 * least):g}% or more. Moving an item to the "
         "right never raises it, so the rules that follow from a failed one are pruned untested."
     )
+    if not found.has_all_rules:
+        caption += " The run’s options keep only some of the rules that hold."
     return _drawn(list(nodes.values()), "{} on the right", caption, "Rule", has_border=False)
 
 

@@ -4,7 +4,7 @@ import json
 import os
 from importlib.metadata import version
 from importlib.resources import files
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 import minijinja
@@ -13,6 +13,7 @@ from ruleduck.errors import InputError, counted, quoted
 from ruleduck.learning.handles import ModelRun, SubgroupRun
 from ruleduck.options import flag_name, text
 from ruleduck.report import mining_page, target_pages, words
+from ruleduck.report.disclosure import disclosed, source_name
 from ruleduck.report.figures import Json
 from ruleduck.report.files import save, target_of
 from ruleduck.report.findings import Findings, segment_name
@@ -37,6 +38,7 @@ _environment = minijinja.Environment(
         "amount": words.amount,
         "clipped": words.clipped,
         "counted": counted,
+        "disclosed": disclosed,
         "flag": flag_name,
         "percent": words.percent,
         "times": words.times,
@@ -114,14 +116,18 @@ def summary(run: AnyRun, store: Store) -> str:
 
 
 def _facts(run: AnyRun, store: Store) -> Json:
-    """A page is passed around, so it names a source's file and not its folders."""
     facts = {name: each for name, each in vars(run).items() if not name.startswith("_")}
     source = store.place if run.source == OWN_DATABASE else run.source
-    name = PureWindowsPath(str(source).partition("?")[0]).name
+    name = source_name(str(source))
+    notices = [each.replace(quoted(run.source), quoted(name)) for each in run.notices]
+    if products := run.settings.get("products"):
+        notices = [
+            each.replace(quoted(products), quoted(source_name(products))) for each in notices
+        ]
     unseen = (*INCIDENTAL, *["max_itemsets", "max_rules"] * isinstance(run, Run))
     return facts | {
         "kind": run.kind,
-        "notices": [each.replace(quoted(run.source), quoted(name)) for each in run.notices],
+        "notices": notices,
         "source": name if isinstance(source, str | Path) else "a database",
         "finished_at": f"{run.finished_at.day} {run.finished_at:%B %Y}",
         "settings": {name: each for name, each in run.settings.items() if name not in unseen},

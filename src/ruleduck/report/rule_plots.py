@@ -69,7 +69,8 @@ def matrix(found: Findings) -> Plot | None:
     return Plot(
         _matrix(found, wide, cells, is_narrow=False),
         "These are the items of the pairs that most exceed chance. An empty cell is a pair that "
-        + ("is too rare to have been kept." if found.is_complete else "the run did not keep."),
+        + ("is too rare to have been kept" if found.is_complete else "the run did not keep")
+        + (", or an item with its own group." if found.mixes_levels else "."),
         narrow=_matrix(found, narrow, cells, is_narrow=True),
     )
 
