@@ -330,3 +330,10 @@ def test_a_default_alone_is_not_counted_as_a_rule(read):
 def test_subgroups_say_when_more_than_quality_orders_them(read, churn, options):
     words, _ = read(ruleduck.subgroups(churn, target="left", **options).report())
     assert ("need not follow the quality" in words) == bool(options)
+
+
+def test_a_segments_page_says_that_items_are_followed_in_all(read):
+    for north in ("ab*20 c*20", "ab*40"):
+        table = shops(north=north, south="ab*20 c*20")
+        run = ruleduck.mine(table, by="shop", job="shops", store="s.duckdb", **LINES)
+    assert "across all segments together" in read(run.report(segment="north"))[0]
