@@ -4,7 +4,6 @@ import sys
 import time
 from contextlib import ExitStack, nullcontext
 from math import isclose
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,6 +13,7 @@ from ruleduck.cli.options import Command, grouped, options_of, quiet_option, sou
 from ruleduck.cli.output import emit, output_options
 from ruleduck.cli.progress import showing_progress
 from ruleduck.cli.reading import run_options
+from ruleduck.cli.screen import print_summary
 from ruleduck.cli.tables import print_table, printable
 from ruleduck.errors import counted
 from ruleduck.learning.settings import LearnSettings, PredictSettings, SubgroupSettings
@@ -152,13 +152,8 @@ def predict(store: str, source: Any, run_id: int | None, job: str | None, **opti
 
 
 def _summarise(run: "ruleduck.ModelRun | ruleduck.SubgroupRun", noun: str, started: float) -> None:
-    kept = f"kept in {run.store}" if isinstance(run.store, Path) else "not kept"
-    click.echo(
-        f"Run {run.run_id}: {counted(run.n_rules, noun)} from "
-        f"{counted(run.n_rows - run.n_skipped_rows, 'row')} "
-        f"in {time.perf_counter() - started:.1f} s, {kept}.",
-        err=True,
-    )
+    rows = counted(run.n_rows - run.n_skipped_rows, "row")
+    print_summary(run, f"{counted(run.n_rules, noun)} from {rows}", time.perf_counter() - started)
 
 
 def _print_lines(text: str) -> None:

@@ -2,7 +2,6 @@
 
 import shlex
 import time
-from pathlib import Path
 from typing import Any
 
 import click
@@ -10,7 +9,7 @@ import click
 import ruleduck
 from ruleduck.cli.options import Command, options_of, quiet_option, source_argument
 from ruleduck.cli.progress import showing_progress
-from ruleduck.cli.screen import print_first_screen
+from ruleduck.cli.screen import print_first_screen, print_summary
 from ruleduck.errors import counted
 from ruleduck.settings import Settings
 
@@ -59,11 +58,6 @@ def demo(file: str) -> None:
 def _summarise(run: "ruleduck.Run", seconds: float) -> None:
     if run.status == "skipped":  # The notice has said why.
         return
-    kept = f"kept in {run.store}" if isinstance(run.store, Path) else "not kept"
-    click.echo(
-        f"Run {run.run_id}: {counted(run.n_itemsets, 'itemset')} and "
-        f"{counted(run.n_rules, 'rule')} from {counted(run.n_baskets, 'basket')} "
-        f"in {seconds:.1f} s, {kept}.",
-        err=True,
-    )
+    found = f"{counted(run.n_itemsets, 'itemset')} and {counted(run.n_rules, 'rule')}"
+    print_summary(run, f"{found} from {counted(run.n_baskets, 'basket')}", seconds)
     print_first_screen(run)

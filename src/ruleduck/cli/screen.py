@@ -1,6 +1,7 @@
-"""The first screen: the few rules of a run that are worth reading."""
+"""The first screen: what a run found, and the few of its rules that are worth reading."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -18,6 +19,13 @@ HEADINGS = {
     "lift": "lift",
     "count": "baskets",
 }
+
+
+def print_summary(
+    run: "ruleduck.Run | ruleduck.ModelRun | ruleduck.SubgroupRun", found: str, seconds: float
+) -> None:
+    kept = f"kept in {run.store}" if isinstance(run.store, Path) else "not kept"
+    click.echo(f"Run {run.run_id}: {found} in {seconds:.1f} s, {kept}.", err=True)
 
 
 def print_first_screen(run: "ruleduck.Run") -> None:
