@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 from ruleduck.journal import Journal
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 from ruleduck.sources.lines import open_lines
 from ruleduck.workspace import open_workspace
 

@@ -9,7 +9,7 @@ import pytest
 
 import ruleduck
 from ruleduck.engines import cluster, spark_sessions, spellings
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 from ruleduck.sources import places
 
 

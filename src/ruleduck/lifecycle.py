@@ -10,10 +10,10 @@ from ruleduck.errors import InputError, LimitError, LockedError
 from ruleduck.failures import explain
 from ruleduck.journal import Journal
 from ruleduck.options import Number
-from ruleduck.results.run import OWN_DATABASE, PIPED_DATA, PYTHON_DATA
 from ruleduck.session import Connection, Session
-from ruleduck.settings import DEFAULT_JOB, DEFAULT_STORE
+from ruleduck.settings.resources import DEFAULT_JOB, DEFAULT_STORE
 from ruleduck.sources import places
+from ruleduck.sources.places import OWN_DATABASE, PIPED_DATA, PYTHON_DATA
 from ruleduck.store import retention, writer
 from ruleduck.store.location import OpenStore, Store
 from ruleduck.store.retention import RunRow

@@ -12,12 +12,13 @@ from typing import Any
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.options import keywords_of
-from ruleduck.results.run import PIPED_DATA, PYTHON_DATA
 from ruleduck.session import Session, blaming
-from ruleduck.settings import INCIDENTAL, LoadSettings
+from ruleduck.settings.mining import INCIDENTAL
+from ruleduck.settings.source import LoadSettings
 from ruleduck.sources import places, values
 from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.opening import open_relation
+from ruleduck.sources.places import PIPED_DATA, PYTHON_DATA
 from ruleduck.sources.relation import Relation, literal
 from ruleduck.store.loaded import Load, LoadedTable
 from ruleduck.store.location import Store

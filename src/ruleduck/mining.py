@@ -15,17 +15,17 @@ from ruleduck.engines.cluster import Cluster, open_cluster
 from ruleduck.engines.duckdb import DuckDBEngine
 from ruleduck.engines.spark import SparkEngine
 from ruleduck.errors import InputError, counted
-from ruleduck.jobs.tracking import Tracker
 from ruleduck.journal import LeftOut
 from ruleduck.lifecycle import Attempt
 from ruleduck.options import keywords_of
 from ruleduck.results.run import Run
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 from ruleduck.sources import places, spark
 from ruleduck.sources.definition import report_case
 from ruleduck.sources.lines import open_lines
 from ruleduck.sources.spark_relation import on_cluster
 from ruleduck.store.writer import RunRows
+from ruleduck.tracking.tracker import Tracker
 from ruleduck.workspace import open_workspace
 
 

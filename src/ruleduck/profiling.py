@@ -16,7 +16,8 @@ from ruleduck.errors import InputError
 from ruleduck.journal import Journal
 from ruleduck.options import keywords_of
 from ruleduck.session import Session
-from ruleduck.settings import BasketSettings, Settings
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.mining import Settings
 from ruleduck.sources import values
 from ruleduck.sources.lines import Lines, open_lines
 from ruleduck.templates import render

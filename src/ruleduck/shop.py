@@ -12,7 +12,7 @@ from ruleduck.errors import InputError, quoted
 from ruleduck.mining import mine
 from ruleduck.results.run import Run
 from ruleduck.session import connect
-from ruleduck.settings import LOCK_TIMEOUT
+from ruleduck.settings.resources import LOCK_TIMEOUT
 from ruleduck.templates import render
 
 N_BASKETS = 20_000

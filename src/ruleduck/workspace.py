@@ -7,7 +7,8 @@ import duckdb
 
 from ruleduck.scratch import scratch_folder
 from ruleduck.session import Session
-from ruleduck.settings import SourceSettings, in_bytes
+from ruleduck.settings.resources import in_bytes
+from ruleduck.settings.source import SourceSettings
 
 # A source is attached under its file's name, which must not be this.
 SCRATCH = "ruleduck_scratch_7f3a"

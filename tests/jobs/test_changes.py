@@ -10,7 +10,7 @@ from scipy.stats import chi2_contingency
 from shorthand import baskets
 
 import ruleduck
-from ruleduck.jobs import recounting
+from ruleduck.tracking import recounting
 
 
 def nights(days, as_of, **options):

@@ -115,7 +115,7 @@ def test_sigterm(first_night, at):
 
 @pytest.mark.parametrize(
     ("at", "left"),
-    [("jobs/save_lines", [1, 1]), ("write segments", [1, 1]), ("export COPY", [2, 1])],
+    [("tracking/save_lines", [1, 1]), ("write segments", [1, 1]), ("export COPY", [2, 1])],
 )
 def test_a_full_disk(first_night, at, left):
     code, errors = finish(start(*SECOND_NIGHT, at=at, fault=FILL_DISK))

@@ -15,7 +15,7 @@ from ruleduck.engines import BYTES_PER_LINE, Engine
 from ruleduck.errors import counted, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.session import blaming
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 from ruleduck.sources.lines import Lines
 
 # The commonest items of a segment also have a bit in one of each basket's masks.

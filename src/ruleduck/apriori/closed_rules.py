@@ -18,7 +18,7 @@ from ruleduck.apriori.constraints import Constraints
 from ruleduck.apriori.limits import TooManyRules, rules_of_one
 from ruleduck.apriori.patterns import Patterns
 from ruleduck.arrays import Flags, Ints, arrow_table, concatenated, distinct_rows, runs_within
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 
 CELLS_PER_BATCH = 1 << 22
 # Each rule here stores its own sides, so their items count against --max-itemsets.

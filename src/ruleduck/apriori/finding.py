@@ -26,7 +26,7 @@ from ruleduck.arrays import Ints, to_numpy
 from ruleduck.engines import Engine
 from ruleduck.journal import Journal
 from ruleduck.options import flag_name
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 
 # Thresholds are chosen as low as they can be with no more rules than this.
 CHOSEN_RULES = 2_000_000

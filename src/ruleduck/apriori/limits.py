@@ -13,7 +13,7 @@ from ruleduck.apriori.level import Level
 from ruleduck.arrays import Flags
 from ruleduck.engines import Engine
 from ruleduck.errors import LimitError, quoted
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 
 LONG_BASKETS_NAMED = 3
 # A family this large is past any limit, and a larger one would only be slow to work out.

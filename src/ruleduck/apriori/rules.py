@@ -16,7 +16,7 @@ from ruleduck.apriori.level import Index, Level
 from ruleduck.apriori.limits import too_many_rules
 from ruleduck.apriori.workers import in_parallel
 from ruleduck.arrays import Flags, Ints, concatenated, ranges
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 
 RULES_PER_BATCH = 1 << 18
 

@@ -14,7 +14,7 @@ from ruleduck.apriori.patterns import Patterns
 from ruleduck.apriori.rules import RuleMaker
 from ruleduck.apriori.workers import in_parallel
 from ruleduck.arrays import Flags, Ints, arrow_table
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 
 FLAG_OF_KEPT = {"closed": "is_closed", "maximal": "is_maximal", "generators": "is_generator"}
 

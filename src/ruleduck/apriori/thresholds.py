@@ -8,7 +8,7 @@ import numpy as np
 
 from ruleduck.arrays import Flags, Ints
 from ruleduck.options import Number
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 
 # Fewer baskets than this are no evidence, unless there are hardly any more to be had.
 FEWEST_BASKETS, FEWEST_OF_FEW = 5, 2

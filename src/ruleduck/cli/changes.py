@@ -16,7 +16,7 @@ from ruleduck.cli.reading import run_options, with_segment
 from ruleduck.cli.tables import cell, print_table
 from ruleduck.errors import InputError, counted
 from ruleduck.options import flag_name
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 
 if TYPE_CHECKING:
     from ruleduck.results.changes import Changes

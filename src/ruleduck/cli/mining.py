@@ -11,7 +11,7 @@ from ruleduck.cli.options import Command, options_of, quiet_option, source_argum
 from ruleduck.cli.progress import showing_progress
 from ruleduck.cli.screen import print_first_screen, print_summary
 from ruleduck.errors import counted
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 
 
 @click.command(cls=Command)

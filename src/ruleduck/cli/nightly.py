@@ -13,7 +13,7 @@ from ruleduck.cli.reading import run_options
 from ruleduck.cli.tables import print_table, printable
 from ruleduck.errors import counted
 from ruleduck.publishing.targets import ExportSettings
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 
 if TYPE_CHECKING:
     from ruleduck.jobs.running import Outcome

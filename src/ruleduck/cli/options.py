@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from ruleduck.options import Option, Options, flag_name
-from ruleduck.settings import FILES, RESOURCES
+from ruleduck.settings.headings import FILES, RESOURCES
 
 F = TypeVar("F", bound=Callable[..., Any])
 LAST_GROUPS = {FILES: 1, RESOURCES: 2, "Other": 3}

@@ -8,7 +8,7 @@ import click
 import ruleduck
 from ruleduck.cli.options import Command, F, grouped, options_of
 from ruleduck.cli.output import Columns, emit, output_options
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 from ruleduck.store.filters import ItemsetFilter, RuleFilter
 
 if TYPE_CHECKING:

@@ -16,7 +16,8 @@ from ruleduck.cli.reading import chosen_run, run_options
 from ruleduck.cli.tables import cell, print_table, printable
 from ruleduck.errors import InputError, counted
 from ruleduck.recommending.options import UNUSED_BY_TRIALS, EvaluationSettings, Offering
-from ruleduck.settings import BasketSettings, Settings
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.mining import Settings
 from ruleduck.store.filters import RULE_MEASURES, RuleChoice
 
 GENERAL_RULES_ON_SCREEN = 10

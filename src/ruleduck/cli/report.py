@@ -8,7 +8,7 @@ import ruleduck
 from ruleduck.cli.options import Command, grouped, options_of, quiet_option
 from ruleduck.cli.reading import run_options
 from ruleduck.cli.tables import printable
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 
 
 @click.command(cls=Command)

@@ -10,7 +10,8 @@ import ruleduck
 from ruleduck.cli.options import Command, grouped, options_of, quiet_option, source_argument
 from ruleduck.cli.progress import showing_progress
 from ruleduck.cli.tables import print_table
-from ruleduck.settings import BasketSettings, LoadSettings
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.source import LoadSettings
 
 FACTS = {
     "n_rows": "lines",

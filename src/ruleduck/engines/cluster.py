@@ -20,7 +20,7 @@ from ruleduck.errors import InputError, StepError, quoted
 from ruleduck.journal import Journal
 from ruleduck.scratch import scratch_folder
 from ruleduck.session import POLL_SECONDS, blaming
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ruleduck.engines.spellings import ON_DUCKDB
 from ruleduck.session import Session
-from ruleduck.settings import in_bytes
+from ruleduck.settings.resources import in_bytes
 from ruleduck.templates import render
 from ruleduck.workspace import SCRATCH
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from ruleduck.errors import InputError, LimitError, StepError, quoted
-from ruleduck.settings import in_bytes, public_master
+from ruleduck.settings.resources import in_bytes, public_master
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession

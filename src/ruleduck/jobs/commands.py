@@ -8,7 +8,7 @@ from ruleduck.learning.runs import learn, subgroups
 from ruleduck.learning.settings import LearnSettings, SubgroupSettings
 from ruleduck.mining import mine
 from ruleduck.options import Options
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 
 
 @dataclass(frozen=True)

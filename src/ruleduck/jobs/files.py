@@ -12,7 +12,7 @@ from ruleduck.jobs.commands import COMMANDS, DEFAULT_COMMAND
 from ruleduck.options import Options
 from ruleduck.publishing.targets import ExportSettings
 from ruleduck.session import blaming
-from ruleduck.settings import LoadSettings
+from ruleduck.settings.source import LoadSettings
 
 Table = dict[str, Any]
 

@@ -15,7 +15,9 @@ from ruleduck.jobs.commands import COMMANDS
 from ruleduck.jobs.files import Table, option_names
 from ruleduck.journal import Journal
 from ruleduck.publishing.targets import Export
-from ruleduck.settings import DEFAULT_STORE, FILES, RESOURCES, LoadSettings
+from ruleduck.settings.headings import FILES, RESOURCES
+from ruleduck.settings.resources import DEFAULT_STORE
+from ruleduck.settings.source import LoadSettings
 from ruleduck.sources import places
 
 VARIABLE = re.compile(r"\$(\$?)\{(\w+)\}")

@@ -14,7 +14,7 @@ from ruleduck.learning.conditions import NUMBERS, sql_column, sql_value
 from ruleduck.learning.examples import Column, Examples
 from ruleduck.learning.settings import ExampleSettings
 from ruleduck.session import blaming
-from ruleduck.settings import in_bytes
+from ruleduck.settings.resources import in_bytes
 from ruleduck.sources.columns import find_column, find_columns
 from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import Relation, keep

@@ -12,7 +12,7 @@ from ruleduck.journal import Journal
 from ruleduck.learning.conditions import NUMBERS, TIMES
 from ruleduck.learning.examples import Column
 from ruleduck.learning.settings import ExampleSettings
-from ruleduck.settings import SourceSettings
+from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import SOURCE_FILE, bare, find_columns, is_code, usual
 from ruleduck.sources.relation import NESTED_TYPE, NUMBER_TYPE, Relation, comparable, literal

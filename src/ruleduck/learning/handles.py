@@ -20,7 +20,8 @@ from ruleduck.options import Number
 from ruleduck.results.history import Results
 from ruleduck.results.rows import Query, Rows, stored_rows
 from ruleduck.session import Connection, Session
-from ruleduck.settings import LOCK_TIMEOUT, SourceSettings
+from ruleduck.settings.resources import LOCK_TIMEOUT
+from ruleduck.settings.source import SourceSettings
 from ruleduck.store.location import Store
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from ruleduck.learning.columns import (
     without_blanks,
 )
 from ruleduck.learning.conditions import NUMBERS, TIMES
-from ruleduck.settings import SourceSettings
+from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.layout import cleaned
 from ruleduck.sources.relation import Relation, comparable, literal

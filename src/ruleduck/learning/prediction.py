@@ -14,7 +14,7 @@ from ruleduck.learning.settings import PredictSettings
 from ruleduck.options import Names, option, texts
 from ruleduck.results.rows import Query
 from ruleduck.session import blaming
-from ruleduck.settings import COLUMNS
+from ruleduck.settings.headings import COLUMNS
 from ruleduck.sources.columns import distinct_names, find_column, find_columns
 from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import literal

@@ -18,7 +18,7 @@ from ruleduck.lifecycle import Attempt
 from ruleduck.options import keywords_of
 from ruleduck.results.rows import Rows
 from ruleduck.session import Connection
-from ruleduck.settings import LOCK_TIMEOUT
+from ruleduck.settings.resources import LOCK_TIMEOUT
 from ruleduck.store.location import OpenStore, Store
 from ruleduck.store.writer import insert_rows
 

@@ -6,7 +6,9 @@ from typing import Any, ClassVar
 
 from ruleduck.errors import InputError
 from ruleduck.options import Names, Number, number, one_of, option, path, switch, text, texts, whole
-from ruleduck.settings import COLUMNS, DEFAULT_JOB, DEFAULT_STORE, RESULTS, SourceSettings
+from ruleduck.settings.headings import COLUMNS, RESULTS
+from ruleduck.settings.resources import DEFAULT_JOB, DEFAULT_STORE
+from ruleduck.settings.source import SourceSettings
 
 CONDITIONS, MODEL, SEARCH, INTEREST = "Conditions", "Model", "Search", "Interest"
 CONDITION_KINDS = ("equal", "not-equal", "set", "cut", "missing")

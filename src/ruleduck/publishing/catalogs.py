@@ -16,7 +16,7 @@ from ruleduck.publishing.extracts import Extracts
 from ruleduck.publishing.receipts import Receipts
 from ruleduck.publishing.targets import PREFIX
 from ruleduck.session import blaming
-from ruleduck.settings import CATALOG
+from ruleduck.settings.resources import CATALOG
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.options import flag_name, one_of, option, switch, text, unicode
-from ruleduck.settings import CATALOG, MASTER_HELP
+from ruleduck.settings.resources import CATALOG, MASTER_HELP
 from ruleduck.store.filters import ItemsetFilter, RuleFilter
 
 TARGET = "Target"

@@ -18,7 +18,8 @@ from ruleduck.recommending.offers import offers
 from ruleduck.recommending.options import EvaluationSettings
 from ruleduck.results.run import Run
 from ruleduck.session import Connection, Session
-from ruleduck.settings import BasketSettings, Settings
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.mining import Settings
 from ruleduck.sources import values
 from ruleduck.sources.lines import Lines, open_lines
 from ruleduck.sources.relation import keep

@@ -12,7 +12,8 @@ from ruleduck.journal import Journal
 from ruleduck.options import flag_name, texts
 from ruleduck.recommending.options import Offering
 from ruleduck.results.names import Items, segment_of
-from ruleduck.settings import BasketSettings, Settings
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.mining import Settings
 from ruleduck.sources.keys import key_names
 from ruleduck.sources.lines import open_lines
 from ruleduck.store.location import OpenStore, Store

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from ruleduck.errors import InputError
 from ruleduck.options import Number, Options, flag_name, one_of, option, share, unicode, whole
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 
 OFFERS, TRIAL = "Offers", "Trial"
 MOST_OFFERS = 1_000_000

@@ -10,7 +10,8 @@ from ruleduck.results.history import Results
 from ruleduck.results.rows import stored_rows
 from ruleduck.results.run import Run
 from ruleduck.session import Connection
-from ruleduck.settings import LOCK_TIMEOUT, SourceSettings
+from ruleduck.settings.resources import LOCK_TIMEOUT
+from ruleduck.settings.source import SourceSettings
 from ruleduck.store.location import Store
 
 HANDLES: dict[str, type[Run | ModelRun | SubgroupRun]] = {

@@ -19,8 +19,9 @@ from ruleduck.report.files import save, target_of
 from ruleduck.report.findings import Findings, segment_name
 from ruleduck.report.targets import ModelFindings, SubgroupFindings
 from ruleduck.results.rows import stored_rows
-from ruleduck.results.run import OWN_DATABASE, Run
-from ruleduck.settings import INCIDENTAL
+from ruleduck.results.run import Run
+from ruleduck.settings.mining import INCIDENTAL
+from ruleduck.sources.places import OWN_DATABASE
 from ruleduck.store.location import Store
 
 AnyRun = Run | ModelRun | SubgroupRun

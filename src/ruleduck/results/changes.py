@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Any
 
-from ruleduck.jobs.baselines import decisive
 from ruleduck.results.rows import Query, Rows, stored_rows
 from ruleduck.store.location import Store
 from ruleduck.store.retention import RunRow
 from ruleduck.templates import render
+from ruleduck.tracking.baselines import decisive
 
 FACTS = ("run_id", "window_start", "as_of", "n_baskets", "n_itemsets", "n_rules")
 # A weekday that is empty in every one of this many weeks is a day of rest.
@@ -67,7 +67,7 @@ class Changes:
         return self.part("collapsed")
 
     def part(self, name: str, limit: int | None = None) -> Rows:
-        step = "jobs/item_changes" if name == "items" else "jobs/rule_changes"
+        step = "changes/items" if name == "items" else "changes/rules"
         other = (self.apart_run_id or 0) if name == "shifts" else self.earlier_run_id
         values = {"run_id": self.run_id, "earlier_run_id": other, "most": limit}
 

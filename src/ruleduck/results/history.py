@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from ruleduck.errors import InputError, listed, quoted, suggestion
-from ruleduck.jobs.baselines import last_apart
 from ruleduck.publishing.targets import Export, Exported
 from ruleduck.results.changes import Changes
 from ruleduck.results.rows import Rows, stored_rows
 from ruleduck.results.run import Run
 from ruleduck.session import Connection
-from ruleduck.settings import LOCK_TIMEOUT, Settings
+from ruleduck.settings.mining import Settings
+from ruleduck.settings.resources import LOCK_TIMEOUT
 from ruleduck.store import retention
 from ruleduck.store.filters import ItemsetFilter
 from ruleduck.store.location import Store
+from ruleduck.tracking.baselines import last_apart
 
 
 class Results:

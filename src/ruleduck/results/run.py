@@ -16,10 +16,10 @@ from ruleduck.results import best, explanation, mlxtend
 from ruleduck.results.names import segment_of
 from ruleduck.results.rows import Patterns, Query, Rows, held_rows, stored_rows
 from ruleduck.session import Connection, Session
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 from ruleduck.sources.keys import key_names
 from ruleduck.sources.lines import Lines, open_lines
-from ruleduck.sources.places import source_at
+from ruleduck.sources.places import OWN_DATABASE, PIPED_DATA, PYTHON_DATA, source_at
 from ruleduck.store.filters import ItemsetFilter, RuleChoice, RuleFilter
 from ruleduck.store.location import Store
 from ruleduck.templates import render
@@ -29,9 +29,6 @@ if TYPE_CHECKING:
     import pandas
 
     from ruleduck.report.plots import MiningPlots
-
-# What `runs.source` holds where it is not a path.
-OWN_DATABASE, PYTHON_DATA, PIPED_DATA = "this database", "Python data", "piped data"
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import duckdb
 
 from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.session import Session, connect, turn_at, when_unlocked
-from ruleduck.settings import SourceSettings
+from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.relation import Relation
 from ruleduck.templates import identifier, render
 from ruleduck.workspace import SCRATCH

@@ -10,7 +10,8 @@ import pyarrow as pa
 from ruleduck.errors import counted, listed, quoted, suggestion
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.session import Session, blaming
-from ruleduck.settings import BasketSettings, Settings
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.mining import Settings
 from ruleduck.sources.keys import key_names
 from ruleduck.sources.relation import Relation, keep
 from ruleduck.templates import render

@@ -16,7 +16,7 @@ from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.scratch import scratch_folder
 from ruleduck.session import Session, blaming
-from ruleduck.settings import SourceSettings
+from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import places
 from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.grids import Reader, path_literal

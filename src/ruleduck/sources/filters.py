@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, combinations, islice
 
 from ruleduck.errors import InputError, quoted
-from ruleduck.settings import SourceSettings
+from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.relation import Relation
 from ruleduck.templates import identifier

@@ -12,7 +12,7 @@ from typing import Any
 
 from ruleduck.errors import InputError, counted
 from ruleduck.session import Session
-from ruleduck.settings import SourceSettings
+from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import distinct_names
 from ruleduck.sources.layout import Layout, Row, cleaned, reach
 from ruleduck.sources.relation import Relation, literal

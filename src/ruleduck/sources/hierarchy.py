@@ -10,7 +10,8 @@ import pyarrow as pa
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.session import Connection, Session
-from ruleduck.settings import BasketSettings, SourceSettings
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import places
 from ruleduck.sources.columns import find_column, usual
 from ruleduck.sources.keys import S

@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from ruleduck.settings import BasketSettings
+from ruleduck.settings.baskets import BasketSettings
 from ruleduck.sources.relation import Relation, comparable
 from ruleduck.templates import identifier
 

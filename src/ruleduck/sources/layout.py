@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from ruleduck.errors import InputError, quoted
-from ruleduck.settings import SourceSettings
+from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import bare, usual
 
 Row = Sequence[str]

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ruleduck.journal import Journal
 from ruleduck.session import Session
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 from ruleduck.sources import hierarchy, shapes, windows
 from ruleduck.sources.definition import define, survey_items, wanted_items
 from ruleduck.sources.keys import key_names

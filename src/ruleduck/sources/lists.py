@@ -7,7 +7,7 @@ from dataclasses import replace
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.session import Session, blaming
-from ruleduck.settings import BasketSettings
+from ruleduck.settings.baskets import BasketSettings
 from ruleduck.sources.columns import SOURCE_FILE, bare, usual
 from ruleduck.sources.keys import ROW, key_columns
 from ruleduck.sources.relation import Relation, comparable, keep

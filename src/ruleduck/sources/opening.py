@@ -7,7 +7,7 @@ from typing import Any
 from ruleduck.errors import InputError
 from ruleduck.journal import Journal
 from ruleduck.session import Connection, Session
-from ruleduck.settings import SourceSettings
+from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import databases, places, python_data
 from ruleduck.sources.relation import Relation
 

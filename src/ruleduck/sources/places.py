@@ -10,7 +10,7 @@ from typing import Any
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.session import blaming, turn_at
-from ruleduck.settings import without_login
+from ruleduck.settings.resources import without_login
 
 STANDARD_INPUT = "-"
 SIGNATURES = {
@@ -23,6 +23,8 @@ SIGNATURES = {
 SIGNATURE_BYTES = 16
 SPARK_ADDRESS = re.compile(r"(catalog|file|hdfs|viewfs|s3[an]?|gs|abfss?|wasbs?|dbfs|oss|ofs)://")
 FILE_NAME = re.compile(r"(?i)[/\\]|\.(csv|tsv|txt|gz|parquet|jsonl?|xlsx?|duckdb|db|sqlite)$")
+# What `runs.source` holds where it is not a path.
+OWN_DATABASE, PYTHON_DATA, PIPED_DATA = "this database", "Python data", "piped data"
 
 
 def is_url(source: Any) -> bool:

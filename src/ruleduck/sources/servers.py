@@ -16,7 +16,7 @@ import sqlalchemy as sa
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.session import Session
-from ruleduck.settings import SourceSettings
+from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import distinct_names
 from ruleduck.sources.databases import choose_table
 from ruleduck.sources.relation import Relation, before_semicolon, keep

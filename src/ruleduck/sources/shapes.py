@@ -9,7 +9,7 @@ from typing import Any
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.session import Session
-from ruleduck.settings import LINE_ROLES, WIDE_SHAPES, BasketSettings
+from ruleduck.settings.baskets import LINE_ROLES, WIDE_SHAPES, BasketSettings
 from ruleduck.sources import lists, values, wide
 from ruleduck.sources.columns import SOURCE_FILE, bare, find_column, find_columns, usual
 from ruleduck.sources.keys import ROW, S, key_columns

@@ -16,7 +16,8 @@ from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.options import flag_name
 from ruleduck.session import Session, blaming
-from ruleduck.settings import CATALOG, Settings, without_login
+from ruleduck.settings.mining import Settings
+from ruleduck.settings.resources import CATALOG, without_login
 from ruleduck.sources import lists, places, shapes
 from ruleduck.sources.columns import usual
 from ruleduck.sources.databases import choose_table

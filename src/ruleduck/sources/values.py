@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from ruleduck.errors import InputError, listed, quoted
-from ruleduck.settings import SourceSettings
+from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import SOURCE_FILE, bare, is_code
 from ruleduck.sources.relation import NUMBER_TYPE, Relation
 from ruleduck.templates import identifier, render

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
-from ruleduck.settings import BINS, BasketSettings
+from ruleduck.settings.baskets import BINS, BasketSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import SOURCE_FILE, find_columns, is_code, usual
 from ruleduck.sources.keys import S, key_columns

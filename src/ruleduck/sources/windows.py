@@ -4,11 +4,11 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from ruleduck.dates import day, today_in
 from ruleduck.errors import InputError, counted, quoted
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.session import blaming
-from ruleduck.settings import BasketSettings
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.dates import day, today_in
 from ruleduck.sources import values
 from ruleduck.sources.keys import key_names
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, keep, literal

@@ -14,7 +14,7 @@ from ruleduck.errors import InputError, LockedError, StepError, quoted
 from ruleduck.options import Number
 from ruleduck.scratch import holding, put_in_place, scratch_folder
 from ruleduck.session import POLL_SECONDS, Connection, Session, blaming, connect, turn_at
-from ruleduck.settings import LOCK_TIMEOUT
+from ruleduck.settings.resources import LOCK_TIMEOUT
 from ruleduck.store import migrate
 from ruleduck.templates import identifier
 

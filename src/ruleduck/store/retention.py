@@ -11,11 +11,11 @@ RunRow = dict[str, Any]
 
 def good_runs(store: OpenStore, job: str, kind: str) -> list[RunRow]:
     """The latest first."""
-    return store.session.rows(render("jobs/history", schema=store.schema), job=job, kind=kind)
+    return store.session.rows(render("store/history", schema=store.schema), job=job, kind=kind)
 
 
 def expired_runs(store: OpenStore, keep: int, job: str | None) -> list[int]:
-    rows = store.session.rows(render("jobs/expired", schema=store.schema), keep=keep, job=job)
+    rows = store.session.rows(render("store/expired", schema=store.schema), keep=keep, job=job)
     return [row["run_id"] for row in rows]
 
 

@@ -16,7 +16,7 @@ from ruleduck.engines.duckdb import DuckDBEngine
 from ruleduck.engines.spark import SparkEngine
 from ruleduck.journal import Journal
 from ruleduck.scratch import scratch_folder
-from ruleduck.settings import Settings
+from ruleduck.settings.mining import Settings
 from ruleduck.sources.grids import path_literal
 from ruleduck.sources.lines import Lines
 from ruleduck.sources.spark_relation import SparkRelation
@@ -39,12 +39,12 @@ class SavedLines:
 
 def save_lines(lines: Lines, until: ExitStack) -> SavedLines:
     """Apart, so that neither the source nor the workspace is held until the rules are known."""
-    rows, select = lines.as_read, render("jobs/save_lines", lines=lines)
+    rows, select = lines.as_read, render("tracking/save_lines", lines=lines)
     if isinstance(rows, SparkRelation):
         return SavedLines(rows.keep(select), lines.basket_key, SparkEngine(rows.cluster))
     path = until.enter_context(scratch_folder()) / "lines.parquet"
     statement = f"COPY (\n{select}\n) TO $path (FORMAT parquet)"
-    rows.session.run(statement, {"path": str(path)}, step="jobs/save_lines")
+    rows.session.run(statement, {"path": str(path)}, step="tracking/save_lines")
     return SavedLines(f"read_parquet({path_literal(path)})", lines.basket_key, None)
 
 
@@ -57,8 +57,10 @@ def lost_itemsets(
         "ruleduck_itemsets": rows.itemsets(np.arange(1, len(rows.items) + 1, dtype=np.int32)),
     }
     with store.reading() as opened:
-        sql = render("jobs/lost", schema=opened.schema, run_ids=run_ids, most=MOST_RECOUNTED + 1)
-        lost = opened.session.run(sql, tables=present, step="jobs/lost")
+        sql = render(
+            "tracking/lost", schema=opened.schema, run_ids=run_ids, most=MOST_RECOUNTED + 1
+        )
+        lost = opened.session.run(sql, tables=present, step="tracking/lost")
     if len(lost) > MOST_RECOUNTED:
         journal.notice(
             f"More than {MOST_RECOUNTED:,} itemsets of earlier rules have gone. Only that many, "
@@ -70,19 +72,21 @@ def lost_itemsets(
 def count(lost: pa.Table, saved: SavedLines, settings: Settings) -> pa.Table:
     """`lost` has `segment` and `items`; the result has `count` too."""
     with open_workspace(settings) as workspace:
-        coded = workspace.run(render("jobs/lost_codes"), tables={"itemsets": lost})
+        coded = workspace.run(render("tracking/lost_codes"), tables={"itemsets": lost})
         known = workspace.run(
             "SELECT DISTINCT segment, unnest(items) AS item, unnest(codes) AS code FROM coded",
             tables={"coded": coded},
         )
         engine = saved.engine or DuckDBEngine(workspace)
-        engine.keep("lost_covers", "jobs/lost_covers", lines=saved.sql, key=saved.key, known=known)
+        engine.keep(
+            "lost_covers", "tracking/lost_covers", lines=saved.sql, key=saved.key, known=known
+        )
         lists = coded["codes"].combine_chunks()
         codes, starts = to_numpy(lists.values), to_numpy(lists.offsets)
         sizes, counts = np.diff(starts), np.zeros(len(coded), np.int64)
         for size in np.unique(sizes).tolist():
             ids = np.flatnonzero(sizes == size)
             columns = {f"code_{at + 1}": codes[starts[ids] + at] for at in range(size)}
-            found = engine.fetch("jobs/recount", size=size, lost=arrow_table(id=ids, **columns))
+            found = engine.fetch("tracking/recount", size=size, lost=arrow_table(id=ids, **columns))
             counts[to_numpy(found["id"])] = to_numpy(found["count"])
     return arrow_table(segment=coded["segment"], items=coded["items"], count=counts)

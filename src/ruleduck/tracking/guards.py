@@ -2,9 +2,9 @@
 
 from datetime import date
 
-from ruleduck.dates import day, days_in
 from ruleduck.errors import GuardError, counted
-from ruleduck.settings import Settings
+from ruleduck.settings.dates import day, days_in
+from ruleduck.settings.mining import Settings
 
 
 def check(settings: Settings, n_baskets: int, newest: date | None) -> None:

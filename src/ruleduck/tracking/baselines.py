@@ -8,7 +8,7 @@ from typing import Any
 
 from ruleduck.journal import Journal
 from ruleduck.options import flag_name
-from ruleduck.settings import INCIDENTAL, Settings
+from ruleduck.settings.mining import INCIDENTAL, Settings
 from ruleduck.store.retention import RunRow
 
 # The thresholds that may be chosen for the user. Giving one of a group settles all of it.

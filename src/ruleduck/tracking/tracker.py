@@ -12,15 +12,16 @@ from typing import Self
 
 import pyarrow as pa
 
-from ruleduck.jobs import baselines, guards, recounting
 from ruleduck.lifecycle import Attempt
 from ruleduck.session import Session
-from ruleduck.settings import DEFAULT_JOB, Settings
+from ruleduck.settings.mining import Settings
+from ruleduck.settings.resources import DEFAULT_JOB
 from ruleduck.sources.lines import Lines
 from ruleduck.store.location import OpenStore
 from ruleduck.store.retention import RunRow
 from ruleduck.store.writer import RunRows, insert_table, write_results
 from ruleduck.templates import render
+from ruleduck.tracking import baselines, guards, recounting
 
 
 class Tracker:
@@ -58,7 +59,7 @@ class Tracker:
     def needs_mining(self, workspace: Session, lines: Lines) -> bool:
         """False if the job has this result already. A guard that fails raises either way."""
         if self._asked.time or self._asked.min_baskets:
-            self._guard(lines.as_read.fetch(render("jobs/days", lines=lines), "jobs/days"))
+            self._guard(lines.as_read.fetch(render("tracking/days", lines=lines), "tracking/days"))
         if not self._is_tracked:
             return True
         fingerprint = self._attempt.columns["fingerprint"] = self._fingerprint(lines)
@@ -68,11 +69,11 @@ class Tracker:
             and not self._asked.force
         ):
             return False
-        items = lines.as_read.bring(render("jobs/item_days", lines=lines))
+        items = lines.as_read.bring(render("tracking/item_days", lines=lines))
         self._tables["item_counts"] = workspace.run(
-            render("jobs/item_counts", lines=lines, items=items),
+            render("tracking/item_counts", lines=lines, items=items),
             tables={} if lines.labels is None else {"ruleduck_labels": lines.labels},
-            step="jobs/item_counts",
+            step="tracking/item_counts",
         )
         if self._earlier:
             self._saved_lines = recounting.save_lines(lines, self._stack)
@@ -114,9 +115,9 @@ class Tracker:
         open_again = {
             name: getattr(self._asked, name) for each in baselines.CHOICES for name in each
         }
-        sql = lines.as_read.render("jobs/fingerprint", lines=lines)
+        sql = lines.as_read.render("tracking/fingerprint", lines=lines)
         facts = [
-            lines.as_read.fetch(sql, "jobs/fingerprint")[0][0].as_py(),
+            lines.as_read.fetch(sql, "tracking/fingerprint")[0][0].as_py(),
             baselines.decisive(replace(lines.settings, **open_again).to_json()),
             [vars(each) for each in self.journal.left_out],
             self._attempt.columns["source"],

@@ -1,0 +1,159 @@
+"""What makes a basket of the rows."""
+
+import os
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from ruleduck.errors import InputError, quoted, suggestion
+from ruleduck.options import (
+    Names,
+    flag_name,
+    option,
+    path,
+    switch,
+    text,
+    texts,
+    whole,
+)
+from ruleduck.settings.dates import UTC_NAME, day, days, days_in, today_in, zone_name
+from ruleduck.settings.headings import (
+    BASKETS,
+    COLUMNS,
+    HIERARCHY,
+    WINDOW,
+)
+from ruleduck.settings.source import SourceSettings, character
+
+WIDE_SHAPES = ("columns", "matrix", "attributes")
+SHAPES_OF_OPTION = {
+    "item": ("lines", "lists"),
+    "item_separator": ("lists", "baskets"),
+    "item_columns": WIDE_SHAPES,
+    "bins": ("attributes",),
+    "label": ("lines",),
+    "quantity": ("lines",),
+}
+LINE_ROLES = ("label", "quantity", "revenue", "price", "customer")
+BINS = 4
+
+
+def path_or_rows(value: object) -> object:
+    return path(value) if isinstance(value, str | os.PathLike) else value
+
+
+@dataclass(frozen=True, kw_only=True)
+class BasketSettings(SourceSettings):
+    """What makes a basket of the rows."""
+
+    basket: Names = option(
+        texts,
+        "COLUMN",
+        "The column that identifies a basket. Repeat it for a longer key.",
+        COLUMNS,
+        (),
+    )
+    item: str | None = option(text, "COLUMN", "The column that holds the item or items.", COLUMNS)
+    item_separator: str | None = option(
+        character, "CHAR", "What stands between the items in one cell.", COLUMNS
+    )
+    item_columns: Names = option(
+        texts, "FIRST..LAST", "A column of items, or a range of them. Repeatable.", COLUMNS, ()
+    )
+    ignore_column: Names = option(texts, "COLUMN", "Holds no items. Repeatable.", COLUMNS, ())
+    bins: int | None = option(
+        whole(2), "N", f"Ranges to cut a numeric attribute into.  [default: {BINS}]", COLUMNS
+    )
+    by: str | None = option(text, "COLUMN", "Mine each value of this column by itself.", COLUMNS)
+
+    label: str | None = option(text, "COLUMN", "Show each item by its commonest name.", BASKETS)
+    quantity: str | None = option(
+        text, "COLUMN", "Net returns, and keep items that come to more than zero.", BASKETS
+    )
+    include: Names = option(texts, "ITEM", "Keep only such items. Repeatable.", BASKETS, ())
+    exclude: Names = option(
+        texts, "ITEM", "Leave out this item or label; * is any text. Repeatable.", BASKETS, ()
+    )
+    ignore_case: bool = option(switch, "", "Merge items that differ only by case.", BASKETS, False)
+    max_basket_size: int | None = option(
+        whole(1), "N", "Leave out baskets with more items.", BASKETS
+    )
+
+    hierarchy: Names = option(
+        texts, "COLUMN", "A level of groups, the broadest first. Repeatable.", HIERARCHY, ()
+    )
+    level: str | None = option(
+        text, "COLUMN", "Mine this level alone, and not all levels with the items.", HIERARCHY
+    )
+    products: Any = option(
+        path_or_rows, "TABLE", "The table or file that has the levels, by item.", HIERARCHY
+    )
+    product_key: str | None = option(text, "COLUMN", "Its column of items.", HIERARCHY)
+
+    time: str | None = option(
+        text, "COLUMN", "The date or time of each line. A basket has its earliest.", WINDOW
+    )
+    window: str | int | None = option(
+        days(1), "DAYS", "Keep the baskets of this many whole days, such as 90d or 4w.", WINDOW
+    )
+    as_of: date | str | None = option(
+        day, "DATE", "The last day to keep.  [default: yesterday]", WINDOW
+    )
+    time_zone: str | None = option(
+        zone_name, "NAME", f"Where days begin and end.  [default: {UTC_NAME}]", WINDOW
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle_window()
+        for name, shapes in SHAPES_OF_OPTION.items():
+            if getattr(self, name) and self.shape not in (None, *shapes):
+                raise InputError(f"{flag_name(name)} does not apply to --shape {self.shape}")
+        if self.item_columns and (self.item or self.item_separator):
+            raise InputError("--item-columns excludes --item and --item-separator")
+        if self.bins and self.shape is None:
+            raise InputError("--bins needs --shape attributes")
+        self.allow_only_with("hierarchy", "level", "products")
+        self.allow_only_with("products", "product_key")
+        if self.level and self.level not in self.hierarchy:
+            raise InputError(
+                f"--level {quoted(self.level)} is not in --hierarchy; "
+                + suggestion(self.level, self.hierarchy)
+            )
+
+    def level_roles(self) -> list[str]:
+        return [f"level_{depth}" for depth, _ in enumerate(self.hierarchy, 1)]
+
+    def _settle_window(self) -> None:
+        """Yesterday is looked up once, so that a run which passes midnight keeps its window."""
+        self.allow_only_with("time", "window", "as_of", "time_zone")
+        if self.time is None:
+            return
+        object.__setattr__(self, "time_zone", self.time_zone or UTC_NAME)
+        today = today_in(str(self.time_zone))
+        object.__setattr__(self, "as_of", self.as_of or today - timedelta(1))
+        if day(self.as_of) > today:
+            raise InputError(
+                f"--as-of is {self.as_of}, which is in the future: "
+                f"it is {today} in {self.time_zone}"
+            )
+
+    @property
+    def window_start(self) -> date | None:
+        """The first day to keep, if there is one."""
+        return day(self.as_of) - timedelta(days_in(self.window) - 1) if self.window else None
+
+    def line_columns(self) -> dict[str, str]:
+        """The columns that go along with each line, by role."""
+        levels = zip(self.level_roles(), self.hierarchy, strict=True)
+        named = {role: name for role in LINE_ROLES if (name := vars(self).get(role))}
+        return named | dict(levels if self.products is None else ())
+
+    def line_option(self) -> str | None:
+        """An option that was given, and that needs a line for each item."""
+        roles = (role if role in LINE_ROLES else "hierarchy" for role in self.line_columns())
+        return next(map(flag_name, roles), None)
+
+    def named_columns(self) -> tuple[str, ...]:
+        names = (self.by, *self.basket, self.item, self.time, *self.line_columns().values())
+        return tuple(dict.fromkeys(filter(None, names)))

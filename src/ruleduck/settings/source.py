@@ -1,0 +1,138 @@
+"""How to read a source as rows and columns."""
+
+import json
+import os
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from ruleduck.errors import InputError
+from ruleduck.options import (
+    Names,
+    Number,
+    Options,
+    number,
+    one_of,
+    option,
+    path,
+    text,
+    texts,
+    whole,
+)
+from ruleduck.settings.headings import (
+    COLUMNS,
+    FILES,
+    RESOURCES,
+    RESULTS,
+    ROWS,
+)
+from ruleduck.settings.resources import (
+    DEFAULT_STORE,
+    LOCK_TIMEOUT,
+    MOST_THREADS,
+    memory_size,
+    public_master,
+)
+
+SHAPES = ("lines", "lists", "baskets", "columns", "matrix", "attributes")
+NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+def encoding_name(value: object) -> str:
+    try:
+        "".encode(text(value))
+    except LookupError:
+        raise ValueError("it must name an encoding, such as utf-8, cp1252 or utf-16") from None
+    return str(value)
+
+
+def character(value: object) -> str:
+    found = NAMED_SEPARATORS.get(str(value), value)
+    if not isinstance(found, str) or len(found) != 1 or found in '"\r\n\0' or not found.isascii():
+        raise ValueError("it must be one ASCII character, or the word tab or space")
+    return found
+
+
+def yes_or_no(value: object) -> str:
+    return str(one_of("yes", "no")(("no", "yes")[value] if isinstance(value, bool) else value))
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceSettings(Options):
+    """How to read a source as rows and columns."""
+
+    table: str | None = option(
+        text, "NAME", "The table, view or sheet to read. Not needed if there is only one.", ROWS
+    )
+    query: str | None = option(
+        text, "SQL", "A SELECT statement to read, in place of a table.", ROWS
+    )
+    where: str | None = option(text, "SQL", "Read only the rows that meet this condition.", ROWS)
+    shape: str | None = option(
+        one_of(*SHAPES), "NAME", f"How rows hold items: {', '.join(SHAPES)}.", COLUMNS
+    )
+
+    encoding: str | None = option(encoding_name, "NAME", "The encoding, such as cp1252.", FILES)
+    separator: str | None = option(
+        character, "CHAR", "What stands between cells: a character, tab or space.", FILES
+    )
+    header: str | bool | None = option(yes_or_no, "yes|no", "Whether there is a header.", FILES)
+    skip: int | None = option(whole(0), "N", "How many rows to pass over at the top.", FILES)
+    missing: Names = option(
+        texts, "TEXT", "What a missing value looks like, such as NA. Repeatable.", FILES, ()
+    )
+    decimal: str | None = option(one_of(".", ","), "MARK", "The decimal mark: . or ,", FILES)
+    date_order: str | None = option(
+        one_of("dmy", "mdy", "ymd"), "ORDER", "How to read 01/02/03: dmy, mdy or ymd.", FILES
+    )
+    keep_text: Names = option(
+        texts, "COLUMN", "Never read this column as numbers or dates. Repeatable.", FILES, ()
+    )
+
+    memory_limit: str | None = option(
+        memory_size, "SIZE", "The memory that DuckDB may use, such as 2GB.", RESOURCES
+    )
+    threads: int | None = option(whole(1), "N", "How many threads DuckDB may use.", RESOURCES)
+    lock_timeout: Number = option(
+        number, "SECONDS", "How long to wait for a locked DuckDB file.", RESOURCES, LOCK_TIMEOUT
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.allow_one_of("table", "query")
+        if (self.threads or 0) > MOST_THREADS:
+            raise InputError(f"--threads is {self.threads}; it must be {MOST_THREADS} or less")
+
+    def named_columns(self) -> tuple[str, ...]:
+        """The columns that the user expects the source to have."""
+        return ()
+
+    def to_json(self) -> str:
+        """The settings that are in force, as `runs.settings` keeps them."""
+        in_force = {
+            name: value
+            for name, value in vars(self).items()
+            if value is not None and value is not False and not (type(value) is tuple and not value)
+        }
+        for name in {"master", "scratch"} & set(in_force):
+            in_force[name] = public_master(in_force[name])
+        return json.dumps(in_force, default=_as_written, ensure_ascii=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadSettings(SourceSettings):
+    """Everything that `load` can be told, apart from the source itself."""
+
+    store: str | os.PathLike[str] = option(
+        path, "FILE", "The DuckDB file to load into.", RESULTS, DEFAULT_STORE
+    )
+    into: str = option(text, "NAME", "The table to load into.", RESULTS, "sales")
+
+
+def _as_written(value: object) -> float | str:
+    """A decimal is a JSON number, unless that would lose digits."""
+    if isinstance(value, date):
+        return value.isoformat()
+    if not isinstance(value, Decimal):
+        return "Python data"
+    return float(value) if Decimal(str(float(value))) == value else str(value)

@@ -1,0 +1,1 @@
+"""What a mining run adds so that one night compares with another."""
