@@ -5,6 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from ruleduck.engines import sorted_sets
 from ruleduck.engines.spellings import ON_DUCKDB
 from ruleduck.session import Session
 from ruleduck.settings.resources import in_bytes
@@ -30,6 +31,7 @@ class DuckDBEngine:
         self._settings = {"perfect_ht_threshold": USUAL_ARRAY_BITS, "enable_optimistic_write": 0}
         self.memory = in_bytes(workspace.value("SELECT current_setting('memory_limit')"))
         workspace.run(MANUAL_JOINS)
+        sorted_sets.register(workspace.connection)
 
     def fetch(self, step: str, **inputs: Any) -> pa.Table:
         return self._run("", step, inputs)

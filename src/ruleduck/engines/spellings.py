@@ -15,9 +15,7 @@ DUCKDB = {
     "up_to": "generate_series(0, {0})",
     "after": "{0}[list_position({0}, {1}) + 1:]",
     "where_each": "list_filter({0}, lambda {1}: {2})",
-    "collect_sorted": "list_sort(list({0}))",
-    # In a sorted list. Comparing neighbours is several times faster than list_distinct.
-    "without_repeats": "list_filter({0}, lambda code, place: code IS DISTINCT FROM {0}[place + 1])",
+    "collect_sorted_set": "sorted_set(list({0}))",
     # Changes no value, but shows the planner the bounds that it loses through unnest.
     "below": "CAST({1} AS UINTEGER) % {0}",
     # A number for each row of a scratch table that was kept `with_row_ids`, in long unbroken runs.
@@ -49,8 +47,7 @@ SPARK = {
     "up_to": "sequence(0, {0})",
     "after": "slice({0}, CAST(array_position({0}, {1}) AS INTEGER) + 1, size({0}))",
     "where_each": "filter({0}, {1} -> {2})",
-    "collect_sorted": "sort_array(collect_list({0}))",
-    "without_repeats": "array_distinct({0})",
+    "collect_sorted_set": "array_distinct(sort_array(collect_list({0})))",
     "below": "{1}",
     "row_id": "rowid",
     # It follows from the rows alone, so a task that is run again gives the same numbers.
