@@ -99,7 +99,7 @@ def test_a_chosen_threshold_is_pinned_and_a_given_one_is_not():
     [
         ({"min_baskets": 9}, "found 8 baskets, and --min-baskets is 9"),
         ({"max_staleness": "0d"}, "newest basket is of 2026-03-03, 1 day before 2026-03-04"),
-        ({"max_staleness": 5, "window": "1d"}, "no baskets"),
+        ({"window": "1d"}, "found no baskets from 2026-03-04 to 2026-03-04"),
     ],
 )
 def test_a_guard_fails_the_run_and_leaves_yesterdays_rules(guard, message):
@@ -111,6 +111,15 @@ def test_a_guard_fails_the_run_and_leaves_yesterdays_rules(guard, message):
     assert (message in error, as_of) == (True, date(2026, 3, 4))
     with pytest.raises(ruleduck.InputError, match="run 2 failed"):
         ruleduck.open_store("shop.duckdb").run(2)
+
+
+def test_an_empty_feed_fails_a_named_job_and_is_an_empty_result_otherwise():
+    options = {"job": "nightly", "min_count": 2}
+    ruleduck.mine("shop.duckdb", **options)
+    with pytest.raises(GuardError, match="found no baskets"):
+        ruleduck.mine("shop.duckdb", where="false", **options)
+    assert latest() == [(1,)]
+    assert ruleduck.mine("shop.duckdb", where="false").n_baskets == 0
 
 
 def test_a_run_that_would_be_skipped_still_checks_its_guards():

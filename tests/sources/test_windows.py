@@ -92,12 +92,14 @@ def test_keys_are_told_apart_by_segment_and_by_a_date_in_the_key():
     assert read(path, basket=["invoice", "sold"], item="sku", **MARCH_2_AND_3) == ["b"]
 
 
-def test_the_window_ends_yesterday_and_says_when_it_is_empty():
+def test_the_window_ends_yesterday_and_fails_when_it_is_empty(caplog):
     before = datetime.now(UTC).date()
-    run = ruleduck.mine(sales("ab", "ab"), time="sold", window="1d")
+    run = ruleduck.mine(sales("ab", "ab"), time="sold")
     assert before <= run.as_of + timedelta(1) <= datetime.now(UTC).date()
     assert run.settings["time_zone"] == "UTC"
-    assert any("the data runs from 2026-03-01 to 2026-03-02" in each for each in run.notices)
+    with pytest.raises(ruleduck.GuardError, match=r"found no baskets from .* check --as-of"):
+        ruleduck.mine(sales("ab", "ab"), time="sold", window="1d")
+    assert "the data runs from 2026-03-01 to 2026-03-02" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,8 @@ class Tracker:
     def commit(self, rows: RunRows | None) -> RunRow:
         if rows is None:
             return self._attempt.skip(self._earlier[0])
+        if self._is_tracked:
+            guards.check_not_empty(self._asked, rows.run["n_baskets"])
         if self._saved_lines is not None:
             apart = baselines.last_apart(self._earlier, self._asked.window_start)
             run_ids = [run["run_id"] for run in (self._earlier[0], apart) if run]
@@ -98,7 +100,7 @@ class Tracker:
                 insert_table(store, name, run_id, table)
 
         chosen = baselines.chosen(self._asked, rows.run["settings"])
-        if not rows.run["n_itemsets"]:  # A choice made on an empty feed is not worth pinning.
+        if not rows.run["n_itemsets"]:  # A choice that found nothing is not worth pinning.
             chosen = [name for name in chosen if getattr(self.settings, name) is not None]
         return self._attempt.commit({**rows.run, "chosen": chosen}, write)
 
