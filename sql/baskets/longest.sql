@@ -1,6 +1,6 @@
 {# In: the baskets. Out: the keys and sizes of the longest, for a message. #}
 SELECT
-    concat_ws(', '{% for column in key %}, CAST({{ column }} AS STRING){% endfor %}) AS basket,
+    {% include "baskets/key_text.sql" %} AS basket,
     {{ spell.size("items") }} AS size
 FROM {{ scratch }}.baskets
 ORDER BY size DESC, {{ key | join(", ") }}

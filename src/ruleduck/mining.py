@@ -3,7 +3,7 @@
 import dataclasses
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -45,9 +45,9 @@ def mine(source: Any, **options: Any) -> Run:
     with (
         Attempt("mine", source, settings) as attempt,
         Tracker(attempt, settings) as tracker,
-        _cluster_for(source, settings) as cluster,
+        _cluster_for(source, settings) as (cluster, reader),
     ):
-        row = tracker.commit(_find(source, tracker, cluster))
+        row = tracker.commit(_find(source, tracker, cluster, reader))
     is_reopened_by_address = places.is_named(source) and not places.is_url(source)
     is_spent = isinstance(source, Iterator | pa.RecordBatchReader)
     return Run.from_row(attempt.store, row, None if is_reopened_by_address or is_spent else source)
@@ -62,20 +62,25 @@ def _with_engine(source: Any, options: dict[str, Any]) -> tuple[Any, Settings]:
     return spark.address(source) if settings.engine == "spark" else source, settings
 
 
-def _cluster_for(source: Any, settings: Settings) -> AbstractContextManager[Cluster | None]:
+@contextmanager
+def _cluster_for(
+    source: Any, settings: Settings
+) -> Iterator[tuple[Cluster | None, spark.SparkSource | None]]:
+    """The cluster that counts, if any, and its way to the source, if it can read that itself."""
     if settings.engine != "spark":
-        return nullcontext()
-    if spark.is_read_by_spark(source):
+        yield None, None
+        return
+    if is_read_there := spark.is_read_by_spark(source):
         spark.check_settings(settings)
-    return open_cluster(settings, spark.session_of(source))
+    with open_cluster(settings, spark.session_of(source)) as cluster:
+        yield cluster, spark.SparkSource(source, cluster) if is_read_there else None
 
 
-def _find(source: Any, tracker: Tracker, cluster: Cluster | None) -> RunRows | None:
+def _find(
+    source: Any, tracker: Tracker, cluster: Cluster | None, reader: spark.SparkSource | None
+) -> RunRows | None:
     """The run's rows, or None if the job has them already."""
     settings, journal, started = tracker.settings, tracker.journal, time.perf_counter()
-    reader = (
-        spark.SparkSource(source, cluster) if cluster and spark.is_read_by_spark(source) else None
-    )
     with open_workspace(settings) as workspace:
         journal.starting("Reading baskets")
         with open_lines(source, settings, workspace, journal, on_spark=reader) as lines:

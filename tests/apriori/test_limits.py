@@ -5,6 +5,7 @@ import pytest
 from shorthand import baskets
 
 import ruleduck
+from ruleduck.apriori.limits import LONGEST_BASKET
 
 LONG = [list(range(40))] * 2
 
@@ -21,6 +22,14 @@ def test_two_long_baskets_are_refused_by_name_before_their_subsets_are_made(othe
         ruleduck.mine(LONG + others, min_count=2)
     assert "Level 1" in caplog.text
     assert "Level 4" not in caplog.text
+
+
+def test_a_basket_with_too_many_frequent_items_is_refused_by_name():
+    data = [*([i] for i in range(LONGEST_BASKET + 1)), range(LONGEST_BASKET + 1), [0, 0]]
+    with pytest.raises(ruleduck.LimitError, match='"10001" has 10,001 frequent items'):
+        ruleduck.mine(data, min_count=2)
+    assert ruleduck.mine(data, min_count=3).n_itemsets == 1
+    assert ruleduck.mine(data, min_count=2, max_basket_size=100).n_itemsets == 1
 
 
 def test_long_baskets_fit_under_a_size_cap():

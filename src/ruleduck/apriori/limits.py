@@ -10,11 +10,13 @@ import numpy as np
 
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.level import Level
-from ruleduck.arrays import Flags
+from ruleduck.arrays import Flags, arrow_table
 from ruleduck.engines import Engine
 from ruleduck.errors import LimitError, quoted
 from ruleduck.settings.mining import Settings
 
+# The pairs of one basket grow as the square of its frequent items.
+LONGEST_BASKET = 10_000
 LONG_BASKETS_NAMED = 3
 # A family this large is past any limit, and a larger one would only be slow to work out.
 LARGEST_FAMILY = 1 << 16
@@ -108,6 +110,18 @@ class ItemsetLimit:
             f"share 2^n itemsets; the longest baskets are {named}. {fixes}; "
             f"or {condense}leave the long baskets out with --max-basket-size, "
             "or raise --max-itemsets"
+        )
+
+
+def check_basket_lengths(engine: Engine, baskets: Baskets, singles: Level) -> None:
+    if len(singles) <= LONGEST_BASKET:
+        return
+    inputs = {"frequent": arrow_table(item=singles.last_items), "key": baskets.key}
+    for row in engine.fetch("baskets/too_long", most=LONGEST_BASKET, **inputs).to_pylist():
+        raise LimitError(
+            f"basket {quoted(row['basket'])} has {row['size']:,} frequent items, and the limit is "
+            f"{LONGEST_BASKET:,}; check --basket, leave such baskets out with --max-basket-size, "
+            "or raise --min-support"
         )
 
 

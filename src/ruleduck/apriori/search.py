@@ -13,7 +13,7 @@ from ruleduck.apriori.candidates import Batch, Candidates
 from ruleduck.apriori.constraints import Constraints
 from ruleduck.apriori.covers import Covers
 from ruleduck.apriori.level import Level
-from ruleduck.apriori.limits import ItemsetLimit
+from ruleduck.apriori.limits import ItemsetLimit, check_basket_lengths
 from ruleduck.apriori.pairs import PairCounter
 from ruleduck.arrays import Flags, Ints
 from ruleduck.engines import Engine
@@ -97,8 +97,13 @@ class Search:
         if self._budget is None or self._budget.is_exceeded:
             level = Level.joined(list(self._limit.admit(parts)))
         else:
+            rung = self._budget.rung
             level = self._budget.admit(self.levels, parts, self._constraints.searched_size)
             self._baskets = self._baskets.at(self._budget.min_counts)
+            if self._budget.rung > rung and level.size > 1:
+                self._journal.finished(
+                    "Raised the support to keep the result small, so the levels so far shrink."
+                )
         if self._wholes is None:
             return self._constraints.without_dead_ends(self.levels, level)
         self._wholes.append(level)
@@ -109,6 +114,7 @@ class Search:
             return iter([self._singles()])
         if len(self.levels) == 2:
             singles = self.levels[1]
+            check_basket_lengths(self._engine, self._baskets, singles)
             pairs = PairCounter(self._engine, self._baskets, singles)
             n_pairs = int(singles.later_siblings.sum())
             by_covers = layouts.plain_cost(self._baskets, singles, singles.later_siblings)
