@@ -7,6 +7,7 @@ SELECT
     {% for word in range(width) %}
     l.w{{ word }} & r.w{{ word }} AS w{{ word }}{{ "," if not loop.last }}
     {% endfor %}
+{% set parents = scratch ~ "." ~ covers %}
 {% include "covers/parents.sql" %}
 )
 WHERE ({% for word in range(width) %}w{{ word }}{{ " | " if not loop.last }}{% endfor %}) != 0

@@ -16,7 +16,7 @@ from ruleduck.engines import Engine
 
 WORD_BITS = 64
 WIDEST_ROW = 16
-CANDIDATES_PER_STATEMENT = 1 << 19
+CANDIDATES_PER_STATEMENT = 500_000
 BASE = "base_covers"
 
 
@@ -47,16 +47,20 @@ class Covers:
     def count(self, left: Ints, right: Ints, min_count: int) -> Ints:
         """The baskets that hold both parents, or 0 where that is below `min_count`."""
         counts = np.zeros(len(left), np.int64)
-        for inputs in self._statements(np.arange(len(left)), left, right):
-            found = self.engine.fetch("covers/count", min_count=min_count, **inputs)
-            counts[to_numpy(found["itemset"])] = to_numpy(found["count"])
+        for run in _runs(len(left)):
+            n = len(left[run])
+            inputs = self._inputs(np.arange(n), left[run], right[run])
+            found = self.engine.fetch("covers/count", min_count=min_count, array_size=n, **inputs)
+            counts[run][to_numpy(found["candidate"])] = to_numpy(found["count"])
         return counts
 
     def advance(self, above: Level, wanted: Flags) -> "Covers":
         """Replace these covers with those of the wanted itemsets one level up."""
         right, left = above.subsets[-2:]
         covers = replace(self, bases=self.bases.take(right), table=f"covers_{above.size}")
-        for inputs in self._statements(np.flatnonzero(wanted), left[wanted], right[wanted]):
+        itemsets = np.flatnonzero(wanted)
+        for run in _runs(len(itemsets)):
+            inputs = self._inputs(itemsets[run], left[itemsets[run]], right[itemsets[run]])
             self.engine.keep(covers.table, "covers/intersect", **inputs)
         if self.table != BASE:
             self.engine.drop(self.table)
@@ -66,15 +70,16 @@ class Covers:
         for table in {self.table, BASE}:
             self.engine.drop(table)
 
-    def _statements(self, itemsets: Ints, left: Ints, right: Ints) -> Iterator[dict[str, Any]]:
-        for start in range(0, len(left), CANDIDATES_PER_STATEMENT):
-            run = slice(start, start + CANDIDATES_PER_STATEMENT)
-            bases = self.bases.take(right[run])
-            yield {
-                "covers": self.table,
-                "width": self.width,
-                "candidates": arrow_table(
-                    itemset=itemsets[run].astype(np.int32), parent=left[run], base=bases
-                ),
-                "bases": arrow_table(itemset=np.flatnonzero(np.bincount(bases)).astype(np.int32)),
-            }
+    def _inputs(self, itemsets: Ints, left: Ints, right: Ints) -> dict[str, Any]:
+        bases = self.bases.take(right)
+        return {
+            "covers": self.table,
+            "width": self.width,
+            "candidates": arrow_table(itemset=itemsets.astype(np.int32), parent=left, base=bases),
+            "bases": arrow_table(itemset=np.flatnonzero(np.bincount(bases)).astype(np.int32)),
+        }
+
+
+def _runs(n_candidates: int) -> Iterator[slice]:
+    for start in range(0, n_candidates, CANDIDATES_PER_STATEMENT):
+        yield slice(start, start + CANDIDATES_PER_STATEMENT)
