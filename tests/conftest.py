@@ -34,13 +34,18 @@ def connection():
         yield connection
 
 
-@pytest.fixture(params=["plain", "pairs then plain", "screened, projected", "hashed, projected"])
+PLANS = ["plain", "pairs then plain", "screened, projected", "hashed, projected", "changing late"]
+
+
+@pytest.fixture(params=PLANS)
 def plan(request, monkeypatch):
     """Forces each way of counting, and names the steps that must then run."""
     plan = request.param
-    monkeypatch.setattr(pairs.PairCounter, "cost", math.inf if plan == "plain" else 0)
+    is_dense = plan in ("plain", "changing late")
+    monkeypatch.setattr(pairs.PairCounter, "cost", math.inf if is_dense else 0)
+    first_projected = 2 if "projected" in plan else 4 if plan == "changing late" else math.inf
     monkeypatch.setattr(
-        layouts, "projected_cost", lambda *_: 0 if "projected" in plan else math.inf
+        layouts, "_projecting_pays", lambda _, __, levels, *___: levels[-1].size >= first_projected
     )
     monkeypatch.setattr(pairs, "HASH_COST_PER_PAIR", -1e9 if "hashed" in plan else 1e9)
     monkeypatch.setattr(pairs, "SCREEN_COST_PER_PAIR", -1e9 if "screened" in plan else 1e9)
@@ -50,7 +55,7 @@ def plan(request, monkeypatch):
     monkeypatch.setattr(baskets, "MASK_BITS", 2)
     monkeypatch.setattr(baskets, "MOST_MASKS", 2)
     return {
-        "covers/items" if plan == "plain" else "pairs/count",
+        "covers/items" if is_dense else "pairs/count",
         "covers/project" if "projected" in plan else "covers/items",
     }
 

@@ -37,6 +37,7 @@ class Covers:
     width: int
     bases: Ints
     """For each itemset of the level, the base cover that ends in its last item."""
+    is_projected: bool = False
     table: str = BASE
 
     def pack(self, step: str, **inputs: Any) -> None:

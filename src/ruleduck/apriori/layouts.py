@@ -1,13 +1,15 @@
-"""The two ways to make the first covers from baskets, and what each would cost.
+"""The two ways to make covers from baskets, and the choice between them.
 
-Plain covers give every basket a position. That suits dense data, and small data of any kind.
+Plain covers give every basket a position. That suits few baskets, or few candidates.
 
 Projected covers start at pairs, and give positions only to the baskets of the pair's head, its
-rarer item. On sales they are hundreds of times shorter, but take longer to build.
+rarer item. They are often hundreds of times shorter, but take longer to build. A search that began
+with plain covers changes to them at the first level whose candidates make that pay.
 """
 
 import math
 import sys
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -26,33 +28,90 @@ WIDEST_PROJECTED_ROW = 8
 # On a cluster, the baskets of a commoner head get their positions from several tasks.
 BASKETS_PER_TASK = 1_000_000
 
+# When a layout is chosen, only one level's candidates are known.
+ALL_CANDIDATES_PER_KNOWN = 3
+
 # Nanoseconds, as measured.
 COST_PER_WORD = 3
 COST_PER_CANDIDATE = 150
 PLAIN_COST_PER_LINE = 40
-PROJECTED_COST_PER_LINE = 80
+MERGING_COST_PER_LINE = 25
+PROJECTED_COST_PER_LINE = 55
 PROJECTED_COST_PER_PAIR = 5
 
 
-def plain_cost(baskets: Baskets, singles: Level, candidates: Ints) -> float:
-    """To build plain covers, and count so many candidates for each item that heads them."""
-    words = _plain_words(baskets, singles)
-    return float(
-        singles.counts.sum() * PLAIN_COST_PER_LINE + candidates @ (words * float(COST_PER_WORD))
-    )
+def covers_for(
+    engine: Engine,
+    baskets: Baskets,
+    levels: Sequence[Level],
+    held: Covers | None,
+    wanted: Flags,
+    children: Ints,
+) -> Covers:
+    """Covers for the last level, in place of those `held` for the one before.
+
+    The `wanted` itemsets are a parent of a candidate, and the left parent of so many `children`.
+    """
+    is_projected = held is not None and held.is_projected
+    projects = not is_projected and _projecting_pays(engine, baskets, levels, held, children)
+    if held and not projects:
+        return held.advance(levels[-1], children > 0)
+    if held:
+        held.drop()
+
+    base_size, on_the_way = 2 if projects else 1, [children > 0]
+    for below, level in reversed(list(pairwise(levels[base_size:]))):
+        wanted = np.bincount(level.subsets[-2:, wanted].ravel(), minlength=len(below)) > 0
+        on_the_way.insert(0, np.bincount(level.prefixes[on_the_way[0]], minlength=len(below)) > 0)
+    if projects:
+        covers = _projected_covers(engine, baskets, levels[1], levels[2], wanted)
+    else:
+        covers = _plain_covers(engine, baskets, levels[1], wanted)
+    for level, chosen in zip(levels[base_size + 1 :], on_the_way[1:], strict=True):
+        covers = covers.advance(level, chosen)
+    return covers
+
+
+def _projecting_pays(
+    engine: Engine, baskets: Baskets, levels: Sequence[Level], held: Covers | None, children: Ints
+) -> bool:
+    size, by_head = levels[-1].size, children * ALL_CANDIDATES_PER_KNOWN
+    if size == 1:
+        return False
+    for below, level in reversed(list(pairwise(levels[1:]))):
+        by_head = np.bincount(level.prefixes, by_head, len(below)).astype(np.int64)
+    restart = size * engine.statement_cost if held else 0
+    plain = plain_cost(baskets, levels[1], by_head, held is not None)
+    return projected_cost(baskets, levels[1], by_head) + restart < plain
+
+
+def plain_cost(
+    baskets: Baskets, singles: Level, candidates: Ints, are_built: bool = False
+) -> float:
+    """To count so many candidates for each item that heads them."""
+    building = 0 if are_built else singles.counts.sum() * PLAIN_COST_PER_LINE
+    return float(building + candidates @ (_plain_words(baskets, singles) * float(COST_PER_WORD)))
 
 
 def projected_cost(baskets: Baskets, singles: Level, candidates: Ints) -> float:
-    heads = candidates > 0
-    pairs = baskets.items.summed_basket_sizes[singles.last_items[heads]].sum() / 2
-    return float(
-        singles.counts[heads].sum() * PROJECTED_COST_PER_LINE
-        + pairs * PROJECTED_COST_PER_PAIR
-        + candidates @ (words_for(singles.counts) * float(COST_PER_WORD))
-    )
+    merged = _merged_counts(baskets, singles)
+    partners = baskets.items.summed_basket_sizes.take(singles.last_items) / singles.counts / 2
+    packing = PROJECTED_COST_PER_LINE + partners * PROJECTED_COST_PER_PAIR
+    building = singles.counts * MERGING_COST_PER_LINE + merged * packing
+    counting = candidates @ (words_for(merged) * float(COST_PER_WORD))
+    return float(building[candidates > 0].sum() + counting)
 
 
-def plain_covers(engine: Engine, baskets: Baskets, singles: Level, wanted: Flags) -> Covers:
+def _merged_counts(baskets: Baskets, singles: Level) -> Ints:
+    """About how many of a head's baskets differ in their partners: 2 to the partners' entropy."""
+    share = singles.counts / (baskets.segments.n_baskets.take(singles.prefixes) + 1)
+    bits = np.cumsum(-share * np.log2(share) - (1 - share) * np.log2(1 - share))
+    partner_bits = bits.take(np.arange(len(singles)) + singles.later_siblings) - bits
+    merged: Ints = np.exp2(partner_bits.clip(max=62)).astype(np.int64).clip(max=singles.counts)
+    return merged
+
+
+def _plain_covers(engine: Engine, baskets: Baskets, singles: Level, wanted: Flags) -> Covers:
     width = row_width(_plain_words(baskets, singles)[wanted])
     covers = Covers(engine, width, np.arange(len(singles), dtype=np.int32))
     itemsets = np.flatnonzero(wanted).astype(np.int32)
@@ -66,11 +125,11 @@ def plain_covers(engine: Engine, baskets: Baskets, singles: Level, wanted: Flags
     return covers
 
 
-def projected_covers(
+def _projected_covers(
     engine: Engine, baskets: Baskets, singles: Level, pairs: Level, wanted: Flags
 ) -> Covers:
     width = min(row_width(words_for(singles.counts)[pairs.prefixes[wanted]]), WIDEST_PROJECTED_ROW)
-    covers = Covers(engine, width, np.arange(len(pairs), dtype=np.int32))
+    covers = Covers(engine, width, np.arange(len(pairs), dtype=np.int32), is_projected=True)
     is_rare = wanted & (baskets.mask_places(pairs.last_items)[0] >= baskets.n_masks)
     head_has_rare = np.isin(pairs.prefixes, pairs.prefixes[is_rare])
     for group in (wanted & head_has_rare, wanted & ~head_has_rare):

@@ -15,13 +15,11 @@ from ruleduck.apriori.covers import Covers
 from ruleduck.apriori.level import Level
 from ruleduck.apriori.limits import ItemsetLimit, check_basket_lengths
 from ruleduck.apriori.pairs import PairCounter
-from ruleduck.arrays import Flags, Ints
+from ruleduck.arrays import Ints
 from ruleduck.engines import Engine
 from ruleduck.errors import counted
 from ruleduck.journal import Journal
 
-# Covers are laid out for good at level 3, when only that level's candidates are known.
-LATER_CANDIDATES_PER_TRIPLE = 3
 NOTHING_TO_COUNT = "-- Every count at this level followed from the level below."
 
 
@@ -141,23 +139,10 @@ class Search:
             left, right = batch.parents_to_count()
             np.add.at(children, left, 1)
             wanted[left] = wanted[right] = True
-        if not wanted.any():
-            return
-        if self._covers is not None:
-            self._covers = self._covers.advance(level, children > 0)
-        elif level.size == 1:
-            self._covers = layouts.plain_covers(self._engine, self._baskets, level, wanted)
-        else:
-            self._covers = self._first_pair_covers(wanted, children)
-
-    def _first_pair_covers(self, wanted: Flags, children: Ints) -> Covers:
-        engine, baskets, (_, singles, pairs) = self._engine, self._baskets, self.levels
-        triples = np.bincount(pairs.prefixes, children, len(singles)).astype(np.int64)
-        load = (baskets, singles, triples * LATER_CANDIDATES_PER_TRIPLE)
-        if layouts.projected_cost(*load) < layouts.plain_cost(*load):
-            return layouts.projected_covers(engine, baskets, singles, pairs, wanted)
-        in_pairs = np.bincount(pairs.subsets[:, wanted].ravel(), minlength=len(singles)) > 0
-        return layouts.plain_covers(engine, baskets, singles, in_pairs).advance(pairs, children > 0)
+        if wanted.any():
+            self._covers = layouts.covers_for(
+                self._engine, self._baskets, self.levels, self._covers, wanted, children
+            )
 
     def _frequent(self, batch: Batch) -> Level:
         counts, min_counts = batch.upper_bounds.copy(), self._baskets.min_counts(batch.last_items)

@@ -6,13 +6,14 @@ longer still. This can go when they are as fast.
 
 import numpy as np
 import pyarrow as pa
+from duckdb.func import ARROW
 
-from ruleduck.arrays import to_arrow, to_numpy
+from ruleduck.arrays import Ints, to_arrow, to_numpy
 from ruleduck.session import Connection
 
 
 def register(connection: Connection) -> None:
-    connection.create_function("sorted_set", sorted_sets, ["INTEGER[]"], "INTEGER[]", type="arrow")
+    connection.create_function("sorted_set", sorted_sets, ["INTEGER[]"], "INTEGER[]", type=ARROW)
 
 
 def sorted_sets(column: pa.ChunkedArray) -> pa.ListArray:
@@ -26,7 +27,7 @@ def sorted_sets(column: pa.ChunkedArray) -> pa.ListArray:
     codes = to_numpy(lists.values)[offsets[0] : offsets[-1]]
     bits = int(codes.max(initial=0)).bit_length()
     dtype = np.int32 if len(lists) << bits < 2**31 else np.int64
-    floors = np.arange(len(lists) + 1, dtype=dtype) << bits
+    floors: Ints = np.left_shift(np.arange(len(lists) + 1, dtype=dtype), bits)
     keys = floors[:-1].repeat(np.diff(offsets)) | codes
     keys.sort()
     is_new = np.ones(len(keys), bool)
