@@ -13,16 +13,15 @@ from ruleduck.errors import (
 )
 
 if TYPE_CHECKING:
+    from ruleduck.handles.learning import ModelRun, SubgroupRun
+    from ruleduck.handles.mining import Run
+    from ruleduck.handles.store import Results, open_store
     from ruleduck.jobs.running import run_jobs
-    from ruleduck.learning.handles import ModelRun, SubgroupRun, open_model, open_subgroups
-    from ruleduck.learning.runs import learn, predict, subgroups
     from ruleduck.loading import Loaded, load
     from ruleduck.mining import mine
+    from ruleduck.modelling import learn, predict, subgroups
     from ruleduck.profiling import Profile, profile
     from ruleduck.recommending.evaluation import evaluate
-    from ruleduck.report.choosing import open_run
-    from ruleduck.results.history import Results, open_store
-    from ruleduck.results.run import Run
     from ruleduck.shop import demo
 
 __all__ = [
@@ -43,10 +42,7 @@ __all__ = [
     "learn",
     "load",
     "mine",
-    "open_model",
-    "open_run",
     "open_store",
-    "open_subgroups",
     "predict",
     "profile",
     "run_jobs",
@@ -56,24 +52,21 @@ __all__ = [
 # Loaded on first use, so that `ruleduck --help` does not wait for DuckDB, Arrow and NumPy.
 _MODULE_OF = {
     "Loaded": "loading",
-    "ModelRun": "learning.handles",
+    "ModelRun": "handles.learning",
     "Profile": "profiling",
-    "Results": "results.history",
-    "Run": "results.run",
-    "SubgroupRun": "learning.handles",
+    "Results": "handles.store",
+    "Run": "handles.mining",
+    "SubgroupRun": "handles.learning",
     "demo": "shop",
     "evaluate": "recommending.evaluation",
-    "learn": "learning.runs",
+    "learn": "modelling",
     "load": "loading",
     "mine": "mining",
-    "open_model": "learning.handles",
-    "open_run": "report.choosing",
-    "open_store": "results.history",
-    "open_subgroups": "learning.handles",
-    "predict": "learning.runs",
+    "open_store": "handles.store",
+    "predict": "modelling",
     "profile": "profiling",
     "run_jobs": "jobs.running",
-    "subgroups": "learning.runs",
+    "subgroups": "modelling",
 }
 
 

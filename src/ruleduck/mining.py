@@ -15,10 +15,10 @@ from ruleduck.engines.cluster import Cluster, open_cluster
 from ruleduck.engines.duckdb import DuckDBEngine
 from ruleduck.engines.spark import SparkEngine
 from ruleduck.errors import InputError, counted
+from ruleduck.handles.mining import Run
 from ruleduck.journal import LeftOut
 from ruleduck.lifecycle import Attempt
 from ruleduck.options import keywords_of
-from ruleduck.results.run import Run
 from ruleduck.settings.mining import Settings
 from ruleduck.sources import places, spark
 from ruleduck.sources.definition import report_case
@@ -48,9 +48,16 @@ def mine(source: Any, **options: Any) -> Run:
         _cluster_for(source, settings) as cluster,
     ):
         row = tracker.commit(_find(source, tracker, cluster))
-    is_reopened_by_address = places.is_named(source) and not places.is_url(source)
-    is_spent = isinstance(source, Iterator | pa.RecordBatchReader)
-    return Run.from_row(attempt.store, row, None if is_reopened_by_address or is_spent else source)
+    given = {"source": source, "products": settings.products}
+    unstored = {name: each for name, each in given.items() if _must_be_held(each)}
+    return Run.from_row(attempt.store, row, _unstored=unstored)
+
+
+def _must_be_held(data: Any) -> bool:
+    """Whether it can be read again, but not by the address that the store keeps."""
+    is_reopened_by_address = places.is_named(data) and not places.is_url(data)
+    is_spent = isinstance(data, Iterator | pa.RecordBatchReader)
+    return not (data is None or is_reopened_by_address or is_spent)
 
 
 def _with_engine(source: Any, options: dict[str, Any]) -> tuple[Any, Settings]:

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from ruleduck.arrays import arrow_table
 from ruleduck.errors import InputError, quoted
+from ruleduck.handles.mining import Run
 from ruleduck.mining import mine
-from ruleduck.results.run import Run
 from ruleduck.session import connect
 from ruleduck.settings.resources import LOCK_TIMEOUT
 from ruleduck.templates import render

@@ -108,7 +108,7 @@ def test_views_show_each_jobs_latest_run_beside_its_mining(dolphins, connection)
     path = [(0, 0), (4, 0), (4, 3), (5, 5)]
     assert rows(f"{points} ORDER BY run_id ASC, position ASC") == [*path, (1, 5)]
     with pytest.raises(ruleduck.InputError, match=r"run 3 is of .*, not `ruleduck learn`"):
-        ruleduck.open_model(connection, 3)
+        ruleduck.open_store(connection).run(3, kind="learn")
 
 
 def test_the_commands(cli, sizes):

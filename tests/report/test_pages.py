@@ -159,7 +159,7 @@ def test_changes_agree_with_the_changes_command(read):
     assert data["plots"]["history"][0]["figure"]["data"][1]["y"] == [0.8, 0.2]
     assert data["plots"]["history"][1]["figure"]["data"][1]["y"] == [1, 1]
     assert "Rule a → b d → c2" in words
-    assert "What changed" not in read(ruleduck.open_run("s.duckdb", 1).report())[0]
+    assert "What changed" not in read(ruleduck.open_store("s.duckdb").run(1).report())[0]
 
 
 def test_large_runs_compare_their_commonest_itemsets_and_invent_no_change(read, monkeypatch):
@@ -190,7 +190,7 @@ def test_the_command_reports_a_run_of_any_kind(cli, read, churn, command, headin
     assert "Wrote report.html" in outcome.err
     assert heading in read("report.html")[0]
     assert str(Path.cwd()) not in Path("report.html").read_text(encoding="utf-8")
-    assert "<b>Run 1</b>" in ruleduck.open_run("results.duckdb")._repr_html_()
+    assert "<b>Run 1</b>" in ruleduck.open_store("results.duckdb").run(kind=None)._repr_html_()
 
 
 def test_the_command_takes_the_kind_that_ran_last_and_asks_which_job(cli, churn):

@@ -100,7 +100,8 @@ def model(store: str, sql: bool, exclusive: bool, **options: Any) -> None:
     \b
     ruleduck model results.duckdb --sql
     """
-    run = ruleduck.open_model(store, **options)
+    results = ruleduck.open_store(store, lock_timeout=options.pop("lock_timeout"))
+    run = results.run(options["run_id"], job=options["job"], kind="learn")
     if sql:
         expression = run.sql(exclusive=exclusive)
         # A program needs the values exactly, even if they hold a terminal's control codes.
@@ -127,7 +128,8 @@ def predict(store: str, source: Any, run_id: int | None, job: str | None, **opti
 
     where = {name: options.pop(name) for name in ("limit", "format", "output")}
     where["limit"] = ItemsetFilter(limit=where["limit"]).limit
-    run = ruleduck.open_model(store, run_id, job=job, lock_timeout=options["lock_timeout"])
+    results = ruleduck.open_store(store, lock_timeout=options["lock_timeout"])
+    run = results.run(run_id, job=job, kind="learn")
     is_on_screen = where["format"] in (None, "table") and not where["output"]
 
     def columns(rows: Any) -> list[str]:

@@ -34,7 +34,8 @@ def report(
     ruleduck report shop.duckdb --output report.html
     ruleduck report shop.duckdb --job stores --segment Station --title "Station, this month"
     """
-    run = ruleduck.open_run(store, **choice)
+    results = ruleduck.open_store(store, lock_timeout=choice.pop("lock_timeout"))
+    run = results.run(**choice, kind=None)
     path = run.report(output, title=title, segment=segment)
     if not quiet:
         size = path.stat().st_size / 1e6

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ruleduck.learning.runs import learn, subgroups
 from ruleduck.learning.settings import LearnSettings, SubgroupSettings
 from ruleduck.mining import mine
+from ruleduck.modelling import learn, subgroups
 from ruleduck.options import Options
 from ruleduck.settings.mining import Settings
 

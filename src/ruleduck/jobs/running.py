@@ -20,9 +20,9 @@ from ruleduck.options import Names, Number, texts
 from ruleduck.publishing.exporting import publish
 from ruleduck.publishing.receipts import Superseded
 from ruleduck.publishing.targets import DATABASE, Exported
-from ruleduck.report.choosing import HANDLES
 from ruleduck.report.files import target_of
-from ruleduck.results.history import Results
+from ruleduck.results.history import chosen_row
+from ruleduck.results.stored import StoredRun
 from ruleduck.sources import places
 from ruleduck.store.location import Store
 
@@ -100,27 +100,32 @@ def run_jobs(
 
 
 def _run(planned: Plan, outcome: Outcome) -> None:
-    settings = planned.settings
     with _recording_failure(planned):
         for source, options in planned.loads:
             outcome.loaded += load(source, **options)
     run = COMMANDS[planned.command].call(planned.source, **planned.options)
     outcome.status, outcome.notices = run.status, run.notices
-    for name in ("run_id", "as_of", "n_baskets", "n_rules"):
-        setattr(outcome, name, getattr(run, name, None))
+    outcome.run_id, outcome.as_of = run.run_id, run.as_of
+    outcome.n_baskets, outcome.n_rules = run.n_baskets, run.n_rules
 
-    store = Store.at(settings.store, settings.lock_timeout)
     for export in planned.exports:
         try:
             with _recording_failure(planned), suppress(Superseded):  # That run exports itself.
-                latest = Results(store).run(job=outcome.job)  # Not a backfill's own run.
-                outcome.exported.append(publish(store, latest, export, only_if_latest=True))
+                outcome.exported.append(publish(_latest(planned), export, only_if_latest=True))
         except Exception as error:
             outcome.fail(error)
     if planned.report:
+        from ruleduck.report import pages  # Slow to load.
+
         with _recording_failure(planned):
-            row = Results(store).row(planned.command, None, outcome.job)
-            outcome.report = HANDLES[planned.command].from_row(store, row).report(planned.report)
+            outcome.report = pages.write(_latest(planned), planned.report)
+
+
+def _latest(planned: Plan) -> StoredRun:
+    """What a job publishes, which after a backfill is not the run that it has just made."""
+    settings = planned.settings
+    store = Store.at(settings.store, settings.lock_timeout)
+    return StoredRun.from_row(store, chosen_row(store, planned.command, None, settings.job))
 
 
 @contextmanager

@@ -1,28 +1,18 @@
-"""`learn`, `subgroups` and `predict`: read the source, let go of it, search, and then commit."""
+"""The work of `learn` and `subgroups`: from a source to the rows that a run stores."""
 
 import dataclasses
-import os
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from ruleduck.errors import counted
 from ruleduck.journal import Journal
 from ruleduck.learning import fitting, records, validation
 from ruleduck.learning.coding import Reading, read_examples
 from ruleduck.learning.discovery import discover
-from ruleduck.learning.handles import ModelRun, SubgroupRun, open_model
-from ruleduck.learning.settings import ExampleSettings, LearnSettings, SubgroupSettings
-from ruleduck.lifecycle import Attempt
-from ruleduck.options import keywords_of
-from ruleduck.results.rows import Rows
-from ruleduck.session import Connection
-from ruleduck.settings.resources import LOCK_TIMEOUT
-from ruleduck.store.location import OpenStore, Store
+from ruleduck.learning.settings import LearnSettings, SubgroupSettings
+from ruleduck.store.location import OpenStore
 from ruleduck.store.writer import insert_rows
-
-S = TypeVar("S", bound=ExampleSettings)
 
 
 @dataclass(frozen=True)
@@ -37,55 +27,6 @@ class Outcome:
         for table, rows in self.tables.items():
             if rows:
                 insert_rows(store, table, [{"run_id": run_id, **row} for row in rows])
-
-
-@keywords_of(LearnSettings)
-def learn(source: Any, **options: Any) -> ModelRun:
-    """Learn rules that predict a `target`, or that describe clusters if there is none.
-
-    `source` is as for `mine`. The options are those of `ruleduck learn`, with underscores.
-
-    >>> import pyarrow
-    >>> data = pyarrow.table({"x": [1, 2, 3, 4] * 10, "big": ["no", "no", "yes", "yes"] * 10})
-    >>> print(learn(data, target="big"))
-    if x <= 2 then big = no  [20 of 20 rows]
-    else big = yes  [20 of 20 rows]
-    """
-    settings = LearnSettings.from_keywords(options)
-    return ModelRun.from_row(*_run("learn", find_model, source, settings))
-
-
-@keywords_of(SubgroupSettings)
-def subgroups(source: Any, **options: Any) -> SubgroupRun:
-    """Find the groups of rows in which a `target` is most unusual.
-
-    `source` is as for `mine`. The options are those of `ruleduck subgroups`, with underscores.
-    """
-    settings = SubgroupSettings.from_keywords(options)
-    return SubgroupRun.from_row(*_run("subgroups", find_subgroups, source, settings))
-
-
-def predict(
-    store: str | os.PathLike[str] | Connection | ModelRun,
-    source: Any,
-    *,
-    job: str | None = None,
-    run_id: int | None = None,
-    **options: Any,
-) -> Rows:
-    """The source's rows, with what a stored model says of each: by default, a job's latest."""
-    if not isinstance(store, ModelRun):
-        timeout = options.get("lock_timeout") or LOCK_TIMEOUT
-        store = open_model(store, run_id, job=job, lock_timeout=timeout)
-    return store.predict(source, **options)
-
-
-def _run(
-    kind: str, work: Callable[[Any, S, Journal], Outcome], source: Any, settings: S
-) -> tuple[Store, records.Row]:
-    with Attempt(kind, source, settings) as attempt:
-        outcome = work(source, settings, attempt.journal)
-        return attempt.store, attempt.commit(outcome.run, outcome.write)
 
 
 def fit_source(

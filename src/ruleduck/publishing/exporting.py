@@ -10,17 +10,16 @@ from ruleduck.publishing import files
 from ruleduck.publishing.extracts import Extracts
 from ruleduck.publishing.receipts import Receipts
 from ruleduck.publishing.targets import DATABASE, FLAT_FORMATS, Export, Exported
-from ruleduck.results.run import Run
+from ruleduck.results.stored import StoredRun
 from ruleduck.scratch import scratch_folder
-from ruleduck.store.location import Store
 
 
-def publish(store: Store, run: Run, export: Export, only_if_latest: bool = False) -> Exported:
+def publish(run: StoredRun, export: Export, only_if_latest: bool = False) -> Exported:
     """With `only_if_latest`, it may raise `Superseded`."""
     settings, journal = export.settings, Journal()
     facts = [run.run_id, run.started_at, export.format, export.views, settings.filters("rules")]
     content = hashlib.sha256(json.dumps(facts, default=str).encode()).hexdigest()[:32]
-    receipts = Receipts(store, run, content, only_if_latest)
+    receipts = Receipts(run, content, only_if_latest)
     journal.starting("Exporting")
     with scratch_folder() as folder:
         extracts = Extracts(run, export, folder)

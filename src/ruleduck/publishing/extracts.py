@@ -11,10 +11,11 @@ import duckdb
 import pyarrow.parquet as pq
 
 from ruleduck.publishing.targets import Export
-from ruleduck.results.rows import Query, Rows
-from ruleduck.results.run import Run
+from ruleduck.results.rows import Patterns, Query, Rows
+from ruleduck.results.stored import StoredRun
 from ruleduck.session import Session
 from ruleduck.sources.grids import path_literal
+from ruleduck.store.filters import ItemsetFilter, RuleFilter
 from ruleduck.templates import render
 
 BATCH_ROWS = 10_000
@@ -22,14 +23,15 @@ BATCH_ROWS = 10_000
 
 @dataclass(frozen=True)
 class Extracts:
-    run: Run
+    run: StoredRun
     export: Export
     folder: Path
 
     def rows(self, view: str) -> Rows:
         if view == "rule_items":
             return Rows(self._rule_items)
-        patterns = self.run.rules if view == "rules" else self.run.itemsets
+        every = RuleFilter() if view == "rules" else ItemsetFilter()
+        patterns = Patterns(self.run.location, self.run.run_id, every)
         return patterns.filter(**self.export.settings.filters(view))
 
     def path(self, view: str) -> Path:

@@ -12,6 +12,7 @@ from xml.sax.saxutils import quoteattr
 
 from ruleduck.errors import InputError, quoted, suggestion
 from ruleduck.publishing.extracts import Extracts
+from ruleduck.results.stored import rows_of
 
 NAMESPACE = "http://www.dmg.org/PMML-4_4"
 FIELDS = {"transaction": "group", "item": "active"}
@@ -56,9 +57,10 @@ def write(extracts: Extracts, path: Path) -> None:
     models: dict[str | None, _Model] = defaultdict(_Model)
     for rule in chain.from_iterable(extracts.batches("rules")):
         models[rule["segment"]].add(rule)
-    segments = [each for each in run.segments if wanted in (None, each["segment"])]
+    every = rows_of(run, "segments", "segment_id")
+    segments = [each for each in every if wanted in (None, each["segment"])]
     if wanted is not None and not segments:
-        names = [each["segment"] for each in run.segments if each["segment"]]
+        names = [each["segment"] for each in every if each["segment"]]
         raise InputError(f"the run has no segment {quoted(wanted)}; {suggestion(wanted, names)}")
 
     with path.open("w", encoding="utf-8") as file:

@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from ruleduck.results.run import Run
-from ruleduck.store.location import Store
+from ruleduck.results.stored import StoredRun
 from ruleduck.store.writer import insert_rows, now
 
 
@@ -18,21 +17,20 @@ class Superseded(Exception):
 class Receipts:
     """The rows of `exports`, for one export of a run."""
 
-    store: Store
-    run: Run
+    run: StoredRun
     content: str
     """The same for the same run, format and filters."""
     only_if_latest: bool
 
     def of(self, digest: str | None) -> list[dict[str, Any]]:
-        with self.store.reading() as opened:
+        with self.run.location.reading() as opened:
             sql = f"FROM {opened.schema}.exports WHERE digest = $digest"
             return opened.session.rows(sql, digest=digest)
 
     def add(self, target: str, digest: str, present: str | None) -> None:
         """Before the target is replaced, so that whichever of the two a kill leaves is known."""
         owner = {"job": self.run.job, "target": target}
-        with self.store.writing() as opened:
+        with self.run.location.writing() as opened:
             opened.session.run(
                 f"DELETE FROM {opened.schema}.exports WHERE job = $job AND target = $target "
                 "AND digest IS DISTINCT FROM $present AND exported_at < $now - INTERVAL 1 DAY",
@@ -44,7 +42,7 @@ class Receipts:
     @contextmanager
     def while_current(self) -> Iterator[None]:
         """No later run can be committed inside this block."""
-        with self.store.reading() as opened:
+        with self.run.location.reading() as opened:
             sql = f"SELECT count(*) FROM {opened.schema}.latest_runs WHERE run_id = $id"
             if self.only_if_latest and not opened.session.value(sql, id=self.run.run_id):
                 raise Superseded

@@ -11,12 +11,12 @@ from typing import Any
 import pyarrow as pa
 
 from ruleduck.errors import InputError, counted
+from ruleduck.handles.mining import Run
 from ruleduck.journal import Journal
 from ruleduck.mining import mine
 from ruleduck.options import keywords_of
 from ruleduck.recommending.offers import offers
 from ruleduck.recommending.options import EvaluationSettings
-from ruleduck.results.run import Run
 from ruleduck.session import Connection, Session
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.mining import Settings

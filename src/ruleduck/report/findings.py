@@ -10,11 +10,14 @@ from typing import Any
 from ruleduck.errors import InputError, quoted
 from ruleduck.report.figures import Row
 from ruleduck.report.words import clipped, joined
-from ruleduck.results.history import Results
+from ruleduck.results.best import first_screen
+from ruleduck.results.history import changes_of
 from ruleduck.results.names import Items, segment_of
-from ruleduck.results.run import Run
+from ruleduck.results.rows import Patterns
+from ruleduck.results.stored import StoredRun
 from ruleduck.store import retention
-from ruleduck.store.location import OpenStore, Store
+from ruleduck.store.filters import RuleFilter
+from ruleduck.store.location import OpenStore
 from ruleduck.templates import render
 
 UNNAMED = "(none)"
@@ -42,8 +45,8 @@ class Comparison:
 class Findings:
     """A run, or one segment of it, while its store is open."""
 
-    def __init__(self, run: Run, store: Store, opened: OpenStore, segment: str | None) -> None:
-        self.run, self._store, self._opened = run, store, opened
+    def __init__(self, run: StoredRun, opened: OpenStore, segment: str | None) -> None:
+        self.run, self._opened = run, opened
         self.segments = sorted(self._rows("read/segments"), key=lambda row: -row["n_baskets"])
         self.chosen = None if segment is None else self._segment(segment)
         self._chosen_id = self.chosen and self.chosen["segment_id"]
@@ -96,9 +99,9 @@ class Findings:
     @cached_property
     def best(self) -> list[Row]:
         if self.chosen is None:
-            return self.run.first_screen(N_BEST)
-        rows = [row for row in self.run.best_rules if row["segment"] == self.chosen["segment"]]
-        return rows[:N_BEST]
+            return first_screen(self.run.location, self.run.run_id, N_BEST)
+        best = Patterns(self.run.location, self.run.run_id, RuleFilter(best=True))
+        return [row for row in best if row["segment"] == self.chosen["segment"]][:N_BEST]
 
     @cached_property
     def orders(self) -> list[str]:
@@ -184,7 +187,7 @@ class Findings:
     def comparison(self) -> Comparison | None:
         if len(self.runs) < 2:
             return None
-        changes = Results(self._store).changes(self.run.run_id)
+        changes = changes_of(self.run.location, self.runs[0])
         apart = next((each for each in self.runs if each["run_id"] == changes.apart_run_id), None)
         compared = [*self.runs[:2], *filter(None, [apart])]
         is_whole = max(each["n_rules"] for each in compared) <= MOST_COMPARED

@@ -5,22 +5,20 @@ from collections.abc import Callable
 from plotly.graph_objects import Figure
 
 from ruleduck.errors import InputError, quoted
-from ruleduck.learning.handles import ModelRun, SubgroupRun
 from ruleduck.learning.settings import SubgroupSettings
 from ruleduck.options import Names, Number, texts
 from ruleduck.report import figures, lattices, network, rule_plots
 from ruleduck.report.figures import Plot
 from ruleduck.report.findings import Findings
 from ruleduck.report.targets import ModelFindings, SubgroupFindings
-from ruleduck.results.run import Run
-from ruleduck.store.location import Store
+from ruleduck.results.stored import StoredRun
 
 
 class MiningPlots:
     """With `--by`, plots of items are of the largest segment, unless one is given."""
 
-    def __init__(self, run: Run, store: Store) -> None:
-        self._run, self._store = run, store
+    def __init__(self, run: StoredRun) -> None:
+        self._run = run
 
     def scatter(self, *, segment: str | None = None) -> Figure:
         """Support against confidence, coloured by lift, for the rules of the report's table."""
@@ -72,13 +70,13 @@ class MiningPlots:
         return self._drawn(lambda f: lattices.rule_lattice(f, f.values_of(texts(items))), segment)
 
     def _drawn(self, draw: Callable[[Findings], Plot | None], segment: str | None) -> Figure:
-        with self._store.reading() as opened:
-            return _figure(draw(Findings(self._run, self._store, opened, segment)))
+        with self._run.location.reading() as opened:
+            return _figure(draw(Findings(self._run, opened, segment)))
 
 
 class ModelPlots:
-    def __init__(self, run: ModelRun, store: Store) -> None:
-        self._found = ModelFindings(run, store)
+    def __init__(self, run: StoredRun) -> None:
+        self._found = ModelFindings(run)
 
     def classes(self) -> Figure:
         """The rows of each of the first 50 rules, by class."""
@@ -90,8 +88,8 @@ class ModelPlots:
 
 
 class SubgroupPlots:
-    def __init__(self, run: SubgroupRun, store: Store) -> None:
-        self._found = SubgroupFindings(run, store)
+    def __init__(self, run: StoredRun) -> None:
+        self._found = SubgroupFindings(run)
 
     def classes(self) -> Figure:
         """The rows of each of the first 50 subgroups, by class."""

@@ -9,11 +9,11 @@ OTHER_QUALITIES = ("wracc", "lift", "chi-square")
 
 
 def model_content(found: ModelFindings) -> Json:
-    run, model = found.run, found.model
+    model = found.model
     classes = list(dict.fromkeys([found.default_class, *found.classes]))[:MOST_CLASSES]
     has_plot = len(found.classes) > 1 and len(found.rules) > 1
     plots = [(clipped(name, 40), found.coverage(name)) for name in classes if has_plot]
-    scores = {"training": run.training, "unseen": run.cross_validation}
+    scores = {"training": found.training, "unseen": found.cross_validation}
     return _table(found.distribution) | {
         "form": model.form,
         "task": model.task,

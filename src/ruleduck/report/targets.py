@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ruleduck.errors import InputError, quoted, suggestion
-from ruleduck.learning.handles import ModelRun, SubgroupRun
+from ruleduck.learning.records import read_model
+from ruleduck.learning.scores import scores_of
 from ruleduck.learning.settings import HEURISTICS, M
 from ruleduck.report import coverage, figures
 from ruleduck.report.coverage import Quality
 from ruleduck.report.figures import BLUE, CLASS_COLOURS, OTHER_COLOUR, Plot, Row
 from ruleduck.report.words import clipped, isolated, percent
-from ruleduck.results.rows import stored_rows
-from ruleduck.store.location import Store
+from ruleduck.results.stored import StoredRun, rows_of
 
 MOST_ROWS = 500
 MOST_BARS = 50
@@ -42,9 +42,13 @@ class Distribution:
 
 
 class ModelFindings:
-    def __init__(self, run: ModelRun, store: Store) -> None:
-        self.run, self.model = run, run.model
-        self.rules = _with_conditions(run.rules.to_arrow().to_pylist(), "position", store)
+    def __init__(self, run: StoredRun) -> None:
+        self.run = run
+        with run.location.reading() as opened:
+            self.model, summary = read_model(opened, run.run_id)
+        self.training, self.cross_validation = scores_of(self.model, summary)
+        rules = rows_of(run, "model_rule_history", "position").to_arrow().to_pylist()
+        self.rules = _with_conditions(rules, "position", run)
         self.classes = [self.model.classes[at] for at in self.model.commonest_first()]
 
     @cached_property
@@ -81,7 +85,7 @@ class ModelFindings:
 
     @cached_property
     def _points(self) -> list[Row]:
-        return list(iter(self.run.coverage_points))
+        return list(iter(rows_of(self.run, "coverage_points", "class", "position")))
 
     def _quality(self, totals: Row) -> Quality:
         """What ranks a set's rules. For two classes, a list's heuristics all follow precision."""
@@ -96,11 +100,11 @@ class ModelFindings:
 
 
 class SubgroupFindings:
-    def __init__(self, run: SubgroupRun, store: Store) -> None:
+    def __init__(self, run: StoredRun) -> None:
         self.run = run
-        (self.search,) = stored_rows(store, "subgroup_searches WHERE run_id = $id", id=run.run_id)
-        rows = run.subgroups.to_arrow()[:MOST_ROWS].to_pylist()
-        self.subgroups = _with_conditions(rows, "rank", store)
+        (self.search,) = rows_of(run, "subgroup_searches")
+        rows = rows_of(run, "subgroup_history", "rank").to_arrow()[:MOST_ROWS].to_pylist()
+        self.subgroups = _with_conditions(rows, "rank", run)
         self.has_classes = self.search["total_positives"] is not None
 
     @cached_property
@@ -129,11 +133,10 @@ class SubgroupFindings:
         )
 
 
-def _with_conditions(rows: list[Row], position: str, store: Store) -> list[Row]:
+def _with_conditions(rows: list[Row], position: str, run: StoredRun) -> list[Row]:
     """Each condition apart, with its names isolated, as one may read from right to left."""
     conditions = defaultdict(list)
-    clauses = "stored_conditions WHERE run_id = $id ORDER BY place ASC"
-    for each in stored_rows(store, clauses, id=rows[0]["run_id"]) if rows else ():
+    for each in rows_of(run, "stored_conditions", "place"):
         column, operator, rest = each["description"].partition(f" {each['operator']} ")
         conditions[each["position"]].append(isolated(column) + operator + isolated(rest, 1000))
     return [row | {"conditions": conditions[row[position]]} for row in rows]

@@ -1,27 +1,24 @@
 """One mining run, and the way to its results."""
 
-import json
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
-from datetime import date, datetime
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from ruleduck.errors import InputError
+from ruleduck.handles.base import Handle
 from ruleduck.journal import Journal
 from ruleduck.options import Names, flag_name, texts
 from ruleduck.results import best, explanation, mlxtend
 from ruleduck.results.names import segment_of
-from ruleduck.results.rows import Patterns, Query, Rows, held_rows, stored_rows
-from ruleduck.session import Connection, Session
+from ruleduck.results.rows import Patterns, Query, Rows, held_rows
+from ruleduck.results.stored import rows_of
+from ruleduck.session import Session
 from ruleduck.settings.mining import Settings
 from ruleduck.sources.keys import key_names
 from ruleduck.sources.lines import Lines, open_lines
 from ruleduck.sources.places import OWN_DATABASE, PIPED_DATA, PYTHON_DATA, source_at
 from ruleduck.store.filters import ItemsetFilter, RuleChoice, RuleFilter
-from ruleduck.store.location import Store
 from ruleduck.templates import render
 from ruleduck.workspace import open_workspace
 
@@ -32,43 +29,15 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Run:
-    """A row of `runs`, and the way to its results."""
+class Run(Handle):
+    """A run of `mine`, and the way to its results."""
 
-    run_id: int
-    job: str
-    n_baskets: int
-    min_count: int | None
-    n_itemsets: int
-    n_rules: int
-    kind: str = field(repr=False)
-    status: str = field(repr=False)
-    started_at: datetime = field(repr=False)
-    finished_at: datetime = field(repr=False)
-    as_of: date | None = field(repr=False)
-    source: str = field(repr=False)
-    settings: dict[str, Any] = field(repr=False)
-    n_rows: int = field(repr=False)
-    n_skipped_rows: int = field(repr=False)
-    n_empty_baskets: int = field(repr=False)
-    notices: list[str] = field(repr=False)
-    error: str | None = field(repr=False)
-    _store: Store = field(repr=False, compare=False)
-    _data: Any = field(repr=False, compare=False)
-
-    @classmethod
-    def from_row(cls, store: Store, row: Mapping[str, Any], data: Any = None) -> "Run":
-        values = {**row, "settings": json.loads(row["settings"]), "_store": store, "_data": data}
-        return cls(**{each.name: values[each.name] for each in fields(cls)})
-
-    @property
-    def store(self) -> Path | Connection:
-        """The file that holds the results, or the connection to their database."""
-        return self._store.shared()
+    _unstored: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    """The `source` and `products` that it was given, where the store cannot name them."""
 
     @property
     def rules(self) -> Patterns:
-        return Patterns(self._store, self.run_id, RuleFilter())
+        return Patterns(self.location, self.run_id, RuleFilter())
 
     @property
     def best_rules(self) -> Patterns:
@@ -77,43 +46,28 @@ class Run:
 
     def first_screen(self, most: int = 10) -> list[dict[str, Any]]:
         """The best rules as `ruleduck mine` prints them: one list for all segments."""
-        return best.first_screen(self._store, self.run_id, int(most))
+        return best.first_screen(self.location, self.run_id, int(most))
 
     @property
     def rule_segments(self) -> Rows:
         """Where each rule of a job's latest run is stronger or weaker."""
         if "by" not in self.settings:
             raise InputError(f"run {self.run_id} has no segments to compare; mine with --by")
-        if not stored_rows(self._store, "latest_runs WHERE run_id = $id", id=self.run_id):
+        if not rows_of(self, "latest_runs"):
             raise InputError(f"run {self.run_id} is not its job's latest, which alone is compared")
-        return stored_rows(
-            self._store,
-            "rule_segments WHERE run_id = $id ORDER BY rule ASC, rule_id ASC, segment ASC",
-            id=self.run_id,
-        )
+        return rows_of(self, "rule_segments", "rule", "rule_id", "segment")
 
     @property
     def itemsets(self) -> Patterns:
-        return Patterns(self._store, self.run_id, ItemsetFilter())
+        return Patterns(self.location, self.run_id, ItemsetFilter())
 
     @property
     def levels(self) -> Rows:
-        return stored_rows(
-            self._store, "levels WHERE run_id = $id ORDER BY size ASC", id=self.run_id
-        )
+        return rows_of(self, "levels", "size")
 
     @property
     def segments(self) -> Rows:
-        return stored_rows(
-            self._store, "segments WHERE run_id = $id ORDER BY segment_id ASC", id=self.run_id
-        )
-
-    @property
-    def left_out(self) -> Rows:
-        """How many rows and baskets were not mined, by reason."""
-        return stored_rows(
-            self._store, "left_out WHERE run_id = $id ORDER BY reason", id=self.run_id
-        )
+        return rows_of(self, "segments", "segment_id")
 
     def baskets(
         self,
@@ -161,7 +115,7 @@ class Run:
             return list(self.baskets(items, segment=segment, limit=choice.limit, source=source))
 
         reading = explanation.Source(overlaps, baskets)
-        return explanation.explain(self._store, self.run_id, self.settings, choice, reading)
+        return explanation.explain(self.location, self.run_id, self.settings, choice, reading)
 
     def recommend(
         self,
@@ -181,7 +135,7 @@ class Run:
 
         offering, run = (
             Offering(top=top, segment=segment),
-            (self._store, self.run_id, self.settings),
+            (self.location, self.run_id, self.settings),
         )
         if carts is not None:
             columns = texts(item)
@@ -200,7 +154,7 @@ class Run:
     ) -> tuple["pandas.DataFrame", "pandas.DataFrame"]:
         """The frames that mlxtend's `apriori(use_colnames=True)` and `association_rules` give."""
         if "by" in self.settings or segment is not None:
-            with self._store.reading() as store:
+            with self.location.reading() as store:
                 segment = segment_of(store, self.run_id, segment)["segment"]
         return mlxtend.frames(
             *(each.filter(segment=segment) for each in (self.itemsets, self.rules))
@@ -211,29 +165,14 @@ class Run:
         """The report's plots, as Plotly figures."""
         from ruleduck.report.plots import MiningPlots
 
-        return MiningPlots(self, self._store)
-
-    def report(
-        self,
-        output: str | os.PathLike[str] = "report.html",
-        *,
-        title: str | None = None,
-        segment: str | None = None,
-    ) -> Path:
-        """Write one HTML page that opens offline. `segment` is for runs mined with `by`."""
-        from ruleduck.report import pages
-
-        return pages.write(self, self._store, output, title, segment)
-
-    def _repr_html_(self) -> str:
-        from ruleduck.report import pages
-
-        return pages.summary(self, self._store)
+        return MiningPlots(self)
 
     @contextmanager
     def _lines(self, source: Any) -> Iterator[tuple[Session, Lines]]:
         settings = Settings.from_keywords(self.settings)
-        if settings.products == PYTHON_DATA:
+        if "products" in self._unstored:
+            settings = replace(settings, products=self._unstored["products"])
+        elif settings.products == PYTHON_DATA:
             raise InputError(f"run {self.run_id} had its products as {PYTHON_DATA}, which is gone")
         with (
             open_workspace(settings) as workspace,
@@ -242,10 +181,10 @@ class Run:
             yield workspace, lines
 
     def _source(self, given: Any) -> Any:
-        if given is not None or self._data is not None:
-            return self._data if given is None else given
+        if (held := self._unstored.get("source") if given is None else given) is not None:
+            return held
         if self.source in (PYTHON_DATA, PIPED_DATA):
             raise InputError(
                 f"run {self.run_id} mined {self.source}, which cannot be read again; give --source"
             )
-        return self._store.place if self.source == OWN_DATABASE else source_at(self.source)
+        return self.location.place if self.source == OWN_DATABASE else source_at(self.source)

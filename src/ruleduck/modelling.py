@@ -1,0 +1,66 @@
+"""`learn`, `subgroups` and `predict`: read the source, let go of it, search, and then commit."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from ruleduck.handles.learning import ModelRun, SubgroupRun
+from ruleduck.handles.store import Place, open_store
+from ruleduck.journal import Journal
+from ruleduck.learning import records
+from ruleduck.learning.runs import Outcome, find_model, find_subgroups
+from ruleduck.learning.settings import ExampleSettings, LearnSettings, SubgroupSettings
+from ruleduck.lifecycle import Attempt
+from ruleduck.options import keywords_of
+from ruleduck.results.rows import Rows
+from ruleduck.store.location import Store
+
+S = TypeVar("S", bound=ExampleSettings)
+
+
+@keywords_of(LearnSettings)
+def learn(source: Any, **options: Any) -> ModelRun:
+    """Learn rules that predict a `target`, or that describe clusters if there is none.
+
+    `source` is as for `mine`. The options are those of `ruleduck learn`, with underscores.
+
+    >>> import pyarrow
+    >>> data = pyarrow.table({"x": [1, 2, 3, 4] * 10, "big": ["no", "no", "yes", "yes"] * 10})
+    >>> print(learn(data, target="big"))
+    if x <= 2 then big = no  [20 of 20 rows]
+    else big = yes  [20 of 20 rows]
+    """
+    settings = LearnSettings.from_keywords(options)
+    return ModelRun.from_row(*_run("learn", find_model, source, settings))
+
+
+@keywords_of(SubgroupSettings)
+def subgroups(source: Any, **options: Any) -> SubgroupRun:
+    """Find the groups of rows in which a `target` is most unusual.
+
+    `source` is as for `mine`. The options are those of `ruleduck subgroups`, with underscores.
+    """
+    settings = SubgroupSettings.from_keywords(options)
+    return SubgroupRun.from_row(*_run("subgroups", find_subgroups, source, settings))
+
+
+def predict(
+    store: Place | ModelRun,
+    source: Any,
+    *,
+    job: str | None = None,
+    run_id: int | None = None,
+    **options: Any,
+) -> Rows:
+    """The source's rows, with what a stored model says of each: by default, a job's latest."""
+    if not isinstance(store, ModelRun):
+        results = open_store(store, lock_timeout=options.get("lock_timeout"))
+        store = results.run(run_id, job=job, kind="learn")
+    return store.predict(source, **options)
+
+
+def _run(
+    kind: str, work: Callable[[Any, S, Journal], Outcome], source: Any, settings: S
+) -> tuple[Store, records.Row]:
+    with Attempt(kind, source, settings) as attempt:
+        outcome = work(source, settings, attempt.journal)
+        return attempt.store, attempt.commit(outcome.run, outcome.write)
