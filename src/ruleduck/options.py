@@ -8,6 +8,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from ruleduck.errors import InputError, quoted, suggestion
+from ruleduck.synonyms import option_hint
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -64,7 +65,7 @@ class Options:
         known = [field.name for field in dataclasses.fields(cls)]
         for name in keywords:
             if name not in known:
-                raise InputError(f"there is no option {quoted(name)}; {suggestion(name, known)}")
+                raise InputError(f"there is no option {quoted(name)}; {option_hint(name, known)}")
         return cls(**keywords)
 
     def allow_one_of(self, *names: str) -> None:
@@ -119,12 +120,12 @@ def one_of(*allowed: str) -> Parser:
     return parse
 
 
-def number(value: object) -> Decimal:
+def number(value: object, example: str = "1.5") -> Decimal:
     """The decimal that the user wrote: the float 0.07 becomes exactly 7/100."""
     try:
         parsed = Decimal(str(value))
     except InvalidOperation:
-        raise ValueError("it must be a number, such as 0.5") from None
+        raise ValueError(f"it must be a number, such as {example}") from None
     if not parsed.is_finite() or not 0 <= parsed <= LARGEST_WHOLE:
         raise ValueError("it must be a finite number, 0 or more")
     if -int(parsed.as_tuple().exponent) > MOST_DECIMAL_PLACES:
@@ -133,13 +134,29 @@ def number(value: object) -> Decimal:
 
 
 def share(value: object) -> Decimal:
-    parsed = number(value)
+    """
+    >>> share("2%"), share(0.07), share("0.07 %")
+    (Decimal('0.02'), Decimal('0.07'), Decimal('0.0007'))
+    """
+    written = str(value).strip()
+    is_percentage = written.endswith("%")
+    parsed = number(written.removesuffix("%"), example="0.02 or 2%")
+    if is_percentage:
+        parsed = _hundredth(parsed)
     if parsed > 1:
-        raise ValueError("it must be between 0 and 1 (5% is 0.05)")
-    return parsed
+        meant = f"; for {parsed:f}%, write that or {_hundredth(parsed).normalize():f}"
+        is_likely = parsed <= 100 and not is_percentage
+        raise ValueError("it must be between 0 and 1" + (meant if is_likely else ", or 100%"))
+    return number(parsed)
 
 
-def whole(least: int) -> Parser:
+def _hundredth(amount: Decimal) -> Decimal:
+    """Division would round to 28 digits."""
+    sign, digits, exponent = amount.as_tuple()
+    return Decimal((sign, digits, int(exponent) - 2))
+
+
+def whole(least: int, most: int = LARGEST_WHOLE) -> Parser:
     def parse(value: object) -> int:
         try:
             parsed = number(value)
@@ -147,6 +164,8 @@ def whole(least: int) -> Parser:
             parsed = None
         if parsed is None or parsed < least or parsed != int(parsed):
             raise ValueError(f"it must be a whole number, {least} or more")
+        if parsed > most:
+            raise ValueError(f"it must be {most:,} or less")
         return int(parsed)
 
     return parse

@@ -51,7 +51,7 @@ def test_recommend_for_a_cart_and_for_a_file_of_them(cli, shop):
 
 def test_evaluate_prints_the_hit_rate_beside_the_baseline(cli):
     path = saved("b.txt", "gin,tonic\n" * 50 + "tea\n" * 200)
-    lines = cli("evaluate", path, "--at", 1).out.splitlines()
+    lines = cli("evaluate", path, "--top", 1).out.splitlines()
     assert [line.split()[-1] for line in lines] == ["1", "100.0%", "100.0%", "0.0%"]
     assert json.loads(cli("evaluate", path, "--format", "json").out)["n_held_out"] == 50
 

@@ -35,7 +35,7 @@ def run(cli):
     Path(FOLDER, "out").mkdir()
 
     def run(content, *arguments):
-        outcome = cli("run", saved(f"{FOLDER}/jobs.toml", content), "--json", *arguments)
+        outcome = cli("run", saved(f"{FOLDER}/jobs.toml", content), "--format", "json", *arguments)
         outcome.jobs = json.loads(outcome.out)["jobs"] if outcome.out else None
         return outcome
 

@@ -112,7 +112,7 @@ def test_a_password_comes_from_the_environment_and_is_never_shown_or_kept(
     )
     for password, status in ("wr@ng/secret", "failed"), (url.password, "skipped"):
         monkeypatch.setenv("PASSWORD", password)
-        outcome = cli("run", "jobs.toml", "--json")
+        outcome = cli("run", "jobs.toml", "--format", "json")
         assert json.loads(outcome.out)["jobs"][0]["status"] == status
         assert ("authentication failed" in outcome.err) == (status == "failed")
         assert password[-6:] not in outcome.out + outcome.err + str(

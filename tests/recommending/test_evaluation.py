@@ -29,7 +29,7 @@ def test_hit_rates_are_those_of_brute_force(seed):
     ]
     chance.shuffle(lines)
     found = ruleduck.evaluate(
-        pa.Table.from_pylist(lines), min_count=4, min_confidence=0.5, at=2, holdout=0.3, seed=seed
+        pa.Table.from_pylist(lines), min_count=4, min_confidence=0.5, top=2, holdout=0.3, seed=seed
     )
 
     keys = sorted(range(103), key=lambda key: (days[key], key) if is_timed else md5(seed, key))
@@ -67,7 +67,7 @@ def test_the_last_baskets_of_a_file_teach_nothing_and_nothing_is_stored():
 
 def test_each_segment_is_tested_with_its_own_rules_and_popular_items():
     shops = {"x": baskets("pq*30"), "y": baskets("pr*30"), None: baskets("ps*30")}
-    found = ruleduck.evaluate(as_lines(shops), by="store", at=1, min_count=2)
+    found = ruleduck.evaluate(as_lines(shops), by="store", top=1, min_count=2)
     assert (found.n_tested, found.hit_rate, found.popular_hit_rate) == (18, 1, 1)
 
 
@@ -90,8 +90,8 @@ def test_a_trial_that_cannot_be_made_is_refused(shop, options, message):
 def test_open_thresholds_are_compared_with_pairs():
     data = [["gin", "tonic", "lime"], ["tea", "milk"]] * 50
     assert ruleduck.evaluate(data, min_count=2).n_pair_hits is None
-    found = ruleduck.evaluate(data, at=1)
-    assert found.n_pair_hits == ruleduck.evaluate(data, at=1, max_size=2).n_hits == 20
+    found = ruleduck.evaluate(data, top=1)
+    assert found.n_pair_hits == ruleduck.evaluate(data, top=1, max_size=2).n_hits == 20
 
 
 def test_the_search_is_steered_by_labels_and_customers():

@@ -244,7 +244,7 @@ def test_jobs_of_every_kind_write_their_pages(cli, read, shop, churn):
     )
     assert "folder does not exist" in cli("run", "jobs.toml", "--check").err
     assert not list(Path().glob("*.html"))
-    jobs = json.loads(cli("run", "jobs.toml", "--json").out)["jobs"]
+    jobs = json.loads(cli("run", "jobs.toml", "--format", "json").out)["jobs"]
     assert [job["status"] for job in jobs] == ["succeeded", "failed", "succeeded", "succeeded"]
     assert jobs[1]["run_id"] and not jobs[1]["report"]
     for job in (jobs[0], *jobs[2:]):

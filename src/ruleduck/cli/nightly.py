@@ -32,23 +32,23 @@ def opened(store: str, lock_timeout: str | None) -> "ruleduck.Results":
 @grouped("Jobs", "--job", multiple=True, metavar="NAME", help="Only this job. Repeatable.")
 @grouped("Jobs", "--check", is_flag=True, help="Validate the file, and run nothing.")
 @options_of(Settings, "as_of", "force", "keep_runs", "lock_timeout")
-@grouped("Other", "--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@grouped("Output", "--format", type=click.Choice(["table", "json"]), help="How to print it.")
 @quiet_option
-def run(file: str, names: tuple[str, ...], as_json: bool, quiet: bool, **options: Any) -> int:
+def run(file: str, names: tuple[str, ...], format: str, quiet: bool, **options: Any) -> int:
     """Run the jobs of a TOML file: load new files, mine, and export.
 
     A job that fails does not stop the rest. The exit code is that of the first failure.
 
     \b
     ruleduck run jobs.toml
-    ruleduck run jobs.toml --job nightly --as-of 2026-03-31 --json
+    ruleduck run jobs.toml --job nightly --as-of 2026-03-31 --format json
     """
     with showing_progress(quiet):
         outcomes = ruleduck.run_jobs(file, job=[*names, *options.pop("job")], **options)
     failures = [each for each in outcomes if each.exit_code]
     for each in failures:
         click.echo(printable(f"ruleduck: job {each.job} failed: {each.error}"), err=True)
-    _summarise(outcomes, as_json, quiet)
+    _summarise(outcomes, format == "json", quiet)
     return failures[0].exit_code if failures else 0
 
 

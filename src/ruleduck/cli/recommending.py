@@ -183,7 +183,7 @@ def evaluate(source: Any, format: str | None, **options: Any) -> None:
         for name, n in hits.items()
         if n is not None
     ]
-    print_table(rows, list(rows[0]), {"n_hits": "hits", "hit_rate": f"hit rate at {found.at}"})
+    print_table(rows, list(rows[0]), {"n_hits": "hits", "hit_rate": f"hit rate at {found.top}"})
 
 
 def _print_json(found: dict[str, Any]) -> None:

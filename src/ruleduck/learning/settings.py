@@ -1,13 +1,12 @@
 """What `learn`, `subgroups` and `predict` can be told."""
 
-import os
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from ruleduck.errors import InputError
-from ruleduck.options import Names, Number, number, one_of, option, path, switch, text, texts, whole
-from ruleduck.settings.headings import COLUMNS, RESULTS
-from ruleduck.settings.resources import DEFAULT_JOB, DEFAULT_STORE
+from ruleduck.options import Names, Number, number, one_of, option, switch, text, texts, whole
+from ruleduck.settings.headings import COLUMNS
+from ruleduck.settings.keeping import KeepingSettings
 from ruleduck.settings.source import SourceSettings
 
 CONDITIONS, MODEL, SEARCH, INTEREST = "Conditions", "Model", "Search", "Interest"
@@ -21,15 +20,6 @@ M = 16
 # A subgroup is compared with every subset of its conditions.
 LONGEST_SUBGROUP = 10
 MOST_BINS, MOST_CONDITIONS, WIDEST_BEAM, MOST_FOLDS, MOST_SUBGROUPS = 1000, 32, 1000, 100, 10_000
-
-
-def between(least: int, most: int) -> Any:
-    def parse(value: object) -> int:
-        if (parsed := int(whole(least)(value))) > most:
-            raise ValueError(f"it must be {most:,} or less")
-        return parsed
-
-    return parse
 
 
 def condition_kinds(value: object) -> tuple[str, ...]:
@@ -49,7 +39,7 @@ class TableSettings(SourceSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExampleSettings(TableSettings):
+class ExampleSettings(KeepingSettings, TableSettings):
     """Which columns conditions are made of, and what they are to explain."""
 
     target: str | None = option(text, "COLUMN", "The column to explain.", COLUMNS)
@@ -68,17 +58,10 @@ class ExampleSettings(TableSettings):
         (),
     )
     bins: int | None = option(
-        between(2, MOST_BINS),
+        whole(2, MOST_BINS),
         "N",
         "Ranges to cut a number into: 128, or fewer in a wide table.",
         CONDITIONS,
-    )
-    store: str | os.PathLike[str] | None = option(
-        path, "FILE", f"The DuckDB file for results: the source, or else {DEFAULT_STORE}.", RESULTS
-    )
-    job: str = option(text, "NAME", "The name that groups runs.", RESULTS, DEFAULT_JOB)
-    keep_runs: int | None = option(
-        whole(1), "N", "Delete the job's older runs, and keep this many.", RESULTS
     )
 
     def named_columns(self) -> tuple[str, ...]:
@@ -108,9 +91,9 @@ class LearnSettings(ExampleSettings):
         SEARCH,
     )
     m: Number | None = option(number, "NUMBER", f"The m of the m-estimate.  [default: {M}]", SEARCH)
-    beam: int = option(between(1, WIDEST_BEAM), "N", "Rules to refine at each step.", SEARCH, 5)
+    beam: int = option(whole(1, WIDEST_BEAM), "N", "Rules to refine at each step.", SEARCH, 5)
     max_conditions: int = option(
-        between(1, MOST_CONDITIONS), "N", "The most conditions in a rule.", CONDITIONS, 10
+        whole(1, MOST_CONDITIONS), "N", "The most conditions in a rule.", CONDITIONS, 10
     )
     min_count: int | None = option(whole(1), "N", "The fewest rows that a rule may cover.", MODEL)
     max_rules: int | None = option(whole(0), "N", "The most rules, besides the default.", MODEL)
@@ -122,7 +105,7 @@ class LearnSettings(ExampleSettings):
         whole(100), "N", "Search among about this many distinct rows at most.", SEARCH, 100_000
     )
     cross_validate: int | None = option(
-        between(2, MOST_FOLDS), "FOLDS", "Also measure the model on unseen rows.", MODEL
+        whole(2, MOST_FOLDS), "FOLDS", "Also measure the model on unseen rows.", MODEL
     )
 
     def __post_init__(self) -> None:
@@ -156,9 +139,9 @@ class SubgroupSettings(ExampleSettings):
     positive: str | int | bool | None = option(
         class_name, "VALUE", "The class of interest. By default the rarest.", COLUMNS
     )
-    bins: int = option(between(2, MOST_BINS), "N", "Ranges to cut a number into.", CONDITIONS, 8)
+    bins: int = option(whole(2, MOST_BINS), "N", "Ranges to cut a number into.", CONDITIONS, 8)
     max_conditions: int = option(
-        between(1, LONGEST_SUBGROUP), "N", "The most conditions in a subgroup.", CONDITIONS, 3
+        whole(1, LONGEST_SUBGROUP), "N", "The most conditions in a subgroup.", CONDITIONS, 3
     )
     quality: str | None = option(
         one_of(*QUALITIES),
@@ -172,13 +155,13 @@ class SubgroupSettings(ExampleSettings):
     direction: str | None = option(
         one_of("high", "low", "both"), "NAME", "Seek high or low means, or both.", SEARCH
     )
-    top: int = option(between(1, MOST_SUBGROUPS), "N", "How many subgroups to find.", SEARCH, 10)
+    top: int = option(whole(1, MOST_SUBGROUPS), "N", "How many subgroups to find.", SEARCH, 10)
     min_count: int | None = option(whole(1), "N", "The fewest rows in a subgroup.", SEARCH)
     search: str | None = option(
         one_of("exact", "beam"), "exact|beam", "By default exact, unless that is slow.", SEARCH
     )
     beam: int | None = option(
-        between(1, WIDEST_BEAM), "N", "Search with a beam of this width.", SEARCH
+        whole(1, WIDEST_BEAM), "N", "Search with a beam of this width.", SEARCH
     )
     diverse: bool = option(
         switch, "", "Weigh down the rows that earlier subgroups cover.", INTEREST, False

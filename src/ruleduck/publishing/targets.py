@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.options import flag_name, one_of, option, switch, text, unicode
+from ruleduck.settings.headings import OUTPUT, RESOURCES
 from ruleduck.settings.resources import CATALOG, MASTER_HELP
 from ruleduck.store.filters import ItemsetFilter, RuleFilter
 
@@ -25,7 +26,7 @@ class ExportSettings(RuleFilter):
     """The filters choose the rules. Those that itemsets have too choose the itemsets."""
 
     format: str | None = option(
-        one_of(*FORMATS), "NAME", f"If a file's name does not say: {', '.join(FORMATS)}.", TARGET
+        one_of(*FORMATS), "NAME", f"If a file's name does not say: {', '.join(FORMATS)}.", OUTPUT
     )
     view: str | None = option(
         one_of(*VIEWS), "NAME", f"Only this one of {', '.join(VIEWS)}.", TARGET
@@ -34,7 +35,7 @@ class ExportSettings(RuleFilter):
     prefix: str | None = option(
         unicode, "TEXT", f"What the tables' names start with.  [default: {PREFIX}]", TARGET
     )
-    master: str | None = option(text, "URL", MASTER_HELP, TARGET)
+    master: str | None = option(text, "URL", MASTER_HELP, RESOURCES)
     replace: bool = option(
         switch, "", "Replace a file or table that ruleduck did not write.", TARGET, False
     )

@@ -34,7 +34,7 @@ PASSED_ON = ("memory_limit", "threads", "ignore_case")
 class Evaluation:
     """Rates are shares of the tested baskets."""
 
-    at: int
+    top: int
     hit_rate: float
     popular_hit_rate: float
     coverage: float
@@ -59,7 +59,7 @@ def evaluate(source: Any, **options: Any) -> Evaluation:
 
     It takes the options of `mine`, and stores nothing.
 
-    >>> evaluate([["gin", "tonic"], ["tea", "milk"]] * 50, at=1).hit_rate
+    >>> evaluate([["gin", "tonic"], ["tea", "milk"]] * 50, top=1).hit_rate
     1.0
     """
     settings, journal = EvaluationSettings.from_keywords(options), Journal()
@@ -79,14 +79,14 @@ def evaluate(source: Any, **options: Any) -> Evaluation:
                 )
             mined = _mining_of_training(workspace, baskets, lines, settings)
             run, n_pair_hits = mined(), None
-            score = _score(workspace, baskets, carts, run, settings.at)
-            given = (settings.min_support, settings.min_count, settings.max_size, settings.top)
+            score = _score(workspace, baskets, carts, run, settings.top)
+            given = (settings.min_support, settings.min_count, settings.max_size)
             if not any(given):
                 journal.notice("For comparison, mining again with --max-size 2.")
                 pairs = mined(max_size=2)
-                n_pair_hits = _score(workspace, baskets, carts, pairs, settings.at)["n_hits"]
+                n_pair_hits = _score(workspace, baskets, carts, pairs, settings.top)["n_hits"]
     return Evaluation(
-        at=settings.at,
+        top=settings.top,
         hit_rate=score["n_hits"] / len(carts),
         popular_hit_rate=score["n_popular_hits"] / len(carts),
         coverage=score.pop("n_covered") / len(carts),
@@ -144,7 +144,7 @@ def _mining_of_training(
     workspace: Session, baskets: str, lines: Lines, settings: EvaluationSettings
 ) -> Callable[..., Run]:
     """The baskets are defined already, so only the options of the search are passed on."""
-    of_search = _names(Settings) - _names(BasketSettings) | set(PASSED_ON)
+    of_search = _names(Settings) - _names(BasketSettings) - {"top"} | set(PASSED_ON)
     roles = {
         "basket": lines.basket_key,
         "item": "item",

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from ruleduck.errors import InputError
 from ruleduck.options import Number, Options, flag_name, one_of, option, share, unicode, whole
+from ruleduck.settings.headings import FILTERS
 from ruleduck.settings.mining import Settings
 
 OFFERS, TRIAL = "Offers", "Trial"
@@ -15,22 +16,18 @@ UNUSED_BY_TRIALS = (
 )
 
 
-def n_offers(value: object) -> int:
-    parsed: int = whole(1)(value)
-    if parsed > MOST_OFFERS:
-        raise ValueError(f"it must be {MOST_OFFERS:,} or less")
-    return parsed
+@dataclass(frozen=True, kw_only=True)
+class _Offers(Options):
+    top: int = option(whole(1, MOST_OFFERS), "N", "How many items to offer for a cart.", OFFERS, 5)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Offering(Options):
-    top: int = option(n_offers, "N", "How many items to offer for a cart.", OFFERS, 5)
-    segment: str | None = option(unicode, "NAME", "Use this segment of a --by run.", OFFERS)
+class Offering(_Offers):
+    segment: str | None = option(unicode, "NAME", "Only this segment of a --by run.", FILTERS)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Trial(Options):
-    at: int = option(n_offers, "N", "How many offers may hold the hidden item.", TRIAL, 5)
+class Trial(_Offers):
     holdout: Number = option(
         share, "SHARE", "The share of baskets to test on.", TRIAL, Decimal("0.2")
     )
@@ -50,7 +47,10 @@ class Trial(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class EvaluationSettings(Trial, Settings):
-    """Everything that `evaluate` can be told, apart from the source itself."""
+    """Everything that `evaluate` can be told, apart from the source itself.
+
+    Its `top` is that of `recommend`, and not that of `mine`.
+    """
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,18 +1,13 @@
 """What to mine, and where to keep it."""
 
-import os
 from dataclasses import dataclass
 
 from ruleduck.errors import InputError
 from ruleduck.options import (
     Names,
-    Number,
     flag_name,
-    number,
     one_of,
     option,
-    path,
-    share,
     switch,
     text,
     texts,
@@ -22,15 +17,14 @@ from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.dates import days
 from ruleduck.settings.headings import (
     EVIDENCE,
+    FILTERS,
     NIGHTLY,
     RESOURCES,
-    RESULTS,
-    STEERING,
     THRESHOLDS,
 )
+from ruleduck.settings.keeping import KeepingSettings
+from ruleduck.settings.patterns import RuleCriteria
 from ruleduck.settings.resources import (
-    DEFAULT_JOB,
-    DEFAULT_STORE,
     ENGINES,
     MASTER_HELP,
 )
@@ -44,39 +38,22 @@ INCIDENTAL = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(BasketSettings):
+class Settings(RuleCriteria, KeepingSettings, BasketSettings):
     """Everything that `mine` can be told, apart from the source itself."""
 
-    min_support: Number | None = option(
-        share, "SHARE", "The least share of baskets that must hold an itemset.", THRESHOLDS
-    )
-    min_count: int | None = option(
-        whole(1), "N", "The least number of baskets, in place of --min-support.", THRESHOLDS
-    )
-    min_confidence: Number | None = option(
-        share, "SHARE", "The least confidence of a rule.", THRESHOLDS
-    )
-    min_lift: Number | None = option(number, "NUMBER", "The least lift of a rule.", THRESHOLDS)
-    max_size: int | None = option(
-        whole(1), "N", "The most items in an itemset or rule.", THRESHOLDS
-    )
     max_consequent: int | None = option(
         whole(1), "N", "The most items on a rule's right-hand side.", THRESHOLDS
     )
-    top: int | None = option(whole(1), "K", "Keep the K rules with the most support.", THRESHOLDS)
+    top: int | None = option(whole(1), "N", "Keep the N rules with the most support.", THRESHOLDS)
 
     antecedent: Names = option(
-        texts, "ITEM", "Allow only such items on the left; * is any text. Repeatable.", STEERING, ()
+        texts, "ITEM", "Allow only such items on the left; * is any text. Repeatable.", FILTERS, ()
     )
     consequent: Names = option(
-        texts, "ITEM", "Allow only such items on the right. Repeatable.", STEERING, ()
+        texts, "ITEM", "Allow only such items on the right. Repeatable.", FILTERS, ()
     )
-    containing: Names = option(texts, "ITEM", "Must hold such an item. Repeatable.", STEERING, ())
     keep: str | None = option(
-        one_of(*KEPT), "KIND", f"The itemsets to keep: {', '.join(KEPT)}.", STEERING
-    )
-    drop_redundant: bool = option(
-        switch, "", "Leave out rules that a more general rule matches or beats.", STEERING, False
+        one_of(*KEPT), "KIND", f"The itemsets to keep: {', '.join(KEPT)}.", FILTERS
     )
 
     revenue: str | None = option(text, "COLUMN", "What each line earned.", EVIDENCE)
@@ -91,14 +68,12 @@ class Settings(BasketSettings):
         switch, "", "Give pairs a lift that allows for the size of their baskets.", EVIDENCE, False
     )
 
-    store: str | os.PathLike[str] | None = option(
-        path, "FILE", f"The DuckDB file for results: the source, or else {DEFAULT_STORE}.", RESULTS
-    )
-    job: str = option(text, "NAME", "The name that groups runs.", RESULTS, DEFAULT_JOB)
     max_itemsets: int = option(
-        whole(1), "N", "Refuse a result with more itemsets.", RESULTS, 20_000_000
+        whole(1), "N", "Refuse a result with more itemsets.", RESOURCES, 20_000_000
     )
-    max_rules: int = option(whole(1), "N", "Refuse a result with more rules.", RESULTS, 100_000_000)
+    max_rules: int = option(
+        whole(1), "N", "Refuse a result with more rules.", RESOURCES, 100_000_000
+    )
 
     engine: str = option(
         one_of(*ENGINES), "NAME", f"What runs the SQL: {' or '.join(ENGINES)}.", RESOURCES, "duckdb"
@@ -112,9 +87,6 @@ class Settings(BasketSettings):
     min_baskets: int | None = option(whole(1), "N", "Fail if there are fewer baskets.", NIGHTLY)
     max_staleness: str | int | None = option(
         days(0), "DAYS", "Fail if the newest basket is longer before --as-of, such as 2d.", NIGHTLY
-    )
-    keep_runs: int | None = option(
-        whole(1), "N", "Delete the job's older runs, and keep this many.", NIGHTLY
     )
 
     def __post_init__(self) -> None:

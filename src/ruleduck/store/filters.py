@@ -10,18 +10,17 @@ from ruleduck.options import (
     Names,
     Number,
     Options,
-    number,
     one_of,
     option,
-    share,
     switch,
     text,
     texts,
     unicode,
     whole,
 )
+from ruleduck.settings.headings import FILTERS, OUTPUT, THRESHOLDS
+from ruleduck.settings.patterns import ItemsetCriteria, RuleCriteria
 
-FILTERS, ORDER, RULE = "Filters", "Order", "Rule"
 P_VALUES = ("p_value", "adjusted_p_value")
 # Each with the options that give it.
 EVIDENCE = {
@@ -73,18 +72,14 @@ def _bound(written: str) -> Bound:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Filter(Options):
+class Filter(ItemsetCriteria):
     """What rules and itemsets can both be filtered by."""
 
     step: ClassVar[str]
 
-    containing: Names = option(texts, "ITEM", "Must hold this item. Repeatable.", FILTERS, ())
     segment: str | None = option(unicode, "NAME", "Only this segment of a --by run.", FILTERS)
-    min_support: Number | None = option(share, "SHARE", "The least support.", FILTERS)
-    min_count: int | None = option(whole(0), "N", "The least number of baskets.", FILTERS)
-    min_size: int | None = option(whole(1), "N", "The fewest items.", FILTERS)
-    max_size: int | None = option(whole(1), "N", "The most items.", FILTERS)
-    limit: int | None = option(whole(0), "N", "The most rows to return.", ORDER)
+    min_size: int | None = option(whole(1), "N", "The fewest items.", THRESHOLDS)
+    limit: int | None = option(whole(0), "N", "The most rows to return.", OUTPUT)
 
     def narrowed(self, options: Mapping[str, Any]) -> Self:
         """Items add to those asked for already, and of two bounds the tighter holds."""
@@ -114,29 +109,28 @@ class Filter(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RuleFilter(Filter):
+class RuleFilter(RuleCriteria, Filter):
     step = "read/rules"
 
-    antecedent: Names = option(texts, "ITEM", "Must have this item on the left.", FILTERS, ())
-    consequent: Names = option(texts, "ITEM", "Must have this item on the right.", FILTERS, ())
-    min_confidence: Number | None = option(share, "SHARE", "The least confidence.", FILTERS)
-    min_lift: Number | None = option(number, "NUMBER", "The least lift.", FILTERS)
-    at_least: Bounds = option(
-        bounds, "MEASURE=X", "The least value of any measure. Repeatable.", FILTERS, ()
+    antecedent: Names = option(
+        texts, "ITEM", "Must have this item on the left. Repeatable.", FILTERS, ()
     )
-    at_most: Bounds = option(bounds, "MEASURE=X", "The greatest value. Repeatable.", FILTERS, ())
+    consequent: Names = option(
+        texts, "ITEM", "Must have this item on the right. Repeatable.", FILTERS, ()
+    )
+    at_least: Bounds = option(
+        bounds, "MEASURE=X", "The least value of any measure. Repeatable.", THRESHOLDS, ()
+    )
+    at_most: Bounds = option(bounds, "MEASURE=X", "The greatest value. Repeatable.", THRESHOLDS, ())
     significant: bool = option(
         switch, "", "Only rules whose adjusted p-value is 0.05 or less.", FILTERS, False
     )
     best: bool = option(switch, "", "Only the rules to read first, in order.", FILTERS, False)
-    drop_redundant: bool = option(
-        switch, "", "Leave out rules that a more general rule matches or beats.", FILTERS, False
-    )
     sort: str | None = option(
         one_of(*SORTABLE),
         "MEASURE",
         f"Highest first, or lowest for a p-value: {', '.join(SORTABLE)}.  [default: lift]",
-        ORDER,
+        OUTPUT,
     )
 
     @property
@@ -161,7 +155,7 @@ class ItemsetFilter(Filter):
         one_of("support", "count", "size"),
         "MEASURE",
         "Highest first: support, count, size.",
-        ORDER,
+        OUTPUT,
         "support",
     )
 
@@ -170,11 +164,11 @@ class ItemsetFilter(Filter):
 class RuleChoice(Options):
     """One rule to explain."""
 
-    rule: str | None = option(text, "RULE", "Its text, or the start of its rule_id.", RULE)
-    antecedent: Names = option(texts, "ITEM", "An item on the left. Repeatable.", RULE, ())
-    consequent: Names = option(texts, "ITEM", "An item on the right. Repeatable.", RULE, ())
-    segment: str | None = option(unicode, "NAME", "The segment, for a --by run.", RULE)
-    limit: int = option(whole(0), "N", "How many of its baskets to show.", RULE, 5)
+    rule: str | None = option(text, "RULE", "Its text, or the start of its rule_id.", FILTERS)
+    antecedent: Names = option(texts, "ITEM", "An item on the left. Repeatable.", FILTERS, ())
+    consequent: Names = option(texts, "ITEM", "An item on the right. Repeatable.", FILTERS, ())
+    segment: str | None = option(unicode, "NAME", "Only this segment of a --by run.", FILTERS)
+    limit: int = option(whole(0), "N", "How many of its baskets to show.", OUTPUT, 5)
 
     def __post_init__(self) -> None:
         super().__post_init__()
