@@ -15,7 +15,7 @@ from ruleduck.errors import (
 if TYPE_CHECKING:
     from ruleduck.handles.learning import ModelRun, SubgroupRun
     from ruleduck.handles.mining import Run
-    from ruleduck.handles.store import Results, open_store
+    from ruleduck.handles.store import Results, open_store, recommend
     from ruleduck.jobs.running import run_jobs
     from ruleduck.loading import Loaded, load
     from ruleduck.mining import mine
@@ -45,6 +45,7 @@ __all__ = [
     "open_store",
     "predict",
     "profile",
+    "recommend",
     "run_jobs",
     "subgroups",
 ]
@@ -65,6 +66,7 @@ _MODULE_OF = {
     "open_store": "handles.store",
     "predict": "modelling",
     "profile": "profiling",
+    "recommend": "handles.store",
     "run_jobs": "jobs.running",
     "subgroups": "modelling",
 }

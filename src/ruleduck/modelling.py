@@ -11,6 +11,7 @@ from ruleduck.learning.runs import Outcome, find_model, find_subgroups
 from ruleduck.learning.settings import ExampleSettings, LearnSettings, SubgroupSettings
 from ruleduck.lifecycle import Attempt
 from ruleduck.options import keywords_of
+from ruleduck.results.history import RunChoice
 from ruleduck.results.rows import Rows
 from ruleduck.store.location import Store
 
@@ -47,14 +48,14 @@ def predict(
     store: Place | ModelRun,
     source: Any,
     *,
+    run: RunChoice = None,
     job: str | None = None,
-    run_id: int | None = None,
     **options: Any,
 ) -> Rows:
     """The source's rows, with what a stored model says of each: by default, a job's latest."""
     if not isinstance(store, ModelRun):
         results = open_store(store, lock_timeout=options.get("lock_timeout"))
-        store = results.run(run_id, job=job, kind="learn")
+        store = results.run(run, job=job, kind="learn")
     return store.predict(source, **options)
 
 

@@ -55,7 +55,9 @@ def test_a_job_loads_new_files_mines_and_exports_beside_its_file(run):
     assert query("SELECT count(*) FROM '*/out/best.parquet'", STORE) == [(0,)]
     assert [path.name for path in Path().iterdir()] == [FOLDER]
 
-    (backfill,) = run(NIGHTLY, "--as-of", "2026-03-01", "--force").jobs
+    outcome = run(NIGHTLY, "--as-of", "2026-03-01", "--force")
+    assert outcome.err.count("of the job's latest run, 2, and not of run 3") == 1
+    (backfill,) = outcome.jobs
     assert backfill["run_id"] == 3
     assert [(each["run_id"], each["status"]) for each in backfill["exported"]] == [
         (2, "unchanged")
@@ -108,6 +110,8 @@ def test_a_failing_job_does_not_stop_the_rest(run, keys, code, message, is_recor
         (GOOD + "min_count = 1\nmin-count = 2", "twice"),
         (GOOD + "window = 90d", "line 3"),
         ("", "[jobs.nightly]"),
+        ("[weekly]\nsource = 'day1.csv'", "write [jobs.weekly]"),
+        (GOOD + "max_len = 2", 'did you mean "max_size"'),
     ],
 )
 def test_a_file_that_makes_no_sense_runs_nothing(run, content, message):
@@ -122,6 +126,20 @@ def test_check_finds_what_it_can_and_writes_nothing(run):
     for keys in ("export = 'x.doc'", "export = 'no/x.csv'", "load = 'no.csv'", "window = '1d'"):
         assert run(GOOD + keys, "--check").code == 2
     assert sorted(path.name for path in Path(FOLDER).iterdir()) == ["day1.csv", "jobs.toml", "out"]
+
+
+def test_check_reads_the_columns_or_says_that_it_could_not(run):
+    for keys in ("label = 'skus'", "command = 'learn'\ntarget = 'skus'"):
+        assert 'did you mean "sku"' in run(GOOD + keys, "--check").jobs[0]["error"]
+    assert run(GOOD, "--check").jobs[0]["status"] == "valid"
+    assert "Did not check the columns" in run(NIGHTLY, "--check").jobs[0]["notices"][0]
+    assert not list(Path().rglob("*.duckdb"))
+
+
+def test_what_is_no_job_file_is_named_as_such(cli):
+    Path("shop.duckdb").write_bytes(b"\xb6\xff")
+    assert "give the job file first" in cli("run", "nightly", "jobs.toml").err
+    assert "a job file is TOML" in cli("run", "shop.duckdb").err
 
 
 def test_jobs_are_chosen_by_name_and_variables_come_from_the_environment(run, monkeypatch):

@@ -13,7 +13,7 @@ import ruleduck
 # Runs a line of Python when the rules have been replaced, and the other tables not yet.
 MIDWAY = (
     "import sqlalchemy as sa; sa.event.listen(sa.Engine, 'before_cursor_execute', lambda *event: "
-    "event[2].startswith('INSERT INTO ruleduck_rule_items') and ({}) and None)"
+    "event[2].startswith('DELETE FROM ruleduck_rule_items') and ({}) and None)"
 )
 
 
@@ -66,9 +66,32 @@ def test_a_table_that_we_did_not_write_is_replaced_only_if_we_are_told(url, was_
     execute(url, "CREATE TABLE ruleduck_itemsets AS SELECT 7 AS precious")
     with pytest.raises(ruleduck.InputError, match="--replace"):
         store.export(url)
-    store.export(url, prefix='my "own" ')
+    store.export(url, prefix='my "own" 100% ')
     assert execute(url, "SELECT * FROM ruleduck_itemsets") == [(7,)]
     store.export(url, replace=True)
+    assert published(url) == [("default", 1)]
+
+
+def test_awkward_text_arrives_as_it_is(url, monkeypatch):
+    items = ["tab\there", "line\nbreak", "back\\slash", "\\N", "50%", "é"]
+    ruleduck.mine([items], min_count=1, max_size=2, store="s.duckdb")
+    store, expected = ruleduck.open_store("s.duckdb"), sorted((item,) for item in items)
+    store.export(url)
+    assert execute(url, "SELECT DISTINCT item FROM ruleduck_rule_items") == expected
+    lists = execute(url, "SELECT items FROM ruleduck_itemsets WHERE size = 1")
+    assert sorted(tuple(json.loads(each)) for (each,) in lists) == expected
+
+    monkeypatch.setattr(sa.make_url(url).get_dialect(), "driver", "any other")
+    store.export(url, prefix="slow_")
+    assert execute(url, "SELECT * FROM slow_rules") == execute(url, "SELECT * FROM ruleduck_rules")
+
+
+def test_rows_that_the_server_refuses_are_a_clear_error_and_change_nothing(postgres):
+    url = postgres("SELECT 1")
+    results("ab a").export(url)
+    execute(url, "ALTER TABLE ruleduck_itemsets ADD CHECK (run_id = 1)")
+    with pytest.raises(ruleduck.InputError, match="violates check constraint"):
+        results("cd c").export(url)
     assert published(url) == [("default", 1)]
 
 

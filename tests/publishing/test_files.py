@@ -53,6 +53,11 @@ def test_a_bad_target_is_refused(cli, arguments, message):
     assert (outcome.code, message in outcome.err) == (2, True)
 
 
+def test_rows_point_to_export_for_a_workbook():
+    with pytest.raises(ruleduck.InputError, match="`ruleduck export` writes xlsx"):
+        results().run().rules.write("rules.xlsx")
+
+
 def test_filters_and_views_choose_the_rows(cli):
     rules = results().run().rules.filter(min_confidence=0.7)
     for view in ("rules", "rule_items", "itemsets"):

@@ -2,14 +2,15 @@
 
 import json
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pyarrow as pa
 import pytest
-from nights import sales
-from shorthand import baskets
+from nights import sales, save_shop
+from shorthand import baskets, saved
 
 import ruleduck
 from ruleduck.report import findings
@@ -255,6 +256,32 @@ def test_jobs_of_every_kind_write_their_pages(cli, read, shop, churn):
     assert again.status == "skipped" and again.report.exists()
 
 
+def test_a_jobs_page_says_that_later_nights_failed_until_one_goes_well(read):
+    save_shop(sales("ab*3", "ab*3"))
+    file = saved(
+        "jobs.toml",
+        '[jobs.j]\nsource = "shop.duckdb"\ntime = "sold"\nmax_staleness = "0d"\nreport = "j.html"',
+    )
+
+    def night(day):
+        (outcome,) = ruleduck.run_jobs(file, as_of=day)
+        words = read("j.html")[0]
+        assert "Run 1 of the job j" in words and "--max-staleness is" not in words
+        return outcome.status, "".join(re.findall(r"has failed (.+?) since", words))
+
+    assert night("2026-03-02") == ("succeeded", "")
+    assert night("2026-02-01") == ("failed", "")
+    assert night("2026-03-03") == ("failed", "once")
+    assert night("2026-03-04") == ("failed", "2 times")
+    assert night("2026-03-02") == ("skipped", "")
+
+
+def test_the_matrix_has_its_cells_as_a_table(read):
+    (matrix,) = read(ruleduck.mine(SHOP, min_count=5).report())[1]["plots"]["matrix"]
+    assert ["a", "b", "100%", "3.33×", "30"] in matrix["table"]
+    assert len(matrix["table"]) - 1 == len(matrix["figure"]["data"][1]["text"]) == 8
+
+
 def test_jobs_may_not_share_a_page(cli):
     Path("jobs.toml").write_text('report = "a.html"\n[jobs.one]\n[jobs.two]\n')
     assert 'several jobs have the report "a.html"' in cli("run", "jobs.toml").err
@@ -303,7 +330,7 @@ def test_the_segment_of_nulls_is_chosen_by_its_name_on_the_page(read):
 def test_a_filtered_run_does_not_claim_every_row(read):
     run = ruleduck.mine(shops(north="ab*5", south="ab*5"), where="shop = 'north'", **LINES)
     words, _ = read(run.report())
-    assert "Only the rows chosen by --where were used." in words
+    assert "Only some of the source’s rows were chosen" in words
     assert "No row was left out" not in words
 
 

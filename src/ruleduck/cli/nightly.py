@@ -78,6 +78,7 @@ def export(store: str, targets: tuple[str, ...], quiet: bool, **options: Any) ->
     ruleduck export shop.duckdb postgresql://etl@warehouse/sales --schema marts
     """
     results = opened(store, options.pop("lock_timeout"))
+    options["run"] = options.pop("run_id")
     with showing_progress(quiet):
         for target in targets:
             results.export(target, **options)

@@ -35,7 +35,7 @@ def report(
     ruleduck report shop.duckdb --job stores --segment Station --title "Station, this month"
     """
     results = ruleduck.open_store(store, lock_timeout=choice.pop("lock_timeout"))
-    run = results.run(**choice, kind=None)
+    run = results.run(choice["run_id"], job=choice["job"], kind=None)
     path = run.report(output, title=title, segment=segment)
     if not quiet:
         size = path.stat().st_size / 1e6

@@ -133,10 +133,8 @@ class Run(Handle):
         from ruleduck.recommending.offers import for_cart, for_carts
         from ruleduck.recommending.options import Offering
 
-        offering, run = (
-            Offering(top=top, segment=segment),
-            (self.location, self.run_id, self.settings),
-        )
+        offering = Offering(top=top, segment=segment)
+        run = self.location, self.run_id, self.settings
         if carts is not None:
             columns = texts(item)
             if len(columns) > 1:
@@ -146,7 +144,11 @@ class Run(Handle):
         for name, value in options.items():
             if value not in (None, (), False):
                 Settings.from_keywords({name: value})
-                raise InputError(f"{flag_name(name)} says how to read --carts, which is not given")
+                hint = "; to keep an item out of the offers, mine with --exclude"
+                raise InputError(
+                    f"{flag_name(name)} says how to read --carts, which is not given"
+                    + hint * (name == "exclude")
+                )
         return held_rows(for_cart(*run, item, offering))
 
     def to_mlxtend(

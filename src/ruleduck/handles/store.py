@@ -9,7 +9,7 @@ from ruleduck.handles.mining import Run
 from ruleduck.options import Number
 from ruleduck.publishing.targets import Export, Exported
 from ruleduck.results.changes import Changes
-from ruleduck.results.history import changes_of, chosen_row
+from ruleduck.results.history import READERS, RunChoice, changes_of, chosen_row
 from ruleduck.results.rows import Rows, stored_rows
 from ruleduck.session import Connection
 from ruleduck.settings.mining import Settings
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from ruleduck.handles.learning import ModelRun, SubgroupRun
 
 Place = str | os.PathLike[str] | Connection
-KINDS = ("mine", "learn", "subgroups")
 
 
 class Results:
@@ -49,30 +48,30 @@ class Results:
 
     @overload
     def run(
-        self, run_id: int | None = None, *, job: str | None = None, kind: Literal["mine"] = "mine"
+        self, run: RunChoice = None, *, job: str | None = None, kind: Literal["mine"] = "mine"
     ) -> Run: ...
     @overload
     def run(
-        self, run_id: int | None = None, *, job: str | None = None, kind: Literal["learn"]
+        self, run: RunChoice = None, *, job: str | None = None, kind: Literal["learn"]
     ) -> "ModelRun": ...
     @overload
     def run(
-        self, run_id: int | None = None, *, job: str | None = None, kind: Literal["subgroups"]
+        self, run: RunChoice = None, *, job: str | None = None, kind: Literal["subgroups"]
     ) -> "SubgroupRun": ...
     @overload
     def run(
-        self, run_id: int | None = None, *, job: str | None = None, kind: str | None
+        self, run: RunChoice = None, *, job: str | None = None, kind: str | None
     ) -> "Run | ModelRun | SubgroupRun": ...
     def run(
-        self, run_id: int | None = None, *, job: str | None = None, kind: str | None = "mine"
+        self, run: RunChoice = None, *, job: str | None = None, kind: str | None = "mine"
     ) -> "Run | ModelRun | SubgroupRun":
-        """A run by its id, or else a job's latest. With only one job, its name is not needed.
+        """A run by its id or its date, or else a job's latest. An only job needs no naming.
 
         `kind` is the command that made it: mine, learn or subgroups, or None for any of them.
         """
-        if kind not in (None, *KINDS):
-            raise InputError(f"kind is {quoted(kind)}; choose from {listed(KINDS)}, or None")
-        row = chosen_row(self._store, kind, run_id, job)
+        if kind not in (None, *READERS):
+            raise InputError(f"kind is {quoted(kind)}; choose from {listed(READERS)}, or None")
+        row = chosen_row(self._store, kind, run, job)
         if row["kind"] == "mine":
             return Run.from_row(self._store, row)
         from ruleduck.handles.learning import ModelRun, SubgroupRun
@@ -80,17 +79,23 @@ class Results:
         return (ModelRun if row["kind"] == "learn" else SubgroupRun).from_row(self._store, row)
 
     def changes(
-        self, run_id: int | None = None, *, against: int | None = None, job: str | None = None
+        self, run: RunChoice = None, *, against: RunChoice = None, job: str | None = None
     ) -> Changes:
         """How a run, by default a job's latest, differs from another, by default the one before."""
-        return changes_of(self._store, chosen_row(self._store, "mine", run_id, job), against)
+        return changes_of(self._store, chosen_row(self._store, "mine", run, job), against)
 
-    def export(self, target: str | os.PathLike[str], **options: Any) -> Exported:
-        """Publish a job's latest run, or `run_id`, with the options of `ruleduck export`."""
+    def export(
+        self,
+        target: str | os.PathLike[str],
+        *,
+        run: RunChoice = None,
+        job: str | None = None,
+        **options: Any,
+    ) -> Exported:
+        """Publish a run, by default a job's latest, with the options of `ruleduck export`."""
         from ruleduck.publishing.exporting import publish
 
-        run = self.run(options.pop("run_id", None), job=options.pop("job", None))
-        return publish(run, Export.to(target, options))
+        return publish(self.run(run, job=job), Export.to(target, options))
 
     def prune(self, keep_runs: int, *, job: str | None = None, dry_run: bool = False) -> list[int]:
         """Delete all but the latest good runs of each job, or of one. Returns the deleted ids."""
@@ -111,3 +116,11 @@ class Results:
 def open_store(store: Place, *, lock_timeout: Number | None = None) -> Results:
     """The results that are kept in a DuckDB file, or in a connection's database."""
     return Results(store, lock_timeout=lock_timeout)
+
+
+def recommend(
+    store: Place, item: Any = (), *, run: RunChoice = None, job: str | None = None, **options: Any
+) -> Rows:
+    """`Run.recommend` for a stored run: by default, a job's latest."""
+    results = Results(store, lock_timeout=options.pop("lock_timeout", None))
+    return results.run(run, job=job).recommend(item, **options)

@@ -1,1 +1,1 @@
-"""Unattended runs: job files, and what changed between runs."""
+"""Unattended runs from a job file: load, mine or learn, export, and report."""

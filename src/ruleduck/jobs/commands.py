@@ -2,13 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from ruleduck.journal import Journal
+from ruleduck.learning.coding import read_examples
 from ruleduck.learning.settings import LearnSettings, SubgroupSettings
 from ruleduck.mining import mine
 from ruleduck.modelling import learn, subgroups
 from ruleduck.options import Options
 from ruleduck.settings.mining import Settings
+from ruleduck.sources.lines import open_lines
+from ruleduck.workspace import open_workspace
 
 
 @dataclass(frozen=True)
@@ -16,11 +21,20 @@ class Command:
     settings: type[Options]
     call: Callable[..., Any]
     """Takes a source and the settings as keywords, and returns a run."""
+    read: Callable[[Any, Any, Journal], object]
+    """Reads a source as `call` would, given the settings, and stores nothing."""
 
+
+def _read_lines(source: Any, settings: Settings, journal: Journal) -> None:
+    with open_workspace(settings) as workspace, open_lines(source, settings, workspace, journal):
+        pass
+
+
+_read_examples = partial(read_examples, is_class=None)
 
 COMMANDS = {
-    "mine": Command(Settings, mine),
-    "learn": Command(LearnSettings, learn),
-    "subgroups": Command(SubgroupSettings, subgroups),
+    "mine": Command(Settings, mine, _read_lines),
+    "learn": Command(LearnSettings, learn, _read_examples),
+    "subgroups": Command(SubgroupSettings, subgroups, _read_examples),
 }
 DEFAULT_COMMAND = "mine"

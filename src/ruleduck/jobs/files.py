@@ -13,6 +13,7 @@ from ruleduck.options import Options
 from ruleduck.publishing.targets import ExportSettings
 from ruleduck.session import blaming
 from ruleduck.settings.source import LoadSettings
+from ruleduck.synonyms import option_hint
 
 Table = dict[str, Any]
 
@@ -25,12 +26,13 @@ STEPS: dict[str, tuple[str, type[Options]]] = {
 
 def read_jobs(path: Path) -> dict[str, Table]:
     """Each job's keys, with the file's defaults under them, and each step as a list of tables."""
-    with blaming(f"cannot read {quoted(path)}"):
-        try:
-            document = tomllib.loads(path.read_text("utf-8-sig"), parse_float=Decimal)
-        except ValueError as error:
-            raise InputError(f"{quoted(path)} is not TOML in UTF-8: {error}") from None
+    document = _document(path)
     every_key = dict.fromkeys(key for command in COMMANDS for key in _keys_of(command))
+    for name, each in document.items():
+        if isinstance(each, dict) and name not in ("jobs", "job", *STEPS):
+            raise InputError(
+                f"{quoted(path)} has the table [{name}]; for a job, write [jobs.{name}]"
+            )
     defaults = _known(document, ["jobs", *every_key], quoted(path))
     jobs = defaults.pop("jobs", None)
     if (
@@ -44,6 +46,21 @@ def read_jobs(path: Path) -> dict[str, Table]:
     if shared := [each for each in reports if reports.count(each) > 1]:
         raise InputError(f"several jobs have the report {quoted(shared[0])}; give each its own")
     return read
+
+
+def _document(path: Path) -> Table:
+    with blaming(f"cannot read {quoted(path)}"):
+        try:
+            return tomllib.loads(path.read_text("utf-8-sig"), parse_float=Decimal)
+        except FileNotFoundError:
+            problem = "does not exist; give the job file first, and then any jobs' names"
+        except UnicodeDecodeError:
+            problem = (
+                "is not text in UTF-8; a job file is TOML, with a table such as [jobs.nightly]"
+            )
+        except tomllib.TOMLDecodeError as error:
+            problem = f"is not TOML: {error}"
+    raise InputError(f"{quoted(path)} {problem}")
 
 
 def option_names(settings: type[Options]) -> list[str]:
@@ -91,7 +108,7 @@ def _known(table: Mapping[str, Any], keys: Collection[str], owner: str) -> Table
         key = written.replace("-", "_")
         if key not in keys:
             raise InputError(
-                f"{owner} has the unknown key {quoted(written)}; {suggestion(key, keys)}"
+                f"{owner} has the unknown key {quoted(written)}; {option_hint(key, keys)}"
             )
         if key in found:
             raise InputError(f"{owner} has {quoted(written)} twice, in two spellings")

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -19,6 +20,7 @@ from ruleduck.settings.headings import FILES, RESOURCES
 from ruleduck.settings.resources import DEFAULT_STORE
 from ruleduck.settings.source import LoadSettings
 from ruleduck.sources import places
+from ruleduck.store.location import Store
 
 VARIABLE = re.compile(r"\$(\$?)\{(\w+)\}")
 
@@ -34,9 +36,13 @@ class Plan:
     exports: list[Export]
     report: Path | None
 
-    @property
+    @cached_property
     def settings(self) -> Any:
         return COMMANDS[self.command].settings.from_keywords(self.options)
+
+    @property
+    def store(self) -> Store:
+        return Store.at(self.settings.store, self.settings.lock_timeout)
 
 
 def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) -> Plan:

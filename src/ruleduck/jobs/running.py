@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from pathlib import Path
 
-from ruleduck.errors import InputError, quoted, suggestion
+from ruleduck.errors import InputError, LockedError, RuleduckError, quoted, suggestion
 from ruleduck.failures import explain
+from ruleduck.jobs.checking import check_job
 from ruleduck.jobs.commands import COMMANDS
 from ruleduck.jobs.files import read_jobs
 from ruleduck.jobs.plans import Plan, plan
@@ -19,12 +21,9 @@ from ruleduck.loading import Loaded, load
 from ruleduck.options import Names, Number, texts
 from ruleduck.publishing.exporting import publish
 from ruleduck.publishing.receipts import Superseded
-from ruleduck.publishing.targets import DATABASE, Exported
-from ruleduck.report.files import target_of
+from ruleduck.publishing.targets import Export, Exported
 from ruleduck.results.history import chosen_row
 from ruleduck.results.stored import StoredRun
-from ruleduck.sources import places
-from ruleduck.store.location import Store
 
 
 @dataclass
@@ -81,7 +80,7 @@ def run_jobs(
     overrides = {key: each for key, each in given.items() if each is not None}
 
     outcomes = [Outcome(name) for name in jobs if name in wanted or not wanted]
-    stores: set[str] = set()
+    loaded_stores: set[str] = set()
     owners: dict[str, str] = {}
     for outcome in outcomes:
         started = time.perf_counter()
@@ -90,7 +89,9 @@ def run_jobs(
             planned = plan(outcome.job, jobs[outcome.job], path.absolute().parent, overrides)
             _claim_files(planned, owners)
             if check:
-                _check(planned, stores)
+                journal = Journal()
+                outcome.notices = journal.notices
+                check_job(planned, loaded_stores, journal)
             else:
                 _run(planned, outcome)
         except Exception as error:
@@ -100,32 +101,54 @@ def run_jobs(
 
 
 def _run(planned: Plan, outcome: Outcome) -> None:
-    with _recording_failure(planned):
-        for source, options in planned.loads:
-            outcome.loaded += load(source, **options)
-    run = COMMANDS[planned.command].call(planned.source, **planned.options)
+    try:
+        with _recording_failure(planned):
+            for source, options in planned.loads:
+                outcome.loaded += load(source, **options)
+        run = COMMANDS[planned.command].call(planned.source, **planned.options)
+    except Exception as error:
+        if planned.report and not isinstance(error, LockedError):
+            with suppress(RuleduckError):  # The page of the last good run then says that it is old.
+                _report(planned, outcome)
+        raise
     outcome.status, outcome.notices = run.status, run.notices
     outcome.run_id, outcome.as_of = run.run_id, run.as_of
     outcome.n_baskets, outcome.n_rules = run.n_baskets, run.n_rules
 
-    for export in planned.exports:
+    # The page comes first, as it would take a failed export for a failed night.
+    steps = [partial(_report, planned)] if planned.report else []
+    for step in (*steps, *(partial(_export, planned, each) for each in planned.exports)):
         try:
-            with _recording_failure(planned), suppress(Superseded):  # That run exports itself.
-                outcome.exported.append(publish(_latest(planned), export, only_if_latest=True))
+            with _recording_failure(planned):
+                step(outcome)
         except Exception as error:
             outcome.fail(error)
-    if planned.report:
-        from ruleduck.report import pages  # Slow to load.
-
-        with _recording_failure(planned):
-            outcome.report = pages.write(_latest(planned), planned.report)
 
 
-def _latest(planned: Plan) -> StoredRun:
+def _report(planned: Plan, outcome: Outcome) -> None:
+    from ruleduck.report import pages  # Slow to load.
+
+    assert planned.report
+    latest = _latest(planned, outcome)
+    outcome.report = pages.write(latest, planned.report)
+    Journal().finished(f"Wrote the report of run {latest.run_id} to {outcome.report}.")
+
+
+def _export(planned: Plan, export: Export, outcome: Outcome) -> None:
+    with suppress(Superseded):  # That run exports itself.
+        outcome.exported.append(publish(_latest(planned, outcome), export, only_if_latest=True))
+
+
+def _latest(planned: Plan, outcome: Outcome) -> StoredRun:
     """What a job publishes, which after a backfill is not the run that it has just made."""
-    settings = planned.settings
-    store = Store.at(settings.store, settings.lock_timeout)
-    return StoredRun.from_row(store, chosen_row(store, planned.command, None, settings.job))
+    store = planned.store
+    latest = StoredRun.from_row(store, chosen_row(store, planned.command, None, outcome.job))
+    if outcome.run_id not in (None, latest.run_id) and not (outcome.report or outcome.exported):
+        Journal().notice(
+            f"Exports and reports are of the job's latest run, {latest.run_id}, "
+            f"and not of run {outcome.run_id}."
+        )
+    return latest
 
 
 @contextmanager
@@ -141,35 +164,8 @@ def _recording_failure(planned: Plan) -> Iterator[None]:
 def _claim_files(planned: Plan, owners: dict[str, str]) -> None:
     """A file holds the rules of one job."""
     job = planned.options["job"]
-    for name in (each.target for each in planned.exports if each.format != DATABASE):
+    for name in (each.target for each in planned.exports if each.path):
         if (owner := owners.setdefault(name, job)) != job:
             raise InputError(
                 f"job {quoted(owner)} exports to {quoted(name)} too; name another file"
             )
-
-
-def _check(planned: Plan, stores: set[str]) -> None:
-    """What can be known without opening anything. `stores` are those that loads will have made."""
-    stores.update(options["store"] for _, options in planned.loads)
-    written = [each.target for each in planned.exports if each.format != DATABASE]
-    Store.at(planned.options["store"], 0)
-    for name in (planned.options["store"], *written):
-        if not Path(name).parent.is_dir():
-            raise InputError(f"cannot write {quoted(name)}, as its folder does not exist")
-    if planned.report:
-        target_of(planned.report)
-    sources = [planned.source, *(source for source, _ in planned.loads)]
-    if places.is_file_name(planned.options.get("products")):
-        sources.append(planned.options["products"])
-    reads_on_spark = planned.options.get("engine") == "spark"  # It may be a folder.
-    for place in (*sources, *(each.target for each in planned.exports)):
-        if places.is_on_spark(place) or (place is planned.source and reads_on_spark):
-            continue
-        if places.is_url(place):
-            from ruleduck.sources.servers import Address
-
-            address = Address(str(place))
-            with address.blamed("use"):
-                address.engine(writes=place not in sources).dispose()
-        elif place in sources and str(place) not in stores:
-            places.files_of(place)

@@ -5,6 +5,7 @@ table's properties say that it is ruleduck's, and which export of each job it ho
 """
 
 import hashlib
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow.parquet as pq
@@ -14,7 +15,6 @@ from ruleduck.engines.spark_sessions import frame_of, is_connect, open_session, 
 from ruleduck.errors import InputError, quoted
 from ruleduck.publishing.extracts import Extracts
 from ruleduck.publishing.receipts import Receipts
-from ruleduck.publishing.targets import PREFIX
 from ruleduck.session import blaming
 from ruleduck.settings.resources import CATALOG
 
@@ -31,7 +31,6 @@ def publish(extracts: Extracts, receipts: Receipts) -> tuple[str, bool]:
     if named and settings.schema:
         raise InputError(f"{quoted(export.target)} names a schema already; leave --schema out")
     schema = [part for part in (settings.schema or named).split(".") if part]
-    prefix = PREFIX if settings.prefix is None else settings.prefix
     with (
         open_session(settings.master) as (spark, is_ours),
         blaming(f"cannot write to {quoted(export.target)}"),
@@ -43,7 +42,10 @@ def publish(extracts: Extracts, receipts: Receipts) -> tuple[str, bool]:
                 "set spark.sql.catalogImplementation to hive in spark-defaults.conf"
             )
         schema = schema or [spark.catalog.currentDatabase()]  # A bare name may be a temporary view.
-        tables = [_Table(spark, [*schema, prefix + view], view, extracts) for view in export.views]
+        tables = [
+            _Table(spark, [*schema, name], extracts.path(view), receipts)
+            for name, view in export.tables.items()
+        ]
         stale = [table for table in tables if not table.holds(receipts.content)]
         for table in stale:
             table.claim(receipts)
@@ -66,22 +68,19 @@ class _Table:
     """One that is not ruleduck's is refused here, before any table is written."""
 
     def __init__(
-        self, spark: "SparkSession", name: list[str], view: str, extracts: Extracts
+        self, spark: "SparkSession", name: list[str], rows: Path, receipts: Receipts
     ) -> None:
-        self._spark, self._path, self._job = spark, extracts.path(view), extracts.run.job
+        self._spark, self._path, self._job = spark, rows, receipts.run.job
         self._name = ".".join("`" + part.replace("`", "``") + "`" for part in name)
-        self._shown, self._may_replace = ".".join(name), extracts.export.settings.replace
+        self._shown = ".".join(name)
         self._entry = "ruleduck.job." + hashlib.sha256(self._job.encode()).hexdigest()[:16]
         self._columns = [each for each in pq.read_schema(self._path).names if each != "job"]
         self._properties: dict[str, str] = {}
         if spark.catalog.tableExists(self._name):
             found = dict(map(tuple, spark.sql(f"SHOW TBLPROPERTIES {self._name}").collect()))
             is_ours = found.get(COLUMNS) == ",".join(spark.table(self._name).columns)
-            if not is_ours and not self._may_replace:
-                raise InputError(
-                    f"table {quoted(self._shown)} exists, and is not as ruleduck wrote it; "
-                    "give another --prefix or --schema, or --replace to drop it with all its rows"
-                )
+            if not is_ours:
+                receipts.check_foreign_table(self._shown)
             self._properties = found if is_ours else {}
 
     def holds(self, content: str) -> bool:
@@ -91,14 +90,8 @@ class _Table:
         return bool(rows.count() == pq.read_metadata(self._path).num_rows)
 
     def claim(self, receipts: Receipts) -> None:
-        """A job of the same name in another store may have put its rows here."""
         present = self._properties.get(self._entry) or None
-        if present and not self._may_replace and not receipts.of(present):
-            raise InputError(
-                f"table {quoted(self._shown)} has rows of a job {quoted(self._job)} from another "
-                "store; rename the job, or give another --prefix or --schema, or --replace"
-            )
-        receipts.add(CATALOG + self._shown, receipts.content, present)
+        receipts.claim_table(self._shown, CATALOG + self._shown, present)
 
     def replace(self, content: str) -> None:
         spark, name, columns = self._spark, self._name, ",".join([*self._columns, "job"])

@@ -4,7 +4,6 @@ A job's rows are deleted and inserted in one transaction. The tables themselves 
 their grants, their indexes, the views on them, and the rows of other jobs.
 """
 
-import math
 from contextlib import suppress
 from typing import Any
 
@@ -12,35 +11,32 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
-from ruleduck.errors import InputError, quoted
+from ruleduck.errors import InputError
 from ruleduck.publishing.extracts import Extracts
+from ruleduck.publishing.inserts import insert
 from ruleduck.publishing.receipts import Receipts
-from ruleduck.publishing.targets import PREFIX
 from ruleduck.sources.servers import Address
 from ruleduck.store.writer import now
 
 LEDGER = "ruleduck_exports"
-WITH_INFINITY = ("postgresql", "sqlite")
 
 
 def publish(extracts: Extracts, receipts: Receipts) -> tuple[str, bool]:
     """The address as it may be shown, and False if the tables have this export already."""
-    export, address = extracts.export, Address(extracts.export.target)
-    prefix = PREFIX if export.settings.prefix is None else export.settings.prefix
+    address = Address(extracts.export.target)
     with address.blamed("write"), address.engine(writes=True).connect() as connection:
-        target = _Target(connection, extracts, {prefix + view: view for view in export.views})
-        if target.holds(receipts.content):
+        target = _Target(connection, extracts, receipts)
+        if target.is_up_to_date():
             return address.public, False
-        target.claim(receipts, address.public)
-        target.replace(receipts)
+        target.claim(address.public)
+        target.replace()
     return address.public, True
 
 
 class _Target:
-    def __init__(
-        self, connection: sa.Connection, extracts: Extracts, views: dict[str, str]
-    ) -> None:
-        self._connection, self._extracts, self._views = connection, extracts, views
+    def __init__(self, connection: sa.Connection, extracts: Extracts, receipts: Receipts) -> None:
+        self._connection, self._extracts, self._receipts = connection, extracts, receipts
+        self._views = extracts.export.tables
         self._settings, self._job = extracts.export.settings, extracts.run.job
         self._metadata = sa.MetaData(schema=self._settings.schema)
         # What each table was last given for each job. It also says which tables are ours.
@@ -57,33 +53,24 @@ class _Target:
             sa.Column("exported_at", sa.DateTime),
         )
 
-    def holds(self, content: str) -> bool:
+    def is_up_to_date(self) -> bool:
         for name in self._views:
-            entries = [each for each in self._entries(name) if each.job == self._job]
-            if not entries or entries[0].content != content:
+            entry = self._own_entry(name)
+            if entry is None or entry.content != self._receipts.content:
                 return False
             table = sa.table(name, sa.column("job"), schema=self._settings.schema)
             n_rows = sa.select(sa.func.count()).where(table.c.job == self._job)
-            if self._connection.scalar(n_rows) != entries[0].n_rows:
+            if self._connection.scalar(n_rows) != entry.n_rows:
                 return False
         return True
 
-    def claim(self, receipts: Receipts, address: str) -> None:
-        """A job of the same name in another store may have put its rows here."""
+    def claim(self, address: str) -> None:
         for name in self._views:
-            entries = [each for each in self._entries(name) if each.job == self._job]
-            present = entries[0].content if entries else None
-            if present and not self._settings.replace and not receipts.of(present):
-                raise InputError(
-                    f"table {quoted(name)} has rows of a job {quoted(self._job)} from another "
-                    "store; rename the job, or give another --prefix or --schema, or --replace"
-                )
-            receipts.add(
-                f"{address} {self._settings.schema or ''} {name}", receipts.content, present
-            )
+            entry, target = self._own_entry(name), f"{address} {self._settings.schema or ''} {name}"
+            self._receipts.claim_table(name, target, entry.content if entry else None)
 
-    def replace(self, receipts: Receipts) -> None:
-        connection, ledger, run = self._connection, self._ledger, self._extracts.run
+    def replace(self) -> None:
+        connection, ledger, receipts = self._connection, self._ledger, self._receipts
         connection.rollback()  # Reading the store may take a while.
         tables = {view: self._table(name, view) for name, view in self._views.items()}
         for table in tables.values():  # Refuse before anything is made.
@@ -98,8 +85,8 @@ class _Target:
             entry = {"table_name": table.name, "job": self._job}
             connection.execute(ledger.delete().filter_by(**entry))
             facts = {
-                "run_id": run.run_id,
-                "as_of": run.as_of,
+                "run_id": receipts.run.run_id,
+                "as_of": receipts.run.as_of,
                 "n_rows": pq.read_metadata(self._extracts.path(view)).num_rows,
                 "column_names": ",".join(table.columns.keys()),
                 "exported_at": now(),
@@ -110,8 +97,7 @@ class _Target:
             table.create(connection)
         for view, table in tables.items():
             connection.execute(table.delete().where(table.c.job == self._job))
-            for rows in self._extracts.batches(view, lists_as_text=True):
-                connection.execute(table.insert(), self._storable(rows))
+            insert(connection, table, self._extracts.plain_rows(view))
         ours = ledger.c.table_name.in_(self._views), ledger.c.job == self._job
         connection.execute(ledger.update().where(*ours).values(content=receipts.content))
         connection.commit()
@@ -134,13 +120,12 @@ class _Target:
         """Whether it is there already, with these columns. One that is not ours is refused."""
         present = self._columns(table.name)
         if present and not self._entries(table.name):
-            if not self._settings.replace:
-                raise InputError(
-                    f"table {quoted(table.fullname)} exists, and is not as ruleduck wrote it; "
-                    "give another --prefix or --schema, or --replace"
-                )
+            self._receipts.check_foreign_table(table.fullname)
             return False
         return present == table.columns.keys()
+
+    def _own_entry(self, name: str) -> sa.Row[Any] | None:
+        return next((each for each in self._entries(name) if each.job == self._job), None)
 
     def _entries(self, name: str) -> list[sa.Row[Any]]:
         """None if the table has since been dropped, or given other columns."""
@@ -162,13 +147,6 @@ class _Target:
         schema = pq.read_schema(self._extracts.path(view))
         columns = (sa.Column(field.name, _column_type(field)) for field in schema)
         return sa.Table(name, self._metadata, *columns)
-
-    def _storable(self, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        if self._connection.dialect.name in WITH_INFINITY:
-            return rows
-        return [
-            {key: None if each == math.inf else each for key, each in row.items()} for row in rows
-        ]
 
 
 def _column_type(field: pa.Field) -> Any:

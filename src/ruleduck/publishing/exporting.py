@@ -9,9 +9,10 @@ from ruleduck.journal import Journal
 from ruleduck.publishing import files
 from ruleduck.publishing.extracts import Extracts
 from ruleduck.publishing.receipts import Receipts
-from ruleduck.publishing.targets import DATABASE, FLAT_FORMATS, Export, Exported
+from ruleduck.publishing.targets import Export, Exported
 from ruleduck.results.stored import StoredRun
 from ruleduck.scratch import scratch_folder
+from ruleduck.settings.formats import FLAT_FORMATS
 
 
 def publish(run: StoredRun, export: Export, only_if_latest: bool = False) -> Exported:
@@ -19,22 +20,21 @@ def publish(run: StoredRun, export: Export, only_if_latest: bool = False) -> Exp
     settings, journal = export.settings, Journal()
     facts = [run.run_id, run.started_at, export.format, export.views, settings.filters("rules")]
     content = hashlib.sha256(json.dumps(facts, default=str).encode()).hexdigest()[:32]
-    receipts = Receipts(run, content, only_if_latest)
+    receipts = Receipts(run, content, only_if_latest, settings.replace)
     journal.starting("Exporting")
     with scratch_folder() as folder:
         extracts = Extracts(run, export, folder)
-        if export.is_for_spark:
+        if path := export.path:
+            write = partial(_write_file, extracts)
+            name, is_written = str(path), files.publish(receipts, path, write)
+        elif export.is_for_spark:
             from ruleduck.publishing import catalogs
 
             name, is_written = catalogs.publish(extracts, receipts)
-        elif export.format == DATABASE:
+        else:
             from ruleduck.publishing import databases
 
             name, is_written = databases.publish(extracts, receipts)
-        else:
-            path = Path(export.target).expanduser()
-            write = partial(_write_file, extracts)
-            name, is_written = str(path), files.publish(receipts, path, write, settings.replace)
     journal.finished(
         f"Exported run {run.run_id} to {name}."
         if is_written

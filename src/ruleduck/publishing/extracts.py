@@ -1,9 +1,9 @@
 """A run's rows, taken out of the store so that a slow target does not keep it locked."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from ruleduck.publishing.targets import Export
 from ruleduck.results.rows import Patterns, Query, Rows
 from ruleduck.results.stored import StoredRun
-from ruleduck.session import Session
+from ruleduck.session import Connection, Session
 from ruleduck.sources.grids import path_literal
 from ruleduck.store.filters import ItemsetFilter, RuleFilter
 from ruleduck.templates import render
@@ -40,24 +40,27 @@ class Extracts:
             self.rows(view).write(path)
         return path
 
-    def batches(self, view: str, lists_as_text: bool = False) -> Iterator[list[dict[str, Any]]]:
+    def batches(self, view: str, columns: Sequence[str]) -> Iterator[list[dict[str, Any]]]:
         with pq.ParquetFile(self.path(view)) as file:
-            lists = [
-                each.name for each in file.schema_arrow if each.type.num_fields and lists_as_text
-            ]
-            for batch in file.iter_batches(BATCH_ROWS):
-                rows = batch.to_pylist()
-                for row in rows:
-                    for name in lists:
-                        row[name] = _as_json(row[name])
-                yield rows
+            for batch in file.iter_batches(BATCH_ROWS, columns=columns):
+                yield batch.to_pylist()
+
+    def plain_rows(self, view: str) -> Iterator[list[tuple[Any, ...]]]:
+        """In batches, with each list as JSON text, for targets that have no lists."""
+        columns = {each.name: each.type.num_fields for each in pq.read_schema(self.path(view))}
+        sql = render("read/without_lists", rows=self._table(view), columns=columns)
+        with self._connected() as connection:
+            yield from iter(partial(connection.execute(sql).fetchmany, BATCH_ROWS), [])
 
     @contextmanager
     def _rule_items(self) -> Iterator[Query]:
         """The view's own definition, over the chosen rules of any run."""
-        rules = f"read_parquet({path_literal(self.path('rules'))})"
-        with duckdb.connect(config={"temp_directory": str(self.folder)}) as connection:
-            yield Session(connection), render("views/rule_items", rules=rules), {}
+        sql = render("views/rule_items", rules=self._table("rules"))
+        with self._connected() as connection:
+            yield Session(connection), sql, {}
 
+    def _table(self, view: str) -> str:
+        return f"read_parquet({path_literal(self.path(view))})"
 
-_as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+    def _connected(self) -> Connection:
+        return duckdb.connect(config={"temp_directory": str(self.folder)})

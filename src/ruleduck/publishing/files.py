@@ -2,39 +2,30 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.publishing.receipts import Receipts
-from ruleduck.scratch import put_in_place, scratch_folder
 from ruleduck.session import blaming
-from ruleduck.store.export import refuse_database
+from ruleduck.store.outputs import replaceable, replacing
 
 
-def publish(
-    receipts: Receipts, path: Path, write: Callable[[Path], None], replaces_any: bool
-) -> bool:
+def publish(receipts: Receipts, path: Path, write: Callable[[Path], None]) -> bool:
     """False if the file has this very export already."""
+    target = replaceable(path)
     with blaming(f"cannot write {quoted(path)}"):
-        target = path.resolve()
-        if not target.parent.is_dir():
-            raise InputError(f"cannot write {quoted(path)}, as its folder does not exist")
-        if target.exists() and not target.is_file():
-            raise InputError(f"{quoted(path)} is not a plain file, so it cannot be replaced")
-        refuse_database(target)
         present = _digest(target) if target.exists() else None
-        # By name and digest, so that a folder can be moved with its store and its exports.
-        known = [row for row in receipts.of(present) if Path(row["target"]).name == target.name]
-        if any(row["content"] == receipts.content for row in known):
-            return False
-        if present and not replaces_any:
-            _check_owner(path, {row["job"] for row in known}, receipts.run.job)
-        with scratch_folder(target.parent) as folder:
-            draft = folder / "draft"
-            write(draft)
-            receipts.add(str(target), _digest(draft), present)
-            with receipts.while_current():
-                put_in_place(draft, target)
+    # By name and digest, so that a folder can be moved with its store and its exports.
+    known = [row for row in receipts.of(present) if Path(row["target"]).name == target.name]
+    if any(row["content"] == receipts.content for row in known):
+        return False
+    if present and not receipts.replaces_any:
+        _check_owner(path, {row["job"] for row in known}, receipts.run.job)
+    with ExitStack() as until_replaced, replacing(path) as draft:
+        write(draft)
+        receipts.add(str(target), _digest(draft), present)
+        until_replaced.enter_context(receipts.while_current())
     return True
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from itertools import chain
@@ -10,13 +10,23 @@ from pathlib import Path
 from typing import Any, TextIO
 from xml.sax.saxutils import quoteattr
 
-from ruleduck.errors import InputError, quoted, suggestion
+from ruleduck.errors import InputError, quoted
 from ruleduck.publishing.extracts import Extracts
+from ruleduck.results.names import segment_of
 from ruleduck.results.stored import rows_of
 
 NAMESPACE = "http://www.dmg.org/PMML-4_4"
 FIELDS = {"transaction": "group", "item": "active"}
 MEASURES = ("support", "confidence", "lift", "leverage")
+SIDES = ("antecedent", "consequent")
+COLUMNS = (
+    *("segment", "rule_id", *MEASURES),
+    *(side + part for side in SIDES for part in ("", "_labels", "_count")),
+)
+# For the many rules, which have only numbers and a hash, and so need no escapes.
+RULE = (
+    "<AssociationRule" + "".join(f' {name}="{{}}"' for name in ("id", *SIDES, *MEASURES)) + "/>\n"
+)
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -29,7 +39,7 @@ class _Model:
         self.rules: list[tuple[Any, ...]] = []
 
     def add(self, rule: dict[str, Any]) -> None:
-        sides = (self._itemset(rule, side) for side in ("antecedent", "consequent"))
+        sides = (self._itemset(rule, side) for side in SIDES)
         self.rules.append((rule["rule_id"], *sides, *(rule[name] for name in MEASURES)))
 
     def _itemset(self, rule: dict[str, Any], side: str) -> int:
@@ -40,28 +50,28 @@ class _Model:
 
 class _Document:
     def __init__(self, file: TextIO) -> None:
-        self._file = file
+        self.file = file
 
     def leaf(self, tag: str, **attributes: object) -> None:
-        self._file.write(f"<{tag}{_spelled(attributes)}/>\n")
+        self.file.write(f"<{tag}{_spelled(attributes)}/>\n")
 
     @contextmanager
     def within(self, tag: str, **attributes: object) -> Iterator[None]:
-        self._file.write(f"<{tag}{_spelled(attributes)}>\n")
+        self.file.write(f"<{tag}{_spelled(attributes)}>\n")
         yield
-        self._file.write(f"</{tag}>\n")
+        self.file.write(f"</{tag}>\n")
 
 
 def write(extracts: Extracts, path: Path) -> None:
     run, wanted = extracts.run, extracts.export.settings.segment
     models: dict[str | None, _Model] = defaultdict(_Model)
-    for rule in chain.from_iterable(extracts.batches("rules")):
+    for rule in chain.from_iterable(extracts.batches("rules", COLUMNS)):
         models[rule["segment"]].add(rule)
-    every = rows_of(run, "segments", "segment_id")
-    segments = [each for each in every if wanted in (None, each["segment"])]
-    if wanted is not None and not segments:
-        names = [each["segment"] for each in every if each["segment"]]
-        raise InputError(f"the run has no segment {quoted(wanted)}; {suggestion(wanted, names)}")
+    if wanted is None:
+        segments = list(iter(rows_of(run, "segments", "segment_id")))
+    else:
+        with run.location.reading() as store:
+            segments = [segment_of(store, run.run_id, wanted)]
 
     with path.open("w", encoding="utf-8") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
@@ -106,9 +116,7 @@ def _write_model(
             ):
                 for each in items:
                     xml.leaf("ItemRef", itemRef=each)
-        names: Sequence[str] = ("id", "antecedent", "consequent", *MEASURES)
-        for rule in model.rules:
-            xml.leaf("AssociationRule", **dict(zip(names, rule, strict=True)))
+        xml.file.writelines(RULE.format(*rule) for rule in model.rules)
 
 
 def _spelled(attributes: dict[str, object]) -> str:

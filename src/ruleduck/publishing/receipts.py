@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from ruleduck.errors import InputError, quoted
 from ruleduck.results.stored import StoredRun
 from ruleduck.store.writer import insert_rows, now
 
@@ -21,6 +22,7 @@ class Receipts:
     content: str
     """The same for the same run, format and filters."""
     only_if_latest: bool
+    replaces_any: bool
 
     def of(self, digest: str | None) -> list[dict[str, Any]]:
         with self.run.location.reading() as opened:
@@ -38,6 +40,22 @@ class Receipts:
             )
             row = {**owner, "digest": digest, "content": self.content, "exported_at": now()}
             insert_rows(opened, "exports", [row])
+
+    def claim_table(self, name: str, target: str, present: str | None) -> None:
+        """`present` is the table's content for this job, which another store may have put there."""
+        if present and not self.replaces_any and not self.of(present):
+            raise InputError(
+                f"table {quoted(name)} has rows of a job {quoted(self.run.job)} from another "
+                "store; rename the job, or give another --prefix or --schema, or --replace"
+            )
+        self.add(target, self.content, present)
+
+    def check_foreign_table(self, name: str) -> None:
+        if not self.replaces_any:
+            raise InputError(
+                f"table {quoted(name)} exists, and is not as ruleduck wrote it; "
+                "give another --prefix or --schema, or --replace to drop it with all its rows"
+            )
 
     @contextmanager
     def while_current(self) -> Iterator[None]:

@@ -1,21 +1,19 @@
 """What to publish, and where."""
 
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
-from ruleduck.errors import InputError, listed, quoted
+from ruleduck.errors import InputError
 from ruleduck.options import flag_name, one_of, option, switch, text, unicode
+from ruleduck.settings.formats import EXPORT_FORMATS, format_named
 from ruleduck.settings.headings import OUTPUT, RESOURCES
 from ruleduck.settings.resources import CATALOG, MASTER_HELP
 from ruleduck.store.filters import ItemsetFilter, RuleFilter
 
 TARGET = "Target"
-FLAT_FORMATS = ("parquet", "csv", "json", "jsonl")
-FORMATS = (*FLAT_FORMATS, "xlsx", "pmml")
 VIEWS = ("rules", "rule_items", "itemsets")
 DATABASE = "database"
 PREFIX = "ruleduck_"
@@ -26,7 +24,10 @@ class ExportSettings(RuleFilter):
     """The filters choose the rules. Those that itemsets have too choose the itemsets."""
 
     format: str | None = option(
-        one_of(*FORMATS), "NAME", f"If a file's name does not say: {', '.join(FORMATS)}.", OUTPUT
+        one_of(*EXPORT_FORMATS),
+        "NAME",
+        f"If a file's name does not say: {', '.join(EXPORT_FORMATS)}.",
+        OUTPUT,
     )
     view: str | None = option(
         one_of(*VIEWS), "NAME", f"Only this one of {', '.join(VIEWS)}.", TARGET
@@ -61,14 +62,8 @@ class Export:
         if "://" in target:
             format, unused = DATABASE, ["format"]
         else:
-            format = settings.format or Path(target).suffix.lower().removeprefix(".")
+            format = settings.format or format_named(target, EXPORT_FORMATS)
             unused = ["schema", "prefix", *["view"] * (format == "pmml")]
-            if format not in FORMATS:
-                shown = re.sub(r"(?s)(?<=\w\w):.*@", "...", target)  # A mistyped URL.
-                raise InputError(
-                    f"cannot tell a format from the name {quoted(shown)}; "
-                    f"give a URL, or --format, one of {listed(FORMATS)}"
-                )
         for name in unused:
             if getattr(settings, name) is not None:
                 raise InputError(f"{flag_name(name)} does not apply to a {format} export")
@@ -76,6 +71,17 @@ class Export:
         if settings.master and not export.is_for_spark:
             raise InputError(f"--master applies only to an export to {CATALOG}")
         return export
+
+    @property
+    def path(self) -> Path | None:
+        """The file, unless the target is a database."""
+        return None if self.format == DATABASE else Path(self.target).expanduser()
+
+    @property
+    def tables(self) -> dict[str, str]:
+        """The view that each table of a database is to hold."""
+        prefix = PREFIX if self.settings.prefix is None else self.settings.prefix
+        return {prefix + view: view for view in self.views}
 
     @property
     def is_for_spark(self) -> bool:

@@ -38,9 +38,8 @@ def write(extracts: Extracts, path: Path) -> None:
     try:
         with xlsxwriter.Workbook(str(path), options) as book:
             for view in views:
-                rows = chain.from_iterable(extracts.batches(view, lists_as_text=True))
                 columns = pq.read_schema(extracts.path(view)).names
-                _sheet(book, view, columns, (row.values() for row in rows))
+                _sheet(book, view, columns, chain.from_iterable(extracts.plain_rows(view)))
             _sheet(book, "run", ["name", "value"], facts.items())
     except xlsxwriter.exceptions.FileCreateError as error:
         raise OSError(str(error)) from error
@@ -54,12 +53,13 @@ def _sheet(book: Any, name: str, columns: Sequence[str], rows: Iterable[Iterable
     sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
     for line, row in enumerate(rows, 1):
         for place, value in enumerate(row):
-            if isinstance(value, bool):
-                sheet.write_boolean(line, place, value)
-            elif isinstance(value, int | float) and not math.isinf(value):
+            kind = type(value)
+            if kind is int or (kind is float and value != math.inf):
                 sheet.write_number(line, place, value)
+            elif kind is bool:
+                sheet.write_boolean(line, place, value)
             elif value is not None:
-                _write_text(sheet, line, place, "Infinity" if value == math.inf else str(value))
+                _write_text(sheet, line, place, "Infinity" if kind is float else str(value))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, line, len(columns) - 1)
 
@@ -70,9 +70,8 @@ def _write_text(sheet: Any, line: int, place: int, text: str) -> None:
             f"a cell holds {MOST_CHARACTERS:,} characters, and one would need {len(text):,}; "
             "export to Parquet"
         )
-    if text.startswith("<r>") and text.endswith(
-        "</r>"
-    ):  # XlsxWriter would take it for its own XML.
+    # XlsxWriter would take this for its own XML.
+    if text.startswith("<r>") and text.endswith("</r>"):
         sheet.write_rich_string(line, place, text[:1], text[1:2], text[2:])
     else:
         sheet.write_string(line, place, text)

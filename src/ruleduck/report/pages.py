@@ -15,15 +15,18 @@ from ruleduck.options import flag_name, text
 from ruleduck.report import mining_page, target_pages, words
 from ruleduck.report.disclosure import disclosed, source_name
 from ruleduck.report.figures import Json
-from ruleduck.report.files import save, target_of
 from ruleduck.report.findings import Findings, segment_name
 from ruleduck.report.targets import ModelFindings, SubgroupFindings
 from ruleduck.results.best import first_screen
 from ruleduck.results.rows import Patterns
 from ruleduck.results.stored import StoredRun, rows_of
 from ruleduck.settings.mining import INCIDENTAL
+from ruleduck.settings.resources import DEFAULT_JOB
 from ruleduck.sources.places import OWN_DATABASE
 from ruleduck.store.filters import RuleFilter
+from ruleduck.store.location import OpenStore
+from ruleduck.store.outputs import replaceable, replacing
+from ruleduck.templates import render
 
 SUMMARY_ROWS = 10
 
@@ -54,8 +57,19 @@ def write(
     title: str | None = None,
     segment: str | None = None,
 ) -> Path:
-    path = target_of(output)
-    save(page(run, title, segment), path)
+    path = path_of(output)
+    html = page(run, title, segment)
+    with replacing(path) as draft:
+        draft.write_text(html, encoding="utf-8", errors="replace")
+    return path
+
+
+def path_of(output: str | os.PathLike[str]) -> Path:
+    """Only a page's name will do, so that a slip cannot replace the data."""
+    path = Path(os.path.expanduser(output))  # noqa: PTH111 (Path raises for an unknown user)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"the report's name is {quoted(output)}; it must end in .html")
+    replaceable(path)
     return path
 
 
@@ -75,6 +89,7 @@ def page(run: StoredRun, title: str | None, segment: str | None) -> str:
         else:
             variables = target_pages.subgroup_content(SubgroupFindings(run))
         variables["left_out"] = list(iter(rows_of(run, "left_out", "reason")))
+        variables["failures"] = _failures_since(run, opened)
     plots = variables["plots"]
     data["plots"] = {name: [vars(plot) for _, plot in each] for name, each in plots.items()}
     variables["plots"] = {name: [label for label, _ in each] for name, each in plots.items()}
@@ -113,7 +128,17 @@ def summary(run: StoredRun) -> str:
     else:
         found = SubgroupFindings(run)
         variables = {"rows": found.subgroups[:SUMMARY_ROWS], "search": found.search}
+    place = run.location.place
+    variables["store"] = place.name if isinstance(place, Path) else None
     return _environment.render_template("summary.html", run=_facts(run), **variables)
+
+
+def _failures_since(run: StoredRun, store: OpenStore) -> list[str]:
+    """Their days, and not their errors, which name files. The default job is for trying things."""
+    if run.job == DEFAULT_JOB:
+        return []
+    rows = store.session.rows(render("report/failures", schema=store.schema), run_id=run.run_id)
+    return [words.day(row["started_at"]) for row in rows]
 
 
 def _facts(run: StoredRun) -> Json:
@@ -130,6 +155,6 @@ def _facts(run: StoredRun) -> Json:
     return facts | {
         "notices": notices,
         "source": name if isinstance(source, str | Path) else "a database",
-        "finished_at": f"{run.finished_at.day} {run.finished_at:%B %Y}",
+        "finished_at": words.day(run.finished_at),
         "settings": {name: each for name, each in run.settings.items() if name not in unseen},
     }

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 
 from ruleduck.errors import counted
 from ruleduck.report import figures
@@ -66,11 +67,17 @@ def matrix(found: Findings) -> Plot | None:
     if not wide:
         return None
     cells = {(p["item"], p["other"]): p for p in found.pairs(wide, wide, len(wide))}
+    rows = [
+        (*map(found.label, ends), percent(p["confidence"]), times(p["lift"]), f"{p['count']:,}")
+        for ends in product(wide, wide)
+        if (p := cells.get(ends))
+    ]
     return Plot(
         _matrix(found, wide, cells, is_narrow=False),
         "These are the items of the pairs that most exceed chance. An empty cell is a pair that "
         + ("is too rare to have been kept" if found.is_complete else "the run did not keep")
         + (", or an item with its own group." if found.mixes_levels else "."),
+        [("Baskets with", "Also have", "How often", "Lift", "Baskets"), *rows],
         narrow=_matrix(found, narrow, cells, is_narrow=True),
     )
 

@@ -4,6 +4,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable
+from datetime import date
 
 LONGEST_NAME = 200
 # Controls, and the marks with which a name could end the isolation of its writing direction.
@@ -37,6 +38,10 @@ def amount(value: float | None) -> str:
     if value is None:
         return "?"
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def day(when: date) -> str:
+    return f"{when.day} {when:%B %Y}"
 
 
 def clipped(name: object, most: int = LONGEST_NAME) -> str:

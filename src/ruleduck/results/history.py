@@ -1,17 +1,52 @@
 """Finds the runs that `--run`, `--job` and `--against` mean."""
 
+from datetime import date
+
 from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.results.changes import Changes
 from ruleduck.results.rows import stored_rows
+from ruleduck.settings.dates import day
 from ruleduck.store import retention
 from ruleduck.store.location import Store
 from ruleduck.store.retention import RunRow
 from ruleduck.tracking.baselines import last_apart
 
+RunChoice = int | date | str | None
+"""A run's id or its `as_of`, or the text of either. None is a job's latest."""
 
-def chosen_row(store: Store, kind: str | None, run_id: int | None, job: str | None) -> RunRow:
-    """A run by its id, or else a job's latest. A kind is named after its command; None is any."""
-    return _latest(store, kind, job) if run_id is None else _numbered(store, kind, run_id, job)
+READERS = {"mine": "rules", "learn": "model", "subgroups": "report"}
+"""The kinds of run, each named after its command, and a command that shows one."""
+
+
+def chosen_row(store: Store, kind: str | None, run: RunChoice, job: str | None) -> RunRow:
+    """With no `kind`, it is of any. With only one job, `job` is not needed."""
+    if run is None:
+        return _latest(store, kind, job)
+    if isinstance(choice := _parsed(run, "--run"), date):
+        return _dated(store, _latest(store, kind or "mine", job), choice)
+    return _numbered(store, kind, choice, job)
+
+
+def _parsed(run: object, flag: str) -> int | date:
+    if str(run).isdecimal():
+        return int(str(run))
+    try:
+        return day(run)
+    except ValueError:
+        raise InputError(
+            f"{flag} is {quoted(run)}; it must be a run's id, or a date such as 2026-03-31"
+        ) from None
+
+
+def _dated(store: Store, sibling: RunRow, as_of: date) -> RunRow:
+    """Of the job of `sibling`. If the day was mined again, it is the last time."""
+    with store.reading() as opened:
+        runs = retention.good_runs(opened, sibling["job"], sibling["kind"])
+    if found := [each for each in runs if each["as_of"] == as_of]:
+        return found[0]
+    days = dict.fromkeys(each["as_of"] for each in runs if each["as_of"])
+    hint = f"it has {listed(days, 5)}" if days else "only runs with --time have a date"
+    raise InputError(f"job {quoted(sibling['job'])} has no run as of {as_of}; {hint}")
 
 
 def _numbered(store: Store, kind: str | None, run_id: int, job: str | None) -> RunRow:
@@ -33,8 +68,11 @@ def _latest(store: Store, kind: str | None, job: str | None) -> RunRow:
     if not rows:
         raise InputError(f"{store.name} has no results yet; run `ruleduck {kind or 'mine'}` first")
     if not latest:
-        others = " and ".join(sorted({f"`ruleduck {row['kind']}`" for row in rows}))
-        raise InputError(f"{store.name} has results only of {others}; run `ruleduck {kind}` first")
+        other = rows[-1]["kind"]
+        raise InputError(
+            f"{store.name} has no run of `ruleduck {kind}`; "
+            f"`ruleduck {READERS[other]}` shows its run of `ruleduck {other}`"
+        )
     if job is None and len(latest) > 1:
         raise InputError(f"{store.name} has several jobs; give --job, one of {listed(latest)}")
     if job is not None and job not in latest:
@@ -42,14 +80,16 @@ def _latest(store: Store, kind: str | None, job: str | None) -> RunRow:
     return next(iter(latest.values())) if job is None else latest[job]
 
 
-def changes_of(store: Store, run: RunRow, against: int | None = None) -> Changes:
+def changes_of(store: Store, run: RunRow, against: RunChoice = None) -> Changes:
     """How a mining run differs from another, by default its job's one before."""
     if against is None:
         with store.reading() as opened:
             runs = retention.good_runs(opened, run["job"], "mine")
         others = runs[[each["run_id"] for each in runs].index(run["run_id"]) + 1 :]
+    elif isinstance(choice := _parsed(against, "--against"), date):
+        others = [_dated(store, run, choice)]
     else:
-        others = [_numbered(store, "mine", against, None)]
+        others = [_numbered(store, "mine", choice, None)]
     if not others:
         raise InputError(
             f"job {quoted(run['job'])} has no run before run {run['run_id']} to compare it "
