@@ -1,6 +1,16 @@
-{# In: a run's items. Out: the stored id of each, in the same order. #}
-SELECT item_id
+{# In: a run's items. Out: each with its stored id, in the same order. Those that the store has not
+   seen get the next ids. #}
+SELECT
+    coalesce(
+        old.item_id,
+        (SELECT count(*) FROM {{ schema }}.stored_items) + dense_rank() OVER (
+            PARTITION BY old.item_id IS NULL ORDER BY new.item COLLATE "binary" ASC, new.label COLLATE "binary" ASC
+        )
+    ) AS item_id,
+    new.item,
+    new.label,
+    old.item_id IS NULL AS is_new
 FROM ruleduck_items AS new
-JOIN {{ schema }}.stored_items AS old
+LEFT JOIN {{ schema }}.stored_items AS old
     ON old.item = new.item COLLATE "binary" AND old.label = new.label COLLATE "binary"
 ORDER BY place ASC

@@ -4,7 +4,7 @@
    A run that lacks a rule may still have its counts, among its itemsets or its recounts. #}
 {% import "views/completeness.sql" as completeness %}
 {% import "views/names.sql" as naming %}
-{% set prefix, untested = "", true %}
+{% set prefix, untested, all_named = "", true, true %}
 {% set rule_rows = "(FROM stored_rules " ~ among ~ ")" %}
 {% set itemset_rows = "(FROM stored_itemsets " ~ among ~ ")" %}
 {% set sides = (("", "is_present"), ("earlier_", "was_present")) %}

@@ -9,8 +9,8 @@ SELECT
     job,
     run_id,
     segment,
-    {{ names.rule_id(prefix) }} AS rule_id,
-    {{ names.rule(prefix) }} AS rule,
+    {{ names.rule_id(prefix, all_named is defined and "antecedent_key") }} AS rule_id,
+    {{ names.rule(prefix, all_named is defined and "antecedent_text") }} AS rule,
     {{ names.of(prefix, "antecedent_ids") }} AS antecedent,
     {{ names.of(prefix, "consequent_ids") }} AS consequent,
     count,
@@ -18,6 +18,7 @@ SELECT
     consequent_count,
     n_baskets,
     * EXCLUDE (job, run_id, segment, count, antecedent_count, consequent_count, n_baskets,
+        {{ "antecedent_text, antecedent_key," if all_named is defined }}
         revenue, customers, top_customer_count, anonymous_count, expected_count),
     revenue,
     customers,

@@ -9,13 +9,20 @@ list_select((SELECT list({{ text }} ORDER BY item_id ASC) FROM {{ prefix }}store
 list_aggregate({{ of(prefix, ids, text) }}, 'string_agg', '{{ separator }}')
 {%- endmacro %}
 
-{# These two read the columns antecedent_ids and consequent_ids. #}
-{% macro rule(prefix) -%}
-'{' || {{ joined(prefix, "antecedent_ids", "label", ", ") }}
-    || '} => {' || {{ joined(prefix, "consequent_ids", "label", ", ") }} || '}'
+{# One side of a rule, as its `rule` and its `rule_id` have it. #}
+{% macro side_text(prefix, ids) -%}
+{{ joined(prefix, ids, "label", ", ") }}
 {%- endmacro %}
 
-{% macro rule_id(prefix) -%}
-{% set with_length = "strlen(item) || ':' || item" %}
-md5({{ joined(prefix, "antecedent_ids", with_length, "") }} || '>' || {{ joined(prefix, "consequent_ids", with_length, "") }})
+{% macro side_key(prefix, ids) -%}
+{{ joined(prefix, ids, "strlen(item) || ':' || item", "") }}
+{%- endmacro %}
+
+{# These two read the columns antecedent_ids and consequent_ids, unless the `left` side is given. #}
+{% macro rule(prefix, left=none) -%}
+concat('{', {{ left or side_text(prefix, "antecedent_ids") }}, '} => {', {{ side_text(prefix, "consequent_ids") }}, '}')
+{%- endmacro %}
+
+{% macro rule_id(prefix, left=none) -%}
+md5(concat({{ left or side_key(prefix, "antecedent_ids") }}, '>', {{ side_key(prefix, "consequent_ids") }}))
 {%- endmacro %}

@@ -1,4 +1,5 @@
 {# The rules of every kept run. #}
-{% set prefix, rule_rows, itemset_rows = "", "stored_rules", "stored_itemsets" %}
+{% set prefix, all_named = "", true %}
+{% set rule_rows, itemset_rows = "stored_rules", "stored_itemsets" %}
 SELECT * EXCLUDE ({% include "views/rule_internals.sql" %})
 FROM ({% include "views/named_rules.sql" %})

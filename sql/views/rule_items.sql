@@ -1,6 +1,6 @@
 {# A row for each item of each rule in the view `rules`, or in the given `rules`, for tools without list types. #}
 {% set latest = "WHERE run_id IN (SELECT run_id FROM latest_runs)" %}
-{% set prefix, untested = "", true %}
+{% set prefix, untested, all_named = "", true, true %}
 {% set rule_rows = "(FROM stored_rules " ~ latest ~ ")" %}
 {% set itemset_rows = "(FROM stored_itemsets " ~ latest ~ ")" %}
 SELECT

@@ -6,10 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import duckdb
 import pytest
 from shorthand import HARDWARE, baskets, counts
-from sqlalchemy.schema import CreateTable
 
 import ruleduck
-from ruleduck.store import dialect, schema, writer
+from ruleduck.store import retention, writer
 
 
 def query(path, sql):
@@ -20,22 +19,18 @@ def query(path, sql):
 def test_only_result_tables_enter_the_file(shop):
     ruleduck.mine(shop)
     tables = query(shop, "SELECT schema_name || '.' || table_name FROM duckdb_tables()")
-    expected = {"main.sales", "ruleduck.alembic_version", *schema.metadata.tables}
-    assert {name for (name,) in tables} == expected
+    names = (*retention.TABLES_OF_RUNS, "alembic_version", "exports", "loads", "stored_items")
+    assert {name for (name,) in tables} == {"main.sales", *(f"ruleduck.{each}" for each in names)}
 
 
-def test_the_migrations_lead_to_the_declared_schema(connection):
-    declared = duckdb.connect()
-    declared.execute("CREATE SCHEMA ruleduck")
-    for table in schema.metadata.sorted_tables:
-        declared.execute(str(CreateTable(table).compile(dialect=dialect.Dialect("memory"))))
-    migrated = ruleduck.mine(HARDWARE).store
-    columns = (
-        "SELECT table_name, column_name, data_type, is_nullable FROM duckdb_columns() "
-        "SEMI JOIN duckdb_tables() USING (table_oid) "
-        "WHERE table_name != 'alembic_version' ORDER BY ALL"
+def test_pruning_knows_every_table_with_rows_of_a_run(shop):
+    ruleduck.mine(shop)
+    tables = query(
+        shop,
+        "SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid) "
+        "WHERE column_name = 'run_id'",
     )
-    assert migrated.execute(columns).fetchall() == declared.execute(columns).fetchall()
+    assert {name for (name,) in tables} == set(retention.TABLES_OF_RUNS)
 
 
 def test_views_show_each_jobs_latest_run_and_histories_show_all(shop):

@@ -15,7 +15,7 @@ from ruleduck.options import Number
 from ruleduck.scratch import holding, put_in_place, scratch_folder
 from ruleduck.session import POLL_SECONDS, Connection, Session, blaming, connect, turn_at
 from ruleduck.settings.resources import LOCK_TIMEOUT
-from ruleduck.store import migrate
+from ruleduck.store import migrate, views
 from ruleduck.templates import identifier
 
 # DuckDB would open these as a view of the file, and drop what was written on closing.
@@ -65,7 +65,7 @@ class Store:
         """The place, fit for a caller's own queries."""
         if self._owes_views and self.has_results():
             with self.writing() as store:
-                migrate.publish(store.session, store.catalog)
+                views.replace_others(store.session, store.schema)
             self._owes_views = False
         return self.place
 
@@ -83,10 +83,7 @@ class Store:
         """Fail before a run does its work, where that can be foreseen."""
         if isinstance(self.place, Path) and not self.place.parent.is_dir():
             raise InputError(f"cannot create {self.name}, as its folder does not exist")
-        with self.peeking() as store:
-            revision = store and migrate.revision_of(store.session, store.catalog, self.name)
-        if revision != migrate.revisions()[-1]:
-            migrate.load_in_background()
+        self.has_results()  # It refuses a newer store, and a schema that is somebody else's.
 
     @contextmanager
     def peeking(self) -> Iterator[OpenStore | None]:
@@ -96,6 +93,7 @@ class Store:
 
     @contextmanager
     def reading(self, all_views: bool = True) -> Iterator[OpenStore]:
+        """A reader that needs only the tables and `views.BASIC` spares a store in memory the rest."""
         if all_views:
             self.shared()
         if not self._exists():
@@ -103,7 +101,10 @@ class Store:
         with self._open(read_only=True) as store:
             revision = migrate.revision_of(store.session, store.catalog, self.name)
             if revision is None:
-                raise InputError(f"{self.name} has no results yet; run `ruleduck mine` first")
+                raise InputError(
+                    f"{self.name} has no results yet; "
+                    "run `ruleduck mine`, `learn` or `subgroups` first"
+                )
             if revision == migrate.revisions()[-1]:
                 yield store
                 return
@@ -117,9 +118,10 @@ class Store:
             with self._open(read_only=False) as store, store.session.transaction():
                 revision = migrate.revision_of(store.session, store.catalog, self.name)
                 if revision != migrate.revisions()[-1]:
-                    migrate.upgrade(store.session, store.catalog)
+                    (migrate.upgrade if revision else migrate.create)(store.session, store.catalog)
+                    views.replace_basic(store.session, store.schema)
                     if not self._owes_views:
-                        migrate.publish(store.session, store.catalog)
+                        views.replace_others(store.session, store.schema)
                 yield store
         except StepError as error:
             if "read-only" in error.cause:

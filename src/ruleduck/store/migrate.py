@@ -1,42 +1,11 @@
-"""Brings a store's schema up to date."""
+"""Creates a store's tables, or brings them up to date."""
 
-import threading
 from functools import cache
-from importlib import import_module
 from importlib.resources import files
 
 from ruleduck.errors import InputError, listed
 from ruleduck.session import Session
-from ruleduck.store.filters import N_BEST_RULES
 from ruleduck.templates import identifier, render
-
-# In the order in which they depend on each other. They hold no data, so every upgrade replaces
-# them all; a release that changes one adds a revision.
-BASIC_VIEWS = ("latest_runs", "itemset_details")
-VIEWS = (
-    "itemset_history",
-    "itemsets",
-    "rule_history",
-    "rules",
-    "rule_items",
-    "best_rules",
-    "rule_segments",
-    "latest_pairs",
-    "rule_changes",
-    "rule_comparisons",
-    "model_history",
-    "models",
-    "model_rule_history",
-    "model_rules",
-    "model_classes",
-    "model_terms",
-    "subgroup_searches",
-    "subgroup_history",
-    "subgroups",
-    "conditions",
-    "coverage_points",
-)
-MACROS = ("recommend", "recommend_carts")
 
 
 @cache
@@ -80,44 +49,21 @@ def _refuse_clashes(session: Session, catalog: str, name: str) -> None:
         )
 
 
-@cache
-def load_in_background() -> threading.Thread:
-    """Alembic takes as long to import as a small job does to run, so let the two overlap."""
-    loading = threading.Thread(target=import_module, args=["ruleduck.store.dialect"])
-    loading.start()
-    return loading
+def create(session: Session, catalog: str) -> None:
+    """Today's tables at once, as Alembic takes longer to import than a small job does to run."""
+    sql = render("store/tables", schema=identifier(catalog, "ruleduck"), revision=revisions()[-1])
+    session.run(sql, step="store/tables")
 
 
 def upgrade(session: Session, catalog: str) -> None:
     """Apply the missing revisions, inside the caller's transaction."""
-    load_in_background().join()  # Two threads that import a package can each see half of it.
     from alembic import command
     from alembic.config import Config
 
     from ruleduck.store.dialect import SCHEMA, borrow
 
-    schema = identifier(catalog, SCHEMA)
-    session.run(f"CREATE SCHEMA IF NOT EXISTS {schema}")
     with borrow(session.connection, catalog) as connection:
         config = Config(attributes={"connection": connection, "version_table_schema": SCHEMA})
         location = str(files("ruleduck.migrations"))
         config.set_main_option("script_location", location.replace("%", "%%"))
         command.upgrade(config, "head")
-    _replace_views(session, schema, BASIC_VIEWS)
-
-
-def publish(session: Session, catalog: str) -> None:
-    """Replace the other views, and the macros. This takes as long as a small job does."""
-    schema = identifier(catalog, "ruleduck")
-    _replace_views(session, schema, VIEWS)
-    for macro in MACROS:
-        step = f"views/{macro}"
-        session.run(f"CREATE OR REPLACE MACRO {schema}.{render(step)}", step=step)
-
-
-def _replace_views(session: Session, schema: str, views: tuple[str, ...]) -> None:
-    for view in views:
-        definition = render(f"views/{view}", n_best_rules=N_BEST_RULES)
-        session.run(
-            f"CREATE OR REPLACE VIEW {schema}.{view} AS\n{definition}", step=f"views/{view}"
-        )

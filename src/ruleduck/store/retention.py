@@ -4,9 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from ruleduck.store.location import OpenStore
-from ruleduck.templates import identifier, render
+from ruleduck.templates import render
 
 RunRow = dict[str, Any]
+
+# Not from the catalog, which would also list a user's own copy of some results.
+TABLES_OF_RUNS = (
+    *("runs", "levels", "segments", "left_out", "days", "item_counts", "stored_recounts"),
+    *("stored_itemsets", "stored_rules", "stored_evidence", "stored_ancestors"),
+    *("stored_models", "stored_model_rules", "stored_conditions", "stored_terms"),
+    *("stored_searches", "stored_subgroups"),
+)
 
 
 def good_runs(store: OpenStore, job: str, kind: str) -> list[RunRow]:
@@ -22,14 +30,9 @@ def expired_runs(store: OpenStore, keep: int, job: str | None) -> list[int]:
 def delete_runs(store: OpenStore, run_ids: Sequence[int]) -> None:
     if not run_ids:
         return
-    # Not from the catalog, which would also list a user's own copy of some results.
-    from ruleduck.store.schema import metadata
-
-    for table in metadata.tables.values():
-        if "run_id" in table.columns:
-            store.session.run(
-                f"DELETE FROM {store.schema}.{identifier(table.name)} "
-                "WHERE run_id IN (SELECT unnest($ids))",
-                {"ids": list(run_ids)},
-                step=f"prune {table.name}",
-            )
+    for table in TABLES_OF_RUNS:
+        store.session.run(
+            f"DELETE FROM {store.schema}.{table} WHERE run_id IN (SELECT unnest($ids))",
+            {"ids": list(run_ids)},
+            step=f"prune {table}",
+        )

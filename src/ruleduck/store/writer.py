@@ -59,9 +59,13 @@ def next_run_id(store: OpenStore) -> int:
 
 
 def _item_ids(store: OpenStore, items: pa.Table) -> Ints:
-    for step in ("store/add_items", "store/item_ids"):
+    def run(step: str, rows: pa.Table) -> pa.Table:
         sql = render(step, schema=store.schema)
-        found = store.session.run(sql, tables={"ruleduck_items": items}, step=step)
+        return store.session.run(sql, tables={"ruleduck_items": rows}, step=step)
+
+    found = run("store/item_ids", items)
+    if any(chunk.true_count for chunk in found["is_new"].chunks):
+        run("store/add_items", found)
     return to_numpy(found["item_id"])
 
 

@@ -1,0 +1,38 @@
+"""The views and macros of a store. They hold no data, so every upgrade replaces them all."""
+
+from collections.abc import Iterable
+
+from ruleduck.session import Session
+from ruleduck.store.filters import N_BEST_RULES
+from ruleduck.templates import render
+
+# In the order in which they depend on each other. A release that changes one adds a revision.
+BASIC = ("latest_runs", "itemset_details")
+OTHERS = (
+    *("itemset_history", "itemsets", "rule_history", "rules", "rule_items", "best_rules"),
+    *("rule_segments", "latest_pairs", "rule_changes", "rule_comparisons"),
+    *("model_history", "models", "model_rule_history", "model_rules", "model_classes"),
+    *("model_terms", "subgroup_searches", "subgroup_history", "subgroups", "conditions"),
+    "coverage_points",
+)
+MACROS = ("recommend", "recommend_carts")
+
+
+def replace_basic(session: Session, schema: str) -> None:
+    _replace_views(session, schema, BASIC)
+
+
+def replace_others(session: Session, schema: str) -> None:
+    """This takes as long as a small job does."""
+    _replace_views(session, schema, OTHERS)
+    for macro in MACROS:
+        step = f"views/{macro}"
+        session.run(f"CREATE OR REPLACE MACRO {schema}.{render(step)}", step=step)
+
+
+def _replace_views(session: Session, schema: str, views: Iterable[str]) -> None:
+    for view in views:
+        definition = render(f"views/{view}", n_best_rules=N_BEST_RULES)
+        session.run(
+            f"CREATE OR REPLACE VIEW {schema}.{view} AS\n{definition}", step=f"views/{view}"
+        )

@@ -1,0 +1,80 @@
+import shutil
+import subprocess
+import sys
+from importlib.resources import files
+
+import duckdb
+import pytest
+from shorthand import HARDWARE
+
+import ruleduck
+from ruleduck.session import Session
+from ruleduck.store import migrate
+
+NEXT_REVISION = """
+import sqlalchemy as sa
+from alembic import op
+
+revision, down_revision = "9998", "{}"
+
+
+def upgrade():
+    op.add_column("runs", sa.Column("mood", sa.String), schema="ruleduck")
+    {}
+"""
+
+
+@pytest.fixture
+def release(tmp_path, monkeypatch):
+    """Becomes a later ruleduck, whose revision ends with the given statement."""
+
+    def add_revision(last_statement="pass"):
+        folder = shutil.copytree(files("ruleduck.migrations"), tmp_path / "migrations")
+        known = migrate.revisions()
+        (folder / "versions/9998_mood.py").write_text(
+            NEXT_REVISION.format(known[-1], last_statement)
+        )
+        monkeypatch.setattr(migrate, "files", lambda _: folder)
+        monkeypatch.setattr(migrate, "revisions", lambda: [*known, "9998"])
+
+    return add_revision
+
+
+def test_the_revisions_lead_to_the_tables_of_a_new_store(connection):
+    connection.execute("CREATE SCHEMA ruleduck")
+    migrate.upgrade(Session(connection), "memory")
+    new = ruleduck.mine(HARDWARE).store
+    columns = (
+        "SELECT table_name, column_index, column_name, data_type, is_nullable "
+        "FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid) ORDER BY ALL"
+    )
+    for sql in (columns, "FROM ruleduck.alembic_version"):
+        assert connection.execute(sql).fetchall() == new.execute(sql).fetchall()
+
+
+def test_an_older_store_is_upgraded_when_it_is_read(shop, release):
+    before = list(ruleduck.mine(shop, min_count=1).rules)
+    release()
+    assert list(ruleduck.open_store(shop).run().rules) == before
+    with duckdb.connect(shop, read_only=True) as store:
+        assert store.sql("SELECT mood FROM ruleduck.latest_runs").fetchall() == [(None,)]
+        assert store.sql("FROM ruleduck.alembic_version").fetchall() == [("9998",)]
+
+
+def test_an_upgrade_that_fails_changes_nothing(shop, release):
+    ruleduck.mine(shop, min_count=1)
+    release("1 / 0")
+    with pytest.raises(ZeroDivisionError):
+        ruleduck.open_store(shop).run()
+    with duckdb.connect(shop, read_only=True) as store:
+        assert "mood" not in store.sql("FROM ruleduck.runs").columns
+
+
+def test_alembic_is_imported_only_for_an_upgrade():
+    program = """
+import sys, ruleduck
+for _ in range(2):
+    ruleduck.mine([["a", "b"]], min_count=1, store="s.duckdb", keep_runs=1)
+print({"alembic", "sqlalchemy"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
