@@ -13,6 +13,7 @@ from ruleduck.errors import (
 )
 
 if TYPE_CHECKING:
+    from ruleduck.evaluation import evaluate
     from ruleduck.handles.learning import ModelRun, SubgroupRun
     from ruleduck.handles.mining import Run
     from ruleduck.handles.store import Results, open_store
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from ruleduck.mining import mine
     from ruleduck.modelling import learn, predict, subgroups
     from ruleduck.profiling import Profile, profile
-    from ruleduck.recommending.evaluation import evaluate
     from ruleduck.shop import demo
 
 __all__ = [
@@ -58,7 +58,7 @@ _MODULE_OF = {
     "Run": "handles.mining",
     "SubgroupRun": "handles.learning",
     "demo": "shop",
-    "evaluate": "recommending.evaluation",
+    "evaluate": "evaluation",
     "learn": "modelling",
     "load": "loading",
     "mine": "mining",

@@ -1,1 +1,1 @@
-"""Recommendations from stored rules, and how good they are."""
+"""Recommendations from stored rules."""

@@ -7,10 +7,10 @@ from datetime import date, timedelta
 from typing import Any
 
 from ruleduck.results.rows import Query, Rows, stored_rows
+from ruleduck.store.comparing import decisive
 from ruleduck.store.location import Store
 from ruleduck.store.retention import RunRow
 from ruleduck.templates import render
-from ruleduck.tracking.baselines import decisive
 
 FACTS = ("run_id", "window_start", "as_of", "n_baskets", "n_itemsets", "n_rules")
 # A weekday that is empty in every one of this many weeks is a day of rest.

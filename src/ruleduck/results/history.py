@@ -4,9 +4,9 @@ from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.results.changes import Changes
 from ruleduck.results.rows import stored_rows
 from ruleduck.store import retention
+from ruleduck.store.comparing import last_apart
 from ruleduck.store.location import Store
 from ruleduck.store.retention import RunRow
-from ruleduck.tracking.baselines import last_apart
 
 
 def chosen_row(store: Store, kind: str | None, run_id: int | None, job: str | None) -> RunRow:

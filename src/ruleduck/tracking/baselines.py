@@ -4,22 +4,16 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from typing import Any
 
 from ruleduck.journal import Journal
 from ruleduck.options import flag_name
-from ruleduck.settings.mining import INCIDENTAL, Settings
+from ruleduck.settings.mining import Settings
 from ruleduck.store.retention import RunRow
 
 # The thresholds that may be chosen for the user. Giving one of a group settles all of it.
 CHOICES = (("min_support", "min_count"), ("min_confidence",))
 # A choice does not carry over when one of these comes or goes.
 SHAPING = ("top", "keep", "by", "level", "max_size", "antecedent", "consequent", "containing")
-
-
-def decisive(settings_json: str) -> dict[str, Any]:
-    """The settings that have a say in what a run finds."""
-    return {key: each for key, each in json.loads(settings_json).items() if key not in INCIDENTAL}
 
 
 def chosen(asked: Settings, settings_json: str) -> list[str]:
@@ -56,9 +50,3 @@ def behind(runs: Sequence[RunRow], as_of: date | None) -> Sequence[RunRow]:
         for run in runs
     )
     return runs[n_ahead:]
-
-
-def last_apart(runs: Sequence[RunRow], window_start: date | None) -> RunRow | None:
-    """The first of these runs whose days all come before a window."""
-    dated = (run for run in runs if window_start and run["as_of"] and run["as_of"] < window_start)
-    return next(dated, None)

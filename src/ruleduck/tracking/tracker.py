@@ -17,6 +17,7 @@ from ruleduck.session import Session
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.resources import DEFAULT_JOB
 from ruleduck.sources.lines import Lines
+from ruleduck.store.comparing import decisive, last_apart
 from ruleduck.store.location import OpenStore
 from ruleduck.store.retention import RunRow
 from ruleduck.store.writer import RunRows, insert_table, write_results
@@ -83,7 +84,7 @@ class Tracker:
         if rows is None:
             return self._attempt.skip(self._earlier[0])
         if self._saved_lines is not None:
-            apart = baselines.last_apart(self._earlier, self._asked.window_start)
+            apart = last_apart(self._earlier, self._asked.window_start)
             run_ids = [run["run_id"] for run in (self._earlier[0], apart) if run]
             self.journal.starting("Recounting dropped rules")
             lost = recounting.lost_itemsets(self._attempt.store, run_ids, rows, self.journal)
@@ -118,7 +119,7 @@ class Tracker:
         sql = lines.as_read.render("tracking/fingerprint", lines=lines)
         facts = [
             lines.as_read.fetch(sql, "tracking/fingerprint")[0][0].as_py(),
-            baselines.decisive(replace(lines.settings, **open_again).to_json()),
+            decisive(replace(lines.settings, **open_again).to_json()),
             [vars(each) for each in self.journal.left_out],
             self._attempt.columns["source"],
             version("ruleduck"),
