@@ -31,11 +31,11 @@ def as_lines(baskets_by_store):
 
 
 def thin_out(run):
-    """Drop most rules of a run in memory, and the itemsets that no remaining rule needs."""
+    """Drop most rules of a run in memory, and the longer itemsets that no remaining rule needs."""
     run.store.execute(
         """
         DELETE FROM ruleduck.stored_rules WHERE (itemset_id * 7 + consequent_id) % 3 > 0;
-        DELETE FROM ruleduck.stored_itemsets WHERE itemset_id NOT IN (
+        DELETE FROM ruleduck.stored_itemsets WHERE len(item_ids) > 1 AND itemset_id NOT IN (
             SELECT unnest([itemset_id, antecedent_id, consequent_id]) FROM ruleduck.stored_rules
         );
         UPDATE ruleduck.runs SET settings = ?

@@ -34,6 +34,11 @@ SELECT
         WHEN was.item IS NULL OR (was.is_quiet AND now.last_day > was.last_day) THEN 'started'
         WHEN now.is_fresh AND NOT was.is_fresh AND now.first_day = was.first_day THEN 'started'
     END AS change,
+    CASE
+        WHEN change = 'stopped' THEN CASE WHEN now.item IS NULL THEN 'gone' ELSE 'quiet' END
+        WHEN was.is_quiet AND now.last_day > was.last_day THEN 'resumed'
+        ELSE 'new'
+    END AS detail,
     coalesce(now.item, was.item) AS item,
     coalesce(now.label, was.label) AS label,
     coalesce(was.count, 0) AS earlier_count,
@@ -44,5 +49,5 @@ FROM (FROM states WHERE run_id = $run_id) AS now
 FULL JOIN (FROM states WHERE run_id = $earlier_run_id) AS was ON was.item = now.item
 WHERE change IS NOT NULL AND (now.is_frequent OR was.is_frequent)
     AND NOT EXISTS (FROM {{ schema }}.runs WHERE run_id IN ($run_id, $earlier_run_id) AND fingerprint IS NULL)
-ORDER BY change DESC, greatest(now.count, was.count) DESC, 2 ASC
+ORDER BY change DESC, greatest(now.count, was.count) DESC, 3 ASC
 LIMIT $most

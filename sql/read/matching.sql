@@ -19,21 +19,13 @@
     {% endfor %}
 {% endmacro %}
 
-{# The items with this value or label. A star is a wildcard, unless an item has that very name. #}
-{% macro named(schema, pattern) %}
-    {% set like = "replace(regexp_replace(" ~ pattern ~ ", '[%_!]', '!\\0', 'g'), '*', '%') ESCAPE '!'" %}
-    SELECT item_id
-    FROM (SELECT *, {{ pattern }} COLLATE "binary" IN (item, label) AS is_exact FROM {{ schema }}.stored_items)
-    QUALIFY is_exact OR (NOT bool_or(is_exact) OVER () AND contains({{ pattern }}, '*') AND (item LIKE {{ like }} OR label LIKE {{ like }}))
-{% endmacro %}
-
-{# The itemset with this id holds every item of a bound list, by value or by label. #}
+{# The itemset with this id holds an item of each of the bound lists of ids. #}
 {% macro holds(schema, id, name, filter) %}
     {% for _ in filter[name] %}
     AND {{ id }} IN (
         SELECT itemset_id
         FROM (SELECT itemset_id, unnest(item_ids) AS item_id FROM {{ schema }}.stored_itemsets WHERE run_id = $run_id)
-        SEMI JOIN ({{ named(schema, "$" ~ name ~ "[" ~ loop.index ~ "]") }}) USING (item_id)
+        WHERE item_id IN (SELECT unnest((${{ name }}::INTEGER[][])[{{ loop.index }}]))
     )
     {% endfor %}
 {% endmacro %}

@@ -20,8 +20,20 @@ WITH
         FROM ({{ run }})
     ),
     run_itemsets AS NOT MATERIALIZED (FROM {{ prefix }}stored_itemsets WHERE {{ in_run }}),
+    singles AS MATERIALIZED (
+        SELECT segment_id, item_id, item, label, count
+        FROM (SELECT segment_id, item_ids[1] AS item_id, count FROM run_itemsets WHERE len(item_ids) = 1)
+        JOIN {{ prefix }}stored_items USING (item_id)
+    ),
+    {# A name is an item's value, or else its label. #}
     spelled_lines AS MATERIALIZED (
-        SELECT line.cart, line.segment AS segment_name, {{ spelling("line.item") }} AS spelling FROM ({{ lines }}) AS line
+        SELECT cart, segment_name, coalesce(of_value, name) COLLATE "binary" AS spelling
+        FROM (SELECT line.cart, line.segment AS segment_name, {{ spelling("line.item") }} AS name FROM ({{ lines }}) AS line)
+        LEFT JOIN (
+            SELECT DISTINCT {{ spelling("label") }} AS name, {{ spelling("item") }} AS of_value
+            FROM singles
+            ANTI JOIN (SELECT {{ spelling("item") }} AS taken FROM singles) ON taken = {{ spelling("label") }}
+        ) USING (name)
     ),
     {# A cart also holds the groups of its items. #}
     cart_lines AS MATERIALIZED (
@@ -35,7 +47,7 @@ WITH
         ) AS line
         JOIN (FROM {{ prefix }}segments WHERE {{ in_run }}) AS part
             ON part.segment COLLATE "binary" IS NOT DISTINCT FROM segment_name
-        LEFT JOIN (SELECT item_id, {{ spelling("item") }} AS spelling FROM {{ prefix }}stored_items) USING (spelling)
+        LEFT JOIN (SELECT DISTINCT item_id, {{ spelling("item") }} AS spelling FROM singles) USING (spelling)
     ),
     {# Codes run from the item in fewest carts to the item in most. Each of a segment's commonest
        items also has a bit in one of two masks. #}
@@ -73,7 +85,8 @@ WITH
         FROM (
             SELECT itemset_id, segment_id, len(item_ids) AS size, unnest(item_ids) AS item_id
             FROM run_itemsets
-            WHERE itemset_id IN (SELECT antecedent_id FROM {{ prefix }}stored_rules WHERE {{ in_run }})
+            WHERE len(item_ids) <= (SELECT max(depth) - {{ top }} FROM numbered_carts)
+                AND itemset_id IN (SELECT antecedent_id FROM {{ prefix }}stored_rules WHERE {{ in_run }})
         )
         JOIN item_codes USING (segment_id, item_id)
         GROUP BY itemset_id, size
@@ -190,8 +203,7 @@ WITH
         SELECT
             segment_id, item_id,
             row_number() OVER (PARTITION BY segment_id ORDER BY count DESC, item COLLATE "binary" ASC) AS position
-        FROM (SELECT segment_id, item_ids[1] AS item_id, count FROM run_itemsets WHERE len(item_ids) = 1)
-        JOIN {{ prefix }}stored_items USING (item_id)
+        FROM singles
     ),
     offered AS MATERIALIZED (SELECT * FROM by_rule JOIN offers USING (place)),
     by_popularity AS (

@@ -57,6 +57,15 @@ SELECT
 FROM {{ rows if has_log_p else "(" ~ fisher.with_log_p(rows) ~ ")" }}
 {% endmacro %}
 
+{# From the columns of stored_evidence, and the count. #}
+{% macro evidence() -%}
+revenue,
+customers,
+{{ over("top_customer_count", "count") }} AS top_customer_share,
+{{ over("anonymous_count", "count") }} AS anonymous_share,
+{{ over("count", "expected_count") }} AS adjusted_lift
+{%- endmacro %}
+
 {# The segments of all runs, with what `tested` needs. #}
 {% macro segments(prefix) -%}
 (SELECT *, count(CASE WHEN n_items > 1 THEN 1 END) OVER (PARTITION BY run_id) AS n_segments FROM {{ prefix }}segments)

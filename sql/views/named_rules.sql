@@ -20,11 +20,7 @@ SELECT
     * EXCLUDE (job, run_id, segment, count, antecedent_count, consequent_count, n_baskets,
         {{ "antecedent_text, antecedent_key," if all_named is defined }}
         revenue, customers, top_customer_count, anonymous_count, expected_count),
-    revenue,
-    customers,
-    {{ measures.over("top_customer_count", "count") }} AS top_customer_share,
-    {{ measures.over("anonymous_count", "count") }} AS anonymous_share,
-    {{ measures.over("count", "expected_count") }} AS adjusted_lift,
+    {{ measures.evidence() }},
     {{ names.of(prefix, "antecedent_ids", "label") }} AS antecedent_labels,
     {{ names.of(prefix, "consequent_ids", "label") }} AS consequent_labels
 FROM {{ measured if untested is defined and untested else "(" ~ measures.tested(measured, has_log_p is defined) ~ ")" }}

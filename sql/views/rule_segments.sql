@@ -29,9 +29,10 @@ WITH
         WHERE list_contains(json_keys(settings), 'by')
     ),
     run_itemsets AS NOT MATERIALIZED (FROM stored_itemsets WHERE run_id IN (SELECT run_id FROM segmented)),
-    found AS (
+    {# Named before any join, which would copy the list of all items for each row. #}
+    named AS MATERIALIZED (
         SELECT
-            job, run_id, is_complete, item_ids, segment_ids, antecedent_ids, consequent_ids,
+            run_id, item_ids, segment_ids, antecedent_ids, consequent_ids,
             {{ names.rule_id("") }} AS rule_id,
             {{ names.rule("") }} AS rule,
             {{ names.of("", "antecedent_ids") }} AS antecedent,
@@ -45,8 +46,8 @@ WITH
             {% endfor %}
             GROUP BY ALL
         )
-        JOIN segmented USING (run_id)
-    )
+    ),
+    found AS (FROM named JOIN segmented USING (run_id))
 SELECT
     job, run_id, rule_id, rule, antecedent, consequent, segment,
     CASE

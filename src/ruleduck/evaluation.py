@@ -17,13 +17,12 @@ from ruleduck.mining import mine
 from ruleduck.options import keywords_of
 from ruleduck.recommending.offers import offers
 from ruleduck.recommending.options import EvaluationSettings
-from ruleduck.session import Connection, Session
+from ruleduck.session import Session
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.mining import Settings
 from ruleduck.sources import values
 from ruleduck.sources.lines import Lines, open_lines
 from ruleduck.sources.relation import keep
-from ruleduck.store.location import Store
 from ruleduck.templates import render
 from ruleduck.workspace import open_workspace
 
@@ -103,8 +102,7 @@ def evaluate(source: Any, **options: Any) -> Evaluation:
 
 
 def _score(workspace: Session, baskets: str, carts: pa.Table, run: Run, at: int) -> dict[str, int]:
-    assert isinstance(run.store, Connection)
-    with Store(run.store).reading() as store:
+    with run.location.reading(all_views=False) as store:
         offered = offers(store, run.run_id, carts, at)
     sql = render("recommending/score", baskets=baskets, at=at)
     return dict(workspace.run(sql, tables={"carts": carts, "offers": offered}).to_pylist()[0])

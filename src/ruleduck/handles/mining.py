@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ruleduck.errors import InputError
@@ -10,16 +11,15 @@ from ruleduck.handles.base import Handle
 from ruleduck.journal import Journal
 from ruleduck.options import Names, flag_name, texts
 from ruleduck.results import best, explanation, mlxtend
+from ruleduck.results.baskets import baskets_with
 from ruleduck.results.names import segment_of
-from ruleduck.results.rows import Patterns, Query, Rows, held_rows
+from ruleduck.results.rows import Patterns, Rows
 from ruleduck.results.stored import rows_of
 from ruleduck.session import Session
 from ruleduck.settings.mining import Settings
-from ruleduck.sources.keys import key_names
 from ruleduck.sources.lines import Lines, open_lines
 from ruleduck.sources.places import OWN_DATABASE, PIPED_DATA, PYTHON_DATA, source_at
 from ruleduck.store.filters import ItemsetFilter, RuleChoice, RuleFilter
-from ruleduck.templates import render
 from ruleduck.workspace import open_workspace
 
 if TYPE_CHECKING:
@@ -86,15 +86,7 @@ class Run(Handle):
             raise InputError("give at least one --item")
         if segment is not None and "by" not in self.settings:
             raise InputError("--segment needs a run that was mined with --by")
-
-        @contextmanager
-        def open_query() -> Iterator[Query]:
-            with self._lines(source) as (workspace, lines):
-                names = {name: column for column, name in key_names(lines.settings).items()}
-                sql = render("read/baskets", lines=lines, key_names=names, filter=wanted)
-                yield workspace, sql, wanted.values()
-
-        return Rows(open_query)
+        return baskets_with(partial(self._lines, source), wanted)
 
     def explain(
         self, rule: str | None = None, *, source: Any = None, **options: Any
@@ -104,17 +96,7 @@ class Run(Handle):
         It also takes `segment`, and a `limit` to the baskets that are shown.
         """
         choice = RuleChoice.from_keywords({"rule": rule, **options})
-
-        def overlaps(items: list[str], segment: str | None) -> list[dict[str, Any]]:
-            with self._lines(source) as (workspace, lines):
-                sql = render("read/overlaps", lines=lines)
-                return workspace.rows(sql, items=items, segment=segment)
-
-        def baskets(items: list[str], segment: str | None) -> list[dict[str, Any]]:
-            segment = segment if "by" in self.settings else None
-            return list(self.baskets(items, segment=segment, limit=choice.limit, source=source))
-
-        reading = explanation.Source(overlaps, baskets)
+        reading = partial(self._lines, source)
         return explanation.explain(self.location, self.run_id, self.settings, choice, reading)
 
     def recommend(
@@ -142,12 +124,12 @@ class Run(Handle):
             if len(columns) > 1:
                 raise InputError("with --carts, --item names the one column that holds the items")
             options["item"] = next(iter(columns), None)
-            return held_rows(for_carts(*run, carts, offering, options))
+            return for_carts(*run, carts, offering, options)
         for name, value in options.items():
             if value not in (None, (), False):
                 Settings.from_keywords({name: value})
                 raise InputError(f"{flag_name(name)} says how to read --carts, which is not given")
-        return held_rows(for_cart(*run, item, offering))
+        return for_cart(*run, item, offering)
 
     def to_mlxtend(
         self, segment: str | None = None

@@ -12,6 +12,7 @@ from ruleduck.journal import Journal
 from ruleduck.options import flag_name, texts
 from ruleduck.recommending.options import Offering
 from ruleduck.results.names import Items, segment_of
+from ruleduck.results.rows import Rows, held_rows
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.mining import Settings
 from ruleduck.sources.keys import key_names
@@ -50,15 +51,15 @@ def offers(store: OpenStore, run_id: int, carts: pa.Table, top: int) -> pa.Table
 
 def for_cart(
     store: Store, run_id: int, mined: Mapping[str, Any], names: Any, offering: Offering
-) -> pa.Table:
+) -> Rows:
     is_several = isinstance(names, Iterable) and not isinstance(names, str)
     is_table = hasattr(names, "columns")
     names = list(names) if is_several and not is_table else [names]
     if is_table or any(isinstance(each, Iterable) and not isinstance(each, str) for each in names):
         raise InputError("a cart is a list of items; give a table or a list of carts as carts=")
-    with store.reading() as opened:
+    with store.reading(all_views=False) as opened:
         known = Items(opened, run_id, mined)
-        items = known.values_of(texts(name for name in names if name is not None))
+        items = texts(name for name in names if name is not None)
         part = segment_of(opened, run_id, offering.segment)
         segment = part["segment"]
         cart = opened.session.run(
@@ -68,13 +69,12 @@ def for_cart(
         found = offers(opened, run_id, cart, offering.top)
         sql = f"SELECT item FROM {opened.schema}.stored_ancestors WHERE run_id = $id"
         grouped = set(opened.session.run(sql, {"id": run_id})["item"].to_pylist())
+    journal = Journal()
     if part["is_too_small"]:
-        Journal().notice(f"Run {run_id} did not mine {quoted(segment)}, as it is too small.")
-    elif unknown := [item for item in items if item not in known.labels and item not in grouped]:
-        Journal().notice(
-            f"Run {run_id} has no rule for {listed(unknown)}; {known.hint(unknown[0])}"
-        )
-    return found.drop_columns("cart")
+        journal.notice(f"Run {run_id} did not mine {quoted(segment)}, as it is too small.")
+    elif unknown := [item for item in items if not known.knows(item) and item not in grouped]:
+        journal.notice(f"Run {run_id} has no rule for {listed(unknown)}; {known.hint(unknown[0])}")
+    return held_rows(found.drop_columns("cart"), journal.notices)
 
 
 def for_carts(
@@ -84,7 +84,7 @@ def for_carts(
     source: Any,
     offering: Offering,
     options: Mapping[str, Any],
-) -> pa.Table:
+) -> Rows:
     """The offers, after the columns that identify their cart."""
     given = {name: value for name, value in options.items() if value is not None and value != ()}
     BasketSettings.from_keywords(given)
@@ -95,17 +95,17 @@ def for_carts(
     if "by" in mined and offering.segment is None:
         given.setdefault("by", mined["by"])
     else:
-        with store.reading() as opened:
+        with store.reading(all_views=False) as opened:
             segment = segment_of(opened, run_id, offering.segment)["segment"]
 
     carts, keys = _read_like_the_run(source, mined, given, segment)
-    with store.reading() as opened:
+    with store.reading(all_views=False) as opened:
         found = offers(opened, run_id, carts, offering.top)
-        _report_strangers(opened, run_id, carts, found)
+        notices = _about_strangers(opened, run_id, carts, found)
     for place, (column, name) in enumerate(keys.items()):
         free_name = f"cart_{name}" if name.lower() in found.column_names[place + 1 :] else name
         found = found.add_column(place, free_name, carts[column].take(found.column(place)))
-    return found.remove_column(len(keys))
+    return held_rows(found.remove_column(len(keys)), notices)
 
 
 def _read_like_the_run(
@@ -132,16 +132,16 @@ def _read(source: Any, settings: Settings, segment: str | None) -> tuple[pa.Tabl
     return carts, key_names(lines.settings)
 
 
-def _report_strangers(store: OpenStore, run_id: int, carts: pa.Table, found: pa.Table) -> None:
+def _about_strangers(store: OpenStore, run_id: int, carts: pa.Table, found: pa.Table) -> list[str]:
+    journal = Journal()
     segments = store.session.run(render("read/segments", schema=store.schema), {"run_id": run_id})
     mined = segments["segment"].filter(pc.invert(segments["is_too_small"]))
     is_known = pc.is_in(carts["segment_name"], mined.combine_chunks())
     if strangers := carts["segment_name"].filter(pc.invert(is_known)).to_pylist():
-        Journal().notice(
+        journal.notice(
             f"Nothing is offered for {counted(len(strangers), 'cart')} of segments that run "
             f"{run_id} did not mine, such as {quoted(strangers[0])}."
         )
     elif len(found) and found["rule"].null_count == len(found):
-        Journal().notice(
-            f"No rule of run {run_id} applies to any cart; is --item the right column?"
-        )
+        journal.notice(f"No rule of run {run_id} applies to any cart; is --item the right column?")
+    return journal.notices

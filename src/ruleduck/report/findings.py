@@ -201,7 +201,7 @@ class Findings:
         for earlier in compared[1:]:
             if any(item not in self._labels for rule in rules for item in items_of(rule)):
                 self._labels = Items(self._opened, earlier["run_id"], {}).labels | self._labels
-        items = list(iter(changes.items)) if changes.has_item_counts else None
+        items = list(changes.items) if changes.has_item_counts else None
         return Comparison(changes.health, apart, items, rules, is_whole)
 
     def _rows(self, step: str, options: Row | None = None, **values: Any) -> list[Row]:

@@ -74,7 +74,7 @@ def page(run: StoredRun, title: str | None, segment: str | None) -> str:
             variables = target_pages.model_content(ModelFindings(run))
         else:
             variables = target_pages.subgroup_content(SubgroupFindings(run))
-        variables["left_out"] = list(iter(rows_of(run, "left_out", "reason")))
+        variables["left_out"] = list(rows_of(run, "left_out", "reason"))
     plots = variables["plots"]
     data["plots"] = {name: [vars(plot) for _, plot in each] for name, each in plots.items()}
     variables["plots"] = {name: [label for label, _ in each] for name, each in plots.items()}
@@ -100,7 +100,7 @@ def summary(run: StoredRun) -> str:
     if run.kind == "mine":
         best = first_screen(run.location, run.run_id, SUMMARY_ROWS)
         strongest = RuleFilter(sort="leverage", limit=SUMMARY_ROWS)
-        rows = best or list(iter(Patterns(run.location, run.run_id, strongest)))
+        rows = best or list(Patterns(run.location, run.run_id, strongest))
         variables = {"rows": rows, "is_reliable": bool(best), "segment_name": segment_name}
         if not rows:
             with run.location.reading() as opened:

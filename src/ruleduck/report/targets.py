@@ -85,7 +85,7 @@ class ModelFindings:
 
     @cached_property
     def _points(self) -> list[Row]:
-        return list(iter(rows_of(self.run, "coverage_points", "class", "position")))
+        return list(rows_of(self.run, "coverage_points", "class", "position"))
 
     def _quality(self, totals: Row) -> Quality:
         """What ranks a set's rules. For two classes, a list's heuristics all follow precision."""

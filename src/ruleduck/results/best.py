@@ -39,11 +39,11 @@ def picks(
 
 def first_screen(store: Store, run_id: int, most: int) -> list[dict[str, Any]]:
     """The best rules of a whole run: one list, in which an item has two rows in all segments."""
-    with store.reading() as opened:
+    with store.reading(all_views=False) as opened:
         values = picks(opened, run_id, most, by_segment=False)
         if not values["picked_rank"]:
             return []
         chosen = RuleFilter(best=True)
-        sql = render(chosen.step, schema=opened.schema, filter=chosen, counting=False)
+        sql = render("read/rules", schema=opened.schema, filter=chosen, counting=False)
         rows = opened.session.rows(sql, run_id=run_id, **values)
     return sorted(rows, key=lambda row: row["rank"])

@@ -1,15 +1,16 @@
 """The evidence for one rule, whether or not the run found it."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
+from ruleduck.results.baskets import OpenLines, baskets_sql
 from ruleduck.results.names import Items, segment_of
-from ruleduck.store.filters import RuleChoice
+from ruleduck.store.filters import EVIDENCE, ItemsetFilter, RuleChoice
 from ruleduck.store.location import OpenStore, Store
 from ruleduck.templates import render
 
@@ -34,48 +35,46 @@ class Explanation:
     table: dict[str, int]
     """The baskets with `both`, `antecedent_only`, `consequent_only` and `neither`."""
     measures: dict[str, Any]
+    """With the revenue and the customers, where the run has them."""
     general_rules: Table
     """From each proper subset of the antecedent, the most confident first."""
     baskets: Table
     notices: list[str]
 
 
-@dataclass(frozen=True)
-class Source:
-    """Two ways to read the run's source, for some items and a segment."""
-
-    overlaps: Callable[[list[str], str | None], Table]
-    baskets: Callable[[list[str], str | None], Table]
-
-
 def explain(
-    store: Store, run_id: int, mined: Mapping[str, Any], choice: RuleChoice, source: Source
+    store: Store, run_id: int, mined: Mapping[str, Any], choice: RuleChoice, open_lines: OpenLines
 ) -> Explanation:
     journal = Journal()
-    with store.reading() as opened:
+    with store.reading(all_views=choice.rule is not None) as opened:
         known = Items(opened, run_id, mined)
         left, right = _sides(opened, run_id, choice, known)
         segment = segment_of(opened, run_id, choice.segment)
-        counts, stored_best = _stored(opened, segment, left, right)
+        counts, stored_best, evidence = _stored(opened, segment, left, right)
     items, name, is_stored = sorted(left | right), segment["segment"], stored_best is not None
 
     # The rule itself comes first.
     antecedents = [left, *_subsets(left)]
     needed = {part for each in antecedents for part in (each, each | right)}
-    counted_from = "run"
-    if not needed <= counts.keys():
-        try:
-            counts, counted_from = _counted(source.overlaps(items, name), needed), "source"
-        except InputError as error:
-            if not {left, right, left | right} <= counts.keys():
-                raise InputError(
-                    f"run {run_id} has no count of {listed(items)}, and {error}"
-                ) from error
+    lacks_counts, counted_from = not needed <= counts.keys(), "run"
+    try:
+        overlaps, baskets = _read_source(open_lines, items, name, choice.limit, lacks_counts)
+        if lacks_counts:
+            counts, counted_from = _counted(overlaps, needed), "source"
+    except InputError as error:
+        if not {left, right, left | right} <= counts.keys():
+            raise InputError(
+                f"run {run_id} has no count of {listed(items)}, and {error}"
+            ) from error
+        if lacks_counts:
             antecedents = [each for each in antecedents if {each, each | right} <= counts.keys()]
             journal.notice("Only the more general rules whose counts the run has kept are listed.")
-        for item in items:
-            if counts.get(frozenset([item])) == 0 and item not in known.labels:
-                raise InputError(f"no basket holds {quoted(item)}; {known.hint(item)}")
+        baskets = []
+        if choice.limit:
+            journal.notice(f"No baskets are shown: {error}.")
+    for item in items:
+        if counts.get(frozenset([item])) == 0 and item not in known.labels:
+            raise InputError(f"no basket holds {quoted(item)}; {known.hint(item)}")
 
     best = stored_best
     if len(antecedents) == 2 ** len(left):
@@ -83,7 +82,7 @@ def explain(
             (counts[each | right] / counts[each] for each in antecedents[1:] if counts[each]),
             default=None,
         )
-    with store.reading() as opened:
+    with store.reading(all_views=False) as opened:
         own, *general = _measured(opened, segment, antecedents, right, counts, best)
 
     def written(antecedent: Itemset) -> str:
@@ -96,11 +95,6 @@ def explain(
     for row, antecedent in zip(general, antecedents[1:], strict=True):
         row |= {"rule": written(antecedent), "antecedent": sorted(antecedent)}
     general.sort(key=lambda row: -(row["confidence"] or 0))
-    try:
-        baskets = source.baskets(items, name) if choice.limit else []
-    except InputError as error:
-        baskets = []
-        journal.notice(f"No baskets are shown: {error}.")
     both = counts[left | right]
     return Explanation(
         rule=written(left),
@@ -115,7 +109,7 @@ def explain(
             "consequent_only": counts[right] - both,
             "neither": counts[frozenset()] - counts[left] - counts[right] + both,
         },
-        measures=own,
+        measures=own | evidence,
         general_rules=[{column: row[column] for column in GENERAL_COLUMNS} for row in general],
         baskets=baskets,
         notices=journal.notices,
@@ -143,8 +137,8 @@ def _sides(
 
 def _stored(
     store: OpenStore, segment: Mapping[str, Any], left: Itemset, right: Itemset
-) -> tuple[dict[Itemset, int], float | None]:
-    """The counts that the run has, and the best general confidence if it has the rule."""
+) -> tuple[dict[Itemset, int], float | None, dict[str, Any]]:
+    """What the run has of the counts, the best general confidence, and the evidence."""
     run_id, sql = segment["run_id"], render("read/subsets", schema=store.schema)
     rows = store.session.rows(
         sql, run_id=run_id, segment_id=segment["segment_id"], items=sorted(left | right)
@@ -158,7 +152,27 @@ def _stored(
         right_id=ids.get(right, -1),
     )
     counts = {frozenset(row["items"]): row["count"] for row in rows}
-    return {frozenset(): segment["n_baskets"], **counts}, best
+    whole = next((row for row in rows if row["itemset_id"] == ids.get(left | right)), {})
+    evidence = {name: whole[name] for name in EVIDENCE if whole.get(name) is not None}
+    return {frozenset(): segment["n_baskets"], **counts}, best, evidence
+
+
+def _read_source(
+    open_lines: OpenLines, items: list[str], segment: str | None, n_baskets: int, counts: bool
+) -> tuple[Table, Table]:
+    """The items' overlaps if `counts` are wanted, and some baskets that hold them all."""
+    overlaps: Table = []
+    baskets: Table = []
+    if counts or n_baskets:
+        with open_lines() as (workspace, lines):
+            if counts:
+                sql = render("read/overlaps", lines=lines)
+                overlaps = workspace.rows(sql, items=items, segment=segment)
+            if n_baskets:
+                within = segment if lines.segmented else None
+                wanted = ItemsetFilter(containing=items, segment=within, limit=n_baskets)
+                baskets = workspace.rows(baskets_sql(workspace, lines, wanted), **wanted.values())
+    return overlaps, baskets
 
 
 def _subsets(items: Itemset) -> list[Itemset]:

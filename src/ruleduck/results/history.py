@@ -28,7 +28,7 @@ def _numbered(store: Store, kind: str | None, run_id: int, job: str | None) -> R
 
 
 def _latest(store: Store, kind: str | None, job: str | None) -> RunRow:
-    rows = list(iter(stored_rows(store, "latest_runs ORDER BY job ASC, run_id ASC")))
+    rows = list(stored_rows(store, "latest_runs ORDER BY job ASC, run_id ASC"))
     latest = {row["job"]: row for row in rows if kind in (None, row["kind"])}
     if not rows:
         raise InputError(f"{store.name} has no results yet; run `ruleduck {kind or 'mine'}` first")

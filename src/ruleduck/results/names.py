@@ -1,5 +1,8 @@
 """Finds the items and the segment of a run that a user named."""
 
+import fnmatch
+import glob
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -15,6 +18,7 @@ class Items:
     def __init__(self, store: OpenStore, run_id: int, settings: Mapping[str, Any]) -> None:
         rows = store.session.rows(render("read/run_items", schema=store.schema), run_id=run_id)
         self.labels: dict[str, str] = {row["item"]: row["label"] for row in rows}
+        self._ids: dict[str, int] = {row["item"]: row["item_id"] for row in rows}
         self._fold = str.lower if settings.get("ignore_case") else str
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for item, label in self.labels.items():
@@ -31,8 +35,20 @@ class Items:
                 )
         return sorted({items[0] for items in found.values()})
 
+    def ids_of(self, pattern: str) -> list[int]:
+        """A star is a wildcard, unless an item has that very name."""
+        name = self._fold(pattern)
+        names = [name]
+        if name not in self._by_name and "*" in name:
+            wildcard = re.compile(fnmatch.translate("*".join(map(glob.escape, name.split("*")))))
+            names = list(filter(wildcard.match, self._by_name))
+        return [self._ids[item] for each in names for item in self._by_name.get(each, ())]
+
+    def knows(self, name: str) -> bool:
+        return self._fold(name) in self._by_name
+
     def hint(self, name: str) -> str:
-        return suggestion(name, [*self.labels, *self.labels.values()])
+        return suggestion(name, [*self.labels.values(), *self.labels])
 
 
 def segment_of(store: OpenStore, run_id: int, name: str | None) -> dict[str, Any]:

@@ -1,21 +1,22 @@
 """Rows of a store, read each time they are asked for."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+import weakref
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 import pyarrow as pa
 
-from ruleduck.errors import InputError
-from ruleduck.options import flag_name
-from ruleduck.results import best
+from ruleduck.errors import InputError, counted
+from ruleduck.results.filtering import Filtering
 from ruleduck.session import Session
-from ruleduck.store import export
-from ruleduck.store.filters import EVIDENCE, Filter, RuleFilter
-from ruleduck.store.location import OpenStore, Store
+from ruleduck.store import export, views
+from ruleduck.store.filters import Filter, ItemsetFilter
+from ruleduck.store.location import Store
 from ruleduck.templates import render
 
 if TYPE_CHECKING:
@@ -24,21 +25,37 @@ if TYPE_CHECKING:
 
 Query = tuple[Session, str, Mapping[str, Any]]
 
+N_SHOWN = 10
+
 
 class Rows:
     """A query that runs each time its rows are asked for."""
 
     def __init__(self, open_query: Callable[[], AbstractContextManager[Query]]) -> None:
         self._open = open_query
+        self._being_iterated: Callable[[], pa.Table | None] = lambda: None
+
+    @property
+    def notices(self) -> list[str]:
+        """Why rows that you may expect are missing."""
+        return []
+
+    def head(self, n: int = 5) -> "Rows":
+        """The first rows."""
+        most = ItemsetFilter(limit=n).limit
+        with self._open() as (session, sql, values):
+            return held_rows(session.run(f"FROM ({sql}) LIMIT {most}", values, step="read"))
 
     def to_arrow(self) -> pa.Table:
         with self._open() as (session, sql, values):
             return session.run(sql, values, step="read")
 
     def to_pandas(self) -> "pandas.DataFrame":
+        _require("pandas")
         return self.to_arrow().to_pandas()
 
     def to_polars(self) -> "polars.DataFrame":
+        _require("polars")
         import polars
 
         return polars.DataFrame(self.to_arrow())
@@ -51,12 +68,32 @@ class Rows:
             export.export(*query, target, format)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        for batch in self.to_arrow().to_batches(10_000):
-            yield from batch.to_pylist()
+        table = self.to_arrow()
+        # `list(rows)` asks for the length next, which should not cost a second query.
+        self._being_iterated = weakref.ref(table)
+        return _dictionaries(table)
 
     def __len__(self) -> int:
+        table = self._being_iterated()
+        return self._count() if table is None else len(table)
+
+    def __repr__(self) -> str:
+        first = self.head(N_SHOWN + 1).to_arrow()
+        heading = self._heading(len(self) if len(first) > N_SHOWN else len(first))
+        shown = self._main_columns(first.slice(0, N_SHOWN))
+        with duckdb.connect() as connection:
+            drawn = [str(connection.from_arrow(shown)).rstrip()] if len(shown) else []
+        return "\n".join([f"<{heading}>", *drawn, *self.notices])
+
+    def _count(self) -> int:
         with self._open() as (session, sql, values):
             return int(session.value(f"SELECT count(*) FROM ({sql})", **values))
+
+    def _heading(self, n_rows: int) -> str:
+        return counted(n_rows, "row")
+
+    def _main_columns(self, table: pa.Table) -> pa.Table:
+        return table
 
 
 class Patterns(Rows):
@@ -66,55 +103,83 @@ class Patterns(Rows):
         super().__init__(self._query)
         self._store, self._run_id, self._filter = store, run_id, chosen
 
+    @property
+    def notices(self) -> list[str]:
+        with self._store.reading(all_views=False) as store:
+            return list(Filtering(store, self._run_id, self._filter).notices())
+
     def filter(self, **options: Any) -> "Patterns":
         """Narrow by the options of `ruleduck rules` or `itemsets`, or set `sort` and `limit`."""
         return Patterns(self._store, self._run_id, self._filter.narrowed(options))
 
-    def __len__(self) -> int:
+    def head(self, n: int = 5) -> "Patterns":
+        first, limit = self.filter(limit=n), self._filter.limit
+        return self if limit is not None and limit < (first._filter.limit or 0) else first
+
+    def _count(self) -> int:
         limit = self._filter.limit
         with self.filter(limit=None)._query(counting=True) as (session, sql, values):
             matches = int(session.value(sql, **values))
         return matches if limit is None else min(matches, limit)
 
-    def __repr__(self) -> str:
-        return f"<{len(self):,} {self._filter.step.removeprefix('read/')} of run {self._run_id}>"
+    def _heading(self, n_rows: int) -> str:
+        return f"{counted(n_rows, self._filter.noun)} of run {self._run_id}"
+
+    def _main_columns(self, table: pa.Table) -> pa.Table:
+        is_segmented = any(name != "" for name in table["segment"].to_pylist())
+        return table.select(["segment"] * is_segmented + list(self._filter.main_columns))
 
     @contextmanager
     def _query(self, counting: bool = False) -> Iterator[Query]:
         chosen = self._filter
         with self._store.reading(all_views=False) as store:
-            sql = render(chosen.step, schema=store.schema, filter=chosen, counting=counting)
-            values = {"run_id": self._run_id, **chosen.values()}
-            for measure in set(getattr(chosen, "measures", ())) & EVIDENCE.keys():
-                _check_evidence(store, self._run_id, measure)
-            if isinstance(chosen, RuleFilter) and chosen.best:
-                values |= best.picks(store, self._run_id)
-            yield store.session, sql, values
+            sql = render(
+                f"read/{chosen.noun}s", schema=store.schema, filter=chosen, counting=counting
+            )
+            yield store.session, sql, Filtering(store, self._run_id, chosen).values()
 
 
-def _check_evidence(store: OpenStore, run_id: int, measure: str) -> None:
-    sql = f"SELECT json_keys(settings) FROM {store.schema}.runs WHERE run_id = $id"
-    if set(store.session.value(sql, id=run_id)).isdisjoint(EVIDENCE[measure]):
-        option = flag_name(EVIDENCE[measure][0])
-        raise InputError(f"run {run_id} has no {measure}; mine with {option}")
+class _HeldRows(Rows):
+    def __init__(self, table: pa.Table, notices: Sequence[str]) -> None:
+        super().__init__(self._query)
+        self._table, self._notices = table, notices
 
+    @property
+    def notices(self) -> list[str]:
+        return list(self._notices)
 
-def held_rows(table: pa.Table) -> Rows:
-    """Rows that have been worked out already."""
+    def to_arrow(self) -> pa.Table:
+        return self._table
+
+    def _count(self) -> int:
+        return len(self._table)
 
     @contextmanager
-    def open_query() -> Iterator[Query]:
+    def _query(self) -> Iterator[Query]:
         with duckdb.connect() as connection:
-            connection.register("held", table)
+            connection.register("held", self._table)
             yield Session(connection), "FROM held", {}
 
-    return Rows(open_query)
+
+def held_rows(table: pa.Table, notices: Sequence[str] = ()) -> Rows:
+    """Rows that have been worked out already."""
+    return _HeldRows(table, notices)
 
 
 def stored_rows(store: Store, table_and_clauses: str, **values: Any) -> Rows:
     @contextmanager
     def open_query() -> Iterator[Query]:
-        with store.reading() as opened:
+        with store.reading(all_views=table_and_clauses.split()[0] in views.OTHERS) as opened:
             yield opened.session, f"SELECT * FROM {opened.schema}.{table_and_clauses}", values
 
     return Rows(open_query)
+
+
+def _dictionaries(table: pa.Table) -> Iterator[dict[str, Any]]:
+    for batch in table.to_batches(10_000):
+        yield from batch.to_pylist()
+
+
+def _require(package: str) -> None:
+    if find_spec(package) is None:
+        raise InputError(f'{package} is not installed; run: pip install "ruleduck[{package}]"')

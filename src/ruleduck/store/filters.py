@@ -75,7 +75,8 @@ def _bound(written: str) -> Bound:
 class Filter(ItemsetCriteria):
     """What rules and itemsets can both be filtered by."""
 
-    step: ClassVar[str]
+    noun: ClassVar[str]
+    main_columns: ClassVar[tuple[str, ...]]
 
     segment: str | None = option(unicode, "NAME", "Only this segment of a --by run.", FILTERS)
     min_size: int | None = option(whole(1), "N", "The fewest items.", THRESHOLDS)
@@ -110,7 +111,7 @@ class Filter(ItemsetCriteria):
 
 @dataclass(frozen=True, kw_only=True)
 class RuleFilter(RuleCriteria, Filter):
-    step = "read/rules"
+    noun, main_columns = "rule", ("rule", "count", "confidence", "lift")
 
     antecedent: Names = option(
         texts, "ITEM", "Must have this item on the left. Repeatable.", FILTERS, ()
@@ -146,7 +147,7 @@ class RuleFilter(RuleCriteria, Filter):
 
 @dataclass(frozen=True, kw_only=True)
 class ItemsetFilter(Filter):
-    step = "read/itemsets"
+    noun, main_columns = "itemset", ("labels", "count", "support")
 
     closed: bool = option(switch, "", "Only closed itemsets.", FILTERS, False)
     maximal: bool = option(switch, "", "Only maximal itemsets.", FILTERS, False)

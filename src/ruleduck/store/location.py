@@ -93,7 +93,7 @@ class Store:
 
     @contextmanager
     def reading(self, all_views: bool = True) -> Iterator[OpenStore]:
-        """A reader that needs only the tables and `views.BASIC` spares a store in memory the rest."""
+        """A reader of just the tables and `views.BASIC` spares a store in memory the rest."""
         if all_views:
             self.shared()
         if not self._exists():
