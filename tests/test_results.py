@@ -8,9 +8,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
-from shorthand import HARDWARE
+from shorthand import HARDWARE, baskets
 
 import ruleduck
+from ruleduck.apriori import limits
+from ruleduck.results.rows import Patterns, Rows
 
 
 @pytest.fixture(scope="module")
@@ -147,3 +149,66 @@ def test_a_filter_takes_a_wildcard_unless_an_item_has_that_name():
 def test_evidence_that_was_not_gathered_is_not_taken_for_none():
     with pytest.raises(ruleduck.InputError, match="no customers; mine with --customer"):
         list(ruleduck.mine([["a", "b"]], min_count=1).rules.filter(at_least="customers=2"))
+
+
+def test_items_go_by_label_and_in_any_case_that_the_run_ignored():
+    lines = pa.table({"basket": [1, 1, 2], "sku": ["Ab", "C", "C"], "name": ["Gin [x]", "T", "T"]})
+    run = ruleduck.mine(lines, item="sku", label="name", ignore_case=True, min_count=1)
+    for name in ("aB", "gin [X]"):
+        assert len(run.itemsets.filter(containing=name)) == 2
+        assert [row["labels"] for row in run.baskets([name, "c"])] == [["Gin [x]", "T"]]
+    assert len(run.rules.filter(antecedent="* [x*")) == 1
+
+
+@pytest.mark.parametrize("steering", [{"keep": "closed"}, {"keep": "maximal"}, {"top": 2}])
+@pytest.mark.parametrize("by_generators", [False, True])
+def test_a_filter_finds_items_that_are_not_kept_alone(monkeypatch, steering, by_generators):
+    if by_generators:
+        monkeypatch.setattr(limits, "MANY_ITEMSETS", -1)
+        monkeypatch.setattr(limits, "GENERATOR_SHARE", -1)
+    run = ruleduck.mine(baskets("abcz*2 abz dz"), min_count=1, **steering)
+    itemsets = list(run.itemsets)
+    for item in "abcdz":
+        holders = [row for row in itemsets if item in row["items"]]
+        assert list(run.itemsets.filter(containing=item)) == holders
+
+
+@pytest.mark.parametrize(
+    ("options", "notice"),
+    [
+        ({"containing": "nail"}, 'Run 1 has nothing with "nail"; did you mean "nails"?'),
+        ({"min_count": 1}, "stricter --min-count"),
+        ({"min_support": 0.125}, "stricter --min-support"),
+        ({"min_confidence": 0.4, "max_size": 4}, "stricter --min-confidence and --max-size"),
+        ({"containing": "nail*", "min_support": 0.13, "min_confidence": 0.5, "max_size": 3}, ""),
+    ],
+)
+def test_a_filter_says_what_the_run_cannot_have(options, notice):
+    run = ruleduck.mine(HARDWARE, min_count=2, min_confidence=0.5, max_size=3)
+    notices = run.rules.filter(**options).notices
+    assert [notice in each for each in notices] == [True] * bool(notice)
+
+
+def test_rows_show_their_first_few(run):
+    rules = list(run.rules)
+    assert list(run.rules.head(3)) == list(run.rules.filter(limit=3).head(9)) == rules[:3]
+    assert list(run.levels.head(2)) == list(run.levels)[:2]
+    heading, *drawn = repr(run.rules).splitlines()
+    assert heading == f"<{len(rules)} rules of run 1>"
+    assert [any(f" {row['rule']} " in line for line in drawn) for row in rules[9:11]] == [
+        True,
+        False,
+    ]
+    assert repr(run.recommend("nails", top=1)).startswith("<1 row>\n")
+
+
+def test_listing_rows_does_not_count_them_first(run, monkeypatch):
+    for kind in (Rows, Patterns):
+        monkeypatch.setattr(kind, "_count", pytest.fail)
+    assert (len(list(run.rules)), len(list(run.levels))) == (run.n_rules, 4)
+
+
+def test_a_missing_library_comes_with_its_fix(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "polars", None)
+    with pytest.raises(ruleduck.InputError, match=r'pip install "ruleduck\[polars\]"'):
+        run.rules.to_polars()

@@ -105,8 +105,12 @@ def test_shifts_are_sought_in_the_last_run_that_does_not_overlap():
 def test_an_item_is_missed_once_and_before_it_leaves_the_window():
     days = ["a*9 b*9 r", *["a*9 b*9"] * 3, "a*18", "a*18", "a*18 n*9", "a*9 b*9"]
     results = nights(days, range(5, 9), window="30d")
-    found = [[(row["change"], row["item"]) for row in results.changes(n).items] for n in (2, 3, 4)]
-    assert found == [[("stopped", "b")], [("started", "n")], [("started", "b")]]
+    found = [[tuple(row.values())[:3] for row in results.changes(n).items] for n in (2, 3, 4)]
+    assert found == [
+        [("stopped", "quiet", "b")],
+        [("started", "new", "n")],
+        [("started", "resumed", "b")],
+    ]
 
 
 def test_the_report_puts_health_first_and_crossings_last(cli):

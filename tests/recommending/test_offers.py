@@ -105,10 +105,35 @@ def test_each_cart_gets_the_rules_of_its_segment(caplog):
 def test_a_cart_is_spelled_as_the_run_allows():
     lines = pa.table({"basket": [1, 1], "sku": ["Ab", "C"], "name": ["it's gin", "tonic"]})
     run = ruleduck.mine(lines, item="sku", label="name", ignore_case=True, min_count=1)
-    for rows in (run.recommend("aB"), run.recommend("it's gin"), run.recommend(carts=[["AB"]])):
+    for rows in (
+        *(run.recommend(name) for name in ("aB", "It's gin")),
+        *(run.recommend(carts=[[name]]) for name in ("AB", "it's GIN")),
+        *(query(run, "FROM ruleduck.recommend([?])", name) for name in ("ab", "it's gin")),
+    ):
         assert [(row["item"], row["label"], row["reason"]) for row in rows] == [
             ("C", "tonic", "rule")
         ]
+
+
+def test_a_value_comes_before_a_label_and_only_the_runs_own_labels_count():
+    def mine(names):
+        lines = {"basket": [1, 1, 2, 2], "sku": list("pqrs"), "name": names}
+        return ruleduck.mine(pa.table(lines), item="sku", label="name", min_count=1, store="s.db")
+
+    mine(["old", "x", "y", "z"])
+    run = mine(["r", "x", "y", "z"])
+    with duckdb.connect("s.db") as store:
+        sql = "SELECT item FROM ruleduck.recommend([?]) WHERE reason = 'rule'"
+        assert store.execute(sql, ["r"]).fetchall() == [("s",)]
+        assert store.execute(sql, ["old"]).fetchall() == []
+    assert items_of(run.recommend("r", top=1)) == ["s"]
+    assert 'no rule for "old"' in repr(run.recommend("old"))
+
+
+def test_the_macro_says_that_a_run_is_empty():
+    run = ruleduck.mine(as_lines({"x": [["a"]]}), where="false", min_count=1)
+    with pytest.raises(duckdb.Error, match="run 1 has no baskets"):
+        query(run, "FROM ruleduck.recommend(['a'])")
 
 
 def test_carts_are_read_by_the_runs_own_columns_where_they_have_them():

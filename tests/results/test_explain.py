@@ -54,6 +54,20 @@ def test_a_rule_goes_by_its_text_its_id_or_its_labels():
     )
 
 
+def test_an_explanation_has_evidence_and_labels_and_reads_the_source_once(caplog):
+    lines = {"basket": [1, 1, 1, 2, 2, 2], "sku": list("pqrpqx"), "name": list("ZYXZYW")}
+    lines |= {"paid": [1, 2, 4, 8, 16, 32], "who": list("aaabbb")}
+    roles = {"item": "sku", "label": "name", "revenue": "paid", "customer": "who"}
+    run = ruleduck.mine(pa.table(lines), **roles, exclude="x", min_count=2)
+    found = run.explain("{Z} => {Y}", limit=1)
+    assert (found.measures["revenue"], found.measures["customers"]) == (27, 2)
+    assert found.baskets == [{"basket": 1, "items": list("pqr"), "labels": list("ZYX")}]
+    caplog.clear()
+    unstored = run.explain(antecedent="r", consequent="p")
+    assert unstored.counted_from == "source" and "revenue" not in unstored.measures
+    assert caplog.text.count("Left out") == 1
+
+
 def test_a_stored_rule_is_explained_when_its_source_is_gone():
     run = ruleduck.mine(iter(HARDWARE), min_count=3)
     found = run.explain("{nails} => {hammer}")

@@ -63,3 +63,11 @@ def test_counts_that_a_partial_run_has_are_true():
 def test_a_run_without_segments_says_so():
     with pytest.raises(ruleduck.InputError, match="mine with --by"):
         list(ruleduck.mine(baskets("pq*3")).rule_segments)
+
+
+def test_a_large_catalogue_is_not_copied_for_each_rule():
+    pairs = [[f"left item number {n}", f"right item number {n}"] for n in range(4000)]
+    run = ruleduck.mine(as_lines({"x": pairs}), by="store", min_count=1)
+    run.store.execute("SET memory_limit = '300MB'")
+    for view in ("rule_segments", "rules"):
+        assert len(run.store.sql(f"FROM ruleduck.{view}").to_arrow_table()) == 8000
