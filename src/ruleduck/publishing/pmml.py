@@ -68,7 +68,7 @@ def write(extracts: Extracts, path: Path) -> None:
     for rule in chain.from_iterable(extracts.batches("rules", COLUMNS)):
         models[rule["segment"]].add(rule)
     if wanted is None:
-        segments = list(iter(rows_of(run, "segments", "segment_id")))
+        segments = list(rows_of(run, "segments", "segment_id"))
     else:
         with run.location.reading() as store:
             segments = [segment_of(store, run.run_id, wanted)]

@@ -7,9 +7,9 @@ from ruleduck.results.changes import Changes
 from ruleduck.results.rows import stored_rows
 from ruleduck.settings.dates import day
 from ruleduck.store import retention
+from ruleduck.store.comparing import last_apart
 from ruleduck.store.location import Store
 from ruleduck.store.retention import RunRow
-from ruleduck.tracking.baselines import last_apart
 
 RunChoice = int | date | str | None
 """A run's id or its `as_of`, or the text of either. None is a job's latest."""
@@ -63,7 +63,7 @@ def _numbered(store: Store, kind: str | None, run_id: int, job: str | None) -> R
 
 
 def _latest(store: Store, kind: str | None, job: str | None) -> RunRow:
-    rows = list(iter(stored_rows(store, "latest_runs ORDER BY job ASC, run_id ASC")))
+    rows = list(stored_rows(store, "latest_runs ORDER BY job ASC, run_id ASC"))
     latest = {row["job"]: row for row in rows if kind in (None, row["kind"])}
     if not rows:
         raise InputError(f"{store.name} has no results yet; run `ruleduck {kind or 'mine'}` first")
