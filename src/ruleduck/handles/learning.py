@@ -1,7 +1,7 @@
 """Stored models and subgroups, as Python sees them."""
 
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,7 +12,7 @@ from ruleduck.learning.prediction import predicting
 from ruleduck.learning.records import read_model
 from ruleduck.learning.scores import Score, scores_of
 from ruleduck.learning.settings import PredictSettings
-from ruleduck.results.rows import Query, Rows, held_rows
+from ruleduck.results.rows import Rows, held_rows
 from ruleduck.results.stored import rows_of
 from ruleduck.store.location import Store
 
@@ -40,7 +40,7 @@ class ModelRun(_LearningRun):
     @classmethod
     def from_row(cls, store: Store, row: Mapping[str, Any], **own: Any) -> Self:
         """The model is read at once, so that it predicts even after its run has been pruned."""
-        with store.reading() as opened:
+        with store.reading(all_views=False) as opened:
             model, summary = read_model(opened, row["run_id"])
         training, unseen = scores_of(model, summary)
         return super().from_row(store, row, model=model, training=training, cross_validation=unseen)
@@ -65,12 +65,15 @@ class ModelRun(_LearningRun):
 
     def predict(self, source: Any, **options: Any) -> Rows:
         """The source's rows in their order, with the prediction and the rule that fired."""
-        with self.predicting(source, **options) as (session, sql, _):
-            return held_rows(session.run(sql, step="learning/predict"))
+        with self.predicting(source, **options) as rows:
+            return held_rows(rows.to_arrow())
 
-    def predicting(self, source: Any, **options: Any) -> AbstractContextManager[Query]:
-        """The query behind `predict`, for more rows than memory holds."""
-        return predicting(self.model, source, PredictSettings.from_keywords(options), self.settings)
+    @contextmanager
+    def predicting(self, source: Any, **options: Any) -> Iterator[Rows]:
+        """The same rows, valid inside the block, where they can be written without being held."""
+        settings = PredictSettings.from_keywords(options)
+        with predicting(self.model, source, settings, self.settings) as query:
+            yield Rows(lambda: nullcontext(query))
 
     def _model(self, exclusive: bool) -> Model:
         return self.model.exclusive() if exclusive else self.model

@@ -44,12 +44,15 @@ class Distribution:
 class ModelFindings:
     def __init__(self, run: StoredRun) -> None:
         self.run = run
-        with run.location.reading() as opened:
+        with run.location.reading(all_views=False) as opened:
             self.model, summary = read_model(opened, run.run_id)
         self.training, self.cross_validation = scores_of(self.model, summary)
-        rules = rows_of(run, "model_rule_history", "position").to_arrow().to_pylist()
-        self.rules = _with_conditions(rules, "position", run)
         self.classes = [self.model.classes[at] for at in self.model.commonest_first()]
+
+    @cached_property
+    def rules(self) -> list[Row]:
+        rules = list(rows_of(self.run, "model_rule_history", "position"))
+        return _with_conditions(rules, "position", self.run)
 
     @cached_property
     def distribution(self) -> Distribution:
