@@ -44,6 +44,16 @@ def test_examples(page, demo_file, cli):
                 assert (outcome.code, outcome.out) == (0, shown), outcome.err
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
 def test_every_command_and_option_is_documented():
     manual = "".join(page.read_text() for page in PAGES)
     for name, command in commands.commands.items():

@@ -61,17 +61,32 @@ def listed(values: Iterable[object], most: int = 12) -> str:
     return f"{shown} and {hidden:,} more" if hidden else shown
 
 
+def close_match(wrong: str, allowed: Iterable[str]) -> str | None:
+    by_lowercase = {name.lower(): name for name in allowed}
+    close = difflib.get_close_matches(wrong.lower(), by_lowercase, n=1)
+    return by_lowercase[close[0]] if close else None
+
+
 def suggestion(wrong: str, allowed: Iterable[str]) -> str:
     """
     >>> suggestion("sku", ["SKU_id", "invoice"])
     'did you mean "SKU_id"?'
     >>> suggestion("price", ["SKU_id", "invoice"])
     'choose from "SKU_id", "invoice"'
+    >>> suggestion("cup", ["pink teacup", "green teacup", "saucer"])
+    'did you mean one of "pink teacup", "green teacup"?'
+    >>> suggestion("POST,DOT", ["DOT", "POST", "POT"])
+    'give "POST", "DOT" one at a time: repeat the option, or in Python give a list'
     """
-    by_lowercase = {name.lower(): name for name in allowed}
-    if close := difflib.get_close_matches(wrong.lower(), by_lowercase, n=1):
-        return f"did you mean {quoted(by_lowercase[close[0]])}?"
-    return f"choose from {listed(by_lowercase.values())}" if by_lowercase else "there are none"
+    names = dict.fromkeys(allowed)
+    parts = [part.strip() for part in wrong.split(",")]
+    if len(parts) > 1 and all(part in names for part in parts):
+        return f"give {listed(parts)} one at a time: repeat the option, or in Python give a list"
+    if close := close_match(wrong, names):
+        return f"did you mean {quoted(close)}?"
+    if holding := [name for name in names if len(wrong) > 2 and wrong.lower() in name.lower()]:
+        return f"did you mean {'one of ' * (len(holding) > 1)}{listed(holding, most=6)}?"
+    return f"choose from {listed(names)}" if names else "there are none"
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,56 +1,61 @@
-"""Answers the name that another tool, or another command, has for an option with the name here."""
+"""Answers what mlxtend, arules or another command calls an option with what it is called here."""
 
 import re
 from collections.abc import Callable, Collection
 
 from ruleduck.errors import quoted, suggestion
 
-# The options that a name may stand for. The first that the command has is suggested.
-SYNONYMS = {
-    **dict.fromkeys(("supp", "support"), ("min_support",)),
-    **dict.fromkeys(("conf", "confidence"), ("min_confidence",)),
-    **dict.fromkeys(("max_len", "maxlen", "max_length"), ("max_size", "max_conditions")),
-    **dict.fromkeys(("lhs", "antecedents"), ("antecedent",)),
-    **dict.fromkeys(("rhs", "consequents"), ("consequent",)),
-    **dict.fromkeys(("top", "limit", "at"), ("top", "limit")),
-    "lift": ("min_lift",),
-    "minlen": ("min_size",),
-    "low_memory": ("memory_limit",),
-    "n_jobs": ("threads",),
-    "sep": ("separator",),
-    "table": ("into", "view"),
-}
-# Names that take more than another name. Each has the option that a command needs for it to apply.
-ADVICE = {
-    **dict.fromkeys(
-        ("metric", "min_threshold"), ("min_lift", "give {min_confidence} or {min_lift}")
-    ),
-    **dict.fromkeys(
-        ("target", "closed", "maximal", "generators"),
-        ("max_itemsets", "{keep} chooses closed, maximal or generators; `learn` takes a target"),
-    ),
-    "keep": ("closed", "give {closed}, {maximal} or {generators}"),
-    "use_colnames": ("min_support", "leave it out, as items always have their names"),
-    "maxtime": ("min_support", "leave it out, as a search is never cut short"),
-    "minlen": ("max_itemsets", "every rule has two items or more; filter a run by {min_size}"),
-    "parameter": ("min_support", "give {min_support}, {min_confidence} and {max_size} directly"),
-    "appearance": ("antecedent", "give {antecedent}, {consequent} or {exclude}"),
-    "json": ("format", "give {format} json"),
-}
+# Names, and the options that they may stand for. The first that the command has is suggested.
+SYNONYMS = (
+    ("supp support", "min_support"),
+    ("conf confidence", "min_confidence"),
+    ("lift", "min_lift"),
+    ("max_len maxlen", "max_size max_conditions"),
+    ("minlen", "min_size"),
+    ("lhs", "antecedent"),
+    ("rhs", "consequent"),
+    ("low_memory", "memory_limit"),
+    ("n_jobs", "threads"),
+    ("sep", "separator"),
+    ("top limit at", "top limit"),
+    ("table", "into view"),
+)
+# Names that take more than another name: an option that marks the commands meant, and the advice.
+ADVICE = (
+    ("metric min_threshold", "min_lift", "give {min_confidence} or {min_lift}"),
+    ("use_colnames", "min_support", "leave it out, as items always have their names"),
+    ("maxtime", "min_support", "leave it out, as a search is never cut short"),
+    ("minlen", "max_itemsets", "a rule has two items or more, and {min_size} filters a run"),
+    ("parameter", "min_lift", "give {min_support}, {min_confidence} and {max_size} directly"),
+    ("appearance", "antecedent", "give {antecedent}, {consequent} or {exclude}"),
+    ("target", "holdout", "to test a model of a target, use `learn` with {cross_validate}"),
+    ("target", "max_itemsets", "{keep} chooses the kind of itemset; `learn` predicts a target"),
+    ("closed maximal generators", "max_itemsets", "{keep} chooses the kind of itemset"),
+    ("keep", "closed", "give {closed}, {maximal} or {generators}"),
+    ("output o format", "max_itemsets", "the results are stored; `rules` and `export` write them"),
+    ("store", "run", "name the store first, by itself"),
+    ("json", "format", "give {format} json"),
+)
 
 
-def option_hint(wrong: str, known: Collection[str], spell: Callable[[str], str] = str) -> str:
-    """Names have underscores; `spell` writes one as the user would.
+def option_hint(wrong: str, known: Collection[str]) -> str:
+    """For a Python keyword or a job file's key.
 
     >>> option_hint("max_len", ["max_rules", "max_size"])
     'did you mean "max_size"?'
-    >>> option_hint("metric", ["min_lift"])
-    'give min_confidence or min_lift'
     """
-    for name in SYNONYMS.get(wrong, ()):
-        if name in known:
-            return f"did you mean {quoted(spell(name))}?"
-    needed, advice = ADVICE.get(wrong, (None, ""))
-    if needed in known:
-        return re.sub(r"\{(\w+)\}", lambda name: spell(name[1]), advice)
-    return suggestion(spell(wrong), map(spell, known))
+    return translation(wrong, known) or suggestion(wrong, known)
+
+
+def translation(
+    wrong: str, known: Collection[str], spell: Callable[[str], str] = str
+) -> str | None:
+    """Names have underscores, and `spell` writes one as the user would."""
+    for names, options in SYNONYMS:
+        meant = [each for each in options.split() if each in known]
+        if meant and wrong in names.split():
+            return f"did you mean {quoted(spell(meant[0]))}?"
+    for names, mark, advice in ADVICE:
+        if mark in known and wrong in names.split():
+            return re.sub(r"\{(\w+)\}", lambda name: spell(name[1]), advice)
+    return None

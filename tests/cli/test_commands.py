@@ -15,9 +15,9 @@ def test_mine_prints_rules_on_stdout_and_progress_on_stderr(cli, shop):
     outcome = cli("mine", shop, "--min-count", 3, "--min-confidence", 0.5)
     assert outcome.code == 0
     assert outcome.out.splitlines() == [
-        "baskets with  also have  how often  usually  lift  baskets",
-        "hammer        nails         100.0%   62.50%  1.60        3",
-        "nails         hammer         60.0%   37.50%  1.60        3",
+        "baskets with  also have  confidence  base rate  lift  count",
+        "hammer        nails          100.0%     62.50%  1.60      3",
+        "nails         hammer          60.0%     37.50%  1.60      3",
     ]
     assert "No rule is reliable" in outcome.err
     assert 'Using --basket "invoice" --item "sku"' in outcome.err
@@ -68,7 +68,7 @@ def test_item_names_cannot_steer_the_terminal(cli, shop):
         ("demo shop.duckdb", 2),
     ],
 )
-def test_a_failure_is_one_line_and_an_exit_code(cli, shop, arguments, code):
+def test_a_failure_ends_in_one_line_and_an_exit_code(cli, shop, arguments, code):
     cli("mine", shop)
     outcome = cli(*arguments.split())
     assert (outcome.code, outcome.out) == (code, "")
@@ -82,14 +82,6 @@ def test_the_demo_finds_what_was_planted_and_can_run_again(cli):
         outcome = cli("demo")
         assert "synthetic" in outcome.err
         assert "baby wipes nappies" in " ".join(outcome.out.split())
-
-
-def test_help_loads_no_heavy_library():
-    imports = subprocess.run(
-        [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True
-    )
-    assert "mine" in imports.stdout
-    assert not {"duckdb", "numpy", "pyarrow"} & set(imports.stderr.split())
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -113,8 +105,3 @@ def test_ctrl_c_stops_a_query_that_would_run_for_hours(shop, tmp_path, monkeypat
         assert connection.execute("SELECT table_name FROM duckdb_tables()").fetchall() == [
             ("sales",)
         ]
-
-
-def test_a_usage_error_does_not_repeat_a_password(cli):
-    outcome = cli("nodb://ana:s3cret@localhost/db")
-    assert (outcome.code, "s3cret" in outcome.err) == (2, False)

@@ -10,8 +10,8 @@ from ruleduck.cli.tables import print_table
 def test_the_first_screen_shows_reliable_rules_in_words(cli):
     outcome = cli("mine", saved("b.txt", "gin,tonic\n" * 30 + "tonic\n" * 10 + "tea\n" * 60))
     assert outcome.out.splitlines() == [
-        "baskets with  also have  how often  usually  lift  baskets",
-        "gin           tonic         100.0%   40.00%  2.50       30",
+        "baskets with  also have  confidence  base rate  lift  count",
+        "gin           tonic          100.0%     40.00%  2.50     30",
     ]
     assert "100% of the 30 baskets with gin also have tonic, against 40% of all" in outcome.err
     assert cli("rules", "results.duckdb", "--best").out.count("=>") == 1

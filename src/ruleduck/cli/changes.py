@@ -1,71 +1,88 @@
 """The command that says what changed between two runs."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
-from datetime import date
+from dataclasses import dataclass
+from datetime import date, timedelta
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ruleduck.cli.nightly import opened
-from ruleduck.cli.options import Command, grouped, options_of
-from ruleduck.cli.output import emit, output_options
-from ruleduck.cli.reading import run_options, with_segment
-from ruleduck.cli.tables import cell, print_table
+from ruleduck.cli.help import Command
+from ruleduck.cli.options import options_of, take
+from ruleduck.cli.output import RowOutput
+from ruleduck.cli.stores import RunOptions, id_or_day, opened, run_options
+from ruleduck.cli.tables import Row, cell, filled, note, print_table, with_segment
 from ruleduck.errors import InputError, counted
-from ruleduck.options import flag_name
-from ruleduck.settings.mining import Settings
+from ruleduck.options import Options, flag_name, one_of, option
+from ruleduck.settings.headings import OUTPUT, RESULTS
+from ruleduck.store.filters import ItemsetFilter
 
 if TYPE_CHECKING:
     from ruleduck.results.changes import Changes
 
-SECTIONS = ("items", "shifts", "crossings")
+PARTS = ("items", "shifts", "crossings")
 FIRST_ROWS = 10
-Row = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Comparison(Options):
+    against: int | date | None = option(
+        id_or_day, "ID|DATE", "The run to compare with.  [default: the previous one]", RESULTS
+    )
+    show: str | None = option(
+        one_of(*PARTS), "PART", f"Only this part, in full: {', '.join(PARTS)}.", OUTPUT
+    )
 
 
 @click.command(cls=Command)
 @run_options
-@grouped("Run", "--against", type=int, metavar="ID", help="The run to compare with.")
-@grouped("Output", "--show", type=click.Choice(SECTIONS), help="Only this part, not collapsed.")
-@grouped("Output", "--limit", type=click.IntRange(0), metavar="N", help="The most rows of a part.")
-@output_options
-@options_of(Settings, "lock_timeout")
-def changes(store: str, show: str | None, limit: int | None, **options: Any) -> None:
-    """Say what changed since a job's run before: data, items, shifts, then threshold crossings.
+@options_of(_Comparison)
+@options_of(ItemsetFilter, "limit")
+@options_of(RowOutput)
+def changes(**options: Any) -> None:
+    """Say what changed between two runs.
 
-    \b
-    ruleduck changes shop.duckdb --job nightly
-    ruleduck changes shop.duckdb --run 31 --against 1 --show shifts --output shifts.csv
+    They are a job's latest run and the previous one, unless --run and --against name others.
+
+    Its parts:
+      data       each run's days and baskets, and the settings that differ
+      items      items that stopped or started selling
+      shifts     rules whose confidence moved by more than chance
+      crossings  rules that came or went, and the threshold that each crossed
+
+    Examples:
+      ruleduck changes shop.duckdb --job nightly
+      ruleduck changes shop.duckdb --against 2026-01-31 --show shifts -o shifts.csv
     """
-    found = opened(store, options["lock_timeout"]).changes(
-        options["run_id"], against=options["against"], job=options["job"]
-    )
-    format, output = options["format"], options["output"]
-    if format in (None, "table") and output is None:
-        _report(found, show, limit)
-    elif show is not None:
-        emit(lambda most: found.part(show, most), lambda _: (), show, limit, format, output)
-    elif format == "json" and output is None:
-        parts = {name: list(found.part(name, limit)) for name in SECTIONS}
-        whole = {"health": found.health, "apart_run_id": found.apart_run_id, **parts}
-        click.echo(json.dumps(whole, default=str, ensure_ascii=False, indent=2))
+    output, choice = take(RowOutput, options), take(RunOptions, options)
+    asked, limit = take(_Comparison, options), take(ItemsetFilter, options).limit
+    found = opened(options).changes(choice.run, against=asked.against, job=choice.job)
+    if output.is_table:
+        _report(found, asked.show, limit)
+    elif asked.show is not None:
+        output.write(found.part(asked.show, limit))
+    elif output.file_format == "json":
+        parts = {name: list(found.part(name, limit)) for name in PARTS}
+        output.write_json({"health": found.health, "apart_run_id": found.apart_run_id, **parts})
     else:
-        raise InputError(f"a file holds one part; give --show, one of {', '.join(SECTIONS)}")
+        raise InputError(f"only JSON holds every part; give --show, one of {', '.join(PARTS)}")
 
 
 def _report(found: "Changes", show: str | None, limit: int | None) -> None:
     most = FIRST_ROWS if limit is None and show is None else limit
+    health = found.health
     if show is None:
-        _health(found.health)
+        _health(health)
     if show in (None, "items"):
         _items(found, most)
     if show in (None, "shifts"):
-        _shifts(found, most)
+        _shifts(found, most, health["run"]["window_start"])
     if show in (None, "crossings"):
         _crossings(found, most, is_collapsed=show is None)
+        if health["settings"].keys() - {"source"}:
+            note("The runs' settings differ, which may itself have added or dropped rules.")
 
 
 def _health(health: Row) -> None:
@@ -76,7 +93,7 @@ def _health(health: Row) -> None:
         for run in (was, now)
     ]
     columns = [name for name in rows[0] if name not in ("missing_days", "closed_on")]
-    print_table(rows, [name for name in columns if any(row[name] is not None for row in rows)])
+    print_table(rows, filled(rows, columns))
     if was["n_baskets"] and now["n_baskets"] != was["n_baskets"]:
         click.echo(f"Baskets: {now['n_baskets'] / was['n_baskets'] - 1:+.1%}.")
     if now["missing_days"]:
@@ -103,21 +120,29 @@ def _stretches(days: Sequence[date]) -> str:
 def _items(found: "Changes", most: int | None) -> None:
     click.secho("\nItems that stopped or started selling", bold=True)
     if not found.has_item_counts:
-        click.echo("Not known: items are counted in runs with --job or --time.")
+        click.echo("Not known: to compare items, mine both runs with --job NAME or with --time.")
         return
     rows = list(found.items)
     days = ["first_day", "last_day"] * any(row["last_day"] for row in rows)
     _table(rows, ["change", "label", "earlier_count", "count", *days], most)
+    if any(row["earlier_count"] and row["count"] for row in rows[:most]):
+        note(
+            "The counts are of whole runs. An item has stopped if its last sale is too long ago "
+            "for chance, and started if it is new, or sells again after such a silence."
+        )
 
 
-def _shifts(found: "Changes", most: int | None) -> None:
+def _shifts(found: "Changes", most: int | None, window_start: date | None) -> None:
     since = "" if found.apart_run_id is None else f" since run {found.apart_run_id}"
     click.secho(f"\nSignificant shifts in confidence{since}", bold=True)
     if found.apart_run_id is None:
-        click.echo("Not tested: that needs two runs whose windows do not overlap.")
+        fix = "Mine with --time and --window."
+        if window_start:
+            fix = f"Run the job once with --as-of {window_start - timedelta(1)}, or earlier."
+        click.echo(f"Not tested: that needs two runs whose windows do not overlap. {fix}")
         return
     rows = [row | _before_and_after(row) for row in found.shifts]
-    _table(rows, with_segment("shift", "rule", "confidence", "count")(rows), most)
+    _table(rows, with_segment(rows, "shift", "rule", "confidence", "count"), most)
 
 
 def _crossings(found: "Changes", most: int | None, is_collapsed: bool) -> None:
@@ -131,8 +156,12 @@ def _crossings(found: "Changes", most: int | None, is_collapsed: bool) -> None:
             reasons = ", ".join(f"{n:,} by {why}" for why, n in parts.items())
             click.echo(f"{counted(sum(parts.values()), f'{change} rule')}: {reasons}.")
     rows = [row | _before_and_after(row) for row in rows]
-    columns = "change", "crossed", "rule", "count", "confidence", "n_rules" * is_collapsed
-    _table(rows, with_segment(*columns)(rows), most)
+    columns = ["change", "crossed", "rule", "count", "confidence", *["n_rules"] * is_collapsed]
+    _table(rows, with_segment(rows, *columns), most)
+    if any(row.get("n_rules", 1) > 1 for row in rows[:most]):
+        note("A line stands for n_rules rules of the same items.")
+    if any("?" in row["count"] + row["confidence"] for row in rows[:most]):
+        note("? is not known: that run does not count these items, as when they are excluded.")
 
 
 def _before_and_after(row: Row) -> Row:

@@ -1,47 +1,69 @@
-"""Builds click's options from the dataclasses that the Python API validates."""
+"""Builds click's options from the dataclasses that validate them."""
 
 import dataclasses
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from ruleduck.errors import listed
 from ruleduck.options import Option, Options, flag_name
-from ruleduck.settings.headings import FILES, RESOURCES
 
 F = TypeVar("F", bound=Callable[..., Any])
-LAST_GROUPS = {FILES: 1, RESOURCES: 2, "Other": 3}
+T = TypeVar("T", bound=Options)
+SHORT_FLAGS = {"output": ["-o"], "quiet": ["-q"]}
 
 
-class GroupedOption(click.Option):
-    def __init__(self, *args: Any, group: str, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.group = group
+class DeclaredOption(click.Option):
+    """A field of an `Options` class. Its value arrives as text, or as None if it was left out."""
+
+    def __init__(
+        self, flags: list[str], *, field: dataclasses.Field[Any], borrowed_for: str | None
+    ) -> None:
+        self.field, self.borrowed_for = field, borrowed_for
+        declared: Option = field.metadata["option"]
+        self.heading = declared.group
+        default = f"{field.default:,}" if type(field.default) is int else field.default
+        if field.default is False:
+            super().__init__(flags, help=declared.help, is_flag=True)
+            return
+        super().__init__(
+            flags,
+            help=declared.help + (f"  [default: {default}]" if field.default else ""),
+            metavar=declared.metavar,
+            multiple=True,
+            callback=None if field.default == () else _only_value,
+        )
 
 
-class Command(click.Command):
-    """Lists its options under headings."""
-
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        groups = defaultdict(list)
-        for parameter in self.get_params(ctx):
-            if record := isinstance(parameter, click.Option) and parameter.get_help_record(ctx):
-                groups[getattr(parameter, "group", "Other")].append(record)
-        for heading in sorted(groups, key=lambda name: LAST_GROUPS.get(name, 0)):
-            with formatter.section(heading):
-                formatter.write_dl(groups[heading])
+def _only_value(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """click would keep the last, and so drop a `--where` or a `--by` without a word."""
+    if len(set(values)) > 1:
+        raise click.UsageError(f"{option.opts[0]} takes one value, but has {listed(values)}", ctx)
+    return values[0] if values else None
 
 
-def grouped(group: str, *names: str, **attributes: Any) -> Callable[[F], F]:
-    return click.option(*names, cls=GroupedOption, group=group, **attributes)
+def options_of(
+    options: type[Options], *only: str, borrowed_for: str | None = None
+) -> Callable[[F], F]:
+    """With `borrowed_for`, the help only names them, under that heading."""
+
+    def decorate(command: F) -> F:
+        for field in reversed(dataclasses.fields(options)):
+            if not only or field.name in only:
+                flags = flag_name(field.name), *SHORT_FLAGS.get(field.name, ())
+                how = {"cls": DeclaredOption, "field": field, "borrowed_for": borrowed_for}
+                command = click.option(*flags, **how)(command)
+        return command
+
+    return decorate
 
 
-def quiet_option(command: F) -> F:
-    return grouped("Other", "--quiet", "-q", is_flag=True, help="Print nothing but errors.")(
-        command
-    )
+def take(kind: type[T], options: dict[str, Any]) -> T:
+    """Parse the options that are fields of this class, and remove them from the others."""
+    names = [field.name for field in dataclasses.fields(kind) if field.name in options]
+    return kind(**{name: options.pop(name) for name in names})
 
 
 def source_argument(command: F) -> F:
@@ -51,24 +73,3 @@ def source_argument(command: F) -> F:
         return names[0] if len(names) == 1 else list(map(Path, names))
 
     return click.argument("source", nargs=-1, required=True, callback=one_or_paths)(command)
-
-
-def options_of(options: type[Options], *only: str) -> Callable[[F], F]:
-    """Values arrive as text, and are None where the option was left out."""
-
-    def decorate(command: F) -> F:
-        for field in reversed(dataclasses.fields(options)):
-            if only and field.name not in only:
-                continue
-            option: Option = field.metadata["option"]
-            command = grouped(
-                option.group,
-                flag_name(field.name),
-                metavar=option.metavar or None,
-                help=option.help + (f"  [default: {field.default}]" if field.default else ""),
-                multiple=field.default == (),
-                **({"is_flag": True} if field.default is False else {}),
-            )(command)
-        return command
-
-    return decorate

@@ -1,62 +1,147 @@
-"""Sends rows where `--format` and `--output` say."""
+"""Sends a result where `--format` and `--output` say."""
 
+import json
+import math
 import shutil
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import click
-
-from ruleduck.cli.options import F, grouped
-from ruleduck.cli.tables import print_table
-from ruleduck.errors import InputError
+from ruleduck.cli.tables import Row, note, print_table
+from ruleduck.errors import InputError, quoted
+from ruleduck.options import Options, one_of, option, path
 from ruleduck.scratch import scratch_folder
+from ruleduck.settings.headings import OUTPUT
 
 if TYPE_CHECKING:
     from ruleduck.results.rows import Rows
 
 ROWS_ON_SCREEN = 20
-Columns = Callable[[Sequence[dict[str, Any]]], Sequence[str]]
+ROW_FORMATS = ("table", "csv", "json", "jsonl", "parquet")
+Columns = Callable[[Sequence[Row]], Sequence[str]]
 
 
-def output_options(command: F) -> F:
-    formats = click.Choice(["table", "csv", "json", "jsonl", "parquet"])
-    help = f"A table shows the main columns and {ROWS_ON_SCREEN} rows; the others hold everything."
-    command = grouped("Output", "--output", "-o", metavar="FILE", help="Write to a file.")(command)
-    return grouped("Output", "--format", type=formats, help=help)(command)
+@dataclass(frozen=True, kw_only=True)
+class FileOutput(Options):
+    output: str | None = option(path, "FILE", "The file to write.", OUTPUT)
+
+    def write_text(self, text: str) -> None:
+        if self.output is None:
+            print(text)  # click.echo would strip the control codes that a value may hold.
+            return
+        from ruleduck.session import blaming
+        from ruleduck.store.export import refuse_database
+
+        file = Path(self.output).expanduser()
+        with blaming(f"cannot write {quoted(file)}"):
+            refuse_database(file)
+            file.write_text(text + "\n", encoding="utf-8")
 
 
-def emit(
-    limited: Callable[[Any], "Rows"],
-    columns: Columns,
-    noun: str,
-    limit: str | int | None = None,
-    format: str | None = None,
-    output: str | None = None,
-) -> None:
-    """`limited` gives the rows up to a limit, or all of them for None."""
-    if output is not None:
-        if format == "table":
-            raise InputError("--format table is for the screen; write csv, json, jsonl or parquet")
-        limited(limit).write(output, format)
-    elif format in (None, "table"):
-        _show(limited, columns, noun, limit)
-    elif format == "parquet" and sys.stdout.isatty():
-        raise InputError("Parquet is not text; give --output FILE")
-    else:
-        with scratch_folder() as folder:
-            # A slow reader of the pipe must not keep the store locked.
-            limited(limit).write(folder / "rows", format)
-            with (folder / "rows").open("rb") as rows:
-                shutil.copyfileobj(rows, sys.stdout.buffer)
+@dataclass(frozen=True, kw_only=True)
+class _FormattedOutput(FileOutput):
+    format: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.output and self.format == "table":
+            raise InputError("--format table is for the screen; leave it out to write a file")
+
+    @property
+    def is_table(self) -> bool:
+        return self.output is None and self.format in (None, "table")
+
+    @property
+    def file_format(self) -> str:
+        return self.format or Path(self.output or "").suffix.lower().removeprefix(".")
+
+    def write_json(self, document: object) -> None:
+        """A program gets one line. JSON has no infinity, so that is a string, as in exports."""
+        indent = 2 if self.output or sys.stdout.isatty() else None
+        self.write_text(json.dumps(_finite(document), indent=indent, default=str))
+
+
+@dataclass(frozen=True, kw_only=True)
+class DocumentOutput(_FormattedOutput):
+    """For a result of several parts."""
+
+    format: str | None = option(
+        one_of("table", "json"), "NAME", "table, or json, which holds everything.", OUTPUT
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.output and self.file_format != "json":
+            raise InputError(
+                f"--output is {quoted(self.output)}, but this result is written as JSON; "
+                "end the name in .json, or give --format json"
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowOutput(_FormattedOutput):
+    format: str | None = option(
+        one_of(*ROW_FORMATS),
+        "NAME",
+        f"{', '.join(ROW_FORMATS)}. A table shows the main columns and the first rows; the "
+        "others hold everything.  [default: table, or what --output ends in]",
+        OUTPUT,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.file_format in ("xlsx", "pmml"):
+            raise InputError(
+                f"--output writes {', '.join(ROW_FORMATS[1:])}; "
+                f"`ruleduck export STORE {self.output}` writes a run's rules as {self.file_format}"
+            )
+        if self.format == "parquet" and self.output is None and sys.stdout.isatty():
+            raise InputError("Parquet is not text; give --output FILE")
+
+    def write(self, rows: "Rows") -> None:
+        if self.output is not None:
+            rows.write(self.output, self.format)
+            return
+        with scratch_folder() as folder:  # A slow reader of the pipe must not keep a store locked.
+            rows.write(folder / "rows", self.format)
+            with (folder / "rows").open("rb") as written:
+                shutil.copyfileobj(written, sys.stdout.buffer)
             sys.stdout.flush()
 
+    def emit(
+        self,
+        limited: Callable[[Any], "Rows"],
+        limit: str | int | None,
+        columns: Columns,
+        noun: str,
+        *,
+        why_none: Callable[[], str] = str,
+        users_own: Columns = lambda _: (),
+    ) -> list[Row]:
+        """`limited` gives the rows up to a limit, or all for None. Returns those on the screen."""
+        if not self.is_table:
+            self.write(limited(limit))
+            return []
+        rows = list(limited(ROWS_ON_SCREEN if limit is None else limit))
+        if not rows:
+            note(f"No {noun} to show. {why_none()}".rstrip())
+            return []
+        print_table(rows, columns(rows), users_own=users_own(rows))
+        may_have_more = limit is None and len(rows) == ROWS_ON_SCREEN
+        if may_have_more and (total := len(limited(None))) > len(rows):
+            note(f"Showing {len(rows)} of {total:,} {noun}; --limit shows more.")
+        return rows
 
-def _show(limited: Callable[[Any], "Rows"], columns: Columns, noun: str, limit: Any) -> None:
-    rows = list(limited(ROWS_ON_SCREEN if limit is None else limit))
-    if not rows:
-        click.echo(f"No {noun} to show.", err=True)
-        return
-    print_table(rows, columns(rows))
-    if limit is None and len(rows) == ROWS_ON_SCREEN and (total := len(limited(None))) > len(rows):
-        click.echo(f"Showing {len(rows)} of {total:,} {noun}; --limit shows more.", err=True)
+
+def _finite(value: Any) -> Any:
+    """
+    >>> _finite({"rules": [{"conviction": math.inf}]})
+    {'rules': [{'conviction': 'Infinity'}]}
+    """
+    if isinstance(value, dict):
+        return {name: _finite(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_finite, value))
+    return json.dumps(value) if isinstance(value, float) and math.isinf(value) else value

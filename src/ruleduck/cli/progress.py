@@ -3,16 +3,26 @@
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import click
-
-from ruleduck.cli.tables import printable
+from ruleduck.cli.options import options_of
+from ruleduck.cli.tables import note, printable
 from ruleduck.journal import logger
+from ruleduck.options import Options, option, switch
+from ruleduck.settings.headings import OUTPUT
 
 if TYPE_CHECKING:
     from rich.status import Status
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Quiet(Options):
+    quiet: bool = option(switch, "", "Print no progress, notices or summary.", OUTPUT, False)
+
+
+quiet_option = options_of(_Quiet)
 
 
 class _Printer(logging.Handler):
@@ -26,7 +36,7 @@ class _Printer(logging.Handler):
         message = printable(record.getMessage())
         if self._spinner is None:
             if record.levelno > logging.DEBUG:
-                click.echo(message, err=True)
+                note(message)
         elif record.levelno == logging.DEBUG:
             self._spinner.update(message)
         else:
@@ -36,15 +46,28 @@ class _Printer(logging.Handler):
 
 @contextmanager
 def showing_progress(quiet: bool = False) -> Iterator[None]:
+    """Print no results inside this, as a spinner takes over standard output."""
     with ExitStack() as stack:
         spinner = None
         if sys.stderr.isatty() and not quiet:
             from rich.console import Console
 
             spinner = stack.enter_context(Console(stderr=True).status("Starting"))
-        printer = _Printer(spinner)
-        stack.callback(logger.setLevel, logger.level)
-        stack.callback(logger.removeHandler, printer)
-        logger.setLevel(logging.ERROR if quiet else logging.DEBUG)
-        logger.addHandler(printer)
+        with _listening(_Printer(spinner), logging.ERROR if quiet else logging.DEBUG):
+            yield
+
+
+def showing_notices() -> AbstractContextManager[None]:
+    return _listening(_Printer(None), logging.WARNING)
+
+
+@contextmanager
+def _listening(printer: _Printer, level: int) -> Iterator[None]:
+    earlier_level = logger.level
+    logger.setLevel(level)
+    logger.addHandler(printer)
+    try:
         yield
+    finally:
+        logger.removeHandler(printer)
+        logger.setLevel(earlier_level)

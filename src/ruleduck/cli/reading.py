@@ -1,130 +1,128 @@
-"""The commands that read a store."""
+"""The commands that list what a store holds."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import click
 
 import ruleduck
-from ruleduck.cli.options import Command, F, grouped, options_of
-from ruleduck.cli.output import Columns, emit, output_options
-from ruleduck.settings.mining import Settings
+from ruleduck.cli.help import Command
+from ruleduck.cli.options import options_of, take
+from ruleduck.cli.output import RowOutput
+from ruleduck.cli.progress import showing_notices
+from ruleduck.cli.stores import (
+    MovedSource,
+    RunOptions,
+    chosen_run,
+    opened,
+    run_options,
+    store_options,
+)
+from ruleduck.cli.tables import filled, with_segment
+from ruleduck.errors import counted, quoted
+from ruleduck.options import Names, Options, option, texts
+from ruleduck.settings.headings import FILTERS
 from ruleduck.store.filters import ItemsetFilter, RuleFilter
 
-if TYPE_CHECKING:
-    from ruleduck.results.rows import Patterns
-
 RULE_COLUMNS = ("rule", "count", "support", "confidence", "lift")
+RUN_COLUMNS = (
+    *("run_id", "job", "kind", "status", "started_at", "as_of"),
+    *("n_baskets", "n_itemsets", "n_rules", "error"),
+)
 
 
-def run_options(command: F) -> F:
-    command = grouped("Run", "--run", "run_id", type=int, metavar="ID", help="An earlier run.")(
-        command
-    )
-    help = "The job whose latest run to read. Not needed if there is only one."
-    return click.argument("store")(grouped("Run", "--job", metavar="NAME", help=help)(command))
-
-
-def _open(store: str, options: dict[str, Any]) -> "ruleduck.Results":
-    timeout = Settings(lock_timeout=options.pop("lock_timeout")).lock_timeout
-    return ruleduck.open_store(store, lock_timeout=float(timeout))
-
-
-def chosen_run(store: str, options: dict[str, Any]) -> "ruleduck.Run":
-    return _open(store, options).run(options.pop("run_id"), job=options.pop("job"))
-
-
-def with_segment(*columns: str | None) -> Columns:
-    """The columns to print: these, after the segment if the run has segments."""
-
-    def choose(rows: Sequence[dict[str, Any]]) -> list[str]:
-        segment = ["segment"] if any(row["segment"] != "" for row in rows) else []
-        return [*segment, *dict.fromkeys(filter(None, columns))]
-
-    return choose
-
-
-def _emit_patterns(found: "Patterns", columns: Columns, noun: str, options: dict[str, Any]) -> None:
-    where = {name: options.pop(name) for name in ("limit", "format", "output")}
-    emit(lambda limit: found.filter(**options, limit=limit), columns, noun, **where)
+@dataclass(frozen=True, kw_only=True)
+class _Wanted(Options):
+    item: Names = option(texts, "ITEM", "Must hold this item. Repeatable.", FILTERS, ())
 
 
 @click.command(cls=Command)
 @run_options
 @options_of(RuleFilter)
-@output_options
-@options_of(Settings, "lock_timeout")
-def rules(store: str, **options: Any) -> None:
-    """Print or export the rules of a run.
+@options_of(RowOutput)
+def rules(**options: Any) -> None:
+    """List the rules of a run, or write them to a file.
 
-    \b
-    ruleduck rules shop.duckdb --best
-    ruleduck rules shop.duckdb --containing milk --sort confidence
-    ruleduck rules shop.duckdb --drop-redundant --output rules.parquet
+    Start with --best, which leaves out mirror images and what chance or a simpler rule explains.
+
+    Examples:
+      ruleduck rules shop.duckdb --best
+      ruleduck rules shop.duckdb --containing '*milk*' --sort confidence --limit 50
+      ruleduck rules shop.duckdb --min-lift 2 --drop-redundant --output rules.csv
     """
     asked = RuleFilter(**{name: options[name] for name in ("sort", "at_least", "at_most")})
-    columns = with_segment(*RULE_COLUMNS, *asked.measures)
-    _emit_patterns(chosen_run(store, options).rules, columns, "rules", options)
+    _list("rules", [*RULE_COLUMNS, *asked.measures], options)
 
 
 @click.command(cls=Command)
 @run_options
 @options_of(ItemsetFilter)
-@output_options
-@options_of(Settings, "lock_timeout")
-def itemsets(store: str, **options: Any) -> None:
-    """Print or export the frequent itemsets of a run.
+@options_of(RowOutput)
+def itemsets(**options: Any) -> None:
+    """List the frequent itemsets of a run, or write them to a file.
 
-    \b
-    ruleduck itemsets shop.duckdb --maximal --min-size 2
+    Examples:
+      ruleduck itemsets shop.duckdb --maximal --min-size 2
     """
-    columns = with_segment("items", "size", "count", "support")
-    _emit_patterns(chosen_run(store, options).itemsets, columns, "itemsets", options)
+    _list("itemsets", ["items", "size", "count", "support"], options)
+
+
+def _list(noun: str, columns: list[str], options: dict[str, Any]) -> None:
+    output, choice = take(RowOutput, options), take(RunOptions, options)
+    limit, results = options.pop("limit"), opened(options)
+    with showing_notices():
+        run = results.run(choice.run, job=choice.job)
+        output.emit(
+            lambda most: getattr(run, noun).filter(**options, limit=most),
+            limit,
+            lambda rows: with_segment(rows, *columns),
+            noun,
+            why_none=partial(_why_none, results, run, noun),
+        )
+
+
+def _why_none(results: "ruleduck.Results", run: "ruleduck.Run", noun: str) -> str:
+    """A mistaken run may be hiding a good one."""
+    count = f"n_{noun}"
+    if n_found := getattr(run, count):
+        return f"Run {run.run_id} has {counted(n_found, noun[:-1])} before the filters."
+    said = f"Run {run.run_id}, of {quoted(run.source)}, found none."
+    for row in results.runs(run.job):
+        if (row["kind"], row["status"]) == ("mine", "succeeded") and row[count]:
+            return f"{said} --run {row['run_id']} has {row[count]:,}."
+    return said
 
 
 @click.command(cls=Command)
-@click.argument("store")
-@grouped("Filters", "--job", metavar="NAME", help="Only the runs of this job.")
+@store_options
+@options_of(RunOptions, "job")
 @options_of(ItemsetFilter, "limit")
-@output_options
-@options_of(Settings, "lock_timeout")
-def runs(store: str, job: str | None, **options: Any) -> None:
-    """Print or export the runs in a store, newest first.
+@options_of(RowOutput)
+def runs(job: str | None, limit: str | None, **options: Any) -> None:
+    """List the runs that a store keeps, newest first.
 
-    \b
-    ruleduck runs shop.duckdb --format json
+    Examples:
+      ruleduck runs shop.duckdb
+      ruleduck runs shop.duckdb --job nightly --format json
     """
-    results = _open(store, options)
-    names = ("run_id", "job", "kind", "status", "started_at", "as_of", "n_baskets", "n_itemsets")
-
-    def columns(rows: Sequence[dict[str, Any]]) -> list[str]:
-        shown = (*names, "n_rules", "error")
-        return [name for name in shown if any(row[name] is not None for row in rows)]
-
-    emit(lambda limit: results.runs(job, limit), columns, "runs", **options)
+    output, results = take(RowOutput, options), opened(options)
+    output.emit(partial(results.runs, job), limit, lambda rows: filled(rows, RUN_COLUMNS), "runs")
 
 
 @click.command(cls=Command)
 @run_options
-@grouped(
-    "Filters", "--item", multiple=True, metavar="ITEM", help="Must hold this item. Repeatable."
-)
-@grouped("Run", "--source", metavar="SOURCE", help="Where the run's data is now.")
+@options_of(_Wanted)
+@options_of(MovedSource)
 @options_of(ItemsetFilter, "segment", "limit")
-@output_options
-@options_of(Settings, "lock_timeout")
-def baskets(store: str, item: tuple[str, ...], segment: str | None, **options: Any) -> None:
+@options_of(RowOutput)
+def baskets(item: tuple[str, ...], limit: str | None, **options: Any) -> None:
     """List the baskets that hold some items.
 
     They are read from the run's source, as it is now.
 
-    \b
-    ruleduck baskets shop.duckdb --item hammer --item nails
+    Examples:
+      ruleduck baskets shop.duckdb --item hammer --item nails
     """
-    run, source = chosen_run(store, options), options.pop("source")
-    emit(
-        lambda limit: run.baskets(item, segment=segment, limit=limit, source=source),
-        lambda rows: list(rows[0]),
-        "baskets",
-        **options,
-    )
+    output, run = take(RowOutput, options), chosen_run(options)
+    output.emit(lambda most: run.baskets(item, limit=most, **options), limit, filled, "baskets")

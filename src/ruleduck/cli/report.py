@@ -1,43 +1,44 @@
 """The command that writes a run's page."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import click
 
-import ruleduck
-from ruleduck.cli.options import Command, grouped, options_of, quiet_option
-from ruleduck.cli.reading import run_options
-from ruleduck.cli.tables import printable
-from ruleduck.settings.mining import Settings
+from ruleduck.cli.help import Command
+from ruleduck.cli.options import options_of, take
+from ruleduck.cli.output import FileOutput
+from ruleduck.cli.progress import quiet_option
+from ruleduck.cli.stores import RunOptions, opened, run_options
+from ruleduck.cli.tables import note
+from ruleduck.options import option, unicode
+from ruleduck.settings.headings import OUTPUT
+from ruleduck.store.filters import ItemsetFilter
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Page(FileOutput):
+    title: str | None = option(unicode, "TEXT", "The page's heading.", OUTPUT)
 
 
 @click.command(cls=Command)
 @run_options
-@grouped("Run", "--segment", metavar="NAME", help="Only this segment of a --by run.")
-@grouped(
-    "Output",
-    "--output",
-    "-o",
-    metavar="FILE",
-    default="report.html",
-    help="The page to write.  [default: report.html]",
-)
-@grouped("Output", "--title", metavar="TEXT", help="The page's heading.")
-@options_of(Settings, "lock_timeout")
+@options_of(_Page)
+@options_of(ItemsetFilter, "segment")
 @quiet_option
-def report(
-    store: str, output: str, title: str | None, segment: str | None, quiet: bool, **choice: Any
-) -> None:
-    """Write a run of any kind as one HTML page, which opens offline and can be mailed.
+def report(segment: str | None, quiet: bool, **options: Any) -> None:
+    """Write a run as one HTML page, to open offline or to mail.
 
-    \b
-    ruleduck report shop.duckdb --output report.html
-    ruleduck report shop.duckdb --job stores --segment Station --title "Station, this month"
+    The run may be of `mine`, `learn` or `subgroups`. The page is report.html unless --output
+    names another.
+
+    Examples:
+      ruleduck report shop.duckdb --output may.html --title "Sales in May"
+      ruleduck report shop.duckdb --job stores --segment Station
     """
-    results = ruleduck.open_store(store, lock_timeout=choice.pop("lock_timeout"))
-    run = results.run(**choice, kind=None)
-    path = run.report(output, title=title, segment=segment)
+    page, choice = take(_Page, options), take(RunOptions, options)
+    run = opened(options).run(choice.run, job=choice.job, kind=None)
+    path = run.report(page.output or "report.html", title=page.title, segment=segment)
     if not quiet:
         size = path.stat().st_size / 1e6
-        said = f"Wrote {path} ({size:.1f} MB) from run {run.run_id}, of `ruleduck {run.kind}`."
-        click.echo(printable(said), err=True)
+        note(f"Wrote {path} ({size:.1f} MB) from run {run.run_id}, of `ruleduck {run.kind}`.")

@@ -1,15 +1,16 @@
 """The commands that take data in, and look at it before it is mined."""
 
 import dataclasses
-import json
 from typing import Any
 
 import click
 
 import ruleduck
-from ruleduck.cli.options import Command, grouped, options_of, quiet_option, source_argument
-from ruleduck.cli.progress import showing_progress
-from ruleduck.cli.tables import print_table
+from ruleduck.cli.help import Command
+from ruleduck.cli.options import options_of, source_argument, take
+from ruleduck.cli.output import DocumentOutput
+from ruleduck.cli.progress import quiet_option, showing_progress
+from ruleduck.cli.tables import filled, print_table
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import LoadSettings
 
@@ -37,8 +38,8 @@ def load(source: Any, quiet: bool, **options: Any) -> None:
 
     Loading a file again adds nothing, and a corrected file replaces its own rows.
 
-    \b
-    ruleduck load 'exports/*.csv' --store shop.duckdb --into sales
+    Examples:
+      ruleduck load 'exports/*.csv' --store shop.duckdb --into sales
     """
     with showing_progress(quiet):
         loaded = ruleduck.load(source, **options)
@@ -50,19 +51,21 @@ def load(source: Any, quiet: bool, **options: Any) -> None:
 @click.command(cls=Command)
 @source_argument
 @options_of(BasketSettings)
-@grouped("Output", "--format", type=click.Choice(["table", "json"]), help="How to print it.")
-def profile(source: Any, format: str | None, **options: Any) -> None:
+@options_of(DocumentOutput)
+@quiet_option
+def profile(source: Any, quiet: bool, **options: Any) -> None:
     """Describe a source's baskets, and what each support would keep.
 
     It reads the source as `mine` would, and stores nothing.
 
-    \b
-    ruleduck profile orders.csv --basket invoice --item sku --quantity units
+    Examples:
+      ruleduck profile orders.csv --basket invoice --item sku --quantity units
     """
-    with showing_progress():
+    output = take(DocumentOutput, options)
+    with showing_progress(quiet):
         found = dataclasses.asdict(ruleduck.profile(source, **options))
-    if format == "json":
-        click.echo(json.dumps(found, indent=2))
+    if not output.is_table:
+        output.write_json(found)
         return
     facts = [
         {"found": words, "count": round(found[name], 1)}
@@ -73,4 +76,4 @@ def profile(source: Any, format: str | None, **options: Any) -> None:
     for name in ("sizes", "top_items", "supports", "left_out"):
         if rows := found[name]:
             click.echo()
-            print_table(rows, [column for column in rows[0] if rows[0][column] is not None])
+            print_table(rows, filled(rows))

@@ -1,0 +1,101 @@
+"""The command that shows the evidence for one rule."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ruleduck.cli.help import Command
+from ruleduck.cli.options import options_of, take
+from ruleduck.cli.output import DocumentOutput
+from ruleduck.cli.progress import quiet_option, showing_progress
+from ruleduck.cli.stores import MovedSource, chosen_run, run_options
+from ruleduck.cli.tables import Row, cell, filled, note, print_table, printable
+from ruleduck.store.filters import EVIDENCE, RULE_MEASURES, RuleChoice
+
+if TYPE_CHECKING:
+    from ruleduck.results.explanation import Explanation
+
+GENERAL_RULES_ON_SCREEN = 10
+
+
+@click.command(cls=Command)
+@run_options
+@click.argument("rule", required=False)
+@options_of(RuleChoice, "antecedent", "consequent", "segment", "limit")
+@options_of(MovedSource)
+@options_of(DocumentOutput)
+@quiet_option
+def explain(quiet: bool, **options: Any) -> None:
+    """Show the evidence for one rule.
+
+    That is its counts, its measures, its simpler rivals and some of its baskets. RULE is a rule as
+    it is printed, or the start of its rule_id. With --antecedent and --consequent, it may also be
+    one that the run did not find.
+
+    Examples:
+      ruleduck explain shop.duckdb '{hammer} => {nails}'
+      ruleduck explain shop.duckdb --antecedent hammer --consequent nails
+    """
+    output, run = take(DocumentOutput, options), chosen_run(options)
+    with showing_progress(quiet):
+        found = run.explain(**options)
+    if output.is_table:
+        _print(found, run.run_id)
+    else:
+        output.write_json(vars(found))
+
+
+def _print(found: "Explanation", run_id: int) -> None:
+    place = "" if found.segment == "" else f" in {found.segment}"
+    click.echo(printable(f"{found.rule}{place}: {_verdict(found.measures)}."))
+    if not found.is_stored:
+        click.echo(f"Run {run_id} does not have this rule.")
+    if found.counted_from == "source":
+        click.echo("The counts are from the source as it is now.")
+    _print_counts(*found.table.values())
+
+    evidence = [name for name in EVIDENCE if found.measures.get(name) is not None]
+    measures = [
+        {"measure": name, "value": cell(name, found.measures[name])}
+        for name in (*RULE_MEASURES, *evidence)
+    ]
+    _print_part(measures, ["measure", "value"])
+    general = found.general_rules[:GENERAL_RULES_ON_SCREEN]
+    _print_part(general, ["rule", "count", "confidence", "lift"], {"rule": "more general rule"})
+    if len(general) < len(found.general_rules):
+        note(f"Showing the best {len(general)} of {len(found.general_rules):,}.")
+    if found.baskets:
+        _print_part(found.baskets, filled(found.baskets))
+
+
+def _verdict(measures: dict[str, Any]) -> str:
+    if not measures["count"]:
+        return "no basket holds both sides"
+    if measures["leverage"] <= 0:
+        return "the sides are together no more often than by chance"
+    if measures["is_redundant"]:
+        return "a more general rule is at least as confident"
+    if not measures["is_significant"]:
+        return "with so many rules to try, this could be chance"
+    return "the sides are together more often than chance explains"
+
+
+def _print_counts(both: int, left_only: int, right_only: int, neither: int) -> None:
+    cells = [
+        {"baskets": name, "n_with": held, "n_without": lacked, "n_all": held + lacked}
+        for name, held, lacked in (
+            ("with the antecedent", both, left_only),
+            ("without it", right_only, neither),
+            ("all", both + right_only, left_only + neither),
+        )
+    ]
+    headings = {"n_with": "with the consequent", "n_without": "without it", "n_all": "all"}
+    _print_part(cells, list(cells[0]), headings)
+
+
+def _print_part(
+    rows: Sequence[Row], columns: Sequence[str], headings: Mapping[str, str] = {}
+) -> None:
+    click.echo()
+    print_table(rows, columns, headings)

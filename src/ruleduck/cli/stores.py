@@ -1,0 +1,55 @@
+"""How a command names a store, and a run in it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import click
+
+import ruleduck
+from ruleduck.cli.options import F, options_of, take
+from ruleduck.options import Options, option, text, whole
+from ruleduck.settings.dates import day
+from ruleduck.settings.headings import RESULTS
+from ruleduck.settings.source import SourceSettings
+
+
+def id_or_day(value: object) -> object:
+    for parse in (whole(0), day):
+        with suppress(ValueError):
+            return parse(value)
+    raise ValueError("it must be a run's id, or its --as-of date, such as 2026-03-31")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(Options):
+    job: str | None = option(
+        text, "NAME", "Only this job. Not needed if the store has just one.", RESULTS
+    )
+    run: int | date | None = option(
+        id_or_day, "ID|DATE", "A run by its id or --as-of date.  [default: the latest]", RESULTS
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class MovedSource(Options):
+    source: str | None = option(text, "SOURCE", "Where the run's data is now.", RESULTS)
+
+
+def store_options(command: F) -> F:
+    return click.argument("store")(options_of(SourceSettings, "lock_timeout")(command))
+
+
+def run_options(command: F) -> F:
+    return store_options(options_of(RunOptions)(command))
+
+
+def opened(options: dict[str, Any]) -> "ruleduck.Results":
+    """Like `take`, this and `chosen_run` remove the options that they use."""
+    return ruleduck.open_store(options.pop("store"), lock_timeout=options.pop("lock_timeout"))
+
+
+def chosen_run(options: dict[str, Any]) -> "ruleduck.Run":
+    choice = take(RunOptions, options)
+    return opened(options).run(choice.run, job=choice.job)

@@ -1,0 +1,78 @@
+import json
+from pathlib import Path
+
+import pytest
+from shorthand import saved
+
+import ruleduck
+from ruleduck.cli.tables import cell
+
+
+def test_no_rules_says_which_run_was_read_and_which_has_some(cli, shop):
+    cli("mine", shop, "--min-count", 3)
+    assert "Run 1 has 2 rules before the filters" in cli("rules", shop, "--min-lift", 9).err
+    cli("mine", shop, "--min-count", 8)
+    said = cli("rules", shop).err
+    assert said.startswith("No rules to show. Run 2, of ")
+    assert said.endswith("found none. --run 1 has 2.\n")
+
+
+def test_a_result_of_several_parts_is_written_as_json(cli, shop):
+    assert cli("profile", shop, "-o", "p.json", "-q").err == ""
+    assert json.loads(Path("p.json").read_text())["n_baskets"] == 8
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("rules shop.duckdb -o r.xlsx", "`ruleduck export STORE r.xlsx`"),
+        ("rules shop.duckdb -o r.csv --format table", "is for the screen"),
+        ("profile shop.duckdb -o p.csv", "written as JSON"),
+        ("profile shop.duckdb -o shop.duckdb --format json", "will not be overwritten"),
+        ("profile shop.duckdb -o nowhere/p.json", "cannot write"),
+        ("rules shop.duckdb --run last", "a run's id, or its --as-of date"),
+    ],
+)
+def test_what_cannot_be_written_is_refused(cli, shop, arguments, message):
+    outcome = cli(*arguments.split())
+    assert (outcome.code, message in outcome.err) == (2, True), outcome.err
+    assert [path.name for path in shop.parent.iterdir()] == ["shop.duckdb"]
+    assert ruleduck.profile(shop).n_baskets == 8
+
+
+def test_a_long_list_says_how_much_it_leaves_out():
+    assert cell("items", list("x" * 320)) == "{" + "x, " * 20 + "and 300 more}"
+
+
+def test_a_model_and_its_predictions_are_shown_with_their_evidence(cli):
+    rows = (f"{n},1,1,1,1,1,1,1,{'big' if n > 20 else 'small'}\n" for n in range(40))
+    table = saved("t.csv", "confidence,a,b,c,d,e,f,g,size\n" + "".join(rows))
+    cli("learn", table, "--target", "size", "--cross-validate", 2)
+    assert "Accuracy on unseen rows" in cli("model", "results.duckdb").out
+    cli("model", "results.duckdb", "--sql", "-o", "m.sql")
+    assert Path("m.sql").read_text() == cli("model", "results.duckdb", "--sql").out
+
+    outcome = cli("predict", "results.duckdb", table, "--limit", 40)
+    assert outcome.out.splitlines()[-1].split()[0] == "39"
+    assert "Not shown: 3 more columns" in outcome.err
+    assert "Rule 1: if confidence" in outcome.err
+
+
+def test_changes_explain_their_marks_and_how_to_test_shifts(cli):
+    days = [
+        f"{day}-{n},{item},2026-03-{day:02}\n"
+        for day in range(1, 12)
+        for n in range(9)
+        for item in "abc"
+    ]
+    sales = saved("s.csv", "invoice,sku,day\n" + "".join(days))
+    nightly = "mine", sales, "--time", "day", "--window", "5d", "--min-count", 5, "--as-of"
+    cli(*nightly, "2026-03-10")
+    cli(*nightly, "2026-03-11", "--exclude", "c")
+    outcome = cli("changes", "results.duckdb")
+    assert "Run the job once with --as-of 2026-03-06" in outcome.out
+    assert "A line stands for n_rules rules" in outcome.err
+    assert "settings differ" in outcome.err
+    assert cli("changes", "results.duckdb", "--against", "2026-03-10").out == outcome.out
+    cli(*nightly, "2026-03-06", "--exclude", "c")
+    assert "Not tested" not in cli("changes", "results.duckdb").out
