@@ -1,3 +1,5 @@
+import inspect
+
 import pytest
 from shorthand import HARDWARE
 
@@ -40,3 +42,8 @@ def test_a_bad_setting_is_named_with_what_is_allowed(options, message):
 def test_a_percentage_is_exact(support, n_itemsets):
     run = ruleduck.mine([["a"]] * 7 + [["b"]] * 93, min_support=support)
     assert run.n_itemsets == n_itemsets
+
+
+def test_help_lists_the_options_as_keywords():
+    parameters = inspect.signature(ruleduck.mine).parameters
+    assert (next(iter(parameters)), parameters["job"].default) == ("source", "default")

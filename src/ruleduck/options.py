@@ -1,6 +1,7 @@
 """Options declared once, as dataclass fields, for Python calls and the command line alike."""
 
 import dataclasses
+import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -37,10 +38,22 @@ def option(parse: Parser, metavar: str, help: str, group: str, default: Any = No
 
 
 def keywords_of(
-    _: Callable[P, object],
+    options: Callable[P, object],
 ) -> Callable[[Callable[..., T]], Callable[Concatenate[Any, P], T]]:
-    """Shows editors and type checkers the fields of an `Options` class as a function's keywords."""
-    return lambda function: function
+    """Shows `help()`, editors and type checkers the fields of an `Options` class as keywords."""
+
+    def decorate(function: Callable[..., T]) -> Callable[..., T]:
+        own = inspect.signature(function)
+        named = {n: each for n, each in own.parameters.items() if each.kind != each.VAR_KEYWORD}
+        fields = [
+            each.replace(annotation=each.empty)
+            for name, each in inspect.signature(options).parameters.items()
+            if name not in named
+        ]
+        vars(function)["__signature__"] = own.replace(parameters=[*named.values(), *fields])
+        return function
+
+    return decorate
 
 
 def flag_name(field_name: str) -> str:

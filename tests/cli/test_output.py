@@ -30,7 +30,6 @@ def test_a_result_of_several_parts_is_written_as_json(cli, shop):
         ("profile shop.duckdb -o p.csv", "written as JSON"),
         ("profile shop.duckdb -o shop.duckdb --format json", "will not be overwritten"),
         ("profile shop.duckdb -o nowhere/p.json", "cannot write"),
-        ("rules shop.duckdb --run last", "a run's id, or its --as-of date"),
     ],
 )
 def test_what_cannot_be_written_is_refused(cli, shop, arguments, message):

@@ -12,10 +12,10 @@ import click
 from ruleduck.cli.help import Command
 from ruleduck.cli.options import options_of, take
 from ruleduck.cli.output import RowOutput
-from ruleduck.cli.stores import RunOptions, id_or_day, opened, run_options
+from ruleduck.cli.stores import RunOptions, opened, run_options
 from ruleduck.cli.tables import Row, cell, filled, note, print_table, with_segment
 from ruleduck.errors import InputError, counted
-from ruleduck.options import Options, flag_name, one_of, option
+from ruleduck.options import Options, flag_name, one_of, option, text
 from ruleduck.settings.headings import OUTPUT, RESULTS
 from ruleduck.store.filters import ItemsetFilter
 
@@ -28,8 +28,8 @@ FIRST_ROWS = 10
 
 @dataclass(frozen=True, kw_only=True)
 class _Comparison(Options):
-    against: int | date | None = option(
-        id_or_day, "ID|DATE", "The run to compare with.  [default: the previous one]", RESULTS
+    against: str | None = option(
+        text, "ID|DATE", "The run to compare with.  [default: the previous one]", RESULTS
     )
     show: str | None = option(
         one_of(*PARTS), "PART", f"Only this part, in full: {', '.join(PARTS)}.", OUTPUT

@@ -93,7 +93,7 @@ def export(targets: tuple[str, ...], quiet: bool, **options: Any) -> None:
     choice, results = take(RunOptions, options), opened(options)
     with showing_progress(quiet):
         for target in targets:
-            results.export(target, run_id=choice.run, job=choice.job, **options)
+            results.export(target, run=choice.run, job=choice.job, **options)
 
 
 @click.command(cls=Command)

@@ -1,25 +1,15 @@
 """How a command names a store, and a run in it."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 
 import click
 
 import ruleduck
 from ruleduck.cli.options import F, options_of, take
-from ruleduck.options import Options, option, text, whole
-from ruleduck.settings.dates import day
+from ruleduck.options import Options, option, text
 from ruleduck.settings.headings import RESULTS
 from ruleduck.settings.source import SourceSettings
-
-
-def id_or_day(value: object) -> object:
-    for parse in (whole(0), day):
-        with suppress(ValueError):
-            return parse(value)
-    raise ValueError("it must be a run's id, or its --as-of date, such as 2026-03-31")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,8 +17,8 @@ class RunOptions(Options):
     job: str | None = option(
         text, "NAME", "Only this job. Not needed if the store has just one.", RESULTS
     )
-    run: int | date | None = option(
-        id_or_day, "ID|DATE", "A run by its id or --as-of date.  [default: the latest]", RESULTS
+    run: str | None = option(
+        text, "ID|DATE", "A run by its id or --as-of date.  [default: the latest]", RESULTS
     )
 
 
