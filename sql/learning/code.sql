@@ -12,7 +12,12 @@ FROM (
         {% for column in columns if column.word == word %}
         {% set n = column.literals | length %}
         CASE WHEN {{ column.sql }} IS NULL THEN 0 ELSE
-            {% if column.is_ordered or not n %}
+            {% if column.is_listed %}
+            CAST({{ column.unit }} AS BIGINT) * (1 + len(list_filter(
+                CAST('[{{ column.literals | join(", ") }}]' AS DOUBLE[]),
+                lambda {{ cut }}: {{ cut }} < {{ column.sql }}
+            )))
+            {% elif column.is_ordered or not n %}
             {{ bisect(column, 0, n) }}
             {% else %}
             {{ column.unit }} * (1 + coalesce(CAST(enum_code(

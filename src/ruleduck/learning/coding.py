@@ -1,16 +1,25 @@
 """Reads a source as examples. SQL surveys the columns, codes the rows and merges equal ones."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ruleduck.arrays import to_numpy
 from ruleduck.errors import InputError, LimitError, counted, listed, quoted
 from ruleduck.journal import Journal, LeftOut
-from ruleduck.learning import columns as kinds
-from ruleduck.learning.columns import Survey
-from ruleduck.learning.conditions import NUMBERS, sql_column, sql_value
+from ruleduck.learning import kinds
+from ruleduck.learning.columns import (
+    MOST_VALUES,
+    Survey,
+    check_text,
+    choose_columns,
+    survey,
+    usable_names,
+)
+from ruleduck.learning.conditions import NUMBERS, fresh_prefix, sql_column, sql_value
 from ruleduck.learning.examples import Column, Examples
 from ruleduck.learning.settings import ExampleSettings
 from ruleduck.session import blaming
@@ -27,6 +36,8 @@ FEW_CLASSES = 10
 USUAL_BINS, FEWEST_BINS, ALL_BINS = 128, 16, 6400
 MOST_KNOWN = 30
 WORD_BITS = 63
+# Up to this many rows, it is quicker to compare a number with every cut than to plan a bisection.
+FEW_ROWS = 30_000
 AMPLE_MEMORY = 10**9
 LARGEST_TARGET = 1e100
 
@@ -61,7 +72,7 @@ def read_examples(
     ):
         available = opened.columns()
         target = settings.target and find_column(settings.target, available, opened.name)
-        names = kinds.usable_names(opened, settings, target)
+        names = usable_names(opened, settings, target)
         used = [*names, *filter(None, [target])]
         if not used:
             raise InputError(f"no column of {opened.name} is left to learn from")
@@ -78,15 +89,15 @@ def read_examples(
         mentions = " ".join(known).replace('""', '"').lower()
         needed = list(dict.fromkeys([*used, *(n for n in available if n.lower() in mentions)]))
         relation = opened if _is_columnar(opened) else opened.stored(workspace, needed)
-        relation, notation = kinds.with_types(relation, needed, settings)
-        if relation.is_text:  # Read the numbers just once.
-            relation = Relation(workspace, opened.name, keep(workspace, f"FROM {relation.sql}"))
         n_rows = int(workspace.value(f"SELECT count(*) FROM {relation.sql}"))
         if not n_rows:
             raise InputError(f"{opened.name} has no rows to learn from")
+        relation, notation = kinds.with_types(relation, needed, n_rows, settings)
+        if relation.is_text:  # Read the numbers just once.
+            relation = Relation(workspace, opened.name, keep(workspace, f"FROM {relation.sql}"))
 
         journal.starting("Choosing conditions")
-        goal = kinds.survey(relation, {target: True}, 2)[target] if target else None
+        goal = survey(relation, {target: True}, n_rows, 2)[target] if target else None
         if goal and not goal.n_filled:
             raise InputError(f"the target {quoted(target)} is missing in every row")
         if goal and goal.n_filled < n_rows:
@@ -95,16 +106,18 @@ def read_examples(
             journal.notice(f"Skipped {counted(n_rows - goal.n_filled, 'row')} with no target.")
         listing = {name: name in categories for name in names}
         bins = settings.bins or min(max(ALL_BINS // max(len(names), 1), FEWEST_BINS), USUAL_BINS)
-        surveys = kinds.survey(relation, listing, bins)
+        surveys = survey(relation, listing, n_rows, bins)
         meant = [each for each in surveys.values() if each.name not in categories]
         for each in [*meant, *filter(None, [None if is_class else goal])]:
-            kinds.check_text(relation, each, opened.is_text, settings, journal)
-        columns = kinds.choose_columns(surveys.values(), categories, journal)
+            check_text(relation, each, opened.is_text, settings, journal)
+        columns = choose_columns(surveys.values(), categories, journal)
         classes = _classes(goal, is_class, journal) if goal else ()
         if settings.memory_limit and in_bytes(settings.memory_limit) >= AMPLE_MEMORY:
             # The coded rows leave DuckDB while it still holds them, so leave them room.
             workspace.run(f"SET memory_limit = '{in_bytes(settings.memory_limit) // 2}B'")
-        examples = _code(relation, columns, goal, classes, known, with_amounts and not classes)
+        examples = _code(
+            relation, n_rows, columns, goal, classes, known, with_amounts and not classes
+        )
     return Reading(examples, goal, n_rows, n_rows - goal.n_filled if goal else 0, notation)
 
 
@@ -133,16 +146,17 @@ def _classes(target: Survey, is_class: bool | None, journal: Journal) -> Sequenc
             f"the target {name} has a different value in nearly every row, so it has no classes; "
             "group its values with --query"
         )
-    if target.n_values > kinds.MOST_VALUES:
+    if target.n_values > MOST_VALUES:
         raise LimitError(
             f"the target {name} has {target.n_values:,} classes; the most is "
-            f"{kinds.MOST_VALUES:,}, so group them with --query"
+            f"{MOST_VALUES:,}, so group them with --query"
         )
     return sorted(target.common, key=float) if is_number else sorted(target.common)
 
 
 def _code(
     relation: Relation,
+    n_rows: int,
     columns: Sequence[Column],
     target: Survey | None,
     classes: Sequence[str],
@@ -159,7 +173,7 @@ def _code(
         for place, each in enumerate(columns)
         if with_amounts and each.is_ordered and each.kind in NUMBERS
     ]
-    slots = _slots(coded)
+    slots, types = _slots(coded), relation.columns()
     sql = render(
         "learning/code",
         rows=relation.sql,
@@ -167,6 +181,7 @@ def _code(
             {
                 "sql": sql_column(each.name, each.kind),
                 "is_ordered": each.is_ordered,
+                "is_listed": n_rows <= FEW_ROWS and _has_plain_cuts(each, types[each.name]),
                 "literals": [
                     sql_value(each.kind if each.is_ordered else "text", value)
                     for value in each.values
@@ -179,26 +194,26 @@ def _code(
         words=sorted({word for word, _, _ in slots}),
         number=identifier(target.name) if target and not classes else None,
         known=known,
+        cut=f"{fresh_prefix(types)}cut",
         amounts=amounts,
     )
     relation.session.run("SET preserve_insertion_order = true")
     with blaming(f"cannot read {relation.name}"):
         table = relation.session.run(sql, step="learning/code")
 
-    def array(name: str, dtype: Any) -> Any:
-        """Takes a column of 8-byte values out of the table, so that it is not held twice."""
+    def array(name: str) -> Any:
+        """Takes a column out of the table, so that it is not held twice."""
         nonlocal table
-        chunks, table = filter(len, table[name].chunks), table.drop_columns(name)
-        parts = [np.frombuffer(c.buffers()[1], dtype, len(c), c.offset * 8) for c in chunks]
-        return np.concatenate(parts)
+        column, table = table[name], table.drop_columns(name)
+        return to_numpy(column)
 
     code_type = np.min_scalar_type(max((column.n_codes for column in coded), default=0))
     codes = np.empty((len(coded), len(table)), code_type)
     for line, (word, shift, n_bits) in zip(codes, slots, strict=True):
         if shift == 0:
-            packed = array(f"word{word}", np.int64)
+            packed = array(f"word{word}")
         line[:] = (packed >> shift) & ((1 << n_bits) - 1)
-    numbers = array("number", float) if target and not classes else None
+    numbers = array("number") if target and not classes else None
     if target and numbers is not None and not np.abs(numbers).max() < LARGEST_TARGET:
         raise InputError(
             f"the target {quoted(target.name)} holds {numbers[np.abs(numbers).argmax()]}, which "
@@ -207,13 +222,19 @@ def _code(
     return Examples(
         columns,
         codes[: len(columns)],
-        weights=array("weight", float),
+        weights=array("weight"),
         labels=codes[-1].astype(np.int16) - 1 if classes else np.zeros(codes.shape[1], np.int16),
         classes=classes,
         numbers=numbers,
-        strata=np.unique(array("stratum", np.int64), return_inverse=True)[1] if known else None,
-        amounts={place: array(f"amount{place}", float) for place in amounts},
+        strata=np.unique(array("stratum"), return_inverse=True)[1] if known else None,
+        amounts={place: array(f"amount{place}") for place in amounts},
     )
+
+
+def _has_plain_cuts(column: Column, type_name: str) -> bool:
+    """Whether its cuts, read as doubles, split the rows just as they will in the model's SQL."""
+    is_number = column.is_ordered and column.kind in NUMBERS and type_name != "FLOAT"
+    return is_number and all(len(cut) <= sys.float_info.dig for cut in column.values)
 
 
 def _slots(columns: Sequence[Column]) -> list[tuple[int, int, int]]:

@@ -1,9 +1,9 @@
-"""Gives a source's columns their kinds, and chooses the values and cuts of each."""
+"""Surveys a source's columns, and chooses the values and cuts of each."""
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -11,27 +11,22 @@ from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.learning.conditions import NUMBERS, TIMES
 from ruleduck.learning.examples import Column
+from ruleduck.learning.kinds import batches, filled_column, kind_of, refuse_stray_date
 from ruleduck.learning.settings import ExampleSettings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
-from ruleduck.sources.columns import SOURCE_FILE, bare, find_columns, is_code, usual
-from ruleduck.sources.relation import NESTED_TYPE, NUMBER_TYPE, Relation, comparable, literal
+from ruleduck.sources.columns import SOURCE_FILE, bare, find_columns, is_code
+from ruleduck.sources.relation import Relation
 from ruleduck.templates import identifier, render
 
 MOST_VALUES = 1000
 # A column of more values than this, and nearly as many as rows, names the rows.
 FEW_VALUES, NEARLY_ALL = 20, 0.9
-NO_NUMBER = ("", "?", "-", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "None", "null", "NULL")
 LOOKS = {
     "dates": r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3})[-/. ]\d{2,4})([T ].*)?",
     "numbers": r"[-$€£]{0,2}(0|[1-9]\d*)([.,]\d+)*( ?€)?",
     "percentages": r"-?\d+([.,]\d+)? ?%",
 }
-NOTATIONS = {"decimal": (",", "."), "date_order": ("dmy", "mdy")}
-# Narrower than `is_code`: for a learner, "stock" and "room_num" are amounts.
-IDENTIFIER = re.compile(
-    r"(?i:(^|[\s_.-])(id|key|code|zip|zipcode|postcode|sku))$|[a-z](ID|Id|Code)$"
-)
 
 
 @dataclass(frozen=True)
@@ -53,68 +48,6 @@ class Survey:
         return self.n_values > max(FEW_VALUES, NEARLY_ALL * self.n_filled)
 
 
-def kind_of(type_name: str) -> str:
-    if NUMBER_TYPE.fullmatch(type_name):
-        return "number"
-    if type_name.startswith("TIMESTAMP"):
-        return "zoned" if "ZONE" in type_name else "timestamp"
-    return {"DATE": "date", "TIME": "time", "BOOLEAN": "boolean"}.get(type_name, "text")
-
-
-def is_blank(name: str) -> str:
-    """Among numbers and dates, these words can only mean that there is none."""
-    return f"CAST({identifier(name)} AS VARCHAR) IN ({', '.join(map(literal, NO_NUMBER))})"
-
-
-def without_blanks(relation: Relation, names: Iterable[str]) -> Relation:
-    columns = {name: identifier(name) for name in relation.columns()}
-    blanked = {name: f"if({is_blank(name)}, NULL, {columns[name]})" for name in names}
-    return relation.select(columns | blanked)
-
-
-def with_types(
-    relation: Relation, names: Iterable[str], settings: SourceSettings
-) -> tuple[Relation, dict[str, str]]:
-    """These columns as numbers, times, booleans or plain text.
-
-    With them come the decimal mark and the order of dates that the text turned out to have.
-    """
-    types = relation.columns()
-    kept_text = set(map(bare, settings.keep_text))
-    texts = [name for name in names if kind_of(types[name]) == "text"]
-    columns = {name: identifier(name) for name in types}
-    columns |= {name: comparable(name, types[name]) for name in texts}
-    written = [name for name in texts if types[name] == "VARCHAR" and bare(name) not in kept_text]
-    if not (relation.is_text and written):
-        return relation.select(columns), {}
-
-    # Trying every reading takes a tenth of a second a column, so the plain cases go first.
-    blanked = without_blanks(relation, written)
-    plain = relation.session.value(render("learning/plain", rows=blanked.sql, columns=written))
-    casts, doubtful = {}, []
-    for name, type_name in zip(written, plain, strict=True):
-        if type_name in ("BIGINT", "BOOLEAN", "TIME") or (
-            type_name == "DOUBLE" and settings.decimal != "," and not is_named_id(name)
-        ):
-            casts[name] = f"CAST({identifier(name)} AS {type_name})"
-        elif type_name != "VARCHAR":
-            doubtful.append(name)
-    casts |= {name: cast.sql for name, cast in values.casts(blanked, doubtful, settings).items()}
-    for name in doubtful:
-        if name not in casts and is_code(name) and not is_named_id(name):
-            with suppress(InputError):
-                casts[name] = values.numbers(blanked, name, settings)
-    notation = {"decimal": "."} if "DOUBLE" in plain and settings.decimal is None else {}
-    notation |= {
-        option: reading
-        for option, readings in NOTATIONS.items()
-        for reading in readings
-        for name, sql in casts.items()
-        if render("sources/cast", column=name, reading=reading, is_amount=False) in sql
-    }
-    return without_blanks(relation, casts).select(columns | casts), notation
-
-
 def usable_names(relation: Relation, settings: ExampleSettings, target: str | None) -> list[str]:
     types = relation.columns()
     chosen = find_columns(settings.column, types, relation.name)
@@ -124,35 +57,31 @@ def usable_names(relation: Relation, settings: ExampleSettings, target: str | No
     ]
 
 
-def is_named_id(name: str) -> bool:
-    return bool(IDENTIFIER.search(name))
-
-
-def is_identifier(name: str, relation: Relation) -> bool:
-    is_unnamed_first = relation.headings.get(name) == "" and name == next(iter(relation.columns()))
-    return bool(is_named_id(name) or usual("row number", [name]) or is_unnamed_first)
-
-
-def survey(relation: Relation, listing: Mapping[str, bool], bins: int) -> dict[str, Survey]:
+def survey(
+    relation: Relation, listing: Mapping[str, bool], n_rows: int, bins: int
+) -> dict[str, Survey]:
     """`listing` has the columns, each with whether to list its values even if it has an order."""
-    types = relation.columns()
-    found = {}
+    types, alike, found = relation.columns(), defaultdict(list), {}
     for name, is_listed in listing.items():
-        kind = kind_of(types[name])
+        alike[types[name], is_listed].append(name)
+    for (type_name, is_listed), names in alike.items():
+        kind = kind_of(type_name)
         is_ordered = kind in (*NUMBERS, *TIMES)
-        sql = render(
-            "learning/survey",
-            rows=relation.sql,
-            column=name,
-            kind=kind,
-            is_float=types[name] in ("FLOAT", "DOUBLE"),
-            is_ordered=is_ordered,
-            most_values=MOST_VALUES if is_listed or not is_ordered else 0,
-            bins=bins,
-        )
-        row = relation.session.run(sql, step="learning/survey").to_pylist()[0]
-        found[name] = Survey(name, "float" if row.pop("has_nan") else kind, **row)
-    return found
+        for batch in batches(names, n_rows):
+            sql = render(
+                "learning/survey",
+                rows=relation.sql,
+                columns=batch,
+                kind=kind,
+                is_float=type_name in ("FLOAT", "DOUBLE"),
+                is_ordered=is_ordered,
+                most_values=MOST_VALUES if is_listed or not is_ordered else 0,
+                bins=bins,
+            )
+            rows = relation.session.run(sql, step="learning/survey").to_pylist()
+            for name, row in zip(batch, rows, strict=True):
+                found[name] = Survey(name, "float" if row.pop("has_nan") else kind, **row)
+    return {name: found[name] for name in listing}
 
 
 def choose_columns(
@@ -181,15 +110,6 @@ def choose_columns(
     return columns
 
 
-def refuse_nested(relation: Relation, names: Iterable[str]) -> None:
-    types = relation.columns()
-    if nested := [name for name in names if NESTED_TYPE.fullmatch(types[name])]:
-        raise InputError(
-            f"{listed(nested)} of {relation.name} holds lists or records, not single values; "
-            "give --ignore-column, or take them apart with --query"
-        )
-
-
 def check_text(
     relation: Relation, column: Survey, is_file: bool, settings: SourceSettings, journal: Journal
 ) -> None:
@@ -213,7 +133,7 @@ def check_text(
 
 
 def _refuse_strays(relation: Relation, name: str, look: str, settings: SourceSettings) -> None:
-    filled = without_blanks(relation, [name])
+    filled = filled_column(relation, name)
     if look == "dates" and values.stray_date(filled, name, settings)[0]:
         refuse_stray_date(filled, name, settings)
     if look == "numbers":
@@ -222,18 +142,6 @@ def _refuse_strays(relation: Relation, name: str, look: str, settings: SourceSet
         found = f"SELECT bool_or(regexp_matches({identifier(name)}, '{odd}')) FROM {filled.sql}"
         if relation.session.value(found):
             values.refuse_stray_text(filled, name, settings)
-
-
-def refuse_stray_date(relation: Relation, name: str, settings: SourceSettings) -> None:
-    if (stray := values.stray_date(relation, name, settings)[1]) is not None:
-        raise misfit(relation, name, stray, "a date")
-
-
-def misfit(relation: Relation, name: str, value: object, needed: str) -> InputError:
-    return InputError(
-        f"column {quoted(name)} of {relation.name} holds {quoted(value)}, which is not {needed}; "
-        "correct it, or give --missing if it stands for no value"
-    )
 
 
 def cut_between(low: float, high: float, kind: str, is_whole: bool) -> str:

@@ -1,7 +1,7 @@
 """A test of one column, as text and as SQL, and the logic of several."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from ruleduck.errors import quoted
@@ -39,6 +39,14 @@ def sql_column(name: str, kind: str) -> str:
     return f"NULLIF({column}, {sql_value(kind, 'NaN')})" if kind == "float" else column
 
 
+def fresh_prefix(names: Collection[str]) -> str:
+    """For names in SQL that must differ from these."""
+    prefix = "_"
+    while any(name.startswith(prefix) for name in names):
+        prefix += "_"
+    return prefix
+
+
 def shown(word: str) -> str:
     """In quotes, if it could be taken for a part of the rule."""
     is_odd = re.search(r'[,{}"=\x00-\x1f]|^\s|\s$|^$| (and|or|then) ', word)
@@ -56,27 +64,27 @@ class Condition:
     or_missing: bool = False
 
     def __str__(self) -> str:
-        name, values = shown(self.column), list(map(shown, self.values))
-        if not values:
+        name = shown(self.column)
+        if not self.values:
             return f"{name} is {'missing' if self.or_missing else 'not missing'}"
-        if len(values) > 1:
-            test = f"{name} {self.operator} {{{', '.join(values)}}}"
-        else:
-            sign = {IN: "=", NOT_IN: "!="}.get(self.operator, self.operator)
-            test = f"{name} {sign} {values[0]}"
+        test = self._comparison(
+            name, list(map(shown, self.values)), self.operator + " {{{}}}", "!="
+        )
         return f"({test} or missing)" if self.or_missing else test
 
     def sql(self) -> str:
         column = sql_column(self.column, self.kind)
-        values = [sql_value(self.kind, value) for value in self.values]
-        if not values:
+        if not self.values:
             return f"{column} IS {'NULL' if self.or_missing else 'NOT NULL'}"
-        if len(values) > 1:
-            test = f"{column} {self.operator.upper()} ({', '.join(values)})"
-        else:
-            sign = {IN: "=", NOT_IN: "<>"}.get(self.operator, self.operator)
-            test = f"{column} {sign} {values[0]}"
+        values = [sql_value(self.kind, value) for value in self.values]
+        test = self._comparison(column, values, self.operator.upper() + " ({})", "<>")
         return f"({test} OR {column} IS NULL)" if self.or_missing else test
+
+    def _comparison(self, column: str, values: list[str], among: str, unequal: str) -> str:
+        if len(values) > 1:
+            return f"{column} {among.format(', '.join(values))}"
+        sign = {IN: "=", NOT_IN: unequal}.get(self.operator, self.operator)
+        return f"{column} {sign} {values[0]}"
 
     def negated(self) -> "Condition":
         return replace(self, operator=OPPOSITES[self.operator], or_missing=not self.or_missing)

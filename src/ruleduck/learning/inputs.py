@@ -4,15 +4,17 @@ from collections.abc import Collection
 
 from ruleduck.errors import quoted
 from ruleduck.journal import Journal
-from ruleduck.learning.columns import (
+from ruleduck.learning.conditions import NUMBERS, TIMES
+from ruleduck.learning.kinds import (
+    as_fraction,
+    filled_column,
     is_blank,
     is_named_id,
     kind_of,
     misfit,
     refuse_stray_date,
-    without_blanks,
+    unless_blank,
 )
-from ruleduck.learning.conditions import NUMBERS, TIMES
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.layout import cleaned
@@ -27,7 +29,7 @@ def read_as(kind: str, relation: Relation, name: str, settings: SourceSettings) 
         return values.numbers(relation, name, settings)
     if found == kind:
         return column
-    filled = without_blanks(relation, [name]) if found == "text" else relation
+    filled = filled_column(relation, name) if found == "text" else relation
     if kind == "boolean":
         number = f"TRY_CAST({column} AS DOUBLE)"
         flag = f"coalesce(TRY_CAST({number} AS BOOLEAN), TRY_CAST(trim({_text(name)}) AS BOOLEAN))"
@@ -38,15 +40,17 @@ def read_as(kind: str, relation: Relation, name: str, settings: SourceSettings) 
         # An id that is no number is an unseen one, and so must equal none that a rule names.
         whole = f"TRY_CAST({column} AS BIGINT)"
         if _unread(relation, name, whole) is not None:
-            return _of_filled(f"coalesce(TRY_CAST({column} AS DOUBLE), 'infinity')", name)
+            return unless_blank(f"coalesce(TRY_CAST({column} AS DOUBLE), 'infinity')", name)
     if kind in NUMBERS:
         flag = f"CASE lower({_text(name)}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END"
-        is_flag = _unread(relation, name, flag) is None
-        return flag if is_flag else _of_filled(values.numbers(filled, name, settings), name)
+        for reading in flag, as_fraction(name):
+            if _unread(relation, name, reading) is None:
+                return reading
+        return unless_blank(values.numbers(filled, name, settings), name)
     if found not in TIMES or found == "time":
         refuse_stray_date(filled, name, settings)
         cast = values.dates(filled, name, settings)
-        column = _of_filled(cast.sql, name) if cast else "NULL"
+        column = unless_blank(cast.sql, name) if cast else "NULL"
     return f"CAST({column} AS {TIMES[kind]})"
 
 
@@ -83,10 +87,6 @@ def _text(name: str) -> str:
     return f"CAST({identifier(name)} AS VARCHAR)"
 
 
-def _of_filled(sql: str, name: str) -> str:
-    return f"CASE WHEN NOT {is_blank(name)} THEN {sql} END"
-
-
 def _unread(relation: Relation, name: str, reading: str) -> object:
     """A value that is not blank, and that this SQL makes NULL."""
     is_unread = f"NOT {is_blank(name)} AND ({reading}) IS NULL"
@@ -98,4 +98,4 @@ def _unread(relation: Relation, name: str, reading: str) -> object:
 def _checked(relation: Relation, name: str, reading: str, needed: str) -> str:
     if (stray := _unread(relation, name, reading)) is not None:
         raise misfit(relation, name, stray, needed)
-    return _of_filled(reading, name)
+    return unless_blank(reading, name)
