@@ -1,64 +1,36 @@
-{# In: new rows, and a model's SQL. Out: each row's kept columns, with the prediction and its rule.
-   A probability is a class's share of the counts, after one row shared out as in all the data.
-   In a set, the rule is the first of those that fired for the winning class. #}
+{# In: new rows, and a model's SQL in stages, so that no part of it is planned or run twice.
+   Out: each row's kept columns, with the prediction and its rule.
+   A probability is a class's share of the counts, after one row shared out as in all the data. #}
 SELECT
-    {% for name, heading in kept %}
-    {{ inner }}kept{{ loop.index }} AS {{ heading | identifier }},
+    {% for _, heading in kept %}
+    {{ prefix }}kept{{ loop.index }} AS {{ heading | identifier }},
     {% endfor %}
-    prediction,
-    {% if priors %}
-    greatest({% for _ in priors %}share{{ loop.index }}{{ ", " if not loop.last }}{% endfor %}) AS probability,
+    {{ prefix }}prediction AS prediction,
+    {% if class_headings %}
+    greatest({% for _ in class_headings %}{{ prefix }}share{{ loop.index0 }}{{ ", " if not loop.last }}{% endfor %}) AS probability,
     {% for heading in class_headings %}
-    share{{ loop.index }} AS {{ heading | identifier }},
+    {{ prefix }}share{{ loop.index0 }} AS {{ heading | identifier }},
     {% endfor %}
     {% endif %}
-    fired AS rule_position,
-    [{{ texts | join(", ") }}][fired] AS rule
+    {{ prefix }}fired AS rule_position,
+    [{{ texts | join(", ") }}][{{ prefix }}fired] AS rule
+{% for stage in stages | reverse %}
 FROM (
     SELECT
         *,
-        {% if priors %}
-        list_sum([{% for _ in priors %}count{{ loop.index }}, {% endfor %}]) + 1 AS total,
-        {% endif %}
-        {% for prior in priors %}
-        (count{{ loop.index }} + {{ prior }}) / total AS share{{ loop.index }},
+        {% for name, sql in stage.items() %}
+        {{ sql }} AS {{ prefix }}{{ name }},
         {% endfor %}
-    FROM (
-        SELECT
-            {% for _ in kept %}{{ inner }}kept{{ loop.index }}, {% endfor %}
-            {{ inner }}prediction AS prediction,
-            {% if votes %}
-            CASE
-                {% for test, says in rules[:-1] %}
-                WHEN {{ inner }}prediction = {{ says }} AND {{ test }} THEN {{ loop.index }}
-                {% endfor %}
-                WHEN true THEN {{ inner }}first
-            END
-            {% else %}
-            {{ inner }}first
-            {% endif %}
-            AS fired,
-            {% for line in counts %}
-            {% if votes %}
-            if({{ inner }}first = {{ rules | length }}, {{ line[-1] }}, {{ votes[loop.index0] }})
-            {% else %}
-            [{{ line | join(", ") }}][{{ inner }}first]
-            {% endif %}
-            AS count{{ loop.index }},
-            {% endfor %}
-        FROM (
-            SELECT *, {{ prediction }} AS {{ inner }}prediction, {{ first }} AS {{ inner }}first
-            FROM (
-                SELECT
-                    {% for name, _ in kept %}
-                    {{ name | identifier }} AS {{ inner }}kept{{ loop.index }},
-                    {% endfor %}
-                    {% for name, sql in inputs.items() %}
-                    {{ sql }} AS {{ name | identifier }},
-                    {% endfor %}
-                    1 AS {{ inner }}row
-                FROM {{ rows }}
-            )
-        )
-    )
+{% endfor %}
+FROM (
+    SELECT
+        {% for name, _ in kept %}
+        {{ name | identifier }} AS {{ prefix }}kept{{ loop.index }},
+        {% endfor %}
+        {% for name, sql in inputs.items() %}
+        {{ sql }} AS {{ name | identifier }},
+        {% endfor %}
+        1 AS {{ prefix }}row
+    FROM {{ rows }}
 )
+{{ ")" * stages | length }}

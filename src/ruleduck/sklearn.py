@@ -4,10 +4,12 @@ They take arrays and data frames, with text and missing values as they are. The 
 options of `ruleduck learn`.
 """
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_consistent_length
@@ -15,9 +17,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ruleduck.journal import Journal
+from ruleduck.learning.firing import Cover, labels_of, probabilities_of, values_of
+from ruleduck.learning.in_memory import covers_in
 from ruleduck.learning.prediction import predicting
 from ruleduck.learning.runs import fit_source
 from ruleduck.learning.settings import LearnSettings, PredictSettings
+from ruleduck.options import Names
 from ruleduck.sources.columns import distinct_names
 
 __all__ = ["RuleListClassifier", "RuleListRegressor", "RuleSetClassifier"]
@@ -25,32 +30,42 @@ __all__ = ["RuleListClassifier", "RuleListRegressor", "RuleSetClassifier"]
 Array = NDArray[Any]
 
 
+# scikit-learn reads an estimator's parameters from its signature, which a dataclass writes.
+@dataclass(kw_only=True, eq=False, repr=False)
 class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
     """After `fit`, `rules_` has the rules, and `model_` prints as text and has `sql()`.
 
     `notices_` has what the command would have said, such as which columns were left out.
     """
 
+    beam: int = LearnSettings.beam
+    max_conditions: int = LearnSettings.max_conditions
+    min_count: int | None = None
+    max_rules: int | None = None
+    no_prune: bool = False
+    bins: int | None = None
+    sample: int = LearnSettings.sample
+    conditions: Names | None = None
+    categorical: Names | None = None
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _columns(self, X: Any, *, reset: bool) -> dict[str, Any]:
-        if hasattr(X, "columns") and hasattr(X, "__arrow_c_stream__") and 0 not in X.shape:
-            columns = [
-                X.iloc[:, at] if hasattr(X, "iloc") else X[name]
-                for at, name in enumerate(_names(X))
-            ]
-        else:
+    def _columns(self, X: Any, *, reset: bool) -> tuple[dict[str, pa.Array], int]:
+        """All of them when fitting, and later those that the model reads. Then the row count."""
+        is_frame = hasattr(X, "columns") and hasattr(X, "__arrow_c_stream__") and 0 not in X.shape
+        if not is_frame:
             has_cells_of_any_type = isinstance(X, list) and np.asarray(X).dtype.kind == "U"
             dtype = object if has_cells_of_any_type else None
             X = check_array(X, dtype=dtype, ensure_all_finite=False, estimator=self)
-            columns = list(X.T)
         validate_data(self, X, reset=reset, skip_check_array=True)
-        default = [f"x{place}" for place in range(len(columns))]
-        names = distinct_names(getattr(self, "feature_names_in_", default))
-        return dict(zip(names, map(_to_arrow, columns), strict=True))
+        default = [f"x{place}" for place in range(X.shape[1])]
+        names = list(distinct_names(getattr(self, "feature_names_in_", default)))
+        needed = set(names if reset else self.model_.columns())
+        columns = {name: _column(X, place) for place, name in enumerate(names) if name in needed}
+        return columns, X.shape[0]
 
     def _fit(self, columns: dict[str, Any], y: Any, name: object, **fixed: str) -> None:
         check_consistent_length(next(iter(columns.values())), y)
@@ -64,21 +79,30 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
         self.model_ = fit_source(table, LearnSettings.from_keywords(options), journal)[1].model
         self.rules_, self.notices_ = self.model_.rule_texts(), journal.notices
 
-    def _predictions(self, X: Any) -> pa.Table:
+    def _applied(self, X: Any) -> tuple[dict[str, pa.Array], int, list[Cover] | None]:
         check_is_fitted(self)
-        table = pa.table(self._columns(X, reset=False))
+        columns, n_rows = self._columns(X, reset=False)
+        return columns, n_rows, covers_in(self.model_, columns)
+
+    def _by_sql(self, columns: dict[str, pa.Array]) -> pa.Table:
+        """For columns that must first be read as the model knew them."""
+        table = pa.table(columns)
         with predicting(self.model_, table, PredictSettings(), {}, copies_input=False) as query:
             return query[0].run(query[1], step="learning/predict")
 
 
-def _names(frame: Any) -> Any:
-    return getattr(frame, "column_names", frame.columns)
+def _column(X: Any, place: int) -> pa.Array:
+    if isinstance(X, np.ndarray):
+        column = _to_arrow(X[:, place])
+    elif hasattr(X, "iloc"):
+        column = _to_arrow(X.iloc[:, place])
+    else:
+        column = pa.chunked_array(X[getattr(X, "column_names", X.columns)[place]])
+    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
 
 
 def _to_arrow(column: Any) -> Any:
     """NaN is a missing value, and a column of mixed types is text."""
-    if not isinstance(column, np.ndarray) and not hasattr(column, "iloc"):
-        return pa.chunked_array(column)
     if getattr(column.dtype, "kind", "") == "f" and column.dtype.itemsize not in (4, 8):
         column = column.astype(float)
     try:
@@ -99,8 +123,11 @@ class _RuleClassifier(ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
             raise ValueError("y has missing values; leave those rows out")
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
-        columns, y = self._columns(X, reset=True), self._class_values().take(labels)
+        columns, y = self._columns(X, reset=True)[0], self._class_values().take(labels)
         self._fit(columns, y, name, model=self._form, task="classification")
+        names = self._class_values().cast(pa.string()).to_pylist()
+        places = {name: place for place, name in enumerate(names)}
+        self._place_of_label = np.array([places[name] for name in self.model_.classes])
         return self
 
     def _class_values(self) -> pa.Array:
@@ -111,19 +138,24 @@ class _RuleClassifier(ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
         return pa.array(list(map(str, self.classes_)), pa.string())
 
     def predict(self, X: Any) -> Array:
-        import pyarrow.compute as pc
-
-        predicted = self._predictions(X)["prediction"].cast(pa.string())
-        names = self._class_values().cast(pa.string())
-        return np.asarray(self.classes_[pc.index_in(predicted, names).to_numpy()])
+        columns, n_rows, covers = self._applied(X)
+        if covers is None:
+            predicted = self._by_sql(columns)["prediction"].cast(pa.string())
+            labels = pc.index_in(predicted, pa.array(self.model_.classes)).to_numpy()
+        else:
+            labels = labels_of(self.model_, covers, n_rows)
+        return np.asarray(self.classes_[self._place_of_label][labels])
 
     def predict_proba(self, X: Any) -> Array:
-        shares = self._predictions(X).columns[2:-2]
-        by_name = dict(zip(self.model_.classes, shares, strict=True))
-        names = self._class_values().cast(pa.string()).to_pylist()
-        return np.column_stack([by_name[name].to_numpy() for name in names])
+        columns, n_rows, covers = self._applied(X)
+        if covers is None:
+            shares = np.column_stack([e.to_numpy() for e in self._by_sql(columns).columns[2:-2]])
+        else:
+            shares = probabilities_of(self.model_, covers, n_rows)
+        return shares[:, np.argsort(self._place_of_label)]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class RuleListClassifier(_RuleClassifier):
     """An ordered list of rules, of which the first that holds gives the class.
 
@@ -133,75 +165,36 @@ class RuleListClassifier(_RuleClassifier):
 
     _form = "list"
 
-    def __init__(
-        self,
-        *,
-        heuristic: str = "minority",
-        beam: int = LearnSettings.beam,
-        max_conditions: int = LearnSettings.max_conditions,
-        min_count: int | None = None,
-        max_rules: int | None = None,
-        no_prune: bool = False,
-        bins: int | None = None,
-        sample: int = LearnSettings.sample,
-        conditions: Any = None,
-        categorical: Any = None,
-    ) -> None:
-        _keep(self, locals())
+    heuristic: str = "minority"
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class RuleSetClassifier(_RuleClassifier):
     """Rules in no order. Those that hold vote with their class counts."""
 
     _form = "set"
 
-    def __init__(
-        self,
-        *,
-        heuristic: str = "m-estimate",
-        m: float | None = None,
-        beam: int = LearnSettings.beam,
-        max_conditions: int = LearnSettings.max_conditions,
-        min_count: int | None = None,
-        max_rules: int | None = None,
-        no_prune: bool = False,
-        bins: int | None = None,
-        sample: int = LearnSettings.sample,
-        conditions: Any = None,
-        categorical: Any = None,
-    ) -> None:
-        _keep(self, locals())
+    heuristic: str = "m-estimate"
+    m: float | None = None
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class RuleListRegressor(RegressorMixin, _RuleEstimator):  # type: ignore[misc]
     """An ordered list of rules, each of which adds a constant to a shared linear trend."""
 
-    def __init__(
-        self,
-        *,
-        no_trend: bool = False,
-        beam: int = LearnSettings.beam,
-        max_conditions: int = LearnSettings.max_conditions,
-        min_count: int | None = None,
-        max_rules: int | None = None,
-        no_prune: bool = False,
-        bins: int | None = None,
-        sample: int = LearnSettings.sample,
-        conditions: Any = None,
-        categorical: Any = None,
-    ) -> None:
-        _keep(self, locals())
+    no_trend: bool = False
 
     def fit(self, X: Any, y: Any) -> Self:
         name, y = getattr(y, "name", None), validate_data(self, y=y, y_numeric=True)
-        self._fit(self._columns(X, reset=True), y.astype(float), name, task="regression")
+        self._fit(self._columns(X, reset=True)[0], y.astype(float), name, task="regression")
         return self
 
     def predict(self, X: Any) -> Array:
-        return np.array(self._predictions(X)["prediction"].to_numpy(), float)
-
-
-def _keep(estimator: _RuleEstimator, arguments: dict[str, Any]) -> None:
-    """scikit-learn reads the parameters from the signature, and their values from attributes."""
-    for name in arguments.keys() - {"self"}:
-        setattr(estimator, name, arguments[name])
+        columns, n_rows, covers = self._applied(X)
+        if covers is None:
+            return np.array(self._by_sql(columns)["prediction"].to_numpy(), float)
+        values = values_of(self.model_, covers, n_rows)
+        for term in self.model_.trend:
+            amounts = columns[term.column].to_numpy(zero_copy_only=False).astype(float)
+            values += term.slope * term.inputs(amounts)
+        return values

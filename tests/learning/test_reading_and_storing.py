@@ -68,7 +68,7 @@ def test_new_rows_are_read_by_the_models_types():
 def test_predictions_keep_the_order_of_many_rows(sizes):
     ruleduck.learn(sizes, target="y")
     duckdb.sql("COPY (SELECT range AS n, range % 5 AS x FROM range(300000)) TO 'many.parquet'")
-    found = ruleduck.predict("results.duckdb", "many.parquet", keep="n").to_arrow()
+    found = ruleduck.predict("results.duckdb", "many.parquet", keep_column="n").to_arrow()
     assert found["n"].to_pylist() == list(range(300_000))
     assert found.column_names[:3] == ["n", "prediction", "probability"]
 

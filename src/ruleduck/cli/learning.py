@@ -121,7 +121,7 @@ def predict(store: str, source: Any, run_id: int | None, job: str | None, **opti
     Each row gets the prediction, the probability of each class, and the rule that fired.
 
     \b
-    ruleduck predict results.duckdb new_customers.csv --keep customer_id --output scores.csv
+    ruleduck predict results.duckdb new_customers.csv --keep-column customer_id --output scores.csv
     """
     from ruleduck.results.rows import Rows
 
@@ -133,7 +133,7 @@ def predict(store: str, source: Any, run_id: int | None, job: str | None, **opti
     def columns(rows: Any) -> list[str]:
         names = list(rows[0])
         inputs = names[: names.index("prediction")]
-        shown = inputs if options["keep"] else inputs[:INPUTS_ON_SCREEN]
+        shown = inputs if options["keep_column"] else inputs[:INPUTS_ON_SCREEN]
         return [*shown, *(name for name in RESULT_COLUMNS if name in names)]
 
     with ExitStack() as stack:

@@ -8,6 +8,7 @@ import numpy as np
 from ruleduck.arrays import Floats, Ints
 from ruleduck.learning.beam import beam_search
 from ruleduck.learning.examples import Examples, Histograms
+from ruleduck.learning.firing import first_rules
 from ruleduck.learning.objectives import Objective
 from ruleduck.learning.vocabulary import Body, Vocabulary
 
@@ -85,9 +86,4 @@ class Learner:
 
 
 def first_to_fire(bodies: Sequence[Body], vocabulary: Vocabulary, examples: Examples) -> Ints:
-    """For each row, the place of its rule in a list. The default comes after the last."""
-    fired, rows = np.full(len(examples), len(bodies), np.int32), examples.rows
-    for place, body in enumerate(bodies):
-        fired[vocabulary.covered(body, examples.codes, rows)] = place
-        rows = rows.compress(fired.take(rows) > place)
-    return fired
+    return first_rules(vocabulary.covers(bodies, examples), len(examples))

@@ -3,13 +3,21 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from heapq import heappop, heappush
 
 import numpy as np
 
 from ruleduck.arrays import Floats
 from ruleduck.learning.covering import Learner, first_to_fire
 from ruleduck.learning.examples import Examples, Tally
-from ruleduck.learning.objectives import Compactness, Precision, Purity, Shift
+from ruleduck.learning.objectives import (
+    Compactness,
+    Enrichment,
+    Objective,
+    Precision,
+    Purity,
+    Shift,
+)
 from ruleduck.learning.pruning import (
     description_length,
     generalised,
@@ -92,6 +100,45 @@ def class_list(learner: Learner, heuristic: str) -> list[Body]:
     return polish_list(draft(learner, best, 1), learner, purity)
 
 
+def class_by_class(learner: Learner, heuristic: str) -> list[Body]:
+    """A list from rules that were each grown for one class against the rest.
+
+    Weighing all classes in every search takes time that grows with the square of their number.
+    """
+    examples, learner = learner.examples, _dearer_for_classes(learner)
+    growing, found = replace(learner, max_rules=math.inf), []
+    for label in range(len(examples.classes)):
+        purest = Precision(examples, label, "precision", 0)
+        found += _rules_for(growing, Enrichment(examples, label) if learner.price else purest)
+    return _purest_first(found, learner, Purity(examples, heuristic))
+
+
+def _rules_for(learner: Learner, objective: Objective) -> list[Body]:
+    shortened = (generalised(body, learner, objective) for body in learner.cover(objective))
+    return list(filter(None, shortened))
+
+
+def _purest_first(drafted: Sequence[Body], learner: Learner, purity: Purity) -> list[Body]:
+    """Separate and conquer among given rules. One is scored again only when it seems the best."""
+    everyone = learner.examples.rows
+    is_left, whole = np.ones(len(everyone), bool), purity.tally.total(everyone)
+    queue = [(-math.inf, body, learner.covered(body, everyone)) for body in sorted(set(drafted))]
+    bodies: list[Body] = []
+    while queue and len(bodies) < learner.max_rules:
+        _, body, rows = heappop(queue)
+        rows, cost = rows[is_left[rows]], np.asarray(learner.cost(body))
+        stats = purity.tally.total(rows)
+        if stats.sum() < learner.min_count or not purity.is_worthwhile(stats, whole, cost):
+            continue
+        rank = -float(purity.score(stats, whole, cost))
+        if queue and rank > queue[0][0]:
+            heappush(queue, (rank, body, rows))
+        else:
+            bodies.append(body)
+            is_left[rows], whole = False, whole - stats
+    return bodies
+
+
 def checked(bodies: list[Body], learner: Learner, everyone: Examples) -> list[Body]:
     """Prune again on a larger sample: a rule may look pure only for the rows that were left out."""
     more = sample_of(everyone, CHECKING * len(learner.examples))[0]
@@ -116,18 +163,18 @@ def _dearer(learner: Learner, plenty: float) -> Learner:
     return replace(learner, price=price)
 
 
+def _dearer_for_classes(learner: Learner) -> Learner:
+    totals = learner.examples.class_counts
+    return _dearer(learner, (totals.sum() - totals.max()) / AMPLE_ROWS)
+
+
 def class_set(learner: Learner, heuristic: str, m: float) -> list[Body]:
     """The surest rule comes first."""
-    examples = learner.examples
-    totals = examples.class_counts
-    learner = _dearer(learner, (totals.sum() - totals.max()) / AMPLE_ROWS)
+    examples, learner = learner.examples, _dearer_for_classes(learner)
     m *= max(learner.price / PRICE, 1)
     found: list[Body] = []
     for label in range(len(examples.classes)):
-        objective = Precision(examples, label, heuristic, m)
-        found += filter(
-            None, (generalised(b, learner, objective) for b in learner.cover(objective))
-        )
+        found += _rules_for(learner, Precision(examples, label, heuristic, m))
     bodies = prune_set(list({frozenset(body): body for body in found}.values()), learner)
     tally = Tally(examples.labels, len(examples.classes), [examples.weights])
     counts = {body: tally.total(learner.covered(body, examples.rows)) for body in bodies}

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ruleduck.arrays import Floats, Ints
-from ruleduck.learning.covering import Learner, first_to_fire
+from ruleduck.learning.covering import Learner
 from ruleduck.learning.drafting import (
     PRICE,
     beats_chance,
     checked,
+    class_by_class,
     class_list,
     class_set,
     clusters,
@@ -19,6 +20,7 @@ from ruleduck.learning.drafting import (
     sample_of,
 )
 from ruleduck.learning.examples import Examples, Tally
+from ruleduck.learning.firing import labels_of, values_of
 from ruleduck.learning.model import Model, Rule
 from ruleduck.learning.settings import HEURISTICS, LearnSettings, M
 from ruleduck.learning.space import coordinates
@@ -27,6 +29,8 @@ from ruleduck.learning.vocabulary import RULE_STYLE, Body, Vocabulary
 
 CLUSTERED_ROWS = 20_000
 RANKED_CLASSES = 8
+# Up to this many classes, the search for each rule of a list weighs them all.
+MANY_CLASSES = 12
 
 
 @dataclass(frozen=True)
@@ -39,25 +43,10 @@ class Fit:
 
     def predict(self, examples: Examples) -> Floats | Ints:
         """Each row's label or number."""
-        model = self.model
-        if model.form == "list":
-            fired = first_to_fire(self.bodies, self.vocabulary, examples)
-            if model.classes:
-                return np.array([model.label_of(rule) for rule in model.rules])[fired]
-            values = np.array([rule.value for rule in model.rules], float)
-            predicted: Floats = values[fired] + trend_of(model.trend, examples)
-            return predicted
-        covers = [self.vocabulary.covered(b, examples.codes, examples.rows) for b in self.bodies]
-        labels = np.full(len(examples), model.label_of(model.rules[-1]))
-        most = np.zeros(len(examples))
-        for label in model.commonest_first():
-            votes = np.zeros(len(examples))
-            for rule, rows in zip(model.rules, covers, strict=False):
-                if rule.class_counts[label]:
-                    votes[rows] += rule.class_counts[label]
-            labels[votes > most] = label
-            most = np.maximum(most, votes)
-        return labels
+        model, covers = self.model, self.vocabulary.covers(self.bodies, examples)
+        if model.classes:
+            return labels_of(model, covers, len(examples))
+        return values_of(model, covers, len(examples)) + trend_of(model.trend, examples)
 
 
 def sample_size(examples: Examples, settings: LearnSettings) -> int:
@@ -85,6 +74,8 @@ def fit(examples: Examples, settings: LearnSettings, target: tuple[str, str] | N
         heuristic = settings.heuristic or HEURISTICS[settings.model][0]
         if settings.model == "set":
             bodies = class_set(learner, heuristic, float(M if settings.m is None else settings.m))
+        elif len(examples.classes) > MANY_CLASSES:
+            bodies = class_by_class(learner, heuristic)
         else:
             bodies = class_list(learner, heuristic)
             if sample is not examples:

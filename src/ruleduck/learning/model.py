@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ruleduck.errors import InputError, counted
 from ruleduck.learning.conditions import (
@@ -61,12 +62,18 @@ class Model:
     """The last is the default."""
     trend: tuple[Term, ...] = ()
 
+    @cached_property
     def commonest_first(self) -> list[int]:
         """The labels, in the order that settles ties."""
         return sorted(range(len(self.classes)), key=lambda label: -self.class_counts[label])
 
+    @cached_property
+    def priors(self) -> list[float]:
+        total = sum(self.class_counts)
+        return [count / total for count in self.class_counts]
+
     def label_of(self, rule: Rule) -> int:
-        return max(self.commonest_first(), key=rule.class_counts.__getitem__)
+        return max(self.commonest_first, key=rule.class_counts.__getitem__)
 
     def conditions(self) -> list[Condition]:
         return [t for rule in self.rules for c in (rule.conditions, *rule.exceptions) for t in c]
@@ -138,41 +145,45 @@ class Model:
 
     def sql(self) -> str:
         """One expression for the prediction."""
-        kind = self.target_kind or "number"
+        tests = [rule.sql() for rule in self.rules]
         if self.form == "set":
-            order, votes = self.commonest_first(), self.votes_sql()
-            default = sql_value(kind, self.predictions()[-1])
-            if len(self.rules) == 1:
-                return default
-            lines = [f"CASE GREATEST({', '.join(votes)})", f"  WHEN 0 THEN {default}"]
-            lines += [
-                f"  WHEN {votes[at]} THEN {sql_value(kind, self.classes[at])}" for at in order
-            ]
-            return "\n".join([*lines, "END"])
+            return self.winner_sql([votes_sql(tests, line) for line in self.counts_by_class()])
         if self.task != "regression":
-            return self.first_sql([sql_value(kind, each) for each in self.predictions()])
-        steps = self.first_sql([sql_float(rule.value or 0) for rule in self.rules])
+            return self.first_sql(tests, list(map(self.class_sql, self.predictions())))
+        steps = self.first_sql(tests, [sql_float(rule.value or 0) for rule in self.rules])
         return "\n+ ".join([steps, *map(_term_sql, self.trend)])
 
-    def first_sql(self, results: Sequence[str]) -> str:
+    def class_sql(self, name: str) -> str:
+        return sql_value(self.target_kind or "number", name)
+
+    def counts_by_class(self) -> list[tuple[int, ...]]:
+        """For each class, its count in each rule."""
+        return list(zip(*(rule.class_counts for rule in self.rules), strict=True))
+
+    def first_sql(self, tests: Sequence[str], results: Sequence[str]) -> str:
         """The result for the first rule that fires."""
-        branches = [f"  WHEN {r.sql()} THEN {x}" for r, x in zip(self.rules, results, strict=True)]
+        branches = [f"  WHEN {test} THEN {x}" for test, x in zip(tests, results, strict=True)]
         if len(branches) > 1 and self.form != "exclusive":
             branches[-1] = f"  ELSE {results[-1]}"
         return "\n".join(["CASE", *branches, "END"])
 
-    def votes_sql(self) -> list[str]:
-        """For each class, the sum of its counts in the rules that fire, without the default."""
-        return [
-            _sum_sql(
-                [
-                    f"CASE WHEN {rule.sql()} THEN {rule.class_counts[label]} ELSE 0 END"
-                    for rule in self.rules[:-1]
-                    if rule.class_counts[label]
-                ]
-            )
-            for label in range(len(self.classes))
+    def winner_sql(self, votes: Sequence[str]) -> str:
+        """The class with the most of these votes, or else the default's."""
+        default = self.class_sql(self.classes[self.label_of(self.rules[-1])])
+        if len(self.rules) == 1:
+            return default
+        lines = [f"CASE GREATEST({', '.join(votes)})", f"  WHEN 0 THEN {default}"]
+        lines += [
+            f"  WHEN {votes[label]} THEN {self.class_sql(self.classes[label])}"
+            for label in self.commonest_first
         ]
+        return "\n".join([*lines, "END"])
+
+
+def votes_sql(tests: Sequence[str], counts: Sequence[int]) -> str:
+    """The sum of these counts over the rules that fire, without the default."""
+    voters = zip(tests[:-1], counts[:-1], strict=True)
+    return _sum_sql([f"CASE WHEN {test} THEN {n} ELSE 0 END" for test, n in voters if n])
 
 
 def _excluding(rule: Rule, earlier: list[Conjunction]) -> Rule:

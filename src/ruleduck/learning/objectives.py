@@ -16,6 +16,8 @@ from ruleduck.learning.examples import Examples, Tally
 # Rules are grown at this share of their cost. Pruning, which sees the whole model, is stricter.
 GROWING = 2 / 3
 TINY = 1e-9
+# Below about this many rows of its class, a rule gains more by size than by lift.
+AMPLE_COVER = 30
 
 
 def entropy(counts: Floats) -> Floats:
@@ -48,7 +50,12 @@ class Objective(ABC):
         return rows
 
 
-class Purity(Objective):
+class _Classes(Objective):
+    def misfit(self, groups: Floats) -> Floats:
+        return np.asarray(entropy(groups).sum(axis=0))
+
+
+class Purity(_Classes):
     """For a list of classes: the least impurity and cost for each covered row."""
 
     def __init__(
@@ -77,9 +84,6 @@ class Purity(Objective):
         )
         return score
 
-    def misfit(self, groups: Floats) -> Floats:
-        return np.asarray(entropy(groups).sum(axis=0))
-
     def is_worthwhile(self, stats: Floats, whole: Floats, cost: Floats) -> Flags:
         found = super().is_worthwhile(stats, whole, cost)
         if self._barred is not None:
@@ -88,11 +92,25 @@ class Purity(Objective):
         return np.asarray(found | ((cost == 0) & (whole.max() < whole.sum())))
 
 
-class Precision(Objective):
+class _OneClass(_Classes):
+    """Stats are the rows of all other classes, and of this one, which alone a rule settles."""
+
+    def __init__(self, examples: Examples, label: int) -> None:
+        self.tally = Tally((examples.labels == label).astype(np.int8), 2, [examples.weights])
+
+    def is_worthwhile(self, stats: Floats, whole: Floats, cost: Floats) -> Flags:
+        is_richer: Flags = stats[1] * whole[0] > whole[1] * stats[0]
+        return is_richer & super().is_worthwhile(stats, whole, cost)
+
+    def settled(self, rows: Ints) -> Ints:
+        return rows.compress(self.tally.labels[rows] == 1)
+
+
+class Precision(_OneClass):
     """For one class of a set: its share of the covered rows, drawn towards a prior."""
 
     def __init__(self, examples: Examples, label: int, heuristic: str, m: float) -> None:
-        self.tally = Tally((examples.labels == label).astype(np.int8), 2, [examples.weights])
+        super().__init__(examples, label)
         counts = examples.class_counts
         self._prior, self._m = {
             "precision": (0, 0),
@@ -106,15 +124,17 @@ class Precision(Objective):
         )
         return np.where(stats[1] > 0, estimate + TINY * stats[1] / whole.sum(), -np.inf)
 
-    def misfit(self, groups: Floats) -> Floats:
-        return np.asarray(entropy(groups).sum(axis=0))
 
-    def is_worthwhile(self, stats: Floats, whole: Floats, cost: Floats) -> Flags:
-        is_richer: Flags = stats[1] * whole[0] > whole[1] * stats[0]
-        return is_richer & super().is_worthwhile(stats, whole, cost)
+class Enrichment(_OneClass):
+    """For one class of many: the log of its lift, less the cost, for each of its covered rows.
 
-    def settled(self, rows: Ints) -> Ints:
-        return rows.compress(self.tally.labels[rows] == 1)
+    A rare class needs several conditions before its share is large, but each multiplies its lift.
+    """
+
+    def score(self, stats: Floats, whole: Floats, cost: Floats) -> Floats:
+        lift = stats[1] / stats.sum(axis=0) * (whole.sum() / whole[1])
+        gain = stats[1] * np.log(lift) - GROWING * cost
+        return np.where(stats[1] > 0, gain / (stats[1] + AMPLE_COVER), -np.inf)
 
 
 class _Squares(Objective):

@@ -1,19 +1,18 @@
 """Applies a model to new rows, by running its SQL on them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
-from ruleduck.learning.conditions import NUMBERS, sql_value
+from ruleduck.learning.conditions import NUMBERS, fresh_prefix
 from ruleduck.learning.inputs import read_as, read_as_text
-from ruleduck.learning.model import Model, sql_float
+from ruleduck.learning.model import Model, sql_float, votes_sql
 from ruleduck.learning.settings import PredictSettings
 from ruleduck.options import Names, option, texts
-from ruleduck.results.rows import Query
-from ruleduck.session import blaming
+from ruleduck.session import Session, blaming
 from ruleduck.settings.headings import COLUMNS
 from ruleduck.sources.columns import distinct_names, find_column, find_columns
 from ruleduck.sources.opening import open_relation
@@ -40,7 +39,7 @@ def predicting(
     learnt_with: Mapping[str, Any],
     *,
     copies_input: bool = True,
-) -> Iterator[Query]:
+) -> Iterator[tuple[Session, str, dict[str, Any]]]:
     """A query for the source's rows, in their order, with what the model says of each.
 
     `learnt_with` are the settings of the model's run, which say how its data was written.
@@ -60,7 +59,7 @@ def predicting(
     ):
         names = list(opened.columns())
         found = {name: find_column(name, names, opened.name) for name in model.columns()}
-        kept = find_columns(settings.keep, names, opened.name) or names * copies_input
+        kept = find_columns(settings.keep_column, names, opened.name) or names * copies_input
         for name in found.values():
             if name in opened.gaps:
                 raise InputError(f"{opened.gaps[name]} has no column {quoted(name)}")
@@ -81,16 +80,16 @@ def predicting(
         if model.classes:
             results += ["probability", *(f"probability_{each}" for each in model.classes)]
         headings = list(distinct_names([*results, *kept]))
+        prefix = fresh_prefix(inputs)
         sql = render(
             "learning/predict",
             rows=relation.sql,
             inputs=inputs,
             kept=list(zip(kept, headings[len(results) :], strict=True)),
-            inner=_fresh_prefix(inputs),
-            prediction=_as_class(model, model.sql()),
+            prefix=prefix,
+            stages=(_set_stages if model.form == "set" else _list_stages)(model, prefix),
             texts=list(map(literal, model.rule_texts())),
             class_headings=headings[4 : len(results)],
-            **_voting(model),
         )
         workspace.run("SET preserve_insertion_order = true")
         with blaming(f"cannot predict for {relation.name}"):
@@ -103,25 +102,52 @@ def _as_class(model: Model, sql: str) -> str:
     return f"CAST({sql} AS DOUBLE)" if has_fractions else sql
 
 
-def _fresh_prefix(names: Mapping[str, str]) -> str:
-    """One that none of these names starts with."""
-    prefix = "_"
-    while any(name.startswith(prefix) for name in names):
-        prefix += "_"
-    return prefix
+def _list_stages(model: Model, prefix: str) -> list[dict[str, str]]:
+    def of_rule(numbers: Iterable[float]) -> str:
+        # One string is far quicker to plan than a number for each rule and class.
+        return f"CAST('{list(numbers)}' AS BIGINT[])[{prefix}fired]"
+
+    found = {
+        "fired": model.first_sql([rule.sql() for rule in model.rules], _positions(model)),
+        "prediction": _as_class(model, model.sql()),
+    }
+    if not model.classes:
+        return [found]
+    total = {"total": of_rule(rule.count for rule in model.rules)}
+    return [found, total, _shares(model, map(of_rule, model.counts_by_class()), prefix)]
 
 
-def _voting(model: Model) -> dict[str, Any]:
-    """The SQL of the rule that fires, and of the class counts that speak for a row."""
-    positions = [str(position) for position in range(1, len(model.rules) + 1)]
-    priors = [sql_float(count / sum(model.class_counts)) for count in model.class_counts]
-    counts = list(zip(*(rule.class_counts for rule in model.rules), strict=True))
-    kind = model.target_kind or "number"
-    says = [_as_class(model, sql_value(kind, each)) for each in model.predictions()]
+def _set_stages(model: Model, prefix: str) -> list[dict[str, str]]:
+    """The rule of a row is the first of those that fired for the winning class."""
+    holding = {f"holds{place}": rule.sql() for place, rule in enumerate(model.rules)}
+    tests, lines = [prefix + name for name in holding], model.counts_by_class()
+    voting = {f"votes{label}": votes_sql(tests, line) for label, line in enumerate(lines)}
+    votes = [prefix + name for name in voting]
+    voting["first"] = model.first_sql(tests, _positions(model))
+    voting["all_votes"] = votes_sql(tests, [rule.count for rule in model.rules])
+
+    def or_default(sql: str, count: int) -> str:
+        return f"if({prefix}first = {len(tests)}, {count}, {sql})"
+
+    deciding = {
+        "prediction": _as_class(model, model.winner_sql(votes)),
+        "total": or_default(f"{prefix}all_votes", model.rules[-1].count),
+    }
+    agreeing = [
+        f"{test} AND {prefix}prediction = {_as_class(model, model.class_sql(says))}"
+        for test, says in zip(tests[:-1], model.predictions(), strict=False)
+    ]
+    fired = model.first_sql([*agreeing, "true"], [*_positions(model)[:-1], f"{prefix}first"])
+    counts = map(or_default, votes, model.rules[-1].class_counts)
+    return [holding, voting, deciding, {"fired": fired} | _shares(model, counts, prefix)]
+
+
+def _positions(model: Model) -> list[str]:
+    return [str(position) for position in range(1, len(model.rules) + 1)]
+
+
+def _shares(model: Model, counts: Iterable[str], prefix: str) -> dict[str, str]:
     return {
-        "first": model.first_sql(positions),
-        "priors": priors,
-        "counts": counts,
-        "votes": model.votes_sql() if model.form == "set" else [],
-        "rules": [(rule.sql(), each) for rule, each in zip(model.rules, says, strict=True)],
+        f"share{label}": f"({count} + {sql_float(prior)}) / ({prefix}total + 1)"
+        for label, (count, prior) in enumerate(zip(counts, model.priors, strict=True))
     }

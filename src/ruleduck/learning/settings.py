@@ -220,6 +220,6 @@ class SubgroupSettings(ExampleSettings):
 class PredictSettings(TableSettings):
     """How to read the new rows, and what to keep of them."""
 
-    keep: Names = option(
+    keep_column: Names = option(
         texts, "COLUMN", "Copy only this column to the output. Repeatable.", COLUMNS, ()
     )

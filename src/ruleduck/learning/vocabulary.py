@@ -5,8 +5,9 @@ over a histogram counts them all.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -118,6 +119,9 @@ class Vocabulary:
         for number in body:
             rows = rows.compress(self.mask(number).take(codes[self.column[number]].take(rows)))
         return rows
+
+    def covers(self, bodies: Iterable[Body], examples: Examples) -> list[Callable[[Ints], Ints]]:
+        return [partial(self.covered, body, examples.codes) for body in bodies]
 
     def conditions(self, body: Body) -> Conjunction:
         return simplified(map(self._condition, body))

@@ -45,11 +45,11 @@ class ModelFindings:
     def __init__(self, run: ModelRun, store: Store) -> None:
         self.run, self.model = run, run.model
         self.rules = _with_conditions(run.rules.to_arrow().to_pylist(), "position", store)
-        self.classes = [self.model.classes[at] for at in self.model.commonest_first()]
+        self.classes = [self.model.classes[at] for at in self.model.commonest_first]
 
     @cached_property
     def distribution(self) -> Distribution:
-        order, n_own = self.model.commonest_first(), len(CLASS_COLOURS)
+        order, n_own = self.model.commonest_first, len(CLASS_COLOURS)
         classes = list(zip(map(clipped, self.classes), CLASS_COLOURS, strict=False))
         classes += [("other classes", OTHER_COLOUR)] * (len(order) > n_own)
 
