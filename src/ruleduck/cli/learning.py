@@ -95,7 +95,7 @@ def predict(source: Any, quiet: bool, **options: Any) -> None:
     Each row of SOURCE gets the prediction, the probability of each class, and the rule that fired.
 
     Examples:
-      ruleduck predict results.duckdb new.csv --keep id --output scores.csv
+      ruleduck predict results.duckdb new.csv --keep-column id --output scores.csv
     """
     from ruleduck.results.rows import Rows
 
@@ -103,7 +103,7 @@ def predict(source: Any, quiet: bool, **options: Any) -> None:
     timeout, run = options["lock_timeout"], _chosen_model(options)
 
     def columns(rows: Sequence[Row]) -> list[str]:
-        shown = _inputs(rows)[: None if options["keep"] else INPUTS_ON_SCREEN]
+        shown = _inputs(rows)[: None if options["keep_column"] else INPUTS_ON_SCREEN]
         return [*shown, *(name for name in RESULT_COLUMNS if name in rows[0])]
 
     with ExitStack() as stack:
@@ -118,7 +118,7 @@ def predict(source: Any, quiet: bool, **options: Any) -> None:
         rows = output.emit(limited, limit, columns, "rows", users_own=_inputs)
     if rows and not quiet:
         if hidden := set(_inputs(rows)) - set(columns(rows)):
-            note(f"Not shown: {counted(len(hidden), 'more column')}; --keep chooses them.")
+            note(f"Not shown: {counted(len(hidden), 'more column')}; --keep-column chooses them.")
         fired = sorted({(row["rule_position"], row["rule"]) for row in rows})
         note(*(f"Rule {position}: {rule}" for position, rule in fired))
 

@@ -49,11 +49,11 @@ class ModelFindings:
         self.training, self.cross_validation = scores_of(self.model, summary)
         rules = rows_of(run, "model_rule_history", "position").to_arrow().to_pylist()
         self.rules = _with_conditions(rules, "position", run)
-        self.classes = [self.model.classes[at] for at in self.model.commonest_first()]
+        self.classes = [self.model.classes[at] for at in self.model.commonest_first]
 
     @cached_property
     def distribution(self) -> Distribution:
-        order, n_own = self.model.commonest_first(), len(CLASS_COLOURS)
+        order, n_own = self.model.commonest_first, len(CLASS_COLOURS)
         classes = list(zip(map(clipped, self.classes), CLASS_COLOURS, strict=False))
         classes += [("other classes", OTHER_COLOUR)] * (len(order) > n_own)
 
