@@ -24,6 +24,12 @@ if TYPE_CHECKING:
 
 PARTS = ("items", "shifts", "crossings")
 FIRST_ROWS = 10
+WHY = {
+    "gone": "none in this run",
+    "quiet": "none since {last_day}",
+    "new": "first sold on {first_day}",
+    "resumed": "sold again after a silence",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,14 +128,14 @@ def _items(found: "Changes", most: int | None) -> None:
     if not found.has_item_counts:
         click.echo("Not known: to compare items, mine both runs with --job NAME or with --time.")
         return
-    rows = list(found.items)
-    days = ["first_day", "last_day"] * any(row["last_day"] for row in rows)
-    _table(rows, ["change", "label", "earlier_count", "count", *days], most)
-    if any(row["earlier_count"] and row["count"] for row in rows[:most]):
-        note(
-            "The counts are of whole runs. An item has stopped if its last sale is too long ago "
-            "for chance, and started if it is new, or sells again after such a silence."
-        )
+    rows = [row | {"why": _why(row)} for row in found.items]
+    _table(rows, ["change", "label", "earlier_count", "count", "why"], most)
+
+
+def _why(item: Row) -> str:
+    """A run with no --time has no days."""
+    is_undated = item["detail"] == "new" and item["first_day"] is None
+    return "none in the earlier run" if is_undated else WHY[item["detail"]].format_map(item)
 
 
 def _shifts(found: "Changes", most: int | None, window_start: date | None) -> None:

@@ -10,7 +10,7 @@ from ruleduck.cli.options import options_of, take
 from ruleduck.cli.output import DocumentOutput
 from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.stores import MovedSource, chosen_run, run_options
-from ruleduck.cli.tables import Row, cell, filled, note, print_table, printable
+from ruleduck.cli.tables import Row, cell, named, note, print_table, printable
 from ruleduck.store.filters import EVIDENCE, RULE_MEASURES, RuleChoice
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def _print(found: "Explanation", run_id: int) -> None:
     if len(general) < len(found.general_rules):
         note(f"Showing the best {len(general)} of {len(found.general_rules):,}.")
     if found.baskets:
-        _print_part(found.baskets, filled(found.baskets))
+        _print_part(found.baskets, named(found.baskets))
 
 
 def _verdict(measures: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from math import isclose
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -23,9 +23,6 @@ from ruleduck.learning.settings import LearnSettings, PredictSettings, SubgroupS
 from ruleduck.options import option, switch
 from ruleduck.settings.headings import OUTPUT
 from ruleduck.store.filters import ItemsetFilter
-
-if TYPE_CHECKING:
-    from ruleduck.results.rows import Rows
 
 RESULT_COLUMNS = ("prediction", "probability", "rule_position")
 INPUTS_ON_SCREEN = 6
@@ -108,14 +105,9 @@ def predict(source: Any, quiet: bool, **options: Any) -> None:
 
     with ExitStack() as stack:
         with showing_progress(quiet):
-            predicting = run.predicting(source, lock_timeout=timeout, **options)
-            session, sql, _ = stack.enter_context(predicting)
-
-        def limited(most: int | None) -> "Rows":
-            query = sql if most is None else f"FROM ({sql}) LIMIT {most}"
-            return Rows(lambda: nullcontext((session, query, {})))
-
-        rows = output.emit(limited, limit, columns, "rows", users_own=_inputs)
+            query = stack.enter_context(run.predicting(source, lock_timeout=timeout, **options))
+        predicted = Rows(lambda: nullcontext(query))
+        rows = output.emit(predicted, limit, columns, "rows", users_own=_inputs)
     if rows and not quiet:
         if hidden := set(_inputs(rows)) - set(columns(rows)):
             note(f"Not shown: {counted(len(hidden), 'more column')}; --keep-column chooses them.")

@@ -112,27 +112,27 @@ class RowOutput(_FormattedOutput):
 
     def emit(
         self,
-        limited: Callable[[Any], "Rows"],
-        limit: str | int | None,
+        rows: "Rows",
+        limit: Any,
         columns: Columns,
         noun: str,
         *,
         why_none: Callable[[], str] = str,
         users_own: Columns = lambda _: (),
     ) -> list[Row]:
-        """`limited` gives the rows up to a limit, or all for None. Returns those on the screen."""
+        """Write or print the rows, up to a `--limit`. Returns those that are on the screen."""
         if not self.is_table:
-            self.write(limited(limit))
+            self.write(rows if limit is None else rows.head(limit))
             return []
-        rows = list(limited(ROWS_ON_SCREEN if limit is None else limit))
-        if not rows:
+        shown = list(rows.head(ROWS_ON_SCREEN if limit is None else limit))
+        if not shown:
             note(f"No {noun} to show. {why_none()}".rstrip())
             return []
-        print_table(rows, columns(rows), users_own=users_own(rows))
-        may_have_more = limit is None and len(rows) == ROWS_ON_SCREEN
-        if may_have_more and (total := len(limited(None))) > len(rows):
-            note(f"Showing {len(rows)} of {total:,} {noun}; --limit shows more.")
-        return rows
+        print_table(shown, columns(shown), users_own=users_own(shown))
+        may_have_more = limit is None and len(shown) == ROWS_ON_SCREEN
+        if may_have_more and (total := len(rows)) > len(shown):
+            note(f"Showing {len(shown)} of {total:,} {noun}; --limit shows more.")
+        return shown
 
 
 def _finite(value: Any) -> Any:

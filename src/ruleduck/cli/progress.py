@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -53,21 +53,9 @@ def showing_progress(quiet: bool = False) -> Iterator[None]:
             from rich.console import Console
 
             spinner = stack.enter_context(Console(stderr=True).status("Starting"))
-        with _listening(_Printer(spinner), logging.ERROR if quiet else logging.DEBUG):
-            yield
-
-
-def showing_notices() -> AbstractContextManager[None]:
-    return _listening(_Printer(None), logging.WARNING)
-
-
-@contextmanager
-def _listening(printer: _Printer, level: int) -> Iterator[None]:
-    earlier_level = logger.level
-    logger.setLevel(level)
-    logger.addHandler(printer)
-    try:
+        printer = _Printer(spinner)
+        stack.callback(logger.setLevel, logger.level)
+        stack.callback(logger.removeHandler, printer)
+        logger.setLevel(logging.ERROR if quiet else logging.DEBUG)
+        logger.addHandler(printer)
         yield
-    finally:
-        logger.removeHandler(printer)
-        logger.setLevel(earlier_level)

@@ -10,7 +10,6 @@ import ruleduck
 from ruleduck.cli.help import Command
 from ruleduck.cli.options import options_of, take
 from ruleduck.cli.output import RowOutput
-from ruleduck.cli.progress import showing_notices
 from ruleduck.cli.stores import (
     MovedSource,
     RunOptions,
@@ -19,7 +18,7 @@ from ruleduck.cli.stores import (
     run_options,
     store_options,
 )
-from ruleduck.cli.tables import filled, with_segment
+from ruleduck.cli.tables import filled, named, note, with_segment
 from ruleduck.errors import counted, quoted
 from ruleduck.options import Names, Options, option, texts
 from ruleduck.settings.headings import FILTERS
@@ -71,15 +70,11 @@ def itemsets(**options: Any) -> None:
 def _list(noun: str, columns: list[str], options: dict[str, Any]) -> None:
     output, choice = take(RowOutput, options), take(RunOptions, options)
     limit, results = options.pop("limit"), opened(options)
-    with showing_notices():
-        run = results.run(choice.run, job=choice.job)
-        output.emit(
-            lambda most: getattr(run, noun).filter(**options, limit=most),
-            limit,
-            lambda rows: with_segment(rows, *columns),
-            noun,
-            why_none=partial(_why_none, results, run, noun),
-        )
+    run = results.run(choice.run, job=choice.job)
+    found = getattr(run, noun).filter(**options)
+    note(*found.notices)
+    why_none = partial(_why_none, results, run, noun)
+    output.emit(found, limit, lambda rows: with_segment(rows, *columns), noun, why_none=why_none)
 
 
 def _why_none(results: "ruleduck.Results", run: "ruleduck.Run", noun: str) -> str:
@@ -107,7 +102,7 @@ def runs(job: str | None, limit: str | None, **options: Any) -> None:
       ruleduck runs shop.duckdb --job nightly --format json
     """
     output, results = take(RowOutput, options), opened(options)
-    output.emit(partial(results.runs, job), limit, lambda rows: filled(rows, RUN_COLUMNS), "runs")
+    output.emit(results.runs(job), limit, lambda rows: filled(rows, RUN_COLUMNS), "runs")
 
 
 @click.command(cls=Command)
@@ -125,4 +120,4 @@ def baskets(item: tuple[str, ...], limit: str | None, **options: Any) -> None:
       ruleduck baskets shop.duckdb --item hammer --item nails
     """
     output, run = take(RowOutput, options), chosen_run(options)
-    output.emit(lambda most: run.baskets(item, limit=most, **options), limit, filled, "baskets")
+    output.emit(run.baskets(item, **options), limit, named, "baskets")

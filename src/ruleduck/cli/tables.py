@@ -48,6 +48,11 @@ def filled(rows: Sequence[Row], columns: Iterable[str] = ()) -> list[str]:
     return [name for name in columns or rows[0] if any(row[name] is not None for row in rows)]
 
 
+def named(baskets: Sequence[Row]) -> list[str]:
+    """The columns of baskets, with the items' labels in place of their values if they have any."""
+    return [name for name in baskets[0] if name != "items" or "labels" not in baskets[0]]
+
+
 def with_segment(rows: Sequence[Row], *columns: str) -> list[str]:
     """These columns, after the segment if the run has segments."""
     return ["segment"] * any(row["segment"] != "" for row in rows) + list(dict.fromkeys(columns))
