@@ -47,7 +47,7 @@ class ModelFindings:
         with run.location.reading(all_views=False) as opened:
             self.model, summary = read_model(opened, run.run_id)
         self.training, self.cross_validation = scores_of(self.model, summary)
-        self.classes = [self.model.classes[at] for at in self.model.commonest_first()]
+        self.classes = [self.model.classes[at] for at in self.model.commonest_first]
 
     @cached_property
     def rules(self) -> list[Row]:
@@ -56,7 +56,7 @@ class ModelFindings:
 
     @cached_property
     def distribution(self) -> Distribution:
-        order, n_own = self.model.commonest_first(), len(CLASS_COLOURS)
+        order, n_own = self.model.commonest_first, len(CLASS_COLOURS)
         classes = list(zip(map(clipped, self.classes), CLASS_COLOURS, strict=False))
         classes += [("other classes", OTHER_COLOUR)] * (len(order) > n_own)
 
