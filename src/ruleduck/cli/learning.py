@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass
 from math import isclose
 from typing import Any
@@ -94,7 +94,6 @@ def predict(source: Any, quiet: bool, **options: Any) -> None:
     Examples:
       ruleduck predict results.duckdb new.csv --keep-column id --output scores.csv
     """
-    from ruleduck.results.rows import Rows
 
     output, limit = take(RowOutput, options), ItemsetFilter(limit=options.pop("limit")).limit
     timeout, run = options["lock_timeout"], _chosen_model(options)
@@ -105,8 +104,7 @@ def predict(source: Any, quiet: bool, **options: Any) -> None:
 
     with ExitStack() as stack:
         with showing_progress(quiet):
-            query = stack.enter_context(run.predicting(source, lock_timeout=timeout, **options))
-        predicted = Rows(lambda: nullcontext(query))
+            predicted = stack.enter_context(run.predicting(source, lock_timeout=timeout, **options))
         rows = output.emit(predicted, limit, columns, "rows", users_own=_inputs)
     if rows and not quiet:
         if hidden := set(_inputs(rows)) - set(columns(rows)):

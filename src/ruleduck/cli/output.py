@@ -31,13 +31,10 @@ class FileOutput(Options):
         if self.output is None:
             print(text)  # click.echo would strip the control codes that a value may hold.
             return
-        from ruleduck.session import blaming
-        from ruleduck.store.export import refuse_database
+        from ruleduck.store.outputs import drafting
 
-        file = Path(self.output).expanduser()
-        with blaming(f"cannot write {quoted(file)}"):
-            refuse_database(file)
-            file.write_text(text + "\n", encoding="utf-8")
+        with drafting(Path(self.output).expanduser()) as draft:
+            draft.write_text(text + "\n", encoding="utf-8")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """Where a file may be written, and writing it whole or not at all."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -40,3 +41,17 @@ def replacing(path: Path) -> Iterator[Path]:
     with blaming(f"cannot write {quoted(path)}"), scratch_folder(target.parent) as folder:
         yield folder / "draft"
         put_in_place(folder / "draft", target)
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """Like `replacing`, but a pipe or a device is written to."""
+    with blaming(f"cannot write {quoted(path)}"):
+        if path.is_file() or not path.exists():
+            with replacing(path) as draft:
+                yield draft
+        else:
+            with scratch_folder() as folder:
+                yield folder / "draft"
+                with (folder / "draft").open("rb") as rows, path.open("wb") as stream:
+                    shutil.copyfileobj(rows, stream)
