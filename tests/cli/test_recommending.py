@@ -10,8 +10,8 @@ from ruleduck.cli.tables import print_table
 def test_the_first_screen_shows_reliable_rules_in_words(cli):
     outcome = cli("mine", saved("b.txt", "gin,tonic\n" * 30 + "tonic\n" * 10 + "tea\n" * 60))
     assert outcome.out.splitlines() == [
-        "baskets with  also have  how often  usually  lift  baskets",
-        "gin           tonic         100.0%   40.00%  2.50       30",
+        "baskets with  also have  confidence  base rate  lift  count",
+        "gin           tonic          100.0%     40.00%  2.50     30",
     ]
     assert "100% of the 30 baskets with gin also have tonic, against 40% of all" in outcome.err
     assert cli("rules", "results.duckdb", "--best").out.count("=>") == 1
@@ -51,7 +51,7 @@ def test_recommend_for_a_cart_and_for_a_file_of_them(cli, shop):
 
 def test_evaluate_prints_the_hit_rate_beside_the_baseline(cli):
     path = saved("b.txt", "gin,tonic\n" * 50 + "tea\n" * 200)
-    lines = cli("evaluate", path, "--at", 1).out.splitlines()
+    lines = cli("evaluate", path, "--top", 1).out.splitlines()
     assert [line.split()[-1] for line in lines] == ["1", "100.0%", "100.0%", "0.0%"]
     assert json.loads(cli("evaluate", path, "--format", "json").out)["n_held_out"] == 50
 

@@ -11,19 +11,18 @@ from typing import Any
 import pyarrow as pa
 
 from ruleduck.errors import InputError, counted
+from ruleduck.handles.mining import Run
 from ruleduck.journal import Journal
 from ruleduck.mining import mine
 from ruleduck.options import keywords_of
 from ruleduck.recommending.offers import offers
 from ruleduck.recommending.options import EvaluationSettings
-from ruleduck.results.run import Run
-from ruleduck.session import Connection, Session
+from ruleduck.session import Session
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.mining import Settings
 from ruleduck.sources import values
 from ruleduck.sources.lines import Lines, open_lines
 from ruleduck.sources.relation import keep
-from ruleduck.store.location import Store
 from ruleduck.templates import render
 from ruleduck.workspace import open_workspace
 
@@ -34,7 +33,7 @@ PASSED_ON = ("memory_limit", "threads", "ignore_case")
 class Evaluation:
     """Rates are shares of the tested baskets."""
 
-    at: int
+    top: int
     hit_rate: float
     popular_hit_rate: float
     coverage: float
@@ -59,7 +58,7 @@ def evaluate(source: Any, **options: Any) -> Evaluation:
 
     It takes the options of `mine`, and stores nothing.
 
-    >>> evaluate([["gin", "tonic"], ["tea", "milk"]] * 50, at=1).hit_rate
+    >>> evaluate([["gin", "tonic"], ["tea", "milk"]] * 50, top=1).hit_rate
     1.0
     """
     settings, journal = EvaluationSettings.from_keywords(options), Journal()
@@ -79,14 +78,14 @@ def evaluate(source: Any, **options: Any) -> Evaluation:
                 )
             mined = _mining_of_training(workspace, baskets, lines, settings)
             run, n_pair_hits = mined(), None
-            score = _score(workspace, baskets, carts, run, settings.at)
-            given = (settings.min_support, settings.min_count, settings.max_size, settings.top)
+            score = _score(workspace, baskets, carts, run, settings.top)
+            given = (settings.min_support, settings.min_count, settings.max_size)
             if not any(given):
                 journal.notice("For comparison, mining again with --max-size 2.")
                 pairs = mined(max_size=2)
-                n_pair_hits = _score(workspace, baskets, carts, pairs, settings.at)["n_hits"]
+                n_pair_hits = _score(workspace, baskets, carts, pairs, settings.top)["n_hits"]
     return Evaluation(
-        at=settings.at,
+        top=settings.top,
         hit_rate=score["n_hits"] / len(carts),
         popular_hit_rate=score["n_popular_hits"] / len(carts),
         coverage=score.pop("n_covered") / len(carts),
@@ -103,8 +102,7 @@ def evaluate(source: Any, **options: Any) -> Evaluation:
 
 
 def _score(workspace: Session, baskets: str, carts: pa.Table, run: Run, at: int) -> dict[str, int]:
-    assert isinstance(run.store, Connection)
-    with Store(run.store).reading() as store:
+    with run.location.reading(all_views=False) as store:
         offered = offers(store, run.run_id, carts, at)
     sql = render("recommending/score", baskets=baskets, at=at)
     return dict(workspace.run(sql, tables={"carts": carts, "offers": offered}).to_pylist()[0])
@@ -144,7 +142,7 @@ def _mining_of_training(
     workspace: Session, baskets: str, lines: Lines, settings: EvaluationSettings
 ) -> Callable[..., Run]:
     """The baskets are defined already, so only the options of the search are passed on."""
-    of_search = _names(Settings) - _names(BasketSettings) | set(PASSED_ON)
+    of_search = _names(Settings) - _names(BasketSettings) - {"top"} | set(PASSED_ON)
     roles = {
         "basket": lines.basket_key,
         "item": "item",
