@@ -75,9 +75,11 @@ def covers_for(
 def _projecting_pays(
     engine: Engine, baskets: Baskets, levels: Sequence[Level], held: Covers | None, children: Ints
 ) -> bool:
-    size, by_head = levels[-1].size, children * ALL_CANDIDATES_PER_KNOWN
+    size = levels[-1].size
     if size == 1:
         return False
+    is_last = size + 1 == baskets.settings.searched_size
+    by_head = children if is_last else children * ALL_CANDIDATES_PER_KNOWN
     for below, level in reversed(list(pairwise(levels[1:]))):
         by_head = np.bincount(level.prefixes, by_head, len(below)).astype(np.int64)
     restart = size * engine.statement_cost if held else 0
