@@ -1,12 +1,10 @@
 """Mining a CSV file, beside DuckDB's own read of it plus mining a stored table."""
 
-import time
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 import duckdb
-from timing import print_header, print_row
+from timing import print_header, print_row, seconds
 from workloads import prepare
 
 import ruleduck
@@ -16,12 +14,6 @@ CODES = {
     "integer keys, text items": "basket, 'sku-' || item AS item",
     "text keys and items": "'R' || basket AS basket, 'sku-' || item AS item",
 }
-
-
-def seconds(work: Callable[[Path], object], path: Path) -> float:
-    started = time.perf_counter()
-    work(path)
-    return time.perf_counter() - started
 
 
 def read(csv: Path) -> None:

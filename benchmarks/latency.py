@@ -1,12 +1,11 @@
 """Start-up, and reading a few rules out of millions."""
 
-import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 import duckdb
-from timing import fresh_store, print_header, print_row, run_python
+from timing import command_seconds, fresh_store, print_header, print_row, run_python, seconds
 from workloads import prepare
 
 import ruleduck
@@ -25,49 +24,39 @@ def print_latencies(data: Path, work: Path, repeats: int) -> None:
     chess = prepare("chess", data, work)
     run = ruleduck.mine(chess, store=large, min_support=0.525, min_confidence=0.9, max_consequent=1)
 
-    def command(*arguments: object) -> float:
-        return run_python("-m", "ruleduck", *arguments)[0]
-
     def mine_tiny(store: Path) -> float:
         new.unlink(missing_ok=True)
-        return command("mine", tiny, "--store", store, "--min-count", 2, "--quiet")
+        return command_seconds("mine", tiny, "--store", store, "--min-count", 2, "--quiet")
 
-    def query(sql: str) -> float:
-        started = time.perf_counter()
+    def query(sql: str) -> None:
         with duckdb.connect(large, read_only=True) as connection:
             connection.sql(sql).fetchall()
-        return time.perf_counter() - started
-
-    def first_screen() -> float:
-        started = time.perf_counter()
-        run.first_screen()
-        return time.perf_counter() - started
 
     jobs: dict[str, Callable[[], float]] = {
-        "`ruleduck --help`": lambda: command("--help"),
+        "`ruleduck --help`": lambda: command_seconds("--help"),
         "importing duckdb, pyarrow and numpy": lambda: run_python(
             "-c", "import duckdb, pyarrow, numpy"
         )[0],
         "a tiny job, on an existing store": lambda: mine_tiny(fresh_store(work)),
         "a tiny job, on a new store": lambda: mine_tiny(new),
-        f"`ruleduck rules`: the top 20 of {run.n_rules:,}": lambda: command(
+        f"`ruleduck rules`: the top 20 of {run.n_rules:,}": lambda: command_seconds(
             "rules", large, "--limit", 20
         ),
-        "the same, `--containing` an item": lambda: command(
+        "the same, `--containing` an item": lambda: command_seconds(
             "rules", large, "--limit", 20, "--containing", "25"
         ),
-        "`ruleduck rules --best`": lambda: command("rules", large, "--best"),
-        "`ruleduck explain`": lambda: command(
+        "`ruleduck rules --best`": lambda: command_seconds("rules", large, "--best"),
+        "`ruleduck explain`": lambda: command_seconds(
             "explain", large, "--antecedent", "25", "--consequent", "29"
         ),
-        "`ruleduck recommend`, for one cart": lambda: command(
+        "`ruleduck recommend`, for one cart": lambda: command_seconds(
             "recommend", large, "--item", "25", "--item", "29"
         ),
-        "the first screen, inside the process": first_screen,
-        "SQL on the view, inside the process: `rule` and `lift` of the top 20": lambda: query(
-            f"SELECT rule, lift FROM ruleduck.rules {FIRST_20}"
+        "the first screen, inside the process": lambda: seconds(run.first_screen),
+        "SQL on the view, inside the process: `rule` and `lift` of the top 20": lambda: seconds(
+            query, f"SELECT rule, lift FROM ruleduck.rules {FIRST_20}"
         ),
-        "the same, with every column": lambda: query(f"FROM ruleduck.rules {FIRST_20}"),
+        "the same, with every column": lambda: seconds(query, f"FROM ruleduck.rules {FIRST_20}"),
     }
     rounds = [{name: job() for name, job in jobs.items()} for _ in range(max(repeats, 5))]
     print_header("whole process", "seconds")

@@ -94,7 +94,6 @@ def rusket(baskets: pa.ListArray, min_count: int, confidence: float) -> Columns:
 
 def mlxtend(baskets: pa.ListArray, min_count: int, confidence: float) -> Columns:
     import pandas as pd
-    from mlxtend.frequent_patterns import association_rules, fpgrowth
 
     values = baskets.values.to_numpy()
     frequent = np.bincount(values) >= min_count
@@ -102,9 +101,15 @@ def mlxtend(baskets: pa.ListArray, min_count: int, confidence: float) -> Columns
     matrix = np.zeros((len(baskets), frequent.sum()), bool)
     matrix[rows, (np.cumsum(frequent) - 1)[values[frequent[values]]]] = True
     frame = pd.DataFrame(matrix, columns=np.flatnonzero(frequent).tolist())
-    itemsets = fpgrowth(frame, (min_count - 0.5) / len(baskets), use_colnames=True)
-    found = association_rules(itemsets, min_threshold=confidence, return_metrics=["support"])
+    found = mlxtend_rules(frame, min_count, confidence)
     return one_item_rules(found.itertuples(index=False), len(baskets))
+
+
+def mlxtend_rules(frame: Any, min_count: int, confidence: float) -> Any:
+    from mlxtend.frequent_patterns import association_rules, fpgrowth
+
+    itemsets = fpgrowth(frame, (min_count - 0.5) / len(frame), use_colnames=True)
+    return association_rules(itemsets, min_threshold=confidence, return_metrics=["support"])
 
 
 def efficient_apriori(baskets: pa.ListArray, min_count: int, confidence: float) -> Columns:

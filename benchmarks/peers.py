@@ -19,6 +19,7 @@ THEIRS = """
         names[consequent + 1] AS consequent,
         count
 """
+CHECKSUM = "SELECT count(*), sum(hash(antecedent::VARCHAR, consequent, count)) FROM ({})"
 # A peer that is this many times slower than the fastest one so far is timed only once.
 OUT_OF_THE_RACE = 1.25
 # These need minutes, or more memory than a workstation has, for 30 million lines.
@@ -29,8 +30,7 @@ def digest(store: Path, miner: str) -> tuple[int, int]:
     """How many rules were stored, and a checksum of their items and counts."""
     with duckdb.connect(store, read_only=True) as connection:
         rules = OURS if miner == "ruleduck" else THEIRS
-        checksum = "sum(hash(antecedent::VARCHAR, consequent, count))"
-        return connection.sql(f"SELECT count(*), {checksum} FROM ({rules})").fetchall()[0]
+        return connection.sql(CHECKSUM.format(rules)).fetchall()[0]
 
 
 def race(

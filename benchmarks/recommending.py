@@ -1,16 +1,10 @@
-"""Times recommendations for many carts, and prints the tables of docs/recommending.md.
+"""How fast many carts get their offers, and how good those are."""
 
-uv run python benchmarks/recommending.py --data DATA
-"""
-
-import argparse
-import tempfile
-import time
 from pathlib import Path
 from statistics import mean, median
 
 import duckdb
-from timing import print_header, print_row, run_python
+from timing import command_seconds, print_header, print_row, seconds
 from workloads import prepare
 
 import ruleduck
@@ -47,35 +41,33 @@ CARTS = f"""
 """
 
 
-def print_speeds(data: Path, work: Path, repeats: int) -> None:
+def print_cart_speeds(data: Path, work: Path, repeats: int) -> None:
     print_header("data", "settings", "rules", "items a cart", "command", "Python", "SQL macro")
-    for place, (name, settings) in enumerate(SPEED_JOBS):
-        sales, store, carts = (
-            prepare(name, data, work),
-            work / f"{place}.duckdb",
-            work / "c.parquet",
-        )
+    store, carts = work / "offers.duckdb", work / "carts.parquet"
+    for name, settings in SPEED_JOBS:
+        sales = prepare(name, data, work)
+        store.unlink(missing_ok=True)
         run = ruleduck.mine(sales, store=store, **settings)
         with duckdb.connect(sales, read_only=True) as connection:
             connection.sql(CARTS).to_parquet(str(carts))
             n_lines = len(connection.read_parquet(str(carts)))
         rounds = [_time_interfaces(run, carts) for _ in range(repeats)]
-        seconds = [f"{median(each):.1f} s" for each in zip(*rounds, strict=True)]
-        print_row([name, _flags(settings), f"{run.n_rules:,}", round(n_lines / N_CARTS), *seconds])
+        times = [f"{median(each):.1f} s" for each in zip(*rounds, strict=True)]
+        print_row([name, _flags(settings), f"{run.n_rules:,}", round(n_lines / N_CARTS), *times])
 
 
 def _time_interfaces(run: ruleduck.Run, carts: Path) -> list[float]:
+    def macro() -> None:
+        with duckdb.connect(str(run.store), read_only=True) as connection:
+            connection.execute("CREATE TEMP TABLE carts AS FROM read_parquet(?)", [str(carts)])
+            connection.sql("FROM ruleduck.recommend_carts('carts')").to_arrow_table()
+
     output = carts.with_name("offers.parquet")
-    command, _ = run_python(
-        "-m", "ruleduck", "recommend", run.store, "--carts", carts, "-o", output
-    )
-    started = time.perf_counter()
-    run.recommend(carts=carts).to_arrow()
-    between = time.perf_counter()
-    with duckdb.connect(str(run.store), read_only=True) as connection:
-        connection.execute("CREATE TEMP TABLE carts AS FROM read_parquet(?)", [str(carts)])
-        connection.sql("FROM ruleduck.recommend_carts('carts')").to_arrow_table()
-    return [command, between - started, time.perf_counter() - between]
+    return [
+        command_seconds("recommend", run.store, "--carts", carts, "-o", output),
+        seconds(lambda: run.recommend(carts=carts).to_arrow()),
+        seconds(macro),
+    ]
 
 
 def print_hit_rates(data: Path) -> None:
@@ -96,16 +88,3 @@ def _rates(trials: list[object], name: str) -> list[str]:
 
 def _flags(settings: dict[str, object]) -> str:
     return " ".join(f"`--{name.replace('_', '-')} {value}`" for name, value in settings.items())
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, required=True, help="see docs/performance.md")
-    parser.add_argument("--parts", nargs="+", choices=["speed", "hits"], default=["speed", "hits"])
-    parser.add_argument("--repeats", type=int, default=1)
-    options = parser.parse_args()
-    if "speed" in options.parts:
-        with tempfile.TemporaryDirectory(prefix="ruleduck-benchmark-") as folder:
-            print_speeds(options.data, Path(folder), options.repeats)
-    if "hits" in options.parts:
-        print_hit_rates(options.data)

@@ -1,14 +1,11 @@
 """Thirty nights of Online Retail, with runs killed at random, against clean runs.
 
-    uv run python benchmarks/replay.py DATA_FOLDER
-
 Each night a day's file arrives, and on some an earlier file is corrected. The job is killed at
 random moments until an attempt gets through. After every attempt the store and both exports must
 hold the whole of last night's rules or of tonight's. The clean runs read the Parquet file itself,
 and find their window with SQL of their own.
 """
 
-import argparse
 import os
 import random
 import signal
@@ -148,11 +145,7 @@ def replay(data: Path, work: Path, n_nights: int, chance: random.Random) -> None
     print(f"The store is {(work / 'shop.duckdb').stat().st_size / 1e6:.0f} MB.")
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder that holds sales/online_retail.parquet")
-    parser.add_argument("--nights", type=int, default=30)
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
+def print_replay(data: Path, n_nights: int, seed: int) -> None:
+    print()
     with tempfile.TemporaryDirectory() as folder:
-        replay(options.data, Path(folder), options.nights, random.Random(options.seed))
+        replay(data, Path(folder), n_nights, random.Random(seed))

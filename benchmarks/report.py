@@ -1,14 +1,10 @@
-"""Times `ruleduck report` on large runs, and prints the table of docs/report.md.
+"""How long `ruleduck report` takes on large runs, and how large the page is."""
 
-uv run python benchmarks/report.py --data DATA
-"""
-
-import argparse
 import tempfile
 from pathlib import Path
 from statistics import median
 
-from timing import print_header, print_row, run_python
+from timing import command_seconds, print_header, print_row
 from workloads import prepare
 
 import ruleduck
@@ -31,25 +27,15 @@ JOBS = (
 )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", type=int, nargs="*", help="The places of some rows, from 0.")
-    arguments = parser.parse_args()
+def print_report_speeds(data: Path, work: Path, repeats: int) -> None:
     print_header("run", "itemsets", "rules", "seconds", "MB")
-    for place in arguments.only or range(len(JOBS)):
-        name, table, runs = JOBS[place]
+    for name, table, runs in JOBS:
         with tempfile.TemporaryDirectory() as folder:
             store, page = Path(folder, "store.duckdb"), Path(folder, "report.html")
-            source = prepare(table, arguments.data, Path(folder))
+            source = prepare(table, data, work)
             for options in runs:
                 run = ruleduck.mine(source, basket="basket", item="item", store=store, **options)
-            command = ("-m", "ruleduck", "report", store, "--output", page, "--quiet")
-            seconds = median(run_python(*command)[0] for _ in range(arguments.repeats))
+            command = ("report", store, "--output", page, "--quiet")
+            seconds = median(command_seconds(*command) for _ in range(repeats))
             counts = f"{run.n_itemsets:,}", f"{run.n_rules:,}"
             print_row((name, *counts, f"{seconds:.1f}", f"{page.stat().st_size / 1e6:.1f}"))
-
-
-if __name__ == "__main__":
-    main()

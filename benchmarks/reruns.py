@@ -1,17 +1,11 @@
-"""What a named job costs beside a plain run, what skipping saves, and how long `changes` takes.
+"""What a named job costs beside a plain run, what skipping saves, and how long `changes` takes."""
 
-uv run python benchmarks/reruns.py DATA_FOLDER
-"""
-
-import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 import duckdb
-from timing import print_header, print_row
+from timing import print_header, print_row, seconds
 
 import ruleduck
 
@@ -22,12 +16,6 @@ COPIES = """
     FROM read_parquet($path), range($copies) AS copies(copy)
     ORDER BY sold
 """
-
-
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def measure(data: Path, shop: Path, copies: int, support: float) -> list[object]:
@@ -60,8 +48,8 @@ def measure(data: Path, shop: Path, copies: int, support: float) -> list[object]
     return [copies, support, f"{run.n_rows:,}", f"{run.n_rules:,}", *medians]
 
 
-if __name__ == "__main__":
+def print_rerun_costs(data: Path) -> None:
     print_header("copies", "support", "lines", "rules", "plain", "a night", "skipped", "changes")
     for copies, support in (1, 0.015), (1, 0.007), (10, 0.01):
         with tempfile.TemporaryDirectory() as folder:
-            print_row(measure(Path(sys.argv[1]), Path(folder, "shop.duckdb"), copies, support))
+            print_row(measure(data, Path(folder, "shop.duckdb"), copies, support))

@@ -1,6 +1,7 @@
-"""Times ruleduck beside other miners, and prints the tables of figures in docs/.
+"""Times ruleduck, alone and beside other libraries, and prints the tables of figures in docs/.
 
     uv run --group benchmark python benchmarks/run.py --data DATA
+    uv run --group benchmark python benchmarks/run.py --parts features
 
 Run nothing else meanwhile. It needs Linux, for the peak memory.
 """
@@ -8,53 +9,107 @@ Run nothing else meanwhile. It needs Linux, for the peak memory.
 import argparse
 import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
+from features import print_features
 from files import print_csv_overhead
 from latency import print_latencies
 from learning import print_accuracy, print_learning_scale, print_learning_speed
 from miners import MINERS
 from peers import print_comparison
+from recommending import print_cart_speeds, print_hit_rates
+from replay import print_replay
+from report import print_report_speeds
+from reruns import print_rerun_costs
 from scale import print_scaling
-from workloads import WORKLOADS
+from workloads import WORKLOADS, Workload
 
-PARTS = ("peers", "scale", "csv", "latency", "accuracy", "learning", "learning-scale")
+Options = argparse.Namespace
+
+
+def workloads(names: list[str]) -> list[Workload]:
+    return [workload for workload in WORKLOADS if workload.name in names]
+
+
+def spark(o: Options) -> None:
+    from spark import print_spark  # It needs the extra of that name.
+
+    print_spark(workloads(o.race), workloads(o.steps), o.data, o.work, o.patience, o.heap)
+
+
+PARTS: dict[str, Callable[[Options], None]] = {
+    "peers": lambda o: print_comparison(
+        workloads(o.workloads), o.miners, o.data, o.work, o.repeats, o.timeout
+    ),
+    "scale": lambda o: print_scaling(o.data, o.work),
+    "csv": lambda o: print_csv_overhead(o.data, o.work, o.repeats),
+    "latency": lambda o: print_latencies(o.data, o.work, o.repeats),
+    "features": lambda o: print_features(o.work, o.features),
+    "accuracy": lambda o: print_accuracy(o.data),
+    "learning": lambda o: print_learning_speed(o.data, o.work, o.repeats),
+    "learning-scale": lambda o: print_learning_scale(o.data, o.work),
+    "hit-rates": lambda o: print_hit_rates(o.data),
+    "carts": lambda o: print_cart_speeds(o.data, o.work, o.repeats),
+    "report": lambda o: print_report_speeds(o.data, o.work, o.repeats),
+    "reruns": lambda o: print_rerun_costs(o.data),
+    "replay": lambda o: print_replay(o.data, o.nights, o.seed),
+    "spark": spark,
+}
+ONLY_IF_NAMED = ("replay", "spark")
+
+
+def parse_options() -> Options:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    names = [workload.name for workload in WORKLOADS]
+    a_workload = {"choices": names, "metavar": "WORKLOAD"}
+
+    add = parser.add_argument
+    add("--data", type=Path, help="the public data; see docs/performance.md")
+    add("--work", type=Path, help="keep the generated inputs here, for the next run")
+    add(
+        "--parts",
+        nargs="+",
+        choices=PARTS,
+        default=[part for part in PARTS if part not in ONLY_IF_NAMED],
+        metavar="PART",
+        help=f"of {', '.join(PARTS)}; by default all but {' and '.join(ONLY_IF_NAMED)}",
+    )
+    add("--repeats", type=int, default=3, help="for the parts that give a median")
+
+    add = parser.add_argument_group("peers").add_argument
+    add("--workloads", nargs="+", default=names, help=f"of {', '.join(names)}", **a_workload)
+    add("--miners", nargs="+", choices=list(MINERS), default=list(MINERS))
+    add("--timeout", type=float, default=20, help="seconds after which a peer is stopped")
+
+    add = parser.add_argument_group("features").add_argument
+    add("--features", nargs="+", default=["*"], help="names in features.toml, such as 'export-*'")
+
+    add = parser.add_argument_group("replay").add_argument
+    add("--nights", type=int, default=30)
+    add("--seed", type=int, default=1, help="decides when runs are killed")
+
+    add = parser.add_argument_group("spark, which needs `uv run --extra spark`").add_argument
+    add("--race", nargs="*", default=["retail-3M", "chess"], help="beside MLlib", **a_workload)
+    add("--steps", nargs="*", default=["retail-3M"], help="measured step by step", **a_workload)
+    add("--patience", type=float, default=5, help="MLlib is stopped after so many times as long")
+    add("--heap", default="8GiB", help="Java's memory")
+
+    options = parser.parse_args()
+    if options.data is None and set(options.parts) != {"features"}:
+        parser.error("every part but features needs --data")
+    return options
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    add = parser.add_argument
-    add("--data", type=Path, required=True, help="the public data; see docs/performance.md")
-    add("--work", type=Path, help="keep the generated inputs here, for the next run")
-    add("--parts", nargs="+", choices=PARTS, default=PARTS)
-    add("--workloads", nargs="+", choices=[workload.name for workload in WORKLOADS])
-    add("--miners", nargs="+", choices=list(MINERS), default=list(MINERS))
-    add("--repeats", type=int, default=3)
-    add("--timeout", type=float, default=20, help="seconds after which a peer is stopped")
-    options = parser.parse_args()
-
+    options = parse_options()
+    # Users' installed packages are compiled, so let the children keep their bytecode.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory(prefix="ruleduck-benchmark-") as folder:
-        work = options.work or Path(folder)
-        work.mkdir(exist_ok=True)
-        # Users' installed packages are compiled, so let the children keep their bytecode.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        if "peers" in options.parts:
-            chosen = [each for each in WORKLOADS if each.name in (options.workloads or [each.name])]
-            print_comparison(
-                chosen, options.miners, options.data, work, options.repeats, options.timeout
-            )
-        if "scale" in options.parts:
-            print_scaling(options.data, work)
-        if "csv" in options.parts:
-            print_csv_overhead(options.data, work, options.repeats)
-        if "latency" in options.parts:
-            print_latencies(options.data, work, options.repeats)
-        if "accuracy" in options.parts:
-            print_accuracy(options.data)
-        if "learning" in options.parts:
-            print_learning_speed(options.data, work, options.repeats)
-        if "learning-scale" in options.parts:
-            print_learning_scale(options.data, work)
+        options.work = options.work or Path(folder)
+        options.work.mkdir(parents=True, exist_ok=True)
+        for part in options.parts:
+            PARTS[part](options)
 
 
 if __name__ == "__main__":

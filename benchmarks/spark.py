@@ -1,17 +1,10 @@
-"""Times ruleduck beside MLlib's FPGrowth in one session, and prints docs/spark.md's tables.
+"""ruleduck beside MLlib's FPGrowth in one Spark session, and what each of its steps costs."""
 
-    uv run --extra spark python benchmarks/spark.py --data DATA
-
-Run nothing else meanwhile. It needs Linux, for the processor time.
-"""
-
-import argparse
 import os
 import sys
-import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -19,13 +12,13 @@ from threading import Timer
 from unittest.mock import patch
 
 import duckdb
-from peers import OURS
+from peers import CHECKSUM, OURS
 from py4j.protocol import Py4JJavaError
 from pyspark.ml.fpm import FPGrowth
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as f
 from timing import fresh_store, print_header, print_row
-from workloads import WORKLOADS, Workload, prepare
+from workloads import Workload, prepare
 
 import ruleduck
 from ruleduck.engines.spark import SparkEngine
@@ -36,7 +29,8 @@ THEIRS = """
     SELECT list_sort(antecedent) AS antecedent, consequent[1] AS consequent,
         round(support * $n_baskets)::BIGINT AS count
 """
-CHECKSUM = "SELECT count(*), sum(hash(antecedent::VARCHAR, consequent, count)) FROM ({})"
+# Both miners warm Java up first, on a small part of this.
+WARM_UP = Workload("retail-3M", "retail_3m", "0.001", "0.5")
 
 
 def as_parquet(table: str, data: Path, work: Path, share: float = 1) -> Path:
@@ -163,44 +157,26 @@ def race(
     print_row([*cells, f"{os.getloadavg()[0]:.1f}"])
 
 
-def main() -> None:
-    workloads = {workload.name: workload for workload in WORKLOADS}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    add = parser.add_argument
-    add("--data", type=Path, required=True, help="the public data; see docs/performance.md")
-    add("--work", type=Path, help="keep the generated inputs here, for the next run")
-    add("--race", nargs="*", choices=list(workloads), default=["retail-3M", "chess"])
-    add("--steps", nargs="*", choices=list(workloads), default=["retail-3M"])
-    add("--patience", type=float, default=5, help="MLlib is stopped after so many times as long")
-    add("--memory", default="8GiB", help="Java's heap")
-    options = parser.parse_args()
-
-    with (
-        tempfile.TemporaryDirectory(prefix="ruleduck-benchmark-") as folder,
-        open_session(None, memory_limit=options.memory) as (spark, _),
-    ):
-        work = options.work or Path(folder)
-        work.mkdir(exist_ok=True)
+def print_spark(
+    raced: Sequence[Workload],
+    metered: Sequence[Workload],
+    data: Path,
+    work: Path,
+    patience: float,
+    heap: str,
+) -> None:
+    with open_session(None, memory_limit=heap) as (spark, _):
         # As anyone would on one machine: Spark's 200 would slow MLlib down.
         spark.conf.set("spark.sql.shuffle.partitions", 4 * spark.sparkContext.defaultParallelism)
-
-        def source(name: str, share: float = 1) -> Path:
-            return as_parquet(workloads[name].table, options.data, work, share)
-
-        # Both miners warm Java up first, on a small part of retail-3M.
-        warm_up = source("retail-3M", 0.02), workloads["retail-3M"]
+        warm_up = as_parquet(WARM_UP.table, data, work, 0.02), WARM_UP
         with_ruleduck(*warm_up, fresh_store(work))
-        if options.race:
+        if raced:
             with_mllib(spark, *warm_up, work / "rules")
             timings = ("ruleduck", "MLlib", "speed-up")
             print_header(
                 "seconds", "rules", *timings, *(f"{n}, processor" for n in timings), "load"
             )
-        for name in options.race:
-            race(spark, source(name), workloads[name], work, options.patience)
-        for name in options.steps:
-            print_steps(spark, source(name), workloads[name], work)
-
-
-if __name__ == "__main__":
-    main()
+        for workload in raced:
+            race(spark, as_parquet(workload.table, data, work), workload, work, patience)
+        for workload in metered:
+            print_steps(spark, as_parquet(workload.table, data, work), workload, work)

@@ -1,10 +1,10 @@
-"""Runs one job in a fresh process, and prints tables."""
+"""Times a job, in this process or a fresh one, and prints tables."""
 
 import json
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,12 @@ class Timing:
     megabytes: float
 
 
+def seconds(job: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    job(*arguments)
+    return time.perf_counter() - started
+
+
 def run_python(*arguments: object, timeout: float | None = None) -> tuple[float, str]:
     """The seconds that a process took, and what it printed."""
     started = time.perf_counter()
@@ -25,6 +31,11 @@ def run_python(*arguments: object, timeout: float | None = None) -> tuple[float,
         [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, timeout=timeout, check=True
     )
     return time.perf_counter() - started, done.stdout.decode()
+
+
+def command_seconds(*arguments: object) -> float:
+    """How long `ruleduck` takes as a whole process."""
+    return run_python("-m", "ruleduck", *arguments)[0]
 
 
 def fresh_store(work: Path) -> Path:
