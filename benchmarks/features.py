@@ -23,7 +23,7 @@ CASES = tomllib.loads(Path(__file__).with_name("features.toml").read_text())
 INTERFACES = {"cli": "CLI", "python": "Python", "sql": "SQL"}
 # Baskets, or rows of a table to learn from: small, usual, and ten times that.
 SIZES, REDUCED_SIZES = (1_000, 30_000, 300_000), (1_000, 3_000, 30_000)
-PATIENCE, PATIENCE_WITH_PEERS = 120, 6
+PATIENCE, PATIENCE_WITH_PEERS = 60, 6
 # Growth is judged on what a job takes beyond the small one, since fixed costs would hide it.
 # Less than these is noise, and so is growth of up to half as much again as the work's.
 NOISE, TOLERANCE = {"processor": 0.1, "megabytes": 25}, 1.5
@@ -61,7 +61,7 @@ def rows_written(folder: Path) -> int | None:
     if (folder / "results.duckdb").exists():
         with duckdb.connect(folder / "results.duckdb", read_only=True) as connection:
             newest = "SELECT n_rules FROM ruleduck.runs ORDER BY run_id DESC LIMIT 1"
-            return (connection.sql(newest).fetchone() or [None])[0]
+            return connection.sql(newest).fetchall()[0][0]
     return None
 
 
