@@ -223,6 +223,7 @@ DATA: dict[str, Maker] = {
 }
 MAKERS: dict[str, Maker] = DATA | {
     "jobs.toml": _job_file,
+    "inbox.duckdb": lambda inputs, path: ruleduck.load(inputs["carts.parquet"], store=path),
     "nights.duckdb": _nights,
     "segments.duckdb": _segments,
     "model.duckdb": partial(_learnt, "learn", target="churned", ignore_column="spend"),

@@ -28,7 +28,7 @@ def time_command(line: str) -> dict[str, float]:
         "seconds": seconds,
         "processor": used.ru_utime + used.ru_stime,
         "megabytes": used.ru_maxrss * 1024 / 1e6,
-        "found": len(printed.splitlines()[1:]),
+        "found": len(printed.splitlines()),
     }
 
 

@@ -22,8 +22,8 @@ from timing import print_header, print_row
 CASES = tomllib.loads(Path(__file__).with_name("features.toml").read_text())
 INTERFACES = {"cli": "CLI", "python": "Python", "sql": "SQL"}
 # Baskets, or rows of a table to learn from: small, usual, and ten times that.
-SIZES, REDUCED_SIZES = (1_000, 30_000, 300_000), (1_000, 3_000, 30_000)
-PATIENCE, PATIENCE_WITH_PEERS = 60, 6
+SIZES, REDUCED_SIZES = (1_000, 20_000, 200_000), (1_000, 2_000, 20_000)
+PATIENCE, PATIENCE_WITH_PEERS = 60, 10
 # Growth is judged on what a job takes beyond the small one, since fixed costs would hide it.
 # Less than these is noise, and so is growth of up to half as much again as the work's.
 NOISE, TOLERANCE = {"processor": 0.1, "megabytes": 25}, 1.5
@@ -96,9 +96,10 @@ def measure(case: Case, interface: str, setup: str, code: str, inputs: Inputs) -
     return measured
 
 
-def growth(timings: Sequence[Measured], what: str) -> str:
+def growth(timings: Sequence[Measured], what: str, ladder: Sequence[Inputs]) -> str:
     small, usual, large = (getattr(each, what) for each in timings)
-    work = max(10, timings[2].found / timings[1].found)
+    least, middle, most = (inputs.size for inputs in ladder)
+    work = max((most - least) / (middle - least), timings[2].found / timings[1].found)
     is_steep = large - small > TOLERANCE * work * max(usual - small, NOISE[what])
     return f"**{large / usual:.1f}× !**" if is_steep else f"{large / usual:.1f}×"
 
@@ -134,8 +135,8 @@ def timed_cells(case: Case, key: str, ladder: Sequence[Inputs]) -> list[str]:
         f"{large.processor:.2f}",
         f"{large.megabytes:,.0f}",
         f"{large.found:,}",
-        growth(timings, "processor"),
-        growth(timings, "megabytes"),
+        growth(timings, "processor", ladder),
+        growth(timings, "megabytes", ladder),
         beside_peers(case, timings, ladder) if key == "python" else "",
     ]
 
