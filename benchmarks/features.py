@@ -22,7 +22,7 @@ from timing import print_header, print_row
 CASES = tomllib.loads(Path(__file__).with_name("features.toml").read_text())
 INTERFACES = {"cli": "CLI", "python": "Python", "sql": "SQL"}
 # Baskets, or rows of a table to learn from: small, usual, and ten times that.
-SIZES, REDUCED_SIZES = (1_000, 20_000, 200_000), (1_000, 2_000, 20_000)
+SIZES, REDUCED_SIZES = (1_000, 20_000, 200_000), (1_000, 3_000, 30_000)
 PATIENCE, PATIENCE_WITH_PEERS = 60, 10
 # Growth is judged on what a job takes beyond the small one, since fixed costs would hide it.
 # Less than these is noise, and so is growth of up to half as much again as the work's.
