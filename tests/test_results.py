@@ -202,6 +202,13 @@ def test_rows_show_their_first_few(run):
     assert repr(run.recommend("nails", top=1)).startswith("<1 row>\n")
 
 
+def test_columns_can_be_chosen(run):
+    expected = [{"lift": row["lift"], "rule": row["rule"]} for row in run.rules]
+    assert list(run.rules.select("lift", "rule")) == expected
+    with pytest.raises(ruleduck.InputError, match='"lfit" not found'):
+        run.rules.select("lfit").to_arrow()
+
+
 def test_listing_rows_does_not_count_them_first(run, monkeypatch):
     for kind in (Rows, Patterns):
         monkeypatch.setattr(kind, "_count", pytest.fail)

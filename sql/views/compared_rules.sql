@@ -1,21 +1,30 @@
 {# In: `pairs` of run_id and earlier_run_id, and `among`, a WHERE clause that admits their runs.
    Out: a row per pair and rule that is new, dropped, or kept with a significant shift.
 
-   A run that lacks a rule may still have its counts, among its itemsets or its recounts. #}
+   A run that lacks a rule may still have its counts, among its itemsets or its recounts.
+   Only the rules that are left get names. Joins that always find a row are LEFT, so that the
+   planner keeps their order. #}
 {% import "views/completeness.sql" as completeness %}
 {% import "views/names.sql" as naming %}
-{% set prefix, untested, all_named = "", true, true %}
-{% set rule_rows = "(FROM stored_rules " ~ among ~ ")" %}
 {% set itemset_rows = "(FROM stored_itemsets " ~ among ~ ")" %}
 {% set sides = (("", "is_present"), ("earlier_", "was_present")) %}
 {% macro key(items) -%}
-md5(coalesce('=' || segment, '') || chr(0) || list_aggregate({{ items }}, 'string_agg', chr(0)))
+md5_number(coalesce('=' || segment, '') || chr(0) || list_aggregate({{ items }}, 'string_agg', chr(0)))
 {%- endmacro %}
 WITH
-    named AS NOT MATERIALIZED (
-        SELECT run_id, segment, rule_id, rule, antecedent, consequent, whole.item_ids
-        FROM ({% include "views/named_rules.sql" %}) AS one
-        LEFT JOIN {{ itemset_rows }} AS whole USING (run_id, itemset_id)
+    {# Itemsets are matched by value, since an item whose label has changed has two ids. #}
+    known AS NOT MATERIALIZED (
+        SELECT run_id, itemset_id, {{ key(naming.of("", "item_ids")) }} AS key, count
+        FROM {{ itemset_rows }}
+        LEFT JOIN segments USING (run_id, segment_id)
+        UNION ALL
+        SELECT run_id, NULL, {{ key("items") }}, count FROM stored_recounts {{ among }}
+    ),
+    keyed AS NOT MATERIALIZED (
+        SELECT rule.run_id, rule.itemset_id, antecedent_id, consequent_id, one.key AS left_side, other.key AS right_side
+        FROM (FROM stored_rules {{ among }}) AS rule
+        LEFT JOIN known AS one ON one.run_id = rule.run_id AND one.itemset_id = antecedent_id
+        LEFT JOIN known AS other ON other.run_id = rule.run_id AND other.itemset_id = consequent_id
     ),
     pairs AS NOT MATERIALIZED (
         SELECT
@@ -32,21 +41,22 @@ WITH
         {% for side, has_it in sides %}
         {% set other_side, other_has_it = sides[1 - loop.index0] %}
         {{ "UNION ALL BY NAME" if not loop.first }}
-        SELECT pairs.*, named.* EXCLUDE (run_id), true AS {{ has_it }}, twin.run_id IS NOT NULL AS {{ other_has_it }}
-        FROM named
-        JOIN pairs ON pairs.{{ side }}run_id = named.run_id
-        LEFT JOIN named AS twin ON twin.run_id = pairs.{{ other_side }}run_id
-            AND twin.rule_id = named.rule_id
-            AND twin.segment COLLATE "binary" IS NOT DISTINCT FROM named.segment
+        SELECT
+            pairs.*, keyed.* EXCLUDE (run_id),
+            true AS {{ has_it }}, twin.run_id IS NOT NULL AS {{ other_has_it }},
+            part.segment, item_ids, antecedent_ids, consequent_ids
+        FROM keyed
+        JOIN pairs ON pairs.{{ side }}run_id = keyed.run_id
+        LEFT JOIN keyed AS twin ON twin.run_id = pairs.{{ other_side }}run_id
+            AND twin.left_side = keyed.left_side AND twin.right_side = keyed.right_side
+        LEFT JOIN {{ itemset_rows }} AS whole ON whole.run_id = keyed.run_id AND whole.itemset_id = keyed.itemset_id
+        LEFT JOIN segments AS part ON part.run_id = whole.run_id AND part.segment_id = whole.segment_id
+        {% for name in ("antecedent", "consequent") %}
+        LEFT JOIN (SELECT run_id, itemset_id, item_ids AS {{ name }}_ids FROM {{ itemset_rows }}) AS {{ name }}
+            ON {{ name }}.run_id = keyed.run_id AND {{ name }}.itemset_id = keyed.{{ name }}_id
+        {% endfor %}
         WHERE twin.run_id IS NULL{{ " OR is_apart" if loop.first }}
         {% endfor %}
-    ),
-    known AS NOT MATERIALIZED (
-        SELECT run_id, {{ key(naming.of("", "item_ids")) }} AS key, count
-        FROM {{ itemset_rows }}
-        LEFT JOIN segments USING (run_id, segment_id)
-        UNION ALL
-        SELECT run_id, {{ key("items") }}, count FROM stored_recounts {{ among }}
     ),
     measured AS (
         SELECT
@@ -62,11 +72,11 @@ WITH
             {{ side }}run.settings AS {{ side }}settings{{ "," if not loop.last }}
             {% endfor %}
         FROM (
-            SELECT *, {{ key("items") }} AS whole, {{ key("antecedent") }} AS left_side, {{ key("consequent") }} AS right_side
+            SELECT *, {{ key("items") }} AS whole
             FROM (SELECT *, {{ naming.of("", "item_ids") }} AS items FROM either)
         ) AS either
         {% for side, _ in sides %}
-        JOIN runs AS {{ side }}run ON {{ side }}run.run_id = either.{{ side }}run_id
+        LEFT JOIN runs AS {{ side }}run ON {{ side }}run.run_id = either.{{ side }}run_id
         LEFT JOIN segments AS {{ side }}part ON {{ side }}part.run_id = either.{{ side }}run_id
             AND {{ side }}part.segment COLLATE "binary" IS NOT DISTINCT FROM either.segment
         {% for name in ("whole", "left_side", "right_side") %}
@@ -97,10 +107,10 @@ SELECT
     run_id,
     earlier_run_id,
     segment,
-    rule_id,
-    rule,
-    antecedent,
-    consequent,
+    {{ naming.rule_id("") }} AS rule_id,
+    {{ naming.rule("") }} AS rule,
+    {{ naming.of("", "antecedent_ids") }} AS antecedent,
+    {{ naming.of("", "consequent_ids") }} AS consequent,
     CASE WHEN NOT was_present THEN 'new' WHEN NOT is_present THEN 'dropped' ELSE 'kept' END AS change,
     CASE
         {% for side, has_it in sides %}

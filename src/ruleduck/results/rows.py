@@ -13,11 +13,11 @@ import pyarrow as pa
 
 from ruleduck.errors import InputError, counted
 from ruleduck.results.filtering import Filtering
-from ruleduck.session import Session
+from ruleduck.session import Session, blaming
 from ruleduck.store import export, views
 from ruleduck.store.filters import Filter, ItemsetFilter
 from ruleduck.store.location import Store
-from ruleduck.templates import render
+from ruleduck.templates import identifier, render
 
 if TYPE_CHECKING:
     import pandas
@@ -45,6 +45,16 @@ class Rows:
         most = ItemsetFilter(limit=n).limit
         with self._open() as (session, sql, values):
             return held_rows(session.run(f"FROM ({sql}) LIMIT {most}", values, step="read"))
+
+    def select(self, *columns: str) -> "Rows":
+        """Only these columns. The others are then not worked out."""
+
+        @contextmanager
+        def open_query() -> Iterator[Query]:
+            with self._open() as (session, sql, values), blaming("cannot select the columns"):
+                yield session, f"SELECT {', '.join(map(identifier, columns))} FROM ({sql})", values
+
+        return Rows(open_query)
 
     def to_arrow(self) -> pa.Table:
         with self._open() as (session, sql, values):
