@@ -12,6 +12,7 @@ from shorthand import HARDWARE, baskets
 
 import ruleduck
 from ruleduck.apriori import limits
+from ruleduck.results import names
 from ruleduck.results.rows import Patterns, Rows
 
 
@@ -187,6 +188,13 @@ def test_a_filter_says_what_the_run_cannot_have(options, notice):
     run = ruleduck.mine(HARDWARE, min_count=2, min_confidence=0.5, max_size=3)
     notices = run.rules.filter(**options).notices
     assert [notice in each for each in notices] == [True] * bool(notice)
+
+
+def test_a_large_catalogue_is_searched_only_for_names_that_hold_the_word(monkeypatch):
+    monkeypatch.setattr(names, "MOST_NAMES_COMPARED", 2)
+    itemsets = ruleduck.mine(HARDWARE, min_count=1).itemsets
+    assert itemsets.filter(containing="ham").notices[0].endswith('did you mean "hammer"?')
+    assert itemsets.filter(containing="hamer").notices[0].endswith("lists its items")
 
 
 def test_rows_show_their_first_few(run):

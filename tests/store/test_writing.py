@@ -194,3 +194,14 @@ def test_a_store_in_memory_has_every_view_once_it_is_handed_out():
     run = ruleduck.mine([["a", "b"]], min_count=1)
     assert len(list(run.rules)) == 2
     assert run.store.sql("SELECT count(*) FROM ruleduck.rule_items").fetchall() == [(4,)]
+
+
+def test_a_slow_read_at_a_prompt_would_print_no_progress_bar():
+    program = """
+import ruleduck
+for store in (None, "s.duckdb"):
+    with ruleduck.mine([["a"]], min_count=1, store=store).location.reading(False) as opened:
+        print(opened.session.value("SELECT current_setting('enable_progress_bar')"))
+"""
+    shown = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert shown.split() == ["False", "False"]

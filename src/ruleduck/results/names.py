@@ -11,6 +11,9 @@ from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.store.location import OpenStore
 from ruleduck.templates import render
 
+# Looking for a near miss among more names than this takes longer than recommending does.
+MOST_NAMES_COMPARED = 4_000
+
 
 class Items:
     """A run's stored items, which go by value or by label."""
@@ -48,7 +51,12 @@ class Items:
         return self._fold(name) in self._by_name
 
     def hint(self, name: str) -> str:
-        return suggestion(name, [*self.labels.values(), *self.labels])
+        names = list(dict.fromkeys([*self.labels.values(), *self.labels]))
+        if len(names) > MOST_NAMES_COMPARED:
+            names = [each for each in names if name.lower() in each.lower()]
+            if not 0 < len(names) <= MOST_NAMES_COMPARED:
+                return "`ruleduck itemsets --max-size 1` lists its items"
+        return suggestion(name, names)
 
 
 def segment_of(store: OpenStore, run_id: int, name: str | None) -> dict[str, Any]:

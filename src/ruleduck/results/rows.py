@@ -92,7 +92,8 @@ class Rows:
         heading = self._heading(len(self) if len(first) > N_SHOWN else len(first))
         shown = self._main_columns(first.slice(0, N_SHOWN))
         with duckdb.connect() as connection:
-            drawn = [str(connection.from_arrow(shown)).rstrip()] if len(shown) else []
+            # Without DuckDB's footer, which counts only the rows that are shown.
+            drawn = ["".join(str(connection.from_arrow(shown)).rpartition("┘")[:2])] * bool(shown)
         return "\n".join([f"<{heading}>", *drawn, *self.notices])
 
     def _count(self) -> int:

@@ -20,6 +20,8 @@ from ruleduck.templates import identifier
 
 # DuckDB would open these as a view of the file, and drop what was written on closing.
 DATA_SUFFIXES = {".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx", ".gz", ".zst"}
+# In a notebook or at a prompt, DuckDB would print one for any slow read.
+NO_PROGRESS_BAR = "SET enable_progress_bar = false"
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,9 @@ class Store:
     @classmethod
     def in_memory(cls) -> "Store":
         """Nobody else can see it yet, so most of its views wait until they are needed."""
-        store = cls(duckdb.connect())
+        connection = duckdb.connect()
+        connection.execute(NO_PROGRESS_BAR)
+        store = cls(connection)
         store._owes_views = True
         return store
 
@@ -147,6 +151,7 @@ class Store:
                 nullcontext(self.place) if self._exists() else self._drafting(self.place) as path,
                 connect(path, read_only=read_only, timeout=self._lock_timeout) as session,
             ):
+                session.connection.execute(NO_PROGRESS_BAR)
                 yield OpenStore(session, session.value("SELECT current_database()"))
                 if path != self.place:  # Closing would do this too, but say nothing if it failed.
                     session.run("CHECKPOINT", step="commit")
