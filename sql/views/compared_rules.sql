@@ -137,4 +137,6 @@ SELECT
     {% endfor %}
     items
 FROM tested
+{% include "views/keep_limit.sql" %}
+
 WHERE change != 'kept' OR shift IS NOT NULL

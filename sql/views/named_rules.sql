@@ -1,5 +1,5 @@
 {# In: as for counted_rules. With `untested`, the p-values are left out; with `has_log_p`,
-   `rule_rows` bring the result of the test along.
+   `rule_rows` bring the result of the test along. `latest` may be a WHERE clause that admits their runs.
    Out: those rules with their names, their measures and their ids. #}
 {% import "views/names.sql" as names %}
 {% import "views/measures.sql" as measures %}
@@ -19,9 +19,10 @@ SELECT
     n_baskets,
     * EXCLUDE (job, run_id, segment, count, antecedent_count, consequent_count, n_baskets,
         {{ "antecedent_text, antecedent_key," if all_named is defined }}
-        revenue, customers, top_customer_count, anonymous_count, expected_count),
+        keeps_limit, revenue, customers, top_customer_count, anonymous_count, expected_count),
     {{ measures.evidence() }},
     {{ names.of(prefix, "antecedent_ids", "label") }} AS antecedent_labels,
     {{ names.of(prefix, "consequent_ids", "label") }} AS consequent_labels
 FROM {{ measured if untested is defined and untested else "(" ~ measures.tested(measured, has_log_p is defined) ~ ")" }}
-LEFT JOIN {{ prefix }}stored_evidence USING (run_id, itemset_id)
+LEFT JOIN (FROM {{ prefix }}stored_evidence {{ latest if latest is defined }}) USING (run_id, itemset_id)
+{% include "views/keep_limit.sql" %}

@@ -1,0 +1,4 @@
+{# A row with nothing in it, to join after a LEFT JOIN whose right side a filter can leave empty.
+   DuckDB 2.0 then believes that no rows remain, and drops any LIMIT; this hides the number from it.
+   It can go once tests/results/test_limits.py passes without it. #}
+CROSS JOIN (SELECT 1 AS keeps_limit)
