@@ -13,5 +13,5 @@ SELECT
         WHEN bool_and(regexp_full_match(value, '{{ percentage }}')) THEN 'percentage'
     END AS type
 FROM (SELECT DISTINCT place, value FROM ({{ cells(rows, columns) }}))
-WHERE value NOT IN ({{ blanks }})
+WHERE NOT regexp_full_match(value, {{ blank }})
 GROUP BY place

@@ -1,160 +1,29 @@
-"""Reads a source as examples. SQL surveys the columns, codes the rows and merges equal ones."""
+"""Turns rows into examples. SQL gives each cell a code, and merges the rows that are then equal."""
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ruleduck.arrays import to_numpy
-from ruleduck.errors import InputError, LimitError, counted, listed, quoted
-from ruleduck.journal import Journal, LeftOut
-from ruleduck.learning import kinds
+from ruleduck.errors import InputError, quoted
 from ruleduck.learning.columns import (
-    MOST_VALUES,
     Survey,
-    check_text,
-    choose_columns,
-    survey,
-    usable_names,
 )
 from ruleduck.learning.conditions import NUMBERS, fresh_prefix, sql_column, sql_value
 from ruleduck.learning.examples import Column, Examples
-from ruleduck.learning.settings import ExampleSettings
 from ruleduck.session import blaming
-from ruleduck.settings.resources import in_bytes
-from ruleduck.sources.columns import find_column, find_columns
-from ruleduck.sources.opening import open_relation
-from ruleduck.sources.relation import Relation, keep
+from ruleduck.sources.relation import Relation
 from ruleduck.templates import identifier, render
-from ruleduck.workspace import open_workspace
 
-# Whole numbers are taken for classes up to this many of them.
-FEW_CLASSES = 10
-# Wide tables get fewer ranges for each column, since the search pays for every one.
-USUAL_BINS, FEWEST_BINS, ALL_BINS = 128, 16, 6400
-MOST_KNOWN = 30
 WORD_BITS = 63
 # Up to this many rows, it is quicker to compare a number with every cut than to plan a bisection.
 FEW_ROWS = 30_000
-AMPLE_MEMORY = 10**9
 LARGEST_TARGET = 1e100
 
 
-@dataclass(frozen=True)
-class Reading:
-    examples: Examples
-    target: Survey | None
-    n_rows: int
-    n_skipped_rows: int
-    """The rows with no target."""
-    notation: dict[str, str]
-    """The values of `--decimal` and `--date-order` that the text was found to need."""
-
-
-def read_examples(
-    source: Any,
-    settings: ExampleSettings,
-    journal: Journal,
-    *,
-    is_class: bool | None,
-    known: Sequence[str] = (),
-    with_amounts: bool = False,
-) -> Reading:
-    """`is_class` says whether the target is a class, or is None to let its values decide."""
-    if len(known) > MOST_KNOWN:
-        raise LimitError(f"--known is given {len(known)} times; the most is {MOST_KNOWN}")
-    journal.starting("Reading rows")
-    with (
-        open_workspace(settings) as workspace,
-        open_relation(source, settings, workspace, journal) as opened,
-    ):
-        available = opened.columns()
-        target = settings.target and find_column(settings.target, available, opened.name)
-        names = usable_names(opened, settings, target)
-        used = [*names, *filter(None, [target])]
-        if not used:
-            raise InputError(f"no column of {opened.name} is left to learn from")
-        kinds.refuse_nested(opened, used)
-        categories = set(find_columns(settings.categorical, available, opened.name))
-        if target and is_class is None and (target in categories or kinds.is_named_id(target)):
-            is_class = True
-        categories |= {name for name in names if kinds.is_identifier(name, opened)}
-        if not (settings.allows("cut") or settings.conditions == ("missing",)):
-            categories |= set(names)
-
-        if gaps := [name for name in used if name in opened.gaps]:
-            journal.notice(f"Some files have no {listed(gaps)}, so it is missing in their rows.")
-        mentions = " ".join(known).replace('""', '"').lower()
-        needed = list(dict.fromkeys([*used, *(n for n in available if n.lower() in mentions)]))
-        relation = opened if _is_columnar(opened) else opened.stored(workspace, needed)
-        n_rows = int(workspace.value(f"SELECT count(*) FROM {relation.sql}"))
-        if not n_rows:
-            raise InputError(f"{opened.name} has no rows to learn from")
-        relation, notation = kinds.with_types(relation, needed, n_rows, settings)
-        if relation.is_text:  # Read the numbers just once.
-            relation = Relation(workspace, opened.name, keep(workspace, f"FROM {relation.sql}"))
-
-        journal.starting("Choosing conditions")
-        goal = survey(relation, {target: True}, n_rows, 2)[target] if target else None
-        if goal and not goal.n_filled:
-            raise InputError(f"the target {quoted(target)} is missing in every row")
-        if goal and goal.n_filled < n_rows:
-            relation = relation.where(f"{sql_column(goal.name, goal.kind)} IS NOT NULL")
-            journal.left_out.append(LeftOut("no_target", n_rows - goal.n_filled))
-            journal.notice(f"Skipped {counted(n_rows - goal.n_filled, 'row')} with no target.")
-        listing = {name: name in categories for name in names}
-        bins = settings.bins or min(max(ALL_BINS // max(len(names), 1), FEWEST_BINS), USUAL_BINS)
-        surveys = survey(relation, listing, n_rows, bins)
-        meant = [each for each in surveys.values() if each.name not in categories]
-        for each in [*meant, *filter(None, [None if is_class else goal])]:
-            check_text(relation, each, opened.is_text, settings, journal)
-        columns = choose_columns(surveys.values(), categories, journal)
-        classes = _classes(goal, is_class, journal) if goal else ()
-        if settings.memory_limit and in_bytes(settings.memory_limit) >= AMPLE_MEMORY:
-            # The coded rows leave DuckDB while it still holds them, so leave them room.
-            workspace.run(f"SET memory_limit = '{in_bytes(settings.memory_limit) // 2}B'")
-        examples = _code(
-            relation, n_rows, columns, goal, classes, known, with_amounts and not classes
-        )
-    return Reading(examples, goal, n_rows, n_rows - goal.n_filled if goal else 0, notation)
-
-
-def _is_columnar(relation: Relation) -> bool:
-    """A Parquet file is quicker to scan a column at a time than to copy."""
-    return relation.sql.startswith("read_parquet(")
-
-
-def _classes(target: Survey, is_class: bool | None, journal: Journal) -> Sequence[str]:
-    """The target's classes in order, or none if it is a number."""
-    name, is_number = quoted(target.name), target.kind in NUMBERS
-    if is_class is None:
-        is_few = target.is_whole and target.n_values <= FEW_CLASSES
-        is_class = not is_number or is_few or target.n_values <= 2
-        if is_class and is_number and target.n_values > 2:
-            journal.notice(
-                f"Took the {target.n_values} values of {name} for classes; if they are amounts, "
-                "give --task regression to learn, or --quality mean-shift to subgroups."
-            )
-    if not is_class:
-        if not is_number:
-            raise InputError(f"the target {name} holds {quoted(target.common[0])}, not numbers")
-        return ()
-    if target.names_rows:
-        raise InputError(
-            f"the target {name} has a different value in nearly every row, so it has no classes; "
-            "group its values with --query"
-        )
-    if target.n_values > MOST_VALUES:
-        raise LimitError(
-            f"the target {name} has {target.n_values:,} classes; the most is "
-            f"{MOST_VALUES:,}, so group them with --query"
-        )
-    return sorted(target.common, key=float) if is_number else sorted(target.common)
-
-
-def _code(
+def code_rows(
     relation: Relation,
     n_rows: int,
     columns: Sequence[Column],

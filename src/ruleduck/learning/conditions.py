@@ -48,9 +48,12 @@ def fresh_prefix(names: Collection[str]) -> str:
 
 
 def shown(word: str) -> str:
-    """In quotes, if it could be taken for a part of the rule."""
-    is_odd = re.search(r'[,{}"=\x00-\x1f]|^\s|\s$|^$| (and|or|then) ', word)
-    return quoted(word) if is_odd else word
+    """In quotes, if it could be taken for a part of the rule.
+
+    >>> print(*map(shown, ["own", "no checking", "<0"]))
+    own "no checking" "<0"
+    """
+    return quoted(word) if re.search(r'[\s,(){}"=<>\x00-\x1f]|^$', word) else word
 
 
 @dataclass(frozen=True)
@@ -67,9 +70,8 @@ class Condition:
         name = shown(self.column)
         if not self.values:
             return f"{name} is {'missing' if self.or_missing else 'not missing'}"
-        test = self._comparison(
-            name, list(map(shown, self.values)), self.operator + " {{{}}}", "!="
-        )
+        values = [shown(value) if self.kind == "text" else value for value in self.values]
+        test = self._comparison(name, values, self.operator + " {{{}}}", "!=")
         return f"({test} or missing)" if self.or_missing else test
 
     def sql(self) -> str:

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from ruleduck.errors import InputError, listed, quoted
+from ruleduck.errors import InputError, quoted
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import bare, is_code, usual
-from ruleduck.sources.relation import NESTED_TYPE, NUMBER_TYPE, Relation, comparable, literal
+from ruleduck.sources.relation import NUMBER_TYPE, Relation, comparable, literal
 from ruleduck.templates import identifier, render
 
 NO_NUMBER = ("", "?", "-", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "None", "null", "NULL")
-BLANKS = ", ".join(map(literal, NO_NUMBER))
+# A pattern, since DuckDB plans a long IN as a join, and hundreds of joins take minutes.
+BLANK = literal("|".join(map(re.escape, NO_NUMBER)))
 # The comma of 1,250% could be either mark.
 PERCENTAGE = r"[-+]?\d+(\.\d+|,\d\d?)? ?%"
 NOTATIONS = {"decimal": (",", "."), "date_order": ("dmy", "mdy")}
@@ -39,7 +40,7 @@ def kind_of(type_name: str) -> str:
 
 def is_blank(name: str) -> str:
     """Among numbers and dates, these words can only mean that there is none."""
-    return f"CAST({identifier(name)} AS VARCHAR) IN ({BLANKS})"
+    return f"regexp_full_match(CAST({identifier(name)} AS VARCHAR), {BLANK})"
 
 
 def unless_blank(sql: str, name: str) -> str:
@@ -104,7 +105,7 @@ def _plain_types(relation: Relation, names: Sequence[str], n_rows: int) -> dict[
     types: dict[str, str | None] = dict.fromkeys(names, "VARCHAR")
     for batch in batches(names, n_rows):
         sql = render(
-            "learning/plain", rows=relation.sql, columns=batch, blanks=BLANKS, percentage=PERCENTAGE
+            "learning/plain", rows=relation.sql, columns=batch, blank=BLANK, percentage=PERCENTAGE
         )
         types |= {batch[row["place"]]: row["type"] for row in relation.session.rows(sql)}
     return types
@@ -124,15 +125,6 @@ def is_named_id(name: str) -> bool:
 def is_identifier(name: str, relation: Relation) -> bool:
     is_unnamed_first = relation.headings.get(name) == "" and name == next(iter(relation.columns()))
     return bool(is_named_id(name) or usual("row number", [name]) or is_unnamed_first)
-
-
-def refuse_nested(relation: Relation, names: Iterable[str]) -> None:
-    types = relation.columns()
-    if nested := [name for name in names if NESTED_TYPE.fullmatch(types[name])]:
-        raise InputError(
-            f"{listed(nested)} of {relation.name} holds lists or records, not single values; "
-            "give --ignore-column, or take them apart with --query"
-        )
 
 
 def refuse_stray_date(relation: Relation, name: str, settings: SourceSettings) -> None:

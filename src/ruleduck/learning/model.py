@@ -93,13 +93,12 @@ class Model:
         return [f"trend + {each}".replace("+ -", "- ") for each in values] if self.trend else values
 
     def rule_texts(self) -> list[str]:
-        subject = shown(self.target or "cluster")
-        return [
-            f"if {rule.description} then {subject} = {shown(prediction)}"
-            if rule is not self.rules[-1] or self.form == "exclusive"
-            else f"{subject} = {shown(prediction)}"
-            for rule, prediction in zip(self.rules, self.predictions(), strict=True)
-        ]
+        subject, texts = shown(self.target or "cluster"), []
+        for rule, says in zip(self.rules, self.predictions(), strict=True):
+            is_default = rule is self.rules[-1] and self.form != "exclusive"
+            outcome = f"{subject} = {shown(says) if self.classes else says}"
+            texts.append(outcome if is_default else f"if {rule.description} then {outcome}")
+        return texts
 
     def __str__(self) -> str:
         lines = []

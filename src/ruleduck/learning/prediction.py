@@ -91,7 +91,8 @@ def predicting(
             texts=list(map(literal, model.rule_texts())),
             class_headings=headings[4 : len(results)],
         )
-        workspace.run("SET preserve_insertion_order = true")
+        # Or else DuckDB plans a join for each set of values.
+        workspace.run("SET disabled_optimizers = 'in_clause'; SET preserve_insertion_order = true")
         with blaming(f"cannot predict for {relation.name}"):
             yield workspace, sql, {}
 

@@ -8,8 +8,8 @@ from typing import Any
 from ruleduck.errors import counted
 from ruleduck.journal import Journal
 from ruleduck.learning import fitting, records, validation
-from ruleduck.learning.coding import Reading, read_examples
 from ruleduck.learning.discovery import discover
+from ruleduck.learning.reading import Reading, read_examples
 from ruleduck.learning.settings import LearnSettings, SubgroupSettings
 from ruleduck.store.location import OpenStore
 from ruleduck.store.writer import insert_rows
@@ -35,6 +35,8 @@ def fit_source(
     is_class = settings.is_of_class() or (False if settings.task else None)
     reading = read_examples(source, settings, journal, is_class=is_class, with_amounts=True)
     examples, target = reading.examples, reading.target
+    if not (target or settings.task):
+        journal.notice("With no --target to predict, these rules describe clusters of the rows.")
     if len(examples) > (size := fitting.sample_size(examples, settings)):
         journal.notice(
             f"Searched a sample of about {counted(size, 'row')}, and counted on all; see --sample."

@@ -42,9 +42,9 @@ class TableSettings(SourceSettings):
 class ExampleSettings(KeepingSettings, TableSettings):
     """Which columns conditions are made of, and what they are to explain."""
 
-    target: str | None = option(text, "COLUMN", "The column to explain.", COLUMNS)
+    target: str | None = option(text, "COLUMN", "The column that the rules are about.", COLUMNS)
     column: Names = option(
-        texts, "FIRST..LAST", "Use only this column, or range of them. Repeatable.", COLUMNS, ()
+        texts, "COLUMN", "Use only this column, or the range FIRST..LAST. Repeatable.", COLUMNS, ()
     )
     ignore_column: Names = option(texts, "COLUMN", "Never use this one. Repeatable.", COLUMNS, ())
     categorical: Names = option(
@@ -75,6 +75,9 @@ class ExampleSettings(KeepingSettings, TableSettings):
 class LearnSettings(ExampleSettings):
     """Everything that `learn` can be told, apart from the source itself."""
 
+    target: str | None = option(
+        text, "COLUMN", "The column to predict. Without it, the rules describe clusters.", COLUMNS
+    )
     model: str = option(
         one_of(*HEURISTICS), "list|set", "Ordered rules, or rules that vote.", MODEL, "list"
     )
@@ -96,7 +99,9 @@ class LearnSettings(ExampleSettings):
         whole(1, MOST_CONDITIONS), "N", "The most conditions in a rule.", CONDITIONS, 10
     )
     min_count: int | None = option(whole(1), "N", "The fewest rows that a rule may cover.", MODEL)
-    max_rules: int | None = option(whole(0), "N", "The most rules, besides the default.", MODEL)
+    max_rules: int | None = option(
+        whole(0), "N", "Fit the model into this many rules and a default.", MODEL
+    )
     no_prune: bool = option(
         switch, "", "Fit the rows as closely as possible, noise and all.", MODEL, False
     )
@@ -161,7 +166,10 @@ class SubgroupSettings(ExampleSettings):
         one_of("exact", "beam"), "exact|beam", "By default exact, unless that is slow.", SEARCH
     )
     beam: int | None = option(
-        whole(1, WIDEST_BEAM), "N", "Search with a beam of this width.", SEARCH
+        whole(1, WIDEST_BEAM),
+        "N",
+        "Subgroups to refine at each step. Implies --search beam.",
+        SEARCH,
     )
     diverse: bool = option(
         switch, "", "Weigh down the rows that earlier subgroups cover.", INTEREST, False
