@@ -15,12 +15,12 @@ CASE
 END
 {% endmacro %}
 SELECT
-    {% for name, type, whole in columns %}
+    {% for name, type, whole, is_clean in columns %}
     {% set column = name | identifier %}
     {% if whole %}
     {{ checked(column, (name ~ " as whole") | identifier) }}
-    {% elif is_tidy %}
-    CASE WHEN {% for word in missing %}{{ column }} != {{ word }} AND {% endfor %}true THEN {{ column }} END
+    {% elif is_clean %}
+    {{ column }}
     {% elif type in ("VARCHAR", "JSON") %}
     {{ as_text(column, type) }}
     {% elif type in ("VARCHAR[]", "JSON[]") %}
@@ -33,7 +33,7 @@ SELECT
 FROM (
     SELECT
         *,
-        {% for name, type, whole in columns if whole %}
+        {% for name, type, whole, is_clean in columns if whole %}
         TRY_CAST({{ name | identifier }} AS {{ whole }}) AS {{ (name ~ " as whole") | identifier }},
         {% endfor %}
     FROM {{ rows }}

@@ -1,23 +1,21 @@
-{# In: a key, and columns cell1..n of text with their $headings.
-   Out: a line per cell that holds an item, and one with no item for a basket that has none. #}
+{# In: each row's number and key, the marks, and the $places and $headings of the columns that hold items.
+   Out: a line per cell that holds an item, and one with no item for a row that has none. #}
 {% import "sources/readings.sql" as readings %}
-{% set columns = key | join(", ") %}
-{% set heading = "$headings[CAST(name[5:] AS INTEGER)]" %}
 WITH
-    keyed AS MATERIALIZED (SELECT row_number() OVER () AS place, * FROM {{ rows }}),
-    lines AS MATERIALIZED (
-        SELECT
-            place,
-            {{ columns }},
-            {% if shape == "matrix" %}
-            {{ heading }} AS item,
-            {{ readings.amount("value") }} AS quantity
-            {% else %}
-            {{ heading ~ " || '=' || " if shape == "attributes" }}value AS item
-            {% endif %}
-        FROM (UNPIVOT keyed ON COLUMNS('^cell') INTO NAME name VALUE value)
-        WHERE {{ "value != '0' AND quantity != 0" if shape == "matrix" else "value != ''" }}
+    headings AS (SELECT unnest($places) AS place, unnest($headings) AS heading),
+    {% if shape == "matrix" %}
+    amounts AS MATERIALIZED (
+        SELECT value, {{ readings.amount("value") }} AS quantity FROM (SELECT DISTINCT value FROM {{ marks }})
+    ),
+    {% endif %}
+    lines AS (
+        {% if shape == "matrix" %}
+        SELECT {{ row }}, heading AS item, quantity
+        FROM {{ marks }} JOIN headings USING (place) JOIN amounts USING (value)
+        WHERE quantity != 0
+        {% else %}
+        SELECT {{ row }}, {{ "heading || '=' || " if shape == "attributes" }}value AS item
+        FROM {{ marks }} JOIN headings USING (place)
+        {% endif %}
     )
-SELECT * EXCLUDE (place) FROM lines
-UNION ALL BY NAME
-SELECT {{ columns }} FROM keyed ANTI JOIN lines USING (place)
+SELECT * EXCLUDE ({{ row }}) FROM {{ keys }} LEFT JOIN lines USING ({{ row }})

@@ -53,3 +53,25 @@ def test_a_frames_values_keep_their_spelling():
     frame = pd.DataFrame({"basket": 1, "item": items, "month": pd.Period("2026-01")})
     assert read(frame) == ["007+1+1.5"]
     assert read(pd.DataFrame({"basket": 1, "item": [7, None]})) == ["7"]
+
+
+def test_dictionaries_are_rows():
+    rows = [{"order": 1, "item": 7}, {"order": 1, "item": "007", "note": "x"}, {"order": 2}]
+    assert read(rows) == ["", "007+7"]
+
+
+def test_codes_that_a_blank_made_floats_are_still_those_codes():
+    assert read([[7, 8.0, float("nan")], [7.0, 2.5]]) == ["2.5+7", "7+8"]
+    assert read([[7, None], [10**30]]) == [str(10**30), "7"]
+
+
+def test_a_query_may_pivot():
+    query = "PIVOT (SELECT order_id, product FROM data) ON product"
+    assert read(pa.table(COLUMNS), query=query) == ["p", "p+q"]
+    with pytest.raises(ruleduck.InputError):
+        read(pa.table(COLUMNS), query=f"CREATE TABLE made AS {query}")
+
+
+def test_a_value_in_double_quotes_gets_a_hint():
+    with pytest.raises(ruleduck.InputError, match="single quotes"):
+        read(pa.table(COLUMNS), where='product = "p"')

@@ -115,3 +115,21 @@ def test_a_failure_does_not_show_the_password(url, tmp_path):
     with pytest.raises(ruleduck.InputError) as failure:
         ruleduck.mine(url.format(folder=tmp_path))
     assert "hunter2" not in "".join(traceback.format_exception(failure.value))
+
+
+def test_a_window_fetches_only_the_baskets_that_may_be_in_it(postgres):
+    url = postgres(
+        "CREATE TABLE sales (basket INTEGER, item TEXT, day DATE); INSERT INTO sales VALUES "
+        "(1, 'old', '2025-01-01'), (2, 'begun', '2025-01-01'), (2, 'on', '2026-03-02'), "
+        "(3, 'p', '2026-03-02'), (3, 'late', '2026-04-01'), (3, 'q', NULL), (4, 'timeless', NULL), "
+        "(NULL, 'keyless', '2026-03-02'); CREATE VIEW guarded AS SELECT basket, day, "
+        "CASE WHEN item = 'old' THEN (1 / (basket - 1))::text ELSE item END AS item FROM sales"
+    )
+    window = {"time": "day", "window": "7d", "as_of": "2026-03-05", "min_count": 1}
+    run = ruleduck.mine(url, table="guarded", **window)
+    whole = ruleduck.mine(url, query="SELECT * FROM sales", **window)
+    assert counts(run) == counts(whole)
+    assert counts(run)["latepq"] == 1
+    assert run.notices[1:] == whole.notices[1:]
+    later = ruleduck.mine(url, table="sales", **{**window, "as_of": "2026-09-01"})
+    assert any("runs from 2025-01-01 to 2026-04-01" in notice for notice in later.notices)

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -163,3 +164,45 @@ def test_json_may_have_a_list_for_each_column():
 def test_a_date_is_not_taken_for_the_item_just_because_no_other_column_is_left():
     with pytest.raises(ruleduck.InputError, match="--item"):
         read(saved("s.csv", "order,date\n1,2026-01-15\n1,2026-01-15\n2,2026-01-16\n"))
+
+
+MIXED = [["a", "b"], "c", None]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: saved(
+            "s.json", json.dumps([{"order": n, "items": m} for n, m in enumerate(MIXED)])
+        ),
+        lambda: saved("s.json", json.dumps({"orders": [{"n": 1, "items": m} for m in MIXED]})),
+        lambda: pd.DataFrame({"order": [1, 2, 3], "items": MIXED}),
+        lambda: pd.DataFrame({"items": [np.array(["a", "b"]), {"c"}, None]}),
+        lambda: saved("s.csv", pd.DataFrame({"order": [1, 2, 3], "items": MIXED}).to_csv()),
+        lambda: saved("s.csv", "order,items\n1,['a' 'b']\n2,['c']\n3,[]\n"),
+    ],
+)
+def test_among_lists_a_lone_value_is_a_list_of_one(make):
+    assert read(make()) == ["", "a+b", "c"]
+
+
+def test_a_list_is_found_after_any_number_of_lone_json_values():
+    records = [{"order": 1, "item": "c"}] * 3000 + [{"order": 2, "item": ["a", 7]}]
+    assert read(saved("s.json", json.dumps(records))) == ["7+a", "c"]
+
+
+def test_numbers_as_numpy_prints_them_are_a_list():
+    assert read(saved("s.csv", "order,items\n1,[ 1 20]\n2,[4]\n")) == ["1+20", "4"]
+
+
+@pytest.mark.parametrize("baskets", [[["a", ["b", "c"]], ["c"]], [["a", {"b": 1}], ["c"]]])
+def test_an_item_that_is_a_list_or_an_object_is_refused(baskets):
+    for source in (baskets, saved("s.json", json.dumps(baskets))):
+        with pytest.raises(ruleduck.InputError, match="an item must be one value"):
+            read(source)
+
+
+def test_many_wide_rows_keep_their_own_cells():
+    numbers = np.arange(60_000)
+    frame = pd.DataFrame({"p": numbers % 3 == 0, "q": numbers % 3 == 1, "order": numbers % 3 + 5})
+    assert read(frame, basket="order") == ["", "p", "q"]

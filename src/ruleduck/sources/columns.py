@@ -16,6 +16,7 @@ USUAL_NAMES = {
     "item": f"{_ITEM}s?({_ID}|name|description|list)?|upc|ean|gtin",
     "numbered item": rf"{_ITEM}{_ID}?\d+",
     "quantity": "(item|order|line)?(quantity|qty|units)",
+    "label": f"{_ITEM}?(name|description|title)",
     "time": f"({_BASKET}|sales|purchase)?(date|day|datetime|timestamp)"
     "|(sold|ordered|purchased)(at|on)",
     "row number": r"id|index|row|unnamed:0",

@@ -55,7 +55,9 @@ def choose_table(names: Sequence[str], wanted: str | None) -> str:
         if len(names) == 1:
             return names[0]
         if not names:
-            raise InputError("the database has no tables to mine")
+            raise InputError(
+                "the database has no tables to mine; to see results in it, use `ruleduck rules`"
+            )
         raise InputError(f"the database has several tables; give --table, one of {listed(names)}")
     if wanted in names:
         return wanted

@@ -1,8 +1,9 @@
 """Applies the basket's definition: which items and baskets count, and what items are called."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
 from itertools import chain
 
 import pyarrow as pa
@@ -25,6 +26,7 @@ WORDING = {
 }
 WORDS_FOR_NOTHING = {"NA", "N/A", "n/a", "None", "NONE", "null", "nan"}
 SUGGESTED_FROM = 20_000
+PLAIN_MARKS = str.maketrans("‘’ʼ´“”„–—‑−", "''''\"\"\"----")
 
 
 def define(
@@ -32,7 +34,10 @@ def define(
 ) -> tuple[str, pa.Table | None]:
     """The SQL of the lines that count, and with `--label`, each item's label."""
     workspace = lines.session
-    nets = bool(settings.quantity) or settings.shape == "matrix"
+    nets = bool(settings.quantity) or (
+        settings.shape == "matrix"
+        and bool(workspace.value(f"SELECT min(quantity) < 0 FROM {lines.sql}"))
+    )
     catalog = labels = None
     if settings.ignore_case or settings.label or settings.include or settings.exclude:
         catalog = _catalog(lines, settings)
@@ -104,6 +109,8 @@ def _matching(
     for pattern in patterns:
         if pattern not in found:
             names = workspace.run(f"SELECT item FROM {catalog} ORDER BY n_rows DESC, item")
+            if not len(names):  # The run says that there are no baskets.
+                break
             hint = suggestion(pattern, names[0][:SUGGESTED_FROM].to_pylist())
             journal.notice(f"No item matches --{option} {quoted(pattern)}; {hint}")
     return [found.get(pattern, []) for pattern in patterns]
@@ -122,16 +129,31 @@ def survey_items(lines: Relation, settings: BasketSettings, journal: Journal) ->
     words = sorted(WORDS_FOR_NOTHING.intersection(names).difference(settings.exclude))
     if words and lines.is_text:
         journal.notice(f"Took {listed(words)} for an item; if it means none, give it to --missing.")
-    if not settings.ignore_case:
-        report_case(names, journal)
+    report_case(names, journal, not settings.ignore_case)
 
 
-def report_case(items: Iterable[str], journal: Journal) -> None:
+def report_case(items: Iterable[str], journal: Journal, has_case: bool = True) -> None:
+    """Report items that differ only by case, or by marks that look alike."""
     names = set(items)
-    if clashes := [name for name, n in Counter(map(str.lower, names)).items() if n > 1]:
-        first = min(clashes)
-        example = listed(sorted(name for name in names if name.lower() == first))
+    if has_case and (clashes := _clashes(names, str.lower)):
         journal.notice(
-            f"Found {counted(len(clashes), 'item')} in more than one case, such as {example}; "
-            "--ignore-case merges them."
+            f"Found {counted(len(clashes), 'item')} in more than one case, such as "
+            f"{listed(min(clashes))}; --ignore-case merges them."
         )
+    if clashes := _clashes(names, _plainly):
+        journal.notice(
+            f"Found {counted(len(clashes), 'item')} in spellings that look alike, such as "
+            f"{listed(min(clashes))}; each spelling counts as an item."
+        )
+
+
+def _clashes(names: Collection[str], fold: Callable[[str], str]) -> list[list[str]]:
+    spellings = defaultdict(set)
+    for name in names:
+        if (folded := fold(name)) != name:
+            spellings[folded].update([name, *[folded] * (folded in names)])
+    return [sorted(each) for each in spellings.values() if len(each) > 1]
+
+
+def _plainly(name: str) -> str:
+    return name if name.isascii() else unicodedata.normalize("NFKC", name.translate(PLAIN_MARKS))

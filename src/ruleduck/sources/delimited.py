@@ -3,19 +3,22 @@
 import codecs
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import cache, partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ruleduck.arrays import Flags
 from ruleduck.sources import grids
 from ruleduck.sources.layout import SAMPLED_ROWS, Layout, find_layout, find_separator
 from ruleduck.sources.relation import Relation
-from ruleduck.sources.text import Text
+from ruleduck.sources.text import MOST_LINE, Text
+
+Codes = NDArray[np.uint8]
 
 CHUNK_BYTES = 200_000
 MAY_BE_TOTAL = re.compile(rb"\n[^\w\n]*(?:[\w#/-]+ |sub-?)?total", re.IGNORECASE)
@@ -27,81 +30,92 @@ def read(text: Text, suffix: str, reader: grids.Reader) -> Relation:
     separator = find_separator(lines, suffix, settings, owner)
     sample = [row for _, row in islice(text.rows(separator), len(lines))]
     layout = find_layout(sample, settings, owner)
-    if not (layout.header and text.is_utf8 and _is_regular(text.path, separator, layout, reader)):
+    missing = grids.missing_words(settings)
+    scan = _scan(text.path, separator, missing) if _may_be_regular(separator, layout) else None
+    if scan is None or layout.header is None:
         return grids.of_rows(text.rows(separator), layout, owner, reader)
 
     def check() -> None:
         deque(grids.data_rows(text.rows(separator), layout, owner, Counter()), 0)
 
+    reader.skipped["blank"] += scan.n_blank
     relation = grids.of_file(text.path, separator, 1, layout.header, owner, reader)
-    is_tidy = cache(partial(_is_tidy, text.path, separator))
-    return replace(relation, checks=[check], is_tidy=is_tidy)
+    return replace(relation, checks=[check], is_tidy=scan.is_tidy)
 
 
-def _is_regular(path: Path, separator: str, layout: Layout, reader: grids.Reader) -> bool:
-    """Whether DuckDB can read the file where it is, with nothing to tidy and nothing to skip."""
-    assert layout.header is not None
-    if layout.n_above or layout.is_ragged or separator == " " or not layout.header[-1]:
-        return False
-    mark = separator.encode()
+def _may_be_regular(separator: str, layout: Layout) -> bool:
+    is_odd = layout.n_above or layout.is_ragged or layout.has_units or separator == " "
+    return bool(layout.header and layout.header[-1] and not is_odd)
+
+
+@dataclass
+class _Scan:
+    n_blank: int = 0
+    """The empty lines at the very end, which are common, and easy to count."""
+    is_tidy: bool = True
+
+
+def _scan(path: Path, separator: str, missing: Sequence[str]) -> _Scan | None:
+    """None unless DuckDB can read the file where it is, with no row to mend or skip."""
+    mark, words, scan = separator.encode(), [word.encode() for word in missing], _Scan()
     with path.open("rb") as file:
-        header = file.readline(CHUNK_BYTES).removeprefix(codecs.BOM_UTF8)
+        header = file.readline(MOST_LINE).removeprefix(codecs.BOM_UTF8)
         is_crlf = header.endswith(b"\r\n")
         if header.count(b"\r") != is_crlf or header.count(b'"') % 2:
-            return False
+            return None
         not_data = re.compile(
             rb'\n(?:[ \t"%s\xa0\xc2]*\r?\n|(?:\xef\xbb\xbf)?%s)'
             % (re.escape(mark), re.escape(header))
         )
-        odd_starts = {mark[0], header[0], codecs.BOM_UTF8[0]}
-        n_blank = 0
+        is_odd_start = np.arange(256) <= ord('"')
+        is_odd_start[[mark[0], header[0], codecs.BOM_UTF8[0]]] = True
+        line_end = b"\r\n" if is_crlf else b"\n"
         for chunk in _chunks(file):
-            if not file.peek(1):  # Empty lines at the very end are common, and easy to count.
+            if not file.peek(1):
                 body = chunk.rstrip(b"\r\n")
-                n_blank = max(chunk.count(b"\n", len(body)) - 1, 0)
-                if chunk[len(body) :].replace(b"\r\n" if is_crlf else b"\n", b""):
-                    return False
-                chunk = body + (b"\r\n" if is_crlf else b"\n")
-            if not _is_plain(chunk, is_crlf, odd_starts, not_data):
-                return False
-    reader.skipped["blank"] += n_blank
-    return True
-
-
-def _is_tidy(path: Path, separator: str) -> bool:
-    """Whether it is all unquoted ASCII, with no blank at the edge of a cell. Exports often are."""
-    with path.open("rb") as file:
-        file.readline()
-        for chunk in _chunks(file):
-            codes = np.frombuffer(b"\n" + chunk + b"\n", np.uint8)
-            is_edge = (codes == ord(separator)) | (codes == ord("\n")) | (codes == ord("\r"))
-            is_blank = (codes <= ord(" ")) & ~is_edge
-            is_padded = is_blank[1:-1] & (is_edge[:-2] | is_edge[2:])
-            if not chunk.isascii() or b'"' in chunk or is_padded.any():
-                return False
-    return True
+                scan.n_blank = max(chunk.count(b"\n", len(body)) - 1, 0)
+                if chunk[len(body) :].replace(line_end, b""):
+                    return None
+                chunk = body + line_end
+            codes = np.frombuffer(chunk, np.uint8)
+            is_end = codes == ord("\n")
+            if not _is_plain(chunk, codes, is_end, is_crlf):
+                return None
+            # The pattern is slow, so it is tried only where some line starts as a match would.
+            starts = codes[1:].take(np.flatnonzero(is_end[:-1]))
+            if is_odd_start.take(starts).any() and not_data.search(chunk):
+                return None
+            n_breaks = len(line_end) * len(starts) + 1
+            scan.is_tidy = scan.is_tidy and _is_tidy(chunk, codes, n_breaks, mark, words)
+    return scan
 
 
 def _chunks(file: BinaryIO) -> Iterator[bytes]:
-    """Whole lines, many at a time."""
-    return iter(lambda: file.read(CHUNK_BYTES) + file.readline(), b"")
+    """Whole lines, many at a time, after a line feed."""
+    while chunk := file.read(CHUNK_BYTES):
+        yield b"".join([b"\n", chunk, file.readline(MOST_LINE)])
 
 
-def _is_plain(
-    chunk: bytes, is_crlf: bool, odd_starts: Iterable[int], not_data: re.Pattern[bytes]
-) -> bool:
-    """Whether whole lines all end alike, and are all data."""
-    chunk = b"\n" + chunk
-    codes = np.frombuffer(chunk, np.uint8)
-    ends = codes == ord("\n")
-    if not (np.array_equal(codes[:-1] == ord("\r"), ends[1:]) if is_crlf else b"\r" not in chunk):
+def _is_plain(chunk: bytes, codes: Codes, is_end: Flags, is_crlf: bool) -> bool:
+    """Whether the lines all end alike, and none may be a total."""
+    if not (np.array_equal(codes[:-1] == ord("\r"), is_end[1:]) if is_crlf else b"\r" not in chunk):
         return False
     if b'"' in chunk and (b'  "' in chunk or b'"  ' in chunk):  # DuckDB allows just one space.
         return False
-    if (b"otal" in chunk or b"OTAL" in chunk) and MAY_BE_TOTAL.search(chunk):
+    return not ((_holds(chunk, b"otal") or _holds(chunk, b"OTAL")) and MAY_BE_TOTAL.search(chunk))
+
+
+def _is_tidy(chunk: bytes, codes: Codes, n_breaks: int, mark: bytes, words: list[bytes]) -> bool:
+    """Whether it is unquoted ASCII, with no padded cell and none of the words, as exports are."""
+    if not chunk.isascii() or b'"' in chunk or any(_holds(chunk, word) for word in words):
         return False
-    # The pattern is slow, so it is tried only where some line starts as a match would.
-    is_odd = codes[1:] <= ord('"')
-    for start in odd_starts:
-        is_odd |= codes[1:] == start
-    return not ((is_odd & ends[:-1]).any() and not_data.search(chunk))
+    is_blank = codes <= ord(" ")
+    if np.count_nonzero(is_blank) == n_breaks:
+        return True
+    is_edge = (codes == ord(mark)) | (codes == ord("\n")) | (codes == ord("\r"))
+    return not ((is_blank & ~is_edge)[1:-1] & (is_edge[:-2] | is_edge[2:])).any()
+
+
+def _holds(chunk: bytes, word: bytes) -> bool:
+    """Looking for one byte is many times faster than for several, and often settles it."""
+    return all(byte in chunk for byte in word) and word in chunk

@@ -1,16 +1,12 @@
 """Reads data files, and several of them as one relation."""
 
-import gzip
 import shutil
 import sys
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from io import BufferedIOBase
 from pathlib import Path
-from typing import BinaryIO
 
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal, LeftOut
@@ -25,6 +21,7 @@ from ruleduck.templates import identifier
 
 SKIPPED = {
     "above_data": "{} above the data",
+    "units": "{} of units",
     "blank": "{} with nothing in",
     "repeated_header": "{} with the header again",
     "total": "{} of totals",
@@ -60,13 +57,13 @@ def _read(path: Path, reader: Reader) -> Relation:
             if is_piped and sys.stdin.isatty():
                 raise InputError('the source "-" is standard input, and nothing is piped to it')
             with nullcontext(sys.stdin.buffer) if is_piped else path.open("rb") as stream:
-                path = _copy(stream, reader)
+                path = reader.new_path()
+                with path.open("wb") as copy:
+                    shutil.copyfileobj(stream, copy)
         if (kind := places.kind_of(path)) == "gzip":
-            try:
-                with gzip.open(path) as stream:
-                    path = _copy(stream, reader)
-            except (EOFError, zlib.error) as error:
-                raise InputError(f"{owner} is a damaged gzip file: {error}") from error
+            from ruleduck.sources.packing import gunzip
+
+            path = gunzip(path, reader.new_path(), owner)
             kind = places.kind_of(path)
 
         if kind == "workbook":
@@ -74,11 +71,15 @@ def _read(path: Path, reader: Reader) -> Relation:
 
             return workbooks.read(path, owner, reader)
         if kind in ("duckdb", "sqlite"):
-            raise InputError(f"{owner} is a database, so it must be given by itself, as a file")
+            raise InputError(
+                f"{owner} is a database, so it must be the only source, and a plain file; "
+                "if it is for the results, give it to --store"
+            )
         if reader.settings.table is not None:
             raise InputError(f"--table needs a database or a workbook; {owner} is one table")
         if kind == "parquet" or suffix == ".parquet":
-            return Relation(reader.workspace, owner, f"read_parquet({path_literal(path)})")
+            sql = f"read_parquet({path_literal(path)})"
+            return Relation(reader.workspace, owner, sql, may_peek=True)
 
         from ruleduck.sources import delimited, records
         from ruleduck.sources.text import open_text
@@ -87,13 +88,6 @@ def _read(path: Path, reader: Reader) -> Relation:
         if records.is_json(text, suffix):
             return records.read(text, reader)
         return delimited.read(text, suffix, reader)
-
-
-def _copy(stream: BufferedIOBase | BinaryIO, reader: Reader) -> Path:
-    path = reader.new_path()
-    with path.open("wb") as copy:
-        shutil.copyfileobj(stream, copy)
-    return path
 
 
 def _union(parts: Mapping[Path, Relation]) -> Relation:
@@ -125,7 +119,7 @@ def _union(parts: Mapping[Path, Relation]) -> Relation:
         is_stored=False,
         is_text=any(part.is_text for part in relations),
         missing=next((part.missing for part in relations if part.missing), None),
-        is_tidy=lambda: all(part.is_tidy and part.is_tidy() for part in relations),
+        is_tidy=all(part.is_tidy for part in relations),
         table=None,
         gaps={
             name: owner

@@ -1,23 +1,54 @@
 """Applies `--query` and `--where` to files, whose numbers and dates may still be text."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, combinations, islice
 
 from ruleduck.errors import InputError, quoted
+from ruleduck.session import Session
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.relation import Relation
 from ruleduck.templates import identifier
 
 MOST_ATTEMPTS = 32
+# With one of these, SQL may read columns that it does not name.
+ANY_COLUMN = re.compile(r"(?i)[*#]|\b(columns|data)\b")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Pending(Relation):
+    """Text whose `--where` waits until it is known which columns are needed."""
+
+    unfiltered: Relation
+    settings: SourceSettings
+
+    def columns(self) -> dict[str, str]:
+        return self.unfiltered.columns()
+
+    def stored(
+        self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
+    ) -> Relation:
+        rows, condition = self.unfiltered, str(self.settings.where)
+        if names:
+            mentioned = [name for name in rows.columns() if _mentions(condition, name)]
+            needed = list(dict.fromkeys([*names, *mentioned]))
+            rows = rows.stored(workspace, needed, set(codes).difference(mentioned))
+        return _apply(rows, self.settings).stored(workspace, names, codes)
 
 
 def apply(relation: Relation, settings: SourceSettings) -> Relation:
     """The SQL sees the files as `data`, with types for the columns that it mentions."""
     if settings.query is None and settings.where is None:
         return relation
+    if settings.query or not relation.is_text or ANY_COLUMN.search(str(settings.where)):
+        return _apply(relation, settings)
+    unread = {**vars(relation), "sql": "", "is_stored": False, "may_peek": False}
+    return _Pending(**unread, unfiltered=relation, settings=settings)
+
+
+def _apply(relation: Relation, settings: SourceSettings) -> Relation:
     casts: dict[str, values.Cast] = {}
     if relation.is_text:
         relation = relation.stored(relation.session)

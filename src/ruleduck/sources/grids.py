@@ -15,7 +15,7 @@ from ruleduck.session import Session
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import distinct_names
 from ruleduck.sources.layout import Layout, Row, cleaned, reach
-from ruleduck.sources.relation import Relation, literal
+from ruleduck.sources.relation import Relation, literal, refuse_too_wide
 from ruleduck.templates import render
 
 MISSING = ("NULL", "\\N", "#N/A", "NaN")
@@ -43,7 +43,9 @@ class Reader:
     def relation(self, owner: str, step: str, path: Path, **variables: Any) -> Relation:
         sql = render(step, path=path_literal(path), **variables)
         missing = missing_words(self.settings)
-        return Relation(self.workspace, owner, f"({sql})", is_text=True, missing=missing)
+        return Relation(
+            self.workspace, owner, f"({sql})", is_text=True, missing=missing, may_peek=True
+        )
 
 
 def missing_words(settings: SourceSettings) -> tuple[str, ...]:
@@ -69,7 +71,11 @@ def data_rows(
                 skipped["blank"] += 1
         return
 
+    refuse_too_wide(len(header), owner)
     next(rows)
+    if layout.has_units:
+        next(row for _, row in rows if reach(row))
+        skipped["units"] += 1
     width, least = len(header), 0 if layout.is_ragged else reach(header)
     total: tuple[int, Row] | None = None
 
@@ -115,6 +121,7 @@ def of_rows(
         for row in data:
             width = max(width, reach(row))
             writer.writerow([JOINT.join(row)])
+    refuse_too_wide(0 if layout.is_baskets else width, owner)
     relation = reader.relation(
         owner, "sources/headless", copy, width=width, is_baskets=layout.is_baskets
     )
@@ -125,6 +132,7 @@ def of_file(
     path: Path, separator: str, skip: int, header: Row, owner: str, reader: Reader
 ) -> Relation:
     """A UTF-8 file in which each row, after those to skip, has a cell for each heading."""
+    refuse_too_wide(len(header), owner)
     names = distinct_names(" ".join(heading.split()) for heading in header)
     relation = reader.relation(
         owner, "sources/delimited", path, separator=literal(separator), skip=skip, names=list(names)

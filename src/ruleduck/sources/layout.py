@@ -20,6 +20,11 @@ MOST_LONE_TITLES = 3
 # Of equally good ones the first wins, as text is far more likely to hold a comma than a tab.
 SEPARATORS = "\t;|,"
 NUMBER = re.compile(r"[-+]?[\d.,]*\d")
+AMOUNT = re.compile(r"\W*\d[\d\W]*")
+UNIT = re.compile(
+    r"(?i)[-–#%$€£¥]|\(\D{1,12}\)|\[\D{1,12}\]|eur|usd|gbp|chf|pcs\.?|pieces|units?|no\.|[kmc]?[glm]"
+    r"|lbs?|oz|y+\W?m+\W?d+|[dm]+\W[dm]+\Wy+"
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,8 @@ class Layout:
     """Whether a row may end early."""
     is_baskets: bool = False
     """Whether each row is a list of items."""
+    has_units: bool = False
+    """Whether the row below the header says what each column is measured in."""
 
 
 def cleaned(cell: str) -> str:
@@ -96,7 +103,7 @@ def find_layout(sample: Sequence[Row], settings: SourceSettings, owner: str) -> 
         if is_baskets or (len(header) == 1 and max(map(len, rows)) > 1 and at == 0):
             return Layout(places[at] + 1, is_baskets=True)
         is_ragged = settings.shape == "columns" or _counts_items(header)
-        return Layout(places[at], header, is_ragged)
+        return Layout(places[at], header, is_ragged, has_units=_has_units(rows[at + 1 :]))
 
     n_titles = _count_titles(rows, places)
     rows, skip = rows[n_titles:], places[n_titles] if n_titles else skip
@@ -104,6 +111,16 @@ def find_layout(sample: Sequence[Row], settings: SourceSettings, owner: str) -> 
     if not is_table and not is_baskets:
         _refuse_doubtful_baskets(rows, owner)
     return Layout(skip, is_baskets=not is_table)
+
+
+def _has_units(body: Sequence[Row]) -> bool:
+    """Whether the first row has nothing but units, one of them above a column of numbers."""
+    if len(body) < 2 or not all(map(UNIT.fullmatch, filter(None, body[0]))):
+        return False
+    # In a matrix, a dash is how some people write zero.
+    places = [place for place, cell in enumerate(body[0]) if cell.strip("-–")]
+    below = ({cell for row in body[1:] for cell in row[at : at + 1]} - {""} for at in places)
+    return any(cells and all(map(AMOUNT.fullmatch, cells)) for cells in below)
 
 
 def _named_header(rows: Sequence[Row], settings: SourceSettings) -> int | None:

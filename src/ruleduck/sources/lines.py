@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import pyarrow as pa
 
@@ -16,8 +16,15 @@ from ruleduck.sources.keys import key_names
 from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import SCRATCH_PREFIX, Relation, drop_scratch
 
-if TYPE_CHECKING:
-    from ruleduck.sources.spark import SparkSource
+
+class Elsewhere(Protocol):
+    """Reads the source in the workspace's stead, and keeps the lines on its cluster."""
+
+    def products(self, settings: Settings) -> pa.Table | None: ...
+
+    def to_lines(
+        self, settings: Settings, workspace: Session, journal: Journal
+    ) -> tuple[Relation, Settings]: ...
 
 
 @dataclass(frozen=True)
@@ -70,12 +77,11 @@ def open_lines(
     workspace: Session,
     journal: Journal,
     also: Iterable[str] = (),
-    on_spark: "SparkSource | None" = None,
+    on_spark: Elsewhere | None = None,
 ) -> Iterator[Lines]:
     """Hold the source for as long as its lines are needed, and no longer.
 
     `also` are roles whose columns come along, as they are, if they have a usual name.
-    `on_spark` reads the source in the workspace's stead, and the lines stay on its cluster.
     """
     brought = on_spark.products(settings) if on_spark else None
     products, settings = hierarchy.read_products(source, settings, workspace, journal, brought)

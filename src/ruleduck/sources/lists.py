@@ -16,13 +16,15 @@ from ruleduck.templates import identifier, render
 HEADLESS_COLUMN = "items"
 SEPARATORS = ",;|\n"
 # The ways to split a cell, apart from at a character.
-LIST, BRACKETS = "list", "brackets"
+LIST, JSON, BRACKETS = "list", "json", "brackets"
 RECORDS_TYPE = re.compile(r"STRUCT\(.*\)\[\]")
 SAMPLED_CELLS = 1000
 # Fewer cells with a separator than this are names that happen to hold one.
 LEAST_SHARE_SPLIT = 0.05
 NEARLY_UNIQUE = 0.9
 BRACKETED = re.compile(r"(?s)\[.*\]|\{.*\}|(frozenset)?\(\{?['\"].*\)")
+# No item is named like this, so one such cell shows that the column holds lists.
+PRINTED_LIST = re.compile(r"""(?s)\[\s*(['"].*['"]|\d+(\s+\d+)+)\s*\]""")
 
 
 def flattened(
@@ -48,7 +50,9 @@ def find_split(rows: Relation, settings: BasketSettings) -> str | None:
     item, types = str(settings.item), rows.columns()
     if settings.shape == "lines":
         return None
-    if types[item].endswith("]") and not re.match(r"STRUCT|MAP|.*\]\[", types[item]):
+    if types[item] in ("JSON", "JSON[]"):
+        split = JSON
+    elif types[item].endswith("]") and not re.match(r"STRUCT|MAP|.*\]\[", types[item]):
         split = LIST
     elif settings.item_separator:
         split = settings.item_separator
@@ -74,7 +78,8 @@ def _apparent_split(rows: Relation, settings: BasketSettings, types: dict[str, s
     cells: list[str] = sample[0].to_pylist()
     is_certain = settings.shape is not None or set(types) - {SOURCE_FILE} == {settings.item}
     shares = {mark: sum(mark in cell for cell in cells) / (len(cells) or 1) for mark in SEPARATORS}
-    if (is_certain or shares[","]) and all(map(BRACKETED.fullmatch, cells)):
+    is_bracketed = (is_certain or shares[","]) and all(map(BRACKETED.fullmatch, cells))
+    if is_bracketed or any(map(PRINTED_LIST.fullmatch, cells)):
         return BRACKETS
 
     most = max(shares.values())
@@ -118,7 +123,7 @@ def to_lines(rows: Relation, settings: BasketSettings, split: str, journal: Jour
     if rows.is_headless and item == HEADLESS_COLUMN:
         journal.notice(f"Reading {rows.name} as a basket a line, with no header (--shape baskets).")
     elif not settings.item_separator:
-        how = "lists" if split in (LIST, BRACKETS) else f"lists split at {quoted(split)}"
+        how = "lists" if len(split) > 1 else f"lists split at {quoted(split)}"
         each = "" if settings.basket else ", and each row as a basket"
         journal.notice(f"Reading column {quoted(item)} as {how}{each} (--shape lists).")
     element = rows.columns()[item].rpartition("[")[0] if split == LIST else "VARCHAR"
@@ -130,5 +135,5 @@ def to_lines(rows: Relation, settings: BasketSettings, split: str, journal: Jour
         is_text=split != LIST,
     )
     with blaming(f"cannot read column {quoted(item)} as lists"):
-        values = {} if split in (LIST, BRACKETS) else {"separator": split}
+        values = {} if len(split) > 1 else {"separator": split}
         return replace(rows, sql=keep(rows.session, sql, values))

@@ -49,7 +49,7 @@ def _open(
         else:
             if settings.table is not None:
                 raise InputError("--table needs a database; Python data is one table already")
-            relation = python_data.register(source, workspace, settings.named_columns())
+            relation = python_data.register(source, workspace, settings)
             if settings.query is not None:
                 relation = Relation(workspace, "the query", "").queried(settings.query)
             yield relation.where(settings.where)

@@ -1,6 +1,8 @@
 """Data frames, Arrow data and plain lists of baskets."""
 
-from collections.abc import Collection, Iterable, Mapping
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -10,8 +12,10 @@ import pyarrow as pa
 from ruleduck.arrays import arrow_table
 from ruleduck.errors import InputError
 from ruleduck.session import Session, blaming
-from ruleduck.sources.columns import distinct_names, usual
-from ruleduck.sources.relation import Relation
+from ruleduck.settings.source import SourceSettings
+from ruleduck.sources import frames, matrices
+from ruleduck.sources.columns import distinct_names
+from ruleduck.sources.relation import Relation, refuse_too_wide
 
 EXPECTED = (
     "a source is a path, a DuckDB connection or relation, a data frame, an Arrow table, "
@@ -19,75 +23,91 @@ EXPECTED = (
 )
 
 
-def register(data: Any, workspace: Session, named: Collection[str]) -> Relation:
+def register(data: Any, workspace: Session, settings: SourceSettings) -> Relation:
     """Make Python data visible in the workspace, under the name `data`."""
     headings: dict[str, str] = {}
     with blaming("cannot read the data"):
+        if isinstance(data, list | tuple) and data and isinstance(data[0], Mapping):
+            data = _table_of(data)
         if hasattr(data, "to_arrow_reader"):  # A relation belongs to another connection.
             data = data.to_arrow_reader()
         elif hasattr(data, "reset_index") and hasattr(data, "columns"):
             # Typed by a sample, a late "007" or 1.5 among integers would become one of them.
             workspace.run(f"SET pandas_analyze_sample = {len(data) + 1}")
-            data = _plain_frame(data, named)
+            data = frames.with_keys_of_index(data, settings.named_columns())
             headings = distinct_names(map(str, data.columns))
-            data = data.set_axis(list(headings), axis="columns")
+            data = data.copy(deep=False)
+            data.columns = list(headings)
+            if matrix := matrices.as_matrix(data, headings, settings, workspace):
+                return matrix
+            data = frames.plain_frame(data)
         elif hasattr(data, "collect_schema"):
             headings = distinct_names(data.collect_schema().names())
             data = data.rename({heading: name for name, heading in headings.items()})
+            if hasattr(data, "to_arrow") and matrices.may_be_matrix(len(headings), settings):
+                data = data.to_arrow()
         elif isinstance(data, pa.Table):
             headings = distinct_names(data.column_names)
             data = data.rename_columns(list(headings))
         elif hasattr(data, "reset_index") or not hasattr(data, "__arrow_c_stream__"):
             data = _lines_of(data)
+        if isinstance(data, pa.Table) and (
+            matrix := matrices.as_matrix(data, headings, settings, workspace)
+        ):
+            return matrix
         workspace.connection.register("data", data)
-    return Relation(workspace, "the data", "data", headings=headings)
+    is_frame = hasattr(data, "shape")
+    return Relation(workspace, "the data", "data", headings=headings, may_peek=is_frame)
 
 
-def _plain_frame(frame: Any, named: Collection[str]) -> Any:
-    """A pandas frame with no sparse columns, and with an index that is a key among its columns."""
-    levels = [name for name in frame.index.names if isinstance(name, str) and name not in frame]
-    if keys := [name for name in levels if name in named or usual("basket", [name])]:
-        frame = frame.reset_index(keys)
-    sparse = {
-        name: kind.subtype for name, kind in frame.dtypes.items() if hasattr(kind, "fill_value")
-    }
-    frame = frame.astype(sparse) if sparse else frame
-    types = {name: _plain_type(column) for name, column in frame.items()}
-    changed = {name: kind for name, kind in types.items() if kind}
-    return frame.astype(changed) if changed else frame
-
-
-def _plain_type(column: Any) -> str | None:
-    if str(column.dtype).startswith(("period", "interval")):  # DuckDB cannot read these.
-        return "string"
-    if column.dtype == float and column.hasnans:  # A blank turns a column of codes into floats.
-        filled = column.dropna()
-        return "Int64" if ((filled % 1 == 0) & (filled.abs() < 2**53)).all() else None
-    return None
+def _table_of(records: Sequence[Any]) -> pa.Table:
+    """A row for each dictionary, and a column for each key that any of them has."""
+    for place, record in enumerate(records):
+        if not isinstance(record, Mapping):
+            raise InputError(f"row {place} is {record!r:.40}, not a dictionary like the first")
+    names = list(dict.fromkeys(chain.from_iterable(records)))
+    refuse_too_wide(len(names), "the data")
+    columns = []
+    for name in names:
+        cells = [record.get(name) for record in records]
+        try:
+            columns.append(pa.array(cells, from_pandas=True))
+        except (pa.ArrowException, OverflowError):  # They are of several types.
+            columns.append(_texts(cells))
+    return pa.table(columns, list(map(str, names)))
 
 
 def _lines_of(baskets: object) -> pa.Table:
     """A line for each item, keyed by the basket's index."""
     if not _is_collection(baskets):
         raise InputError(f"cannot mine a value of type {type(baskets).__name__}; {EXPECTED}")
-    if isinstance(baskets, np.ndarray) and baskets.size and np.isin(baskets, (0, 1)).all():
+    if isinstance(baskets, np.ndarray) and baskets.size and ((baskets == 0) | (baskets == 1)).all():
         raise InputError("a matrix of flags does not name its items; put it in a data frame")
     assert isinstance(baskets, Iterable)
-    contents: list[list[Any]] = []
+    items: list[Any] = []
+    ends: list[int] = [0]
     for basket in baskets:
-        if type(basket) is not list:
-            if not _is_collection(basket):
-                raise InputError(
-                    f"basket {len(contents)} is {basket!r:.40}, not a list of items; {EXPECTED}"
-                )
-            basket = list(basket)
-        contents.append(basket or [None])  # An empty basket still counts.
-    items = [
-        item if type(item) is str else _as_text(item) for item in chain.from_iterable(contents)
-    ]
-    keys = np.repeat(np.arange(len(contents)), np.fromiter(map(len, contents), int))
+        if type(basket) not in (list, tuple, set) and not _is_collection(basket):
+            raise InputError(
+                f"basket {len(ends) - 1} is {basket!r:.40}, not a list of items; {EXPECTED}"
+            )
+        items.extend(basket)
+        if len(items) == ends[-1]:  # An empty basket still counts.
+            items.append(None)
+        ends.append(len(items))
+    keys = np.repeat(np.arange(len(ends) - 1), np.diff(ends))
+    return arrow_table(basket=keys, item=_texts(items))
+
+
+def _texts(values: list[Any]) -> pa.Array:
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {int}:
+        with suppress(OverflowError):
+            return pa.array(values, pa.int64()).cast(pa.large_string())
+    if kinds - {str}:
+        values = [each if type(each) is str else _as_text(each) for each in values]
     try:
-        return arrow_table(basket=keys, item=pa.array(items, pa.large_string()))
+        return pa.array(values, pa.large_string())
     except UnicodeError as error:
         raise InputError(f"an item is not valid Unicode text: {error}") from error
 
@@ -100,5 +120,9 @@ def _as_text(item: object) -> str | None:
     """An item as DuckDB would spell it. None, NaN and pandas' NA are missing values."""
     if isinstance(item, bool | np.bool_):
         return str(item).lower()
+    if isinstance(item, list | set | dict | np.ndarray):
+        raise InputError(f"an item must be one value, and {reprlib.repr(item)} is not")
+    if isinstance(item, float | np.floating) and item.is_integer() and abs(int(item)) < 2**53:
+        return str(int(item))  # A blank among codes has made floats of them.
     text = str(item)
     return None if not isinstance(item, str) and text in {"None", "nan", "<NA>", "NaT"} else text

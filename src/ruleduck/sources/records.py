@@ -4,15 +4,17 @@ import json
 import mmap
 import re
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
-from ruleduck.errors import InputError, quoted
+from ruleduck.errors import InputError, LimitError, quoted
 from ruleduck.sources import grids
-from ruleduck.sources.relation import Relation, literal
+from ruleduck.sources.relation import Relation, literal, refuse_too_wide
 from ruleduck.sources.text import Text
 from ruleduck.templates import identifier
 
+SAMPLED_CHARACTERS = 4096
+# DuckDB's own limit.
+MOST_DEPTH = 128
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 START = re.compile(r'\s*(\{\s*"|\[\s*[\[{"])')
 # A list of baskets, each of which is or has a list.
@@ -25,19 +27,20 @@ LONG_INTEGER = re.compile(rb"[\[:,]\s*-?\d{16,}\s*[,\]}]")
 
 
 def is_json(text: Text, suffix: str) -> bool:
-    start = "".join(islice(text.lines(), 20))
+    with text.open() as file:
+        start = file.read(SAMPLED_CHARACTERS)
     return bool(start.strip()) and (
         suffix in SUFFIXES or (suffix != ".csv" and bool(START.match(start)))
     )
 
 
 def read(text: Text, reader: grids.Reader) -> Relation:
-    copy, workspace = reader.new_path(), reader.workspace
-    with copy.open("w", encoding="utf-8") as file:
-        file.writelines(text.lines())
+    copy, workspace = text.copied(reader.new_path()).path, reader.workspace
     try:
         records = replace(_records(copy, text.name, reader), missing=None).stored(workspace)
-    except InputError:
+    except InputError as error:
+        if "maximum recursion depth" in str(error):
+            raise LimitError(f"{text.name} nests more than {MOST_DEPTH} levels deep") from None
         _check(text)
         raise
     types = records.columns()
@@ -71,10 +74,12 @@ def _records(path: Path, owner: str, reader: grids.Reader) -> Relation:
     types = found.columns()
     if list(types) == ["json"]:  # The values are not objects.
         return found
+    refuse_too_wide(len(types), owner)
+    lowercase = set(map(str.lower, types))
     for name in types:
         # DuckDB numbers a key that it has met in another case.
         stem = re.sub(r"_C?1$", "", name)
-        if stem not in types and stem.lower() in map(str.lower, types):
+        if stem not in types and stem.lower() in lowercase:
             raise InputError(f"{owner} spells the key {quoted(stem)} in more than one case")
     if "DOUBLE" in str(types.values()) and _has_long_integer(path):
         types = {name: FLOAT_TYPE.sub("VARCHAR", type) for name, type in types.items()}
@@ -91,11 +96,13 @@ def _has_long_integer(path: Path) -> bool:
 
 def _check(text: Text) -> None:
     """DuckDB names the record that is malformed, but people look for the line."""
-    whole, decoder, at = "".join(text.lines()), json.JSONDecoder(), 0
+    whole, decoder, at = text.path.read_text(text.encoding), json.JSONDecoder(), 0
     next_value = re.compile(r"\S")
     try:
         while start := next_value.search(whole, at):
             at = decoder.raw_decode(whole, start.start())[1]
+    except RecursionError:
+        return
     except json.JSONDecodeError as error:
         before = whole[: error.pos].rstrip().count("\n") + 1
         where = f"line {error.lineno}"

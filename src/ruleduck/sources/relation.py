@@ -1,18 +1,19 @@
 """Rows that DuckDB can select from, wherever they came from."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from datetime import date
 from itertools import count
 from types import SimpleNamespace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import duckdb
 import pyarrow as pa
 
 from ruleduck.engines.spellings import ON_DUCKDB
-from ruleduck.errors import InputError, StepError
+from ruleduck.errors import InputError, LimitError, StepError
 from ruleduck.session import Session, blaming
 from ruleduck.templates import identifier, render
 from ruleduck.workspace import SCRATCH
@@ -24,9 +25,20 @@ NUMBER_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|FLOAT|DOU
 NESTED_TYPE = re.compile(r".*\]|(STRUCT|MAP|UNION)\(.*")
 WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
 SAMPLED_ROWS = 2000
+MOST_COLUMNS = 20_000
+MANY_COLUMNS = 100
 SCRATCH_PREFIX = "ruleduck_source_"
 
 _table_numbers = count(1)
+
+
+class Matrix(NamedTuple):
+    """The flags and numbers of a wide frame, which are kept out of its SQL."""
+
+    types: Mapping[str, str]
+    """Of all the frame's columns."""
+    marks: str
+    """A scratch table with a row for each cell that is not zero, as from `sources/marks`."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +56,8 @@ class Relation:
     """Whether its numbers and dates are still text, as someone wrote them."""
     missing: Sequence[str] | None = None
     """The words for a missing value, until `stored` has cleaned the text."""
-    is_tidy: Callable[[], bool] | None = None
-    """Tells whether every cell is sure to need no trimming or normalising."""
+    is_tidy: bool = False
+    """Whether it is sure that no cell needs trimming or normalising, or is one of `missing`."""
     is_headless: bool = False
     """Whether the names of its columns were made up."""
     headings: Mapping[str, str] = field(default_factory=dict)
@@ -54,6 +66,9 @@ class Relation:
     """The columns that only some of its files have, each with a file that lacks it."""
     checks: Sequence[Callable[[], object]] = ()
     """Slow passes that say where a file is malformed, once DuckDB has failed on it."""
+    matrix: Matrix | None = None
+    may_peek: bool = False
+    """Whether a look at its first rows is cheap, and does not use them up."""
 
     # The rows may be on a cluster, where only these reach them. `session` is on this machine.
 
@@ -81,16 +96,32 @@ class Relation:
         """The user's own SQL, once it is known to be one statement that only reads."""
         with blaming(f"cannot read {option}"):
             statements = self.session.connection.extract_statements(query)
-            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+            kinds = [statement.type.name for statement in statements]
+            # DuckDB makes several statements of a PIVOT. In brackets, nothing else is allowed.
+            if kinds not in (["SELECT"], ["MULTI"]):
                 raise InputError(f"{option} must make one SELECT statement, and nothing else")
-        relation = replace(self, sql=f"(\n{before_semicolon(query)}\n)", is_stored=False)
-        replace(relation, name=option).columns()
+        relation = replace(
+            self, sql=f"(\n{before_semicolon(query)}\n)", is_stored=False, may_peek=False
+        )
+        try:
+            replace(relation, name=option).columns()
+        except InputError as error:
+            unknown = re.search(r'Referenced column (".+?") not found', str(error))
+            if unknown and re.search(rf"(?i)([=(,]|like)\s*{re.escape(unknown[1])}", query):
+                raise InputError(
+                    f"{error}; if {unknown[1]} is a value, put it in single quotes"
+                ) from error
+            raise
         return relation
 
     def where(self, condition: str | None) -> "Relation":
         if condition is None:
             return self
         return self.queried(f"SELECT * FROM {self.sql} WHERE (\n{condition}\n)", "--where")
+
+    def since(self, first: date, time: str, basket: str) -> "Relation":
+        """With at least the baskets that have a line on or after a day, or one with no time."""
+        return self
 
     def select(self, columns: Mapping[str, str]) -> "Relation":
         """Expressions, by the name that each is given."""
@@ -101,9 +132,9 @@ class Relation:
         """With NULL in place of these words, for a source that has types and NULLs of its own."""
         if not missing:
             return self
-        words = ", ".join(map(literal, missing))
-        columns = {name: identifier(name) for name in self.columns()}
-        for name, type_name in self.columns().items():
+        words, types = ", ".join(map(literal, missing)), self.columns()
+        columns = {name: identifier(name) for name in types}
+        for name, type_name in types.items():
             if type_name == "VARCHAR":
                 columns[name] = f"if({columns[name]} IN ({words}), NULL, {columns[name]})"
         return self.select(columns)
@@ -127,6 +158,7 @@ class Relation:
         if self.is_stored and self.session is workspace:
             return self
         types, compared = self.columns(), codes if self.missing is None else ()
+        refuse_too_wide(len(names or types), self.name)
         chosen = self.select(
             {
                 name: comparable(name, types[name]) if name in compared else identifier(name)
@@ -135,7 +167,7 @@ class Relation:
         )
         workspace.run(f"SET preserve_insertion_order = {not names}")
         try:
-            with blaming(f"cannot read {self.name}"):
+            with blaming(f"cannot read {self.name}"), planning(workspace, len(names or types)):
                 table = chosen._copy(workspace) if self.missing is None else chosen._clean(codes)
         except InputError:
             for check in self.checks:
@@ -143,19 +175,26 @@ class Relation:
             raise
         workspace.run("SET preserve_insertion_order = false")
         return replace(
-            self, session=workspace, sql=table, is_stored=True, missing=None, is_tidy=None
+            self, session=workspace, sql=table, is_stored=True, missing=None, is_tidy=False
         )
 
     def _clean(self, codes: Collection[str]) -> str:
         """Codes that are all plain digits are kept as integers, which are much faster to group."""
         types, missing = self.columns(), list(map(literal, self.missing or ()))
 
+        def is_clean(name: str) -> bool:
+            if types[name] not in ("JSON", "JSON[]"):
+                return self.is_tidy
+            # As text, a list among lone values could no longer be told from them.
+            is_list = types[name] == "JSON[]"
+            sql = render("sources/nesting", rows=self.sql, column=name, is_list=is_list)
+            return bool(self.session.value(sql))
+
+        clean = set(filter(is_clean, types))
+
         def cleaned(wholes: Mapping[str, str]) -> str:
-            columns = [(name, type, wholes.get(name)) for name, type in types.items()]
-            is_tidy = len(wholes) < len(types) and self.is_tidy is not None and self.is_tidy()
-            return render(
-                "sources/clean", rows=self.sql, columns=columns, missing=missing, is_tidy=is_tidy
-            )
+            columns = [(n, type, wholes.get(n), n in clean) for n, type in types.items()]
+            return render("sources/clean", rows=self.sql, columns=columns, missing=missing)
 
         texts = [name for name, type in types.items() if name in codes and type == "VARCHAR"]
         if texts and not any(word.lstrip("-").isdigit() for word in self.missing or ()):
@@ -174,6 +213,25 @@ class Relation:
             return keep(workspace, select)
         with origin.interruptibly(lambda: origin.connection.sql(select).to_arrow_reader()) as rows:
             return keep(workspace, "FROM incoming", tables={"incoming": rows}, also=origin)
+
+
+def refuse_too_wide(n_columns: int, owner: str) -> None:
+    if n_columns > MOST_COLUMNS:
+        raise LimitError(
+            f"{owner} has {n_columns:,} columns, and at most {MOST_COLUMNS:,} can be read; "
+            "give it a row for each basket and item"
+        )
+
+
+@contextmanager
+def planning(workspace: Session, n_columns: int) -> Iterator[None]:
+    """DuckDB 2.0 looks for common subexpressions in a time that grows as the columns squared."""
+    if n_columns < MANY_COLUMNS:
+        yield
+        return
+    workspace.run("SET disabled_optimizers = 'common_subexpressions'")
+    yield
+    workspace.run("RESET disabled_optimizers")
 
 
 def _whole_type(cells: Sequence[str | None]) -> str | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -113,11 +113,30 @@ class Remote(Relation):
     def columns(self) -> dict[str, str]:
         return dict.fromkeys(self.headings, "VARCHAR")
 
+    def since(self, first: date, time: str, basket: str) -> Relation:
+        if self.table is None:  # A query runs just once.
+            return self
+        moment, key = self._column(time), self._column(basket)
+        timed = self.rows.with_only_columns(moment).where(moment.is_not(None))
+        with self.address.blamed():
+            if not isinstance(self.connection.scalar(timed.limit(1)), date):
+                return self  # Text and numbers may not sort as the times that they stand for.
+            if not self.connection.scalar(timed.where(moment >= first).limit(1)):
+                return self  # The run will say what days there are.
+        # A day more for each time zone: the server's, and the window's.
+        is_recent = (moment >= first - timedelta(2)) | moment.is_(None)
+        keys = self.rows.with_only_columns(key).where(is_recent).correlate(None)
+        parts = self.rows.where(key.in_(keys)), self.rows.where(key.is_(None), is_recent)
+        recent = sa.union_all(*parts).subquery("recent")
+        return replace(self, rows=sa.select(sa.text("*")).select_from(recent))
+
+    def _column(self, name: str) -> sa.ColumnClause[Any]:
+        return sa.column(sa.quoted_name(self.headings[name], True))
+
     def stored(
         self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
     ) -> Relation:
-        wanted: list[Any] = [sa.column(sa.quoted_name(self.headings[name], True)) for name in names]
-        statement = self.rows.with_only_columns(*wanted) if names else self.rows
+        statement = self.rows.with_only_columns(*map(self._column, names)) if names else self.rows
         statement = statement.execution_options(yield_per=BATCH_ROWS)
         kinds: dict[str, set[type]] = {name: set() for name in names or self.headings}
         nothing = ", ".join(f"NULL::VARCHAR AS {identifier(name)}" for name in kinds)

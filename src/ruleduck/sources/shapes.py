@@ -10,7 +10,7 @@ from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.session import Session
 from ruleduck.settings.baskets import LINE_ROLES, WIDE_SHAPES, BasketSettings
-from ruleduck.sources import lists, values, wide
+from ruleduck.sources import hints, lists, values, wide
 from ruleduck.sources.columns import SOURCE_FILE, bare, find_column, find_columns, usual
 from ruleduck.sources.keys import ROW, S, key_columns
 from ruleduck.sources.relation import NESTED_TYPE, Relation, comparable
@@ -31,11 +31,17 @@ def to_lines(
     if settings.shape == "baskets":  # Reading has made a list of each line.
         settings = replace(settings, shape="lists")
     relation, types = lists.flattened(relation, settings, workspace)
+    if relation.matrix:
+        types = dict(relation.matrix.types)
     given, settings = find_roles(settings, relation, types)
     spare = {role: name for role in also for name in usual(role, types)[:1]}
 
     if settings.item and settings.basket:
         announce(given, settings, relation, journal)
+        if settings.shape in (None, "lines") and not NESTED_TYPE.fullmatch(types[settings.item]):
+            hints.point_to_unused(relation, types, given, settings, journal)
+        if settings.time and settings.window_start:
+            relation = relation.since(settings.window_start, settings.time, [*settings.basket][-1])
         given = settings
         several = [SOURCE_FILE] * (SOURCE_FILE in types)
         names = list(dict.fromkeys([*settings.named_columns(), *spare.values(), *several]))
@@ -97,7 +103,7 @@ def _with_usual_columns(settings: S, relation: Relation, types: Mapping[str, str
     """Fill in what the names and types of the columns leave no doubt about."""
     taken = {*settings.named_columns(), *settings.ignore_column, SOURCE_FILE, ROW}
     free = [name for name in types if name not in taken and relation.headings.get(name) != ""]
-    if settings.shape in WIDE_SHAPES or settings.item_columns:
+    if settings.shape in WIDE_SHAPES or settings.item_columns or relation.matrix:
         return settings
     keys = [name for name in usual("basket", free) if not NO_KEY_TYPE.fullmatch(types[name])]
     if not settings.basket and len(keys) == 1 and len(free) + bool(settings.item) > 1:

@@ -3,34 +3,39 @@
 import codecs
 import csv
 import re
+import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TextIO
 
 import chardet
 
-from ruleduck.errors import InputError
+from ruleduck.errors import InputError, LimitError
 from ruleduck.sources import grids
 from ruleduck.sources.layout import Row
 
 ENCODING_BYTES = 1_000_000
+# DuckDB's own limit, in bytes.
+MOST_LINE = 2_000_000
+
+csv.field_size_limit(max(csv.field_size_limit(), MOST_LINE))
 
 
 @dataclass(frozen=True)
 class Text:
     path: Path
-    encoding: str
     name: str
+    encoding: str = "utf-8-sig"
 
-    @property
-    def is_utf8(self) -> bool:
-        return self.encoding == "utf-8-sig"
-
-    def lines(self) -> Iterator[str]:
+    @contextmanager
+    def open(self) -> Iterator[TextIO]:
         """Whatever a line ended in, it now ends in a line feed."""
         try:
             with self.path.open(encoding=self.encoding) as file:
-                yield from file
+                yield file
         except UnicodeError:
             with self.path.open(encoding=self.encoding, errors="replace") as file:
                 line = next((at for at, text in enumerate(file, 1) if "\ufffd" in text), 1)
@@ -38,6 +43,22 @@ class Text:
                 f"line {line} of {self.name} is not {self.encoding.removesuffix('-sig')} text; "
                 "give its --encoding, such as cp1252"
             ) from None
+
+    def copied(self, path: Path) -> "Text":
+        """In plain UTF-8."""
+        with self.open() as file, path.open("w", encoding="utf-8", newline="") as copy:
+            shutil.copyfileobj(file, copy)
+        return Text(path, self.name)
+
+    def lines(self) -> Iterator[str]:
+        with self.open() as file:
+            for number, line in enumerate(iter(partial(file.readline, MOST_LINE), ""), 1):
+                if len(line) == MOST_LINE:
+                    raise LimitError(
+                        f"line {number} of {self.name} is longer than {MOST_LINE // 10**6} MB; "
+                        "if the file is JSON, give it a name that ends in .json"
+                    )
+                yield line
 
     def rows(self, separator: str) -> Iterator[tuple[int, Row]]:
         """Each row, with the line that it starts on."""
@@ -59,6 +80,7 @@ class Text:
 
 
 def open_text(path: Path, owner: str, reader: grids.Reader) -> Text:
+    """The file, or a copy of it in UTF-8."""
     name = reader.settings.encoding
     if name is None:
         with path.open("rb") as file:
@@ -75,7 +97,7 @@ def open_text(path: Path, owner: str, reader: grids.Reader) -> Text:
             )
     name = codecs.lookup(name).name
     if name in ("ascii", "utf-8", "utf-8-sig"):
-        return Text(path, "utf-8-sig", owner)
+        return Text(path, owner)
     if reader.settings.encoding is None:
         reader.encodings.add(name)
-    return Text(path, name, owner)
+    return Text(path, owner, name).copied(reader.new_path())

@@ -129,6 +129,8 @@ class _Fit:
     """A value that it cannot read."""
     disputed: str | None
     """A value that the first reading of the same type reads otherwise."""
+    is_plain: bool
+    """Whether DuckDB's own cast, which is much faster, reads every value in the same way."""
     has_time: bool
 
 
@@ -151,7 +153,10 @@ def _cast(
             )
     if type_name == "TIMESTAMP" and not best.has_time:
         type_name = "DATE"
-    sql = render("sources/cast", column=name, reading=best.reading, is_amount=is_amount)
+    if best.is_plain:
+        sql = f"TRY_CAST(CAST({identifier(name)} AS VARCHAR) AS {TYPES[best.reading]})"
+    else:
+        sql = render("sources/cast", column=name, reading=best.reading, is_amount=is_amount)
     return Cast(type_name, f"CAST({sql} AS {type_name})")
 
 
@@ -168,6 +173,7 @@ def _fits(
         rows=relation.sql,
         column=name,
         readings=list(readings),
+        types=types,
         rivals=list(map(types.index, types)),
         is_amount=is_amount,
         most=limit,

@@ -13,6 +13,7 @@ from ruleduck.session import reason
 from ruleduck.sources import grids
 from ruleduck.sources.columns import bare
 from ruleduck.sources.layout import MOST_TITLE_ROWS, SAMPLED_ROWS, Row, find_layout
+from ruleduck.sources.packing import check_workbook
 from ruleduck.sources.relation import Relation
 
 BATCH_ROWS = 10_000
@@ -20,6 +21,7 @@ BATCH_ROWS = 10_000
 
 def read(path: Path, owner: str, reader: grids.Reader) -> Relation:
     settings = reader.settings
+    check_workbook(path, owner)
     try:
         book = fastexcel.read_excel(path.read_bytes())
         names = [name for name in book.sheet_names if bare(name) == bare(settings.table or name)]
