@@ -18,6 +18,7 @@ SYNONYMS = (
     ("n_jobs", "threads"),
     ("sep", "separator"),
     ("top limit at", "top limit"),
+    ("keep", "keep_column"),
     ("table", "into view"),
 )
 # Names that take more than another name: an option that marks the commands meant, and the advice.

@@ -11,6 +11,8 @@ from ruleduck.cli.tables import cell
 def test_no_rules_says_which_run_was_read_and_which_has_some(cli, shop):
     cli("mine", shop, "--min-count", 3)
     assert "Run 1 has 2 rules before the filters" in cli("rules", shop, "--min-lift", 9).err
+    assert "`ruleduck export` writes xlsx" in cli("rules", shop, "-o", "r.xlsx").err
+    assert 'did you mean "hammer"' in cli("rules", shop, "--containing", "hamer").err
     cli("mine", shop, "--min-count", 8)
     said = cli("rules", shop).err
     assert said.startswith("No rules to show. Run 2, of ")
@@ -25,7 +27,6 @@ def test_a_result_of_several_parts_is_written_as_json(cli, shop):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("rules shop.duckdb -o r.xlsx", "`ruleduck export STORE r.xlsx`"),
         ("rules shop.duckdb -o r.csv --format table", "is for the screen"),
         ("profile shop.duckdb -o p.csv", "written as JSON"),
         ("profile shop.duckdb -o shop.duckdb --format json", "will not be overwritten"),

@@ -13,13 +13,14 @@ from ruleduck.cli.tables import Row, note, print_table
 from ruleduck.errors import InputError, quoted
 from ruleduck.options import Options, one_of, option, path
 from ruleduck.scratch import scratch_folder
+from ruleduck.settings.formats import FLAT_FORMATS
 from ruleduck.settings.headings import OUTPUT
 
 if TYPE_CHECKING:
     from ruleduck.results.rows import Rows
 
 ROWS_ON_SCREEN = 20
-ROW_FORMATS = ("table", "csv", "json", "jsonl", "parquet")
+ROW_FORMATS = ("table", *FLAT_FORMATS)
 Columns = Callable[[Sequence[Row]], Sequence[str]]
 
 
@@ -89,11 +90,6 @@ class RowOutput(_FormattedOutput):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.file_format in ("xlsx", "pmml"):
-            raise InputError(
-                f"--output writes {', '.join(ROW_FORMATS[1:])}; "
-                f"`ruleduck export STORE {self.output}` writes a run's rules as {self.file_format}"
-            )
         if self.format == "parquet" and self.output is None and sys.stdout.isatty():
             raise InputError("Parquet is not text; give --output FILE")
 

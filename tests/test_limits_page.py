@@ -1,0 +1,65 @@
+"""The numbers in docs/limits.md are those of the code."""
+
+import re
+from pathlib import Path
+
+from ruleduck import options
+from ruleduck.apriori import closures, evidence, limits
+from ruleduck.learning import coding, columns, reading
+from ruleduck.learning import settings as learning
+from ruleduck.publishing import workbooks
+from ruleduck.recommending.options import MOST_OFFERS
+from ruleduck.report import lattices
+from ruleduck.results import explanation
+from ruleduck.settings import dates, resources
+from ruleduck.settings.mining import Settings
+from ruleduck.sources import packing, records, relation, text
+from ruleduck.tracking import recounting
+
+PAGE = Path(__file__).parent.parent / "docs" / "limits.md"
+# By how a row starts.
+IN_CODE = {
+    "basket length": [limits.LONGEST_BASKET],
+    "distinct items": [],
+    "itemsets in": [Settings.max_itemsets],
+    "rules in": [Settings.max_rules],
+    "ways to grow": [closures.STEPS_PER_ITEMSET],
+    "counts of": [evidence.MOST_HOLDINGS],
+    "dropped itemsets": [recounting.MOST_RECOUNTED],
+    "a line": [text.MOST_LINE],
+    "nesting": [records.MOST_DEPTH],
+    "columns read": [relation.MOST_COLUMNS],
+    "growth": [packing.MOST_SWELLING, packing.HARMLESS_BYTES / 10**6],
+    "a workbook": [packing.MOST_WORKBOOK_BYTES],
+    "cells": [packing.MOST_CELLS],
+    "rows of": [workbooks.MOST_ROWS],
+    "characters": [workbooks.MOST_CHARACTERS],
+    "items of": [explanation.LONGEST_WITH_ALL_SUBSETS],
+    "items in": [lattices.MOST_ITEMS, lattices.MOST_RULE_ITEMS],
+    "columns to": [reading.MOST_COLUMNS],
+    "classes": [columns.MOST_VALUES],
+    "values of": [columns.MOST_VALUES],
+    "size of": [coding.LARGEST_TARGET],
+    "`--known`": [reading.MOST_KNOWN],
+    "`--top`": [MOST_OFFERS, learning.MOST_SUBGROUPS],
+    "`--max-conditions`": [learning.MOST_CONDITIONS, learning.LONGEST_SUBGROUP],
+    "`--bins`": [learning.MOST_BINS],
+    "`--beam`": [learning.WIDEST_BEAM],
+    "`--cross-validate`": [learning.MOST_FOLDS],
+    "`--window`": [dates.MOST_DAYS],
+    "`--threads`": [resources.MOST_THREADS],
+    "`--memory-limit`": [resources.LEAST_MEMORY / 10**6],
+    "decimal places": [options.MOST_DECIMAL_PLACES],
+}
+IN_SQL = ("an amount of revenue", "one JSON record")
+
+
+def test_each_limit_has_the_value_of_its_constant():
+    rows = re.findall(r"(?m)^\| ([^|]+) \| ([^|]+) \|", PAGE.read_text())[1:]
+    on_page = {}
+    for name, value in rows:
+        if name not in IN_SQL:
+            start = next((each for each in IN_CODE if name.startswith(each)), name)
+            numbers = re.findall(r"\d+(?:e\+\d+)?", value.replace(",", ""))
+            on_page[start] = list(map(float, numbers))
+    assert on_page == IN_CODE
