@@ -16,6 +16,7 @@ OTHER_VALUES = {
     "--limit": "explain shows 5 baskets unless told",
     "--sort": "rules and itemsets have different measures",
     "--store": "load never writes to its source",
+    "--target": "learn can do without one, and subgroups cannot",
 }
 # The same idea, applied to what the command works on.
 OTHER_SUBJECTS = {
