@@ -41,7 +41,7 @@ def test_what_cannot_be_written_is_refused(cli, shop, arguments, message):
 
 
 def test_a_long_list_says_how_much_it_leaves_out():
-    assert cell("items", list("x" * 320)) == "{" + "x, " * 20 + "and 300 more}"
+    assert cell("items", list("x" * 320)) == "{" + "x, " * 12 + "and 308 more}"
 
 
 def test_a_model_and_its_predictions_are_shown_with_their_evidence(cli):
@@ -76,3 +76,11 @@ def test_changes_explain_their_marks_and_how_to_test_shifts(cli):
     assert cli("changes", "results.duckdb", "--against", "2026-03-10").out == outcome.out
     cli(*nightly, "2026-03-06", "--exclude", "c")
     assert "Not tested" not in cli("changes", "results.duckdb").out
+
+
+def test_explain_shows_revenue_and_baskets_by_name(cli):
+    sales = saved("s.csv", "invoice,sku,name,paid\n1,a,Gin,1200\n1,b,Tonic,2.5\n")
+    cli("mine", sales, "--label", "name", "--revenue", "paid", "--min-count", 1)
+    shown = " ".join(cli("explain", "results.duckdb", "{Gin} => {Tonic}").out.split())
+    assert "revenue 1,202.50" in shown
+    assert shown.endswith("invoice labels 1 {Gin, Tonic}")

@@ -14,7 +14,7 @@ import click
 Row = dict[str, Any]
 
 NARROWEST_WRAPPED_COLUMN = 20
-ITEMS_IN_A_CELL = 20
+ITEMS_IN_A_CELL = 12
 SUPPORTS = ("support", "antecedent_support", "consequent_support")
 FORMATS = {
     **dict.fromkeys(SUPPORTS, "{:.2%}"),
