@@ -34,6 +34,7 @@ AS_SAVED = {
     "bom": CLEAN.encode("utf-8-sig"),
     "cp1252": CLEAN.encode("cp1252"),
     "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
     "gzip": gzip.compress(CLEAN.encode("utf-16")),
     "decomposed": unicodedata.normalize("NFD", CLEAN),
     "no-break space": CLEAN.replace("mit ", "mit\xa0"),

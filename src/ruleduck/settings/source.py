@@ -69,7 +69,12 @@ class SourceSettings(Options):
     )
     where: str | None = option(text, "SQL", "Read only the rows that meet this condition.", ROWS)
     shape: str | None = option(
-        one_of(*SHAPES), "NAME", f"How rows hold items: {', '.join(SHAPES)}.", COLUMNS
+        one_of(*SHAPES),
+        "NAME",
+        "How rows hold items: lines (a row for each item), lists (all in one cell), baskets (a "
+        "basket a line, no header), columns (an item a cell), matrix (a column for each item) or "
+        "attributes (column=value).",
+        COLUMNS,
     )
 
     encoding: str | None = option(encoding_name, "NAME", "The encoding, such as cp1252.", FILES)

@@ -14,7 +14,7 @@ from ruleduck.errors import InputError, counted
 from ruleduck.session import Session
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import distinct_names
-from ruleduck.sources.layout import Layout, Row, cleaned, reach
+from ruleduck.sources.layout import Layout, Row, cleaned_row, reach
 from ruleduck.sources.relation import Relation, literal, refuse_too_wide
 from ruleduck.templates import render
 
@@ -100,7 +100,7 @@ def data_rows(
                 skipped["total"] += 1
             else:  # With every cell filled, it is a total only if it is the last row.
                 total = line, row
-        elif header[0] in row[0] and [cleaned(cell) for cell in row] == header:
+        elif header[0] in row[0] and cleaned_row(row) == header:
             skipped["repeated_header"] += 1
         else:
             yield row if len(row) == width else fitted(line, row)

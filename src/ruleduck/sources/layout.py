@@ -44,6 +44,10 @@ def cleaned(cell: str) -> str:
     return unicodedata.normalize("NFC", cell.replace("\ufeff", "").replace("\u200b", "")).strip()
 
 
+def cleaned_row(row: Row) -> list[str]:
+    return list(map(str.strip if "".join(row).isascii() else cleaned, row))
+
+
 def reach(row: Row) -> int:
     """The number of cells up to the last that holds something."""
     return next((place for place in range(len(row), 0, -1) if row[place - 1].strip()), 0)
@@ -60,17 +64,16 @@ def find_separator(lines: Sequence[str], suffix: str, settings: SourceSettings, 
         rows = []
         with suppress(csv.Error):
             for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
-                rows.append([cleaned(cell) for cell in row])
+                rows.append(cleaned_row(row))
         rows = [row for row in rows if any(row)]
         place = _named_header(rows, settings)
         is_named = place is not None and len(rows[place]) > 1
         is_grid = separator != "," and _is_grid(rows)  # Decimal commas make a grid of anything.
         return is_named, is_grid, sum(len(row) > 1 for row in rows)
 
-    merits = {separator: merit(separator) for separator in SEPARATORS}
-    best = max(merits, key=merits.__getitem__)
-    if any(merits[best]):
-        return best
+    merits = {mark: merit(mark) for mark in SEPARATORS if any(mark in line for line in lines)}
+    if any(map(any, merits.values())):
+        return max(merits, key=merits.__getitem__)
     spaced = next((line.strip() for line in lines if " " in line.strip()), None)
     if suffix == ".dat" or all(re.fullmatch(r"[\d\s]*", line) for line in lines):
         return " "
@@ -87,7 +90,7 @@ def find_layout(sample: Sequence[Row], settings: SourceSettings, owner: str) -> 
     places = [place for place, row in enumerate(sample) if place >= skip and reach(row)]
     if places and sample[places[0]][0].startswith("sep="):
         skip = places.pop(0) + 1
-    rows = [[cleaned(cell) for cell in sample[place]] for place in places]
+    rows = [cleaned_row(sample[place]) for place in places]
     if not rows:
         raise InputError(f"{owner} is empty")
 

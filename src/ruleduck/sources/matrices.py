@@ -92,7 +92,8 @@ def _kind_of(kind: Any) -> str | None:
 def _arrow_marks(table: pa.Table, places: Sequence[int]) -> Iterator[Marks]:
     for place in places:
         column = table.column(place)
-        yield _marks((column.cast(float) if column.null_count else column).to_numpy(), place)
+        column = column.cast(pa.float64(), safe=False) if column.null_count else column
+        yield _marks(column.to_numpy(), place)
 
 
 def _pandas_marks(frame: Any, places: Sequence[int]) -> Iterator[Marks]:

@@ -17,8 +17,8 @@ SAMPLED_CHARACTERS = 4096
 MOST_DEPTH = 128
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 START = re.compile(r'\s*(\{\s*"|\[\s*[\[{"])')
-# A list of baskets, each of which is or has a list.
-BASKETS_TYPE = re.compile(r"STRUCT\(.*\[\].*\)\[\]|.*\[\]\[\]")
+# A list of baskets, each of which is or has a list, or a mix of types that may be lists.
+BASKETS_TYPE = re.compile(r"STRUCT\(.*(\[\]| JSON).*\)\[\]|.*\[\]\[\]")
 # Text that DuckDB would read as one of these would come back spelled otherwise.
 TEXT_TYPE = re.compile(r"\b(UUID|TIME)(?=[,)\[]|$)")
 FLOAT_TYPE = re.compile(r"\bDOUBLE(?=[,)\[]|$)")

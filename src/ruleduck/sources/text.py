@@ -5,13 +5,11 @@ import csv
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TextIO
-
-import chardet
 
 from ruleduck.errors import InputError, LimitError
 from ruleduck.sources import grids
@@ -81,23 +79,34 @@ class Text:
 
 def open_text(path: Path, owner: str, reader: grids.Reader) -> Text:
     """The file, or a copy of it in UTF-8."""
-    name = reader.settings.encoding
-    if name is None:
-        with path.open("rb") as file:
-            name = chardet.detect(
-                file.read(ENCODING_BYTES),
-                encoding_era=chardet.EncodingEra.MODERN_WEB,
-                max_bytes=ENCODING_BYTES,
-                compat_names=False,
-            )["encoding"]
-        if name is None:
-            raise InputError(
-                f"{owner} is not text, Parquet, a workbook or a database; if it is text, "
-                "give its --encoding"
-            )
+    name = reader.settings.encoding or _encoding_of(path, owner)
     name = codecs.lookup(name).name
     if name in ("ascii", "utf-8", "utf-8-sig"):
         return Text(path, owner)
     if reader.settings.encoding is None:
         reader.encodings.add(name)
     return Text(path, owner, name).copied(reader.new_path())
+
+
+def _encoding_of(path: Path, owner: str) -> str:
+    with path.open("rb") as file:
+        start = file.read(ENCODING_BYTES)
+    # Starting chardet takes longer than reading a small file. UTF-16 and ISO 2022 have these bytes.
+    if b"\0" not in start and b"\x1b" not in start:
+        with suppress(UnicodeError):
+            codecs.getincrementaldecoder("utf-8")().decode(start, len(start) < ENCODING_BYTES)
+            return "utf-8"
+    import chardet
+
+    name = chardet.detect(
+        start,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=ENCODING_BYTES,
+        compat_names=False,
+    )["encoding"]
+    if name is None:
+        raise InputError(
+            f"{owner} is not text, Parquet, a workbook or a database; if it is text, "
+            "give its --encoding"
+        )
+    return name

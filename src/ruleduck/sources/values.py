@@ -155,6 +155,7 @@ def _cast(
         type_name = "DATE"
     if best.is_plain:
         sql = f"TRY_CAST(CAST({identifier(name)} AS VARCHAR) AS {TYPES[best.reading]})"
+        sql = f"nullif({sql}, 'NaN')" if type_name == "DOUBLE" else sql
     else:
         sql = render("sources/cast", column=name, reading=best.reading, is_amount=is_amount)
     return Cast(type_name, f"CAST({sql} AS {type_name})")

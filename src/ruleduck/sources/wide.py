@@ -48,17 +48,18 @@ class Sheet:
         self._unmarked = set(own)
 
     def marks(self, cells: Mapping[str, str]) -> str:
-        """A scratch table of the marks in some columns, given the SQL of each one's text."""
+        """The marks in some columns, given the SQL of each one's text."""
         numbered = {f"cell{self.places[name]}": sql for name, sql in cells.items()}
         rows = self.rows.select({**self._number, **numbered})
-        with planning(rows.session, len(cells)):
-            return keep(rows.session, render("sources/marks", rows=rows.sql, row=ROW))
+        return f"({render('sources/marks', rows=rows.sql, row=ROW)})"
 
     def amounts(self, names: Sequence[str]) -> str:
         """The marks that are not zero, of these columns at least. No column is read twice."""
         if fresh := [name for name in names if name in self._unmarked]:
             self._unmarked.difference_update(fresh)
-            self._marks.append(self.marks({n: _cell(n, self.types[n], "matrix") for n in fresh}))
+            marks = self.marks({name: _cell(name, self.types[name], "matrix") for name in fresh})
+            with planning(self.rows.session, len(fresh)):
+                self._marks.append(keep(self.rows.session, f"FROM {marks}"))
         return "(" + " UNION ALL ".join(f"FROM {table}" for table in self._marks) + ")"
 
     def survey(self, names: Sequence[str]) -> dict[str, Cells]:
@@ -82,7 +83,8 @@ class Sheet:
             "places": [self.places[name] for name in names],
             "headings": [rows.headings.get(name) or name for name in names],
         }
-        return replace(rows, sql=keep(rows.session, sql, values), matrix=None)
+        with planning(rows.session, 0 if shape == "matrix" else len(names)):
+            return replace(rows, sql=keep(rows.session, sql, values), matrix=None)
 
 
 def to_lines(rows: Relation, settings: S, journal: Journal) -> tuple[Relation, S]:
@@ -195,7 +197,7 @@ def _refuse(rows: Relation, settings: BasketSettings, names: Sequence[str]) -> N
         shapes += ", baskets (a basket a line, no header)"
     raise InputError(
         f"cannot tell where the items of {rows.name} are; give {wanted}, "
-        f"from {listed(names)}; or give --shape: {shapes}"
+        f"from {listed(names, 5)}; or give --shape: {shapes}"
     )
 
 
