@@ -1,11 +1,7 @@
 {# In: the lines, and any `verdicts` on their items.
    Out: each line with `left_out`, the reason why it does not count, if there is one. #}
 {% set columns = key | join(", ") %}
-{% macro same_basket(other) -%}
-{% for column in key %}
-{{ "AND" if not loop.first }} line.{{ column }} {{ "IS NOT DISTINCT FROM" if column == "segment" else "=" }} {{ other }}.{{ column }}
-{% endfor %}
-{%- endmacro %}
+{% from "sources/same_basket.sql" import same_basket %}
 WITH
     named AS {{ spell.inlined() }} (
         {% if verdicts %}
@@ -23,7 +19,7 @@ WITH
         FROM named AS line
         SEMI JOIN (
             SELECT {{ columns }} FROM named WHERE quantity IS NULL OR quantity < 1e-9
-        ) AS low ON {{ same_basket("low") }}
+        ) AS low ON {{ same_basket(key, "low") }}
     ),
     {% endif %}
     netted AS (
@@ -40,14 +36,14 @@ WITH
             FROM doubtful
             GROUP BY ALL
             HAVING min(quantity) < 0 AND max(quantity) <= 0
-        ) AS refund ON {{ same_basket("refund") }}
+        ) AS refund ON {{ same_basket(key, "refund") }}
         LEFT JOIN (
             {# Decimals, so that 0.1 + 0.2 - 0.3 comes to zero. #}
             SELECT {{ columns }}, item, 'not_positive' AS left_out
             FROM doubtful
             GROUP BY ALL
             HAVING coalesce(sum(CAST(quantity AS DECIMAL(28, 9))), 0) <= 0
-        ) AS unsold ON {{ same_basket("unsold") }} AND line.item = unsold.item
+        ) AS unsold ON {{ same_basket(key, "unsold") }} AND line.item = unsold.item
         {% else %}
         SELECT * FROM named
         {% endif %}
@@ -61,7 +57,7 @@ LEFT JOIN (
     WHERE kept.left_out IS NULL
     GROUP BY ALL
     HAVING count(DISTINCT item) > {{ most }}
-) AS large ON {{ same_basket("large") }}
+) AS large ON {{ same_basket(key, "large") }}
 {% else %}
 SELECT * FROM netted
 {% endif %}

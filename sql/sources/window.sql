@@ -6,9 +6,3 @@
 {% macro day(moment, zone, spell) -%}
 {{ spell.day_in_zone(moment, zone) if zone else "CAST(" ~ moment ~ " AS DATE)" }}
 {%- endmacro %}
-
-{% macro same_basket(key, other) -%}
-{% for column in key %}
-{{ "AND" if not loop.first }} line.{{ column }} {{ "IS NOT DISTINCT FROM" if column == "segment" else "=" }} {{ other }}.{{ column }}
-{% endfor %}
-{%- endmacro %}

@@ -1,11 +1,12 @@
 {# In: the lines, and the baskets' starts.
    Out: every line of the baskets that start in the window, and its lines that have no key. #}
 {% import "sources/window.sql" as window %}
+{% from "sources/same_basket.sql" import same_basket %}
 SELECT line.* {{ spell.without("moment") }}, kept.day
 FROM {{ lines }} AS line
 JOIN (
     SELECT *, {{ window.day("start", zone, spell) }} AS day FROM {{ starts }} WHERE {{ window.inside("start", start, end) }}
-) AS kept ON {{ window.same_basket(key, "kept") }}
+) AS kept ON {{ same_basket(key, "kept") }}
 UNION ALL
 SELECT * {{ spell.without("moment") }}, {{ window.day("moment", zone, spell) }}
 FROM {{ lines }}

@@ -1,6 +1,7 @@
 {# In: the lines, and the baskets' starts.
    Out: one row on the baskets that a user may expect in the window, and that are not in it. #}
 {% import "sources/window.sql" as window %}
+{% from "sources/same_basket.sql" import same_basket %}
 SELECT
     (SELECT count(*) FROM {{ starts }} WHERE NOT ({{ window.inside("start", start, end) }})) AS n_begun,
     count(*) AS n_timeless_baskets,
@@ -8,7 +9,7 @@ SELECT
 FROM (
     SELECT count(*) AS n_rows
     FROM {{ lines }} AS line
-    SEMI JOIN (SELECT * FROM {{ lines }} WHERE moment IS NULL) AS blank ON {{ window.same_basket(key, "blank") }}
+    SEMI JOIN (SELECT * FROM {{ lines }} WHERE moment IS NULL) AS blank ON {{ same_basket(key, "blank") }}
     GROUP BY {{ key | join(", ") }}
     HAVING count(moment) = 0
 )

@@ -15,7 +15,7 @@ import xlsxwriter
 from shorthand import counts, read, saved
 
 import ruleduck
-from ruleduck.sources import delimited, relation
+from ruleduck.sources import cleaning, delimited
 
 CLEAN = "order_id,product,price\n1,Müsli,1.5\n1,007,2\n2,7,3\n2,Käse mit Brötchen,4\n3,Müsli,1\n"
 BASKETS = ["007+Müsli", "7+Käse mit Brötchen", "Müsli"]
@@ -86,7 +86,7 @@ def test_rows_that_are_not_mined_are_counted_and_reported(content, left_out):
 
 @pytest.mark.parametrize("code", ["01", "1e2", "+1", "1.0", "0xFFFFF", "1_1", "T", "1" * 20])
 def test_a_late_code_stays_apart_from_the_number_that_it_looks_like(code, monkeypatch):
-    monkeypatch.setattr(relation, "SAMPLED_ROWS", 2)
+    monkeypatch.setattr(cleaning, "SAMPLED_ROWS", 2)
     path = saved("s.csv", f"order,item\n1,1\n1,2\n2,{code}\n{code},2\n")
     assert read(path) == sorted(["1+2", code, "2"])
 

@@ -16,7 +16,7 @@ from ruleduck.templates import identifier, render
 HEADLESS_COLUMN = "items"
 SEPARATORS = ",;|\n"
 # The ways to split a cell, apart from at a character.
-LIST, JSON, BRACKETS = "list", "json", "brackets"
+NAMED_SPLITS = LIST, JSON, BRACKETS = "list", "json", "brackets"
 RECORDS_TYPE = re.compile(r"STRUCT\(.*\)\[\]")
 SAMPLED_CELLS = 1000
 # Fewer cells with a separator than this are names that happen to hold one.
@@ -64,9 +64,15 @@ def find_split(rows: Relation, settings: BasketSettings) -> str | None:
         return None
     else:
         split = found
-    if option := settings.line_option():
-        raise InputError(f"{option} needs a line for each item, and {quoted(item)} holds lists")
+    refuse_line_options(settings)
     return split
+
+
+def refuse_line_options(settings: BasketSettings) -> None:
+    if option := settings.line_option():
+        raise InputError(
+            f"{option} needs a line for each item, and {quoted(settings.item)} holds lists"
+        )
 
 
 def _apparent_split(rows: Relation, settings: BasketSettings, types: dict[str, str]) -> str | None:
@@ -123,7 +129,7 @@ def to_lines(rows: Relation, settings: BasketSettings, split: str, journal: Jour
     if rows.is_headless and item == HEADLESS_COLUMN:
         journal.notice(f"Reading {rows.name} as a basket a line, with no header (--shape baskets).")
     elif not settings.item_separator:
-        how = "lists" if len(split) > 1 else f"lists split at {quoted(split)}"
+        how = "lists" if split in NAMED_SPLITS else f"lists split at {quoted(split)}"
         each = "" if settings.basket else ", and each row as a basket"
         journal.notice(f"Reading column {quoted(item)} as {how}{each} (--shape lists).")
     element = rows.columns()[item].rpartition("[")[0] if split == LIST else "VARCHAR"
@@ -135,5 +141,5 @@ def to_lines(rows: Relation, settings: BasketSettings, split: str, journal: Jour
         is_text=split != LIST,
     )
     with blaming(f"cannot read column {quoted(item)} as lists"):
-        values = {} if len(split) > 1 else {"separator": split}
+        values = {} if split in NAMED_SPLITS else {"separator": split}
         return replace(rows, sql=keep(rows.session, sql, values))

@@ -15,6 +15,7 @@ import pyarrow as pa
 from ruleduck.engines.spellings import ON_DUCKDB
 from ruleduck.errors import InputError, LimitError, StepError
 from ruleduck.session import Session, blaming
+from ruleduck.sources import cleaning
 from ruleduck.templates import identifier, render
 from ruleduck.workspace import SCRATCH
 
@@ -23,8 +24,6 @@ from ruleduck.workspace import SCRATCH
 PLAIN_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)|DATE|TIMESTAMP|DECIMAL\(.*\)")
 NUMBER_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|FLOAT|DOUBLE|DECIMAL\(.*\)")
 NESTED_TYPE = re.compile(r".*\]|(STRUCT|MAP|UNION)\(.*")
-WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
-SAMPLED_ROWS = 2000
 MOST_COLUMNS = 20_000
 MANY_COLUMNS = 100
 SCRATCH_PREFIX = "ruleduck_source_"
@@ -181,31 +180,14 @@ class Relation:
     def _clean(self, codes: Collection[str]) -> str:
         """Codes that are all plain digits are kept as integers, which are much faster to group."""
         types, missing = self.columns(), list(map(literal, self.missing or ()))
-
-        def is_clean(name: str) -> bool:
-            if types[name] not in ("JSON", "JSON[]"):
-                return self.is_tidy
-            # As text, a list among lone values could no longer be told from them.
-            is_list = types[name] == "JSON[]"
-            sql = render("sources/nesting", rows=self.sql, column=name, is_list=is_list)
-            return bool(self.session.value(sql))
-
-        clean = set(filter(is_clean, types))
-
-        def cleaned(wholes: Mapping[str, str]) -> str:
-            columns = [(n, type, wholes.get(n), n in clean) for n, type in types.items()]
-            return render("sources/clean", rows=self.sql, columns=columns, missing=missing)
-
+        session, rows = self.session, self.sql
+        untouched = types if self.is_tidy else cleaning.nested_json(session, rows, types)
         texts = [name for name, type in types.items() if name in codes and type == "VARCHAR"]
-        if texts and not any(word.lstrip("-").isdigit() for word in self.missing or ()):
-            sample = self.session.run(f"FROM {self.sql} LIMIT {SAMPLED_ROWS}")
-            wholes = {
-                name: type for name in texts if (type := _whole_type(sample[name].to_pylist()))
-            }
-            if wholes:
-                with suppress(StepError):  # A later one is not.
-                    return keep(self.session, cleaned(wholes))
-        return keep(self.session, cleaned({}))
+        may_miss_digits = any(word.lstrip("-").isdigit() for word in self.missing or ())
+        if not may_miss_digits and (wholes := cleaning.whole_types(session, rows, texts)):
+            with suppress(StepError):  # A later one is not.
+                return keep(session, cleaning.cleaned(rows, types, missing, untouched, wholes))
+        return keep(session, cleaning.cleaned(rows, types, missing, untouched, {}))
 
     def _copy(self, workspace: Session) -> str:
         origin, select = self.session, f"FROM {self.sql}"
@@ -232,14 +214,6 @@ def planning(workspace: Session, n_columns: int) -> Iterator[None]:
     workspace.run("SET disabled_optimizers = 'common_subexpressions'")
     yield
     workspace.run("RESET disabled_optimizers")
-
-
-def _whole_type(cells: Sequence[str | None]) -> str | None:
-    """A type with room to spare for these cells, if they are all plain digits."""
-    filled = list(filter(None, cells))
-    if not filled or not all(map(WHOLE.fullmatch, filled)):
-        return None
-    return "INTEGER" if max(map(len, filled)) <= 8 else "BIGINT"
 
 
 def keep(workspace: Session, select: str, /, values: Any = None, **inputs: Any) -> str:

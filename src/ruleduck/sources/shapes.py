@@ -59,12 +59,8 @@ def to_lines(
         settings = replace(settings, shape="lists")
         lines = lists.to_lines(rows, settings, split, journal)
     elif not settings.basket and ROW not in types:
-        free = [name for name in types if name not in settings.named_columns()] or list(types)
-        raise InputError(
-            f"cannot tell which column of {relation.name} is the basket; "
-            f"give --basket, one of {listed(usual('basket', free) or free)}; "
-            "or --shape lists if each row is one"
-        )
+        question = which_basket(settings, types, relation.name)
+        raise InputError(f"{question}; or --shape lists if each row is one")
     else:
         lines = _plain_lines(rows, settings, spare)
     if relation.is_headless and settings.item == lists.HEADLESS_COLUMN:
@@ -79,6 +75,14 @@ def find_roles(settings: S, relation: Relation, types: Mapping[str, str]) -> tup
     found = replace(_with_usual_columns(given, relation, types), table=relation.table)
     _check_roles(found, relation)
     return given, found
+
+
+def which_basket(settings: BasketSettings, types: Mapping[str, str], owner: str) -> str:
+    free = [name for name in types if name not in settings.named_columns()] or list(types)
+    return (
+        f"cannot tell which column of {owner} is the basket; "
+        f"give --basket, one of {listed(usual('basket', free) or free)}"
+    )
 
 
 def _as_spelled(settings: S, types: Mapping[str, str], owner: str) -> S:

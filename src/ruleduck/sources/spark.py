@@ -19,7 +19,6 @@ from ruleduck.session import Session, blaming
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.resources import CATALOG, without_login
 from ruleduck.sources import lists, places, shapes
-from ruleduck.sources.columns import usual
 from ruleduck.sources.databases import choose_table
 from ruleduck.sources.keys import key_names
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, before_semicolon, scratch_name
@@ -219,18 +218,12 @@ def _has_lists(settings: Settings, types: dict[str, str], owner: str) -> bool:
             f"{listed(types)}. {RESHAPE}"
         )
     has_lists = types[settings.item].endswith("[]") and settings.shape != "lines"
-    if has_lists and (option := settings.line_option()):
-        raise InputError(
-            f"{option} needs a line for each item, and {quoted(settings.item)} holds lists"
-        )
+    if has_lists:
+        lists.refuse_line_options(settings)
     if not has_lists and settings.shape == "lists":
         raise InputError(f"column {quoted(settings.item)} holds no arrays, and {RESHAPE}")
     if not has_lists and not settings.basket:
-        free = [name for name in types if name not in settings.named_columns()] or list(types)
-        raise InputError(
-            f"cannot tell which column of {owner} is the basket; "
-            f"give --basket, one of {listed(usual('basket', free) or free)}"
-        )
+        raise InputError(shapes.which_basket(settings, types, owner))
     return has_lists
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import compress
 
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import SOURCE_FILE, bare, is_code
-from ruleduck.sources.relation import NUMBER_TYPE, Relation
+from ruleduck.sources.relation import NUMBER_TYPE, Relation, planning
 from ruleduck.templates import identifier, render
 
 # The readings of sql/sources/readings.sql, and the type that each gives.
@@ -53,13 +54,27 @@ def casts(
     """How to give types to those of these text columns that have one."""
     types, as_text = relation.columns(), set(map(bare, settings.keep_text))
     readings = ["whole", *_marks(settings), *(_date_readings(settings) * with_dates)]
+    texts = [name for name in names if types[name] == "VARCHAR" and bare(name) not in as_text]
+    wholes = set(_wholes(relation, texts))
     found = {
+        name: Cast("BIGINT", f"TRY_CAST({identifier(name)} AS BIGINT)")
+        if name in wholes
+        else _cast(relation, name, readings)
+        for name in texts
         # Digits can become text again unchanged, but the code 1.10 would come back as 1.1.
-        name: _cast(relation, name, ["whole"] if is_code(name) else readings)
-        for name in names
-        if types[name] == "VARCHAR" and bare(name) not in as_text
+        if name in wholes or not is_code(name)
     }
     return {name: cast for name, cast in found.items() if cast}
+
+
+def _wholes(relation: Relation, names: list[str]) -> list[str]:
+    """The columns of whole numbers, which a wide file may have thousands of."""
+    with planning(relation.session, len(names)):
+        for limit in (SAMPLED_VALUES, None):
+            if names:
+                sql = render("sources/wholes", rows=relation.sql, columns=names, most=limit)
+                names = list(compress(names, relation.session.value(sql)))
+    return names
 
 
 def numbers(relation: Relation, name: str, settings: SourceSettings) -> str:
