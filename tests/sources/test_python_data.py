@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import duckdb
 import numpy as np
 import pandas as pd
@@ -7,6 +10,7 @@ import pytest
 from shorthand import counts, read
 
 import ruleduck
+from ruleduck.sources import frames
 
 COLUMNS = {"order_id": [1, 1, 2], "product": ["p", "q", "p"], "price": [1.0, 2.0, 1.0]}
 
@@ -75,3 +79,19 @@ def test_a_query_may_pivot():
 def test_a_value_in_double_quotes_gets_a_hint():
     with pytest.raises(ruleduck.InputError, match="single quotes"):
         read(pa.table(COLUMNS), where='product = "p"')
+
+
+def test_a_frame_is_read_whole_though_its_columns_are_found_from_its_start(monkeypatch):
+    monkeypatch.setattr(frames, "SAMPLED_ROWS", 1)
+    assert read(pd.DataFrame(COLUMNS)) == ["p", "p+q"]
+    assert read(pd.DataFrame({"items": ["é", ["p", "q"]]})) == ["p+q", "é"]
+
+
+def test_lists_keep_every_kind_of_text():
+    assert read([["é", "a\0b"], [], ["茶", None, np.str_("x")]]) == ["", "a\0b+é", "x+茶"]
+    assert read([[3, 10], [3]]) == ["10+3", "3"]
+
+
+def test_mining_lists_does_not_import_pandas():
+    code = "import ruleduck, sys; ruleduck.mine([['a', 'b'], []]); print('pandas' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

@@ -1,13 +1,48 @@
-"""Brings a pandas frame to the types that DuckDB reads as they were meant."""
+"""Brings a pandas frame's columns to DuckDB, with types that it reads as they were meant."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ruleduck.session import Session, blaming
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import usual
+from ruleduck.sources.relation import Relation
 
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+SAMPLED_ROWS = 20_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Pending(Relation):
+    """Its SQL has only the first rows, until it is known which columns are needed."""
+
+    frame: Any
+
+    def stored(
+        self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
+    ) -> Relation:
+        with blaming(f"cannot read {self.name}"):
+            needed = self.frame[list(names)] if names else self.frame
+            workspace.connection.register("data", plain_frame(needed))
+        rows = Relation(workspace, self.name, "data", headings=self.headings)
+        return rows.stored(workspace, names, codes)
+
+
+def may_wait(settings: SourceSettings) -> bool:
+    """Whether the rows will go through `stored` before any SQL needs them all."""
+    return isinstance(settings, BasketSettings) and not (
+        settings.query or settings.where or settings.missing
+    )
+
+
+def pending(frame: Any, headings: Mapping[str, str], workspace: Session) -> Relation:
+    """DuckDB looks at every value of a column of objects, whether it is needed or not."""
+    workspace.connection.register("data", plain_frame(frame.head(SAMPLED_ROWS)))
+    return _Pending(workspace, "the data", "data", headings=headings, may_peek=True, frame=frame)
 
 
 def with_keys_of_index(frame: Any, named: Collection[str]) -> Any:

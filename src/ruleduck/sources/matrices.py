@@ -16,7 +16,7 @@ from ruleduck.session import Session
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import bare, usual
-from ruleduck.sources.frames import plain_frame
+from ruleduck.sources.frames import may_wait, plain_frame
 from ruleduck.sources.keys import ROW
 from ruleduck.sources.relation import Matrix, Relation, keep
 
@@ -75,9 +75,9 @@ def may_be_matrix(n_columns: int, settings: SourceSettings) -> bool:
     return (
         n_columns >= FEWEST_COLUMNS
         and isinstance(settings, BasketSettings)
+        and may_wait(settings)
         and settings.shape in (None, "matrix")
         and not (settings.item or settings.item_separator)
-        and not (settings.query or settings.where or settings.missing)
     )
 
 

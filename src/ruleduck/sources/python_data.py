@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ruleduck.arrays import arrow_table
+from ruleduck.arrays import arrow_table, to_arrow
 from ruleduck.errors import InputError
 from ruleduck.session import Session, blaming
 from ruleduck.settings.source import SourceSettings
@@ -40,6 +40,8 @@ def register(data: Any, workspace: Session, settings: SourceSettings) -> Relatio
             data.columns = list(headings)
             if matrix := matrices.as_matrix(data, headings, settings, workspace):
                 return matrix
+            if frames.may_wait(settings):
+                return frames.pending(data, headings, workspace)
             data = frames.plain_frame(data)
         elif hasattr(data, "collect_schema"):
             headings = distinct_names(data.collect_schema().names())
@@ -96,20 +98,31 @@ def _lines_of(baskets: object) -> pa.Table:
             items.append(None)
         ends.append(len(items))
     keys = np.repeat(np.arange(len(ends) - 1), np.diff(ends))
+    if items and type(items[0]) is int and set(map(type, items)) == {int}:
+        with suppress(OverflowError):
+            return arrow_table(basket=keys, item=np.array(items, np.int64))
     return arrow_table(basket=keys, item=_texts(items))
 
 
 def _texts(values: list[Any]) -> pa.Array:
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds == {int}:
-        with suppress(OverflowError):
-            return pa.array(values, pa.int64()).cast(pa.large_string())
-    if kinds - {str}:
-        values = [each if type(each) is str else _as_text(each) for each in values]
+    """By buffers, as `pyarrow.array` imports pandas, which takes longer than a small job."""
+    is_filled = None
     try:
-        return pa.array(values, pa.large_string())
-    except UnicodeError as error:
-        raise InputError(f"an item is not valid Unicode text: {error}") from error
+        joined = "".join(values)
+    except TypeError:
+        values = [each if type(each) is str else _as_text(each) for each in values]
+        is_filled = to_arrow(np.array([each is not None for each in values])).buffers()[1]
+        values = [each or "" for each in values]
+        joined = "".join(values)
+    try:
+        data = joined.encode()
+    except UnicodeEncodeError as error:
+        wrong = joined[error.start : error.end]
+        raise InputError(f"an item holds {wrong!r}, which is not valid Unicode text") from None
+    lengths = map(len, values if joined.isascii() else map(str.encode, values))
+    offsets = np.fromiter(chain([0], lengths), np.int64, len(values) + 1).cumsum()
+    buffers = [is_filled, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_string(), len(values), buffers)
 
 
 def _is_collection(value: object) -> bool:

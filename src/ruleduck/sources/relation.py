@@ -131,11 +131,13 @@ class Relation:
         """With NULL in place of these words, for a source that has types and NULLs of its own."""
         if not missing:
             return self
-        words, types = ", ".join(map(literal, missing)), self.columns()
+        types = self.columns()
         columns = {name: identifier(name) for name in types}
         for name, type_name in types.items():
             if type_name == "VARCHAR":
-                columns[name] = f"if({columns[name]} IN ({words}), NULL, {columns[name]})"
+                # For IN and several words, DuckDB would plan a join for each column.
+                is_value = " AND ".join(f"{columns[name]} != {literal(word)}" for word in missing)
+                columns[name] = f"CASE WHEN {is_value} THEN {columns[name]} END"
         return self.select(columns)
 
     def columns(self) -> dict[str, str]:
