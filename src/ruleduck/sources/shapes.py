@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ruleduck.errors import InputError, counted, listed, quoted
@@ -39,7 +40,8 @@ def to_lines(
     if settings.item and settings.basket:
         announce(given, settings, relation, journal)
         if settings.shape in (None, "lines") and not NESTED_TYPE.fullmatch(types[settings.item]):
-            hints.point_to_unused(relation, types, given, settings, journal)
+            has_negatives = partial(hints.starts_with_negatives, relation)
+            hints.point_to_unused(types, given, settings, journal, has_negatives)
         if settings.time and settings.window_start:
             relation = relation.since(settings.window_start, settings.time, [*settings.basket][-1])
         given = settings

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ from ruleduck.options import flag_name
 from ruleduck.session import Session, blaming
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.resources import CATALOG, without_login
-from ruleduck.sources import lists, places, shapes
+from ruleduck.sources import hints, lists, places, shapes
 from ruleduck.sources.databases import choose_table
 from ruleduck.sources.keys import key_names
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, before_semicolon, scratch_name
@@ -117,6 +118,9 @@ class SparkSource:
         has_lists = _has_lists(settings, types, name)
         shapes.announce(given, settings, rows, journal)
         with _reading(name):
+            if not has_lists:
+                has_negatives = partial(self._starts_with_negatives, frame, settings)
+                hints.point_to_unused(types, given, settings, journal, has_negatives)
             if self._is_address_of_files() and not settings.query:
                 self._refuse_gaps(whole, settings)
             lines = _lines(frame, settings, types, name)
@@ -131,6 +135,12 @@ class SparkSource:
         if types[str(settings.item)] == "VARCHAR" and settings.shape is None:
             _refuse_delimited(rows, settings)
         return rows, settings
+
+    def _starts_with_negatives(self, frame: "DataFrame", settings: Settings, name: str) -> bool:
+        if settings.query or settings.where:  # They may be slow, and run just once.
+            return False
+        first = frame.select(_named(name).cast("string").rlike(r"^-\d")).limit(hints.SAMPLED_ROWS)
+        return any(row[0] for row in self._cluster.interruptibly(first.collect))
 
     def _is_address_of_files(self) -> bool:
         source = self._source
