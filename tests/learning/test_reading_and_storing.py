@@ -68,7 +68,7 @@ def test_new_rows_are_read_by_the_models_types():
 def test_predictions_keep_the_order_of_many_rows(sizes):
     ruleduck.learn(sizes, target="y")
     duckdb.sql("COPY (SELECT range AS n, range % 5 AS x FROM range(300000)) TO 'many.parquet'")
-    found = ruleduck.predict("results.duckdb", "many.parquet", keep="n").to_arrow()
+    found = ruleduck.predict("results.duckdb", "many.parquet", keep_column="n").to_arrow()
     assert found["n"].to_pylist() == list(range(300_000))
     assert found.column_names[:3] == ["n", "prediction", "probability"]
 
@@ -108,7 +108,7 @@ def test_views_show_each_jobs_latest_run_beside_its_mining(dolphins, connection)
     path = [(0, 0), (4, 0), (4, 3), (5, 5)]
     assert rows(f"{points} ORDER BY run_id ASC, position ASC") == [*path, (1, 5)]
     with pytest.raises(ruleduck.InputError, match=r"run 3 is of .*, not `ruleduck learn`"):
-        ruleduck.open_model(connection, 3)
+        ruleduck.open_store(connection).run(3, kind="learn")
 
 
 def test_the_commands(cli, sizes):

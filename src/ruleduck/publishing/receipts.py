@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from ruleduck.results.run import Run
-from ruleduck.store.location import Store
+from ruleduck.errors import InputError, quoted
+from ruleduck.results.stored import StoredRun
 from ruleduck.store.writer import insert_rows, now
 
 
@@ -18,21 +18,21 @@ class Superseded(Exception):
 class Receipts:
     """The rows of `exports`, for one export of a run."""
 
-    store: Store
-    run: Run
+    run: StoredRun
     content: str
     """The same for the same run, format and filters."""
     only_if_latest: bool
+    replaces_any: bool
 
     def of(self, digest: str | None) -> list[dict[str, Any]]:
-        with self.store.reading() as opened:
+        with self.run.location.reading() as opened:
             sql = f"FROM {opened.schema}.exports WHERE digest = $digest"
             return opened.session.rows(sql, digest=digest)
 
     def add(self, target: str, digest: str, present: str | None) -> None:
         """Before the target is replaced, so that whichever of the two a kill leaves is known."""
         owner = {"job": self.run.job, "target": target}
-        with self.store.writing() as opened:
+        with self.run.location.writing() as opened:
             opened.session.run(
                 f"DELETE FROM {opened.schema}.exports WHERE job = $job AND target = $target "
                 "AND digest IS DISTINCT FROM $present AND exported_at < $now - INTERVAL 1 DAY",
@@ -41,10 +41,26 @@ class Receipts:
             row = {**owner, "digest": digest, "content": self.content, "exported_at": now()}
             insert_rows(opened, "exports", [row])
 
+    def claim_table(self, name: str, target: str, present: str | None) -> None:
+        """`present` is the table's content for this job, which another store may have put there."""
+        if present and not self.replaces_any and not self.of(present):
+            raise InputError(
+                f"table {quoted(name)} has rows of a job {quoted(self.run.job)} from another "
+                "store; rename the job, or give another --prefix or --schema, or --replace"
+            )
+        self.add(target, self.content, present)
+
+    def check_foreign_table(self, name: str) -> None:
+        if not self.replaces_any:
+            raise InputError(
+                f"table {quoted(name)} exists, and is not as ruleduck wrote it; "
+                "give another --prefix or --schema, or --replace to drop it with all its rows"
+            )
+
     @contextmanager
     def while_current(self) -> Iterator[None]:
         """No later run can be committed inside this block."""
-        with self.store.reading() as opened:
+        with self.run.location.reading() as opened:
             sql = f"SELECT count(*) FROM {opened.schema}.latest_runs WHERE run_id = $id"
             if self.only_if_latest and not opened.session.value(sql, id=self.run.run_id):
                 raise Superseded
