@@ -12,6 +12,7 @@ from shorthand import HARDWARE, baskets
 
 import ruleduck
 from ruleduck.apriori import limits
+from ruleduck.results import names
 from ruleduck.results.rows import Patterns, Rows
 
 
@@ -189,6 +190,13 @@ def test_a_filter_says_what_the_run_cannot_have(options, notice):
     assert [notice in each for each in notices] == [True] * bool(notice)
 
 
+def test_a_large_catalogue_is_searched_only_for_names_that_hold_the_word(monkeypatch):
+    monkeypatch.setattr(names, "MOST_NAMES_COMPARED", 2)
+    itemsets = ruleduck.mine(HARDWARE, min_count=1).itemsets
+    assert itemsets.filter(containing="ham").notices[0].endswith('did you mean "hammer"?')
+    assert itemsets.filter(containing="hamer").notices[0].endswith("lists its items")
+
+
 def test_rows_show_their_first_few(run):
     rules = list(run.rules)
     assert list(run.rules.head(3)) == list(run.rules.filter(limit=3).head(9)) == rules[:3]
@@ -200,6 +208,13 @@ def test_rows_show_their_first_few(run):
         False,
     ]
     assert repr(run.recommend("nails", top=1)).startswith("<1 row>\n")
+
+
+def test_columns_can_be_chosen(run):
+    expected = [{"lift": row["lift"], "rule": row["rule"]} for row in run.rules]
+    assert list(run.rules.select("lift", "rule")) == expected
+    with pytest.raises(ruleduck.InputError, match='"lfit" not found'):
+        run.rules.select("lfit").to_arrow()
 
 
 def test_listing_rows_does_not_count_them_first(run, monkeypatch):

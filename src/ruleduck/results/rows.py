@@ -13,11 +13,11 @@ import pyarrow as pa
 
 from ruleduck.errors import InputError, counted
 from ruleduck.results.filtering import Filtering
-from ruleduck.session import Session
+from ruleduck.session import Session, blaming
 from ruleduck.store import export, views
 from ruleduck.store.filters import Filter, ItemsetFilter
 from ruleduck.store.location import Store
-from ruleduck.templates import render
+from ruleduck.templates import identifier, render
 
 if TYPE_CHECKING:
     import pandas
@@ -45,6 +45,16 @@ class Rows:
         most = ItemsetFilter(limit=n).limit
         with self._open() as (session, sql, values):
             return held_rows(session.run(f"FROM ({sql}) LIMIT {most}", values, step="read"))
+
+    def select(self, *columns: str) -> "Rows":
+        """Only these columns. The others are then not worked out."""
+
+        @contextmanager
+        def open_query() -> Iterator[Query]:
+            with self._open() as (session, sql, values), blaming("cannot select the columns"):
+                yield session, f"SELECT {', '.join(map(identifier, columns))} FROM ({sql})", values
+
+        return Rows(open_query)
 
     def to_arrow(self) -> pa.Table:
         with self._open() as (session, sql, values):
@@ -82,7 +92,8 @@ class Rows:
         heading = self._heading(len(self) if len(first) > N_SHOWN else len(first))
         shown = self._main_columns(first.slice(0, N_SHOWN))
         with duckdb.connect() as connection:
-            drawn = [str(connection.from_arrow(shown)).rstrip()] if len(shown) else []
+            # Without DuckDB's footer, which counts only the rows that are shown.
+            drawn = ["".join(str(connection.from_arrow(shown)).rpartition("┘")[:2])] * bool(shown)
         return "\n".join([f"<{heading}>", *drawn, *self.notices])
 
     def _count(self) -> int:
