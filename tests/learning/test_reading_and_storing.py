@@ -227,3 +227,16 @@ def test_known_conditions_read_only_the_columns_that_they_mention():
     source = write("t.csv", "x,k,day,y", *(f"{n},{n},01/02/2026,{n > 20}" for n in range(40)))
     run = ruleduck.subgroups(source, target="y", column="x", known="K > 30")
     assert 0 < next(iter(run.subgroups))["unexpectedness"] < 1
+
+
+def test_percentages_in_a_file_are_fractions():
+    lines = [f"{n}%,{n > 10}" for n in (2.5, 5, 10, 20, 100)] * 10
+    run = ruleduck.learn(write("t.csv", "x,y", *lines, "NA,False"), target="y")
+    assert str(run).startswith("if x > 0.15 then y = true")
+    assert says(run, write("new.csv", "x;n", "9,5 %;1", "30%;1", "?;1")) == [False, True, False]
+    assert says(run, pa.table({"x": [0.09, 0.3]})) == [False, True]
+
+
+def test_a_forgotten_target_is_pointed_out(sizes):
+    assert "no --target" in ruleduck.learn(sizes).notices[0]
+    assert not ruleduck.learn(sizes, task="clustering").notices

@@ -53,3 +53,29 @@ def test_no_column_is_left_out_unnoticed():
     fitted = RuleListClassifier(no_prune=np.False_).fit(frame, frame.id > 19)
     assert "source_file" in fitted.rules_[0]
     assert fitted.notices_[0].startswith('Left out "id"')
+
+
+@pytest.mark.parametrize("kind", [RuleListClassifier, RuleSetClassifier, RuleListRegressor])
+@pytest.mark.parametrize("seed", range(3))
+def test_predicting_in_memory_agrees_with_the_sql(random_table, monkeypatch, kind, seed):
+    def features(table):
+        frame = table.drop_columns(["kind", "amount"]).to_pandas()
+        numbers = frame.assign(z=(frame.z * 0.4).astype("float32" if seed else float))
+        return numbers.astype({"colour": "category"}) if seed else numbers
+
+    data, strangers = random_table(seed, 400), features(random_table(9, 300, "abcxyz", most=14))
+    y = data["amount" if kind is RuleListRegressor else "kind"].to_numpy()
+    fitted = kind(no_prune=seed == 0, categorical="z" if seed == 2 else None).fit(features(data), y)
+    methods = [getattr(fitted, e) for e in ("predict", "predict_proba") if hasattr(fitted, e)]
+    with monkeypatch.context() as patch:
+        patch.delattr("ruleduck.sklearn.predicting")
+        in_memory = [method(strangers) for method in methods]
+    monkeypatch.setattr("ruleduck.sklearn.covers_in", lambda *_: None)
+    for method, found in zip(methods, in_memory, strict=True):
+        assert method(strangers).ravel().tolist() == pytest.approx(found.ravel().tolist())
+
+
+def test_a_column_of_another_type_is_read_as_in_training():
+    fitted = RuleListClassifier().fit([[1], [2], [3], [4]] * 10, [9, 9, 10, 10] * 10)
+    assert fitted.predict([["1"], ["4"]]).tolist() == [9, 10]
+    assert fitted.predict_proba([["1"], ["4"]]).argmax(axis=1).tolist() == [0, 1]

@@ -17,6 +17,7 @@ from ruleduck.learning.objectives import (
     Precision,
     Purity,
     Shift,
+    split_gain,
 )
 from ruleduck.learning.pruning import (
     description_length,
@@ -152,9 +153,22 @@ def beats_chance(bodies: Sequence[Body], learner: Learner) -> bool:
     """
     strict = replace(learner, price=learner.price * LUCK / PRICE)
     judge = Purity(learner.examples, "entropy")
-    without = description_length([], strict, judge)
-    trials = (bodies, *([body] for body in bodies))
-    return any(description_length(each, strict, judge) < without for each in trials)
+    if any(_surplus_for_one_class(body, strict, judge.tally) > 0 for body in bodies):
+        return True
+    # Every further class has a share in each rule, which fits some of the noise.
+    strict = replace(strict, rule_cost=strict.price * (max(judge.tally.n_labels - 2, 0)))
+    return description_length(bodies, strict, judge) < description_length([], strict, judge)
+
+
+def _surplus_for_one_class(body: Body, learner: Learner, tally: Tally) -> float:
+    """What a rule gains for its best class against the rest, less the cost of naming both."""
+    everyone = learner.examples.rows
+    whole, own = (
+        np.stack([counts, counts.sum() - counts])
+        for counts in map(tally.total, (everyone, learner.covered(body, everyone)))
+    )
+    gain = float(split_gain(own, whole).max())
+    return gain - learner.cost(body) - learner.price * math.log(max(tally.n_labels - 1, 1))
 
 
 def _dearer(learner: Learner, plenty: float) -> Learner:

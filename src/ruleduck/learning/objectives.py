@@ -30,6 +30,11 @@ def entropy(counts: Floats) -> Floats:
     return total
 
 
+def split_gain(part: Floats, whole: Floats) -> Floats:
+    """The nats saved by knowing which rows are in the part."""
+    return entropy(whole) - entropy(part) - entropy(whole - part)
+
+
 class Objective(ABC):
     tally: Tally
 

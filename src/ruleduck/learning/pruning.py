@@ -8,7 +8,7 @@ import numpy as np
 
 from ruleduck.arrays import Floats, Ints
 from ruleduck.learning.covering import Learner, first_to_fire
-from ruleduck.learning.objectives import TINY, Objective, entropy
+from ruleduck.learning.objectives import TINY, Objective, split_gain
 from ruleduck.learning.vocabulary import Body
 
 # The rules of a set overlap, so each adds little by itself, and pays only this share of its cost.
@@ -137,8 +137,7 @@ def generalised(body: Body, learner: Learner, objective: Objective) -> Body:
     while body and learner.price:
         own, surpluses = counts(body), []
         for number, shorter in zip(body, _one_short(body), strict=True):
-            wider = counts(shorter)
-            gain = float(entropy(wider) - entropy(own) - entropy(wider - own))
+            gain = float(split_gain(own, counts(shorter)))
             surpluses.append((gain - learner.cost((number,)), shorter))
         if min(surpluses)[0] > 0:
             break
