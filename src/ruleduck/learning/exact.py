@@ -15,6 +15,8 @@ from ruleduck.learning.vocabulary import Body
 WORK_OF_A_CANDIDATE, WORK_OF_A_BATCH = 10, 50_000
 BATCH = 64
 LARGEST_CUBE = 8_000_000
+# A cube pays only while it has fewer cells than this for each cell of the rows behind it.
+CUBE_CELLS_PER_CELL = 2
 
 Crossing = Callable[[int], Floats]
 """A subgroup's histogram, crossed with a column."""
@@ -91,14 +93,22 @@ class ExactSearch:
         examples, vocabulary = question.examples, question.vocabulary
         rows = cache(partial(question.rows_of, body))
         cube = cache(lambda other: self._count(rows(), column, other))
-        n_cells = examples.columns[column].n_codes * int(examples.offsets[-1]) ** 2
+        n_codes, n_cells = examples.columns[column].n_codes, int(examples.offsets[-1])
+        may_share = n_children > 1 and n_codes * n_cells**2 <= LARGEST_CUBE
 
         def crossing_of(number: int) -> Crossing:
-            if n_children > 1 and n_cells <= LARGEST_CUBE:
-                mask = vocabulary.mask(number).astype(float)
-                return lambda other: np.einsum("a,sabc->sbc", mask, cube(other))
             covered = cache(lambda: vocabulary.covered((number,), examples.codes, rows()))
-            return lambda other: self._count(covered(), other)
+
+            def crossing(other: int) -> Floats:
+                cube_size = n_codes * examples.columns[other].n_codes * n_cells
+                if may_share and cube_size < CUBE_CELLS_PER_CELL * len(rows()) * len(
+                    examples.codes
+                ):
+                    mask = vocabulary.mask(number).astype(float)
+                    return np.asarray(np.einsum("a,sabc->sbc", mask, cube(other)))
+                return self._count(covered(), other)
+
+            return crossing
 
         return crossing_of
 
