@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from ruleduck.errors import InputError, quoted
+from ruleduck.session import Session
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import bare, is_code, usual
@@ -23,6 +24,13 @@ IDENTIFIER = re.compile(
 )
 # One statement takes as many columns as have this many cells.
 BATCH_CELLS = 500_000
+MANY_COLUMNS = 100
+
+
+def plan_for_width(workspace: Session, n_columns: int) -> None:
+    """DuckDB seeks common subexpressions in time that grows with the square of the columns."""
+    if n_columns > MANY_COLUMNS:
+        workspace.run("SET disabled_optimizers = 'common_subexpressions'")
 
 
 def batches(names: Sequence[str], n_rows: int) -> list[Sequence[str]]:

@@ -9,6 +9,7 @@ from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
 from ruleduck.learning.conditions import NUMBERS, fresh_prefix
 from ruleduck.learning.inputs import read_as, read_as_text
+from ruleduck.learning.kinds import plan_for_width
 from ruleduck.learning.model import Model, sql_float, votes_sql
 from ruleduck.learning.settings import PredictSettings
 from ruleduck.options import Names, option, texts
@@ -63,6 +64,7 @@ def predicting(
         for name in found.values():
             if name in opened.gaps:
                 raise InputError(f"{opened.gaps[name]} has no column {quoted(name)}")
+        plan_for_width(workspace, len(names))
         relation = opened.stored(workspace)
         inputs = {}
         for name, kind in model.columns().items():

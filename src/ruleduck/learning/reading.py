@@ -77,6 +77,7 @@ def read_examples(
             journal.notice(f"Some files have no {listed(gaps)}, so it is missing in their rows.")
         mentions = " ".join(known).replace('""', '"').lower()
         needed = list(dict.fromkeys([*used, *(n for n in available if n.lower() in mentions)]))
+        kinds.plan_for_width(workspace, len(needed))
         relation = opened if _is_columnar(opened) else opened.stored(workspace, needed)
         n_rows = int(workspace.value(f"SELECT count(*) FROM {relation.sql}"))
         if not n_rows:
