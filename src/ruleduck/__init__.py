@@ -13,15 +13,15 @@ from ruleduck.errors import (
 )
 
 if TYPE_CHECKING:
+    from ruleduck.evaluation import evaluate
     from ruleduck.handles.learning import ModelRun, SubgroupRun
     from ruleduck.handles.mining import Run
-    from ruleduck.handles.store import Results, open_store
+    from ruleduck.handles.store import Results, open_store, recommend
     from ruleduck.jobs.running import run_jobs
     from ruleduck.loading import Loaded, load
     from ruleduck.mining import mine
     from ruleduck.modelling import learn, predict, subgroups
     from ruleduck.profiling import Profile, profile
-    from ruleduck.recommending.evaluation import evaluate
     from ruleduck.shop import demo
 
 __all__ = [
@@ -45,6 +45,7 @@ __all__ = [
     "open_store",
     "predict",
     "profile",
+    "recommend",
     "run_jobs",
     "subgroups",
 ]
@@ -58,13 +59,14 @@ _MODULE_OF = {
     "Run": "handles.mining",
     "SubgroupRun": "handles.learning",
     "demo": "shop",
-    "evaluate": "recommending.evaluation",
+    "evaluate": "evaluation",
     "learn": "modelling",
     "load": "loading",
     "mine": "mining",
     "open_store": "handles.store",
     "predict": "modelling",
     "profile": "profiling",
+    "recommend": "handles.store",
     "run_jobs": "jobs.running",
     "subgroups": "modelling",
 }

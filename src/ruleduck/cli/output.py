@@ -31,13 +31,10 @@ class FileOutput(Options):
         if self.output is None:
             print(text)  # click.echo would strip the control codes that a value may hold.
             return
-        from ruleduck.session import blaming
-        from ruleduck.store.export import refuse_database
+        from ruleduck.store.outputs import drafting
 
-        file = Path(self.output).expanduser()
-        with blaming(f"cannot write {quoted(file)}"):
-            refuse_database(file)
-            file.write_text(text + "\n", encoding="utf-8")
+        with drafting(Path(self.output).expanduser()) as draft:
+            draft.write_text(text + "\n", encoding="utf-8")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,27 +109,27 @@ class RowOutput(_FormattedOutput):
 
     def emit(
         self,
-        limited: Callable[[Any], "Rows"],
-        limit: str | int | None,
+        rows: "Rows",
+        limit: Any,
         columns: Columns,
         noun: str,
         *,
         why_none: Callable[[], str] = str,
         users_own: Columns = lambda _: (),
     ) -> list[Row]:
-        """`limited` gives the rows up to a limit, or all for None. Returns those on the screen."""
+        """Write or print the rows, up to a `--limit`. Returns those that are on the screen."""
         if not self.is_table:
-            self.write(limited(limit))
+            self.write(rows if limit is None else rows.head(limit))
             return []
-        rows = list(limited(ROWS_ON_SCREEN if limit is None else limit))
-        if not rows:
+        shown = list(rows.head(ROWS_ON_SCREEN if limit is None else limit))
+        if not shown:
             note(f"No {noun} to show. {why_none()}".rstrip())
             return []
-        print_table(rows, columns(rows), users_own=users_own(rows))
-        may_have_more = limit is None and len(rows) == ROWS_ON_SCREEN
-        if may_have_more and (total := len(limited(None))) > len(rows):
-            note(f"Showing {len(rows)} of {total:,} {noun}; --limit shows more.")
-        return rows
+        print_table(shown, columns(shown), users_own=users_own(shown))
+        may_have_more = limit is None and len(shown) == ROWS_ON_SCREEN
+        if may_have_more and (total := len(rows)) > len(shown):
+            note(f"Showing {len(shown)} of {total:,} {noun}; --limit shows more.")
+        return shown
 
 
 def _finite(value: Any) -> Any:
