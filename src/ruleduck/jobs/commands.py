@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ruleduck.journal import Journal
-from ruleduck.learning.coding import read_examples
+from ruleduck.learning.reading import read_examples
 from ruleduck.learning.settings import LearnSettings, SubgroupSettings
 from ruleduck.mining import mine
 from ruleduck.modelling import learn, subgroups
