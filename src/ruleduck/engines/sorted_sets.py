@@ -1,6 +1,6 @@
 """The SQL function `sorted_set`: a list of codes in order, without repeats.
 
-DuckDB's `list_sort` and a filter on equal neighbours take three times as long, and `list_distinct`
+DuckDB's `list_sort` and a filter on equal neighbours take twice as long, and `list_distinct`
 longer still. This can go when they are as fast.
 """
 
@@ -27,11 +27,10 @@ def sorted_sets(column: pa.ChunkedArray) -> pa.ListArray:
     codes = to_numpy(lists.values)[offsets[0] : offsets[-1]]
     bits = int(codes.max(initial=0)).bit_length()
     dtype = np.int32 if len(lists) << bits < 2**31 else np.int64
-    floors: Ints = np.left_shift(np.arange(len(lists) + 1, dtype=dtype), bits)
-    keys = floors[:-1].repeat(np.diff(offsets)) | codes
+    floors: Ints = np.left_shift(np.arange(len(lists), dtype=dtype), bits)
+    keys = floors.repeat(offsets[1:] - offsets[:-1]) | codes
     keys.sort()
-    is_new = np.ones(len(keys), bool)
-    np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
-    keys = keys[is_new]
-    starts, codes = np.searchsorted(keys, floors), keys & (1 << bits) - 1
-    return pa.ListArray.from_arrays(*(to_arrow(each.astype(np.int32)) for each in (starts, codes)))
+    repeats = np.flatnonzero(keys[1:] == keys[:-1])
+    starts = offsets - offsets[0]
+    parts = starts - repeats.searchsorted(starts), np.delete(keys, repeats) & (1 << bits) - 1
+    return pa.ListArray.from_arrays(*(to_arrow(np.asarray(each, np.int32)) for each in parts))
