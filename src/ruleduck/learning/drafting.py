@@ -9,7 +9,7 @@ import numpy as np
 
 from ruleduck.arrays import Floats
 from ruleduck.learning.covering import Learner, first_to_fire
-from ruleduck.learning.examples import Examples, Tally
+from ruleduck.learning.examples import EVERY_ROW, Examples, Tally
 from ruleduck.learning.objectives import (
     Compactness,
     Enrichment,
@@ -84,7 +84,7 @@ def class_list(learner: Learner, heuristic: str) -> list[Body]:
         trial = replace(learner, examples=few, price=max(learner.price, PRICE * noise))
     purity, first = Purity(examples, heuristic), draft(trial, None, 1)
     fired = first_to_fire(first, learner.vocabulary, examples)
-    counts = purity.tally.by_group(examples.rows, fired, len(first) + 1)
+    counts = purity.tally.by_group(EVERY_ROW, fired, len(first) + 1)
     errors = counts.sum() - counts.max(axis=0).sum()
     # Where many rows stay wrong, a small rule that is pure is so by luck. Among many rows, the
     # higher price sees to that.

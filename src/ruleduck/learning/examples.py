@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from ruleduck.arrays import Floats, Ints
 
 MISSING = 0
+# As an index, this copies nothing.
+EVERY_ROW = slice(None)
 # Counting goes by blocks of this many cells, which stay in the processor's cache.
 BLOCK = 1 << 16
 
@@ -95,7 +97,7 @@ class Tally:
     def total(self, rows: Ints) -> Floats:
         return self.by_group(rows, 0, 1)[:, 0]
 
-    def by_group(self, rows: Ints, groups: Ints | int, n_groups: int) -> Floats:
+    def by_group(self, rows: Ints | slice, groups: Ints | int, n_groups: int) -> Floats:
         keys = self.labels[rows].astype(np.intp) * n_groups + groups
         sums = [np.bincount(keys, each[rows], self.n_labels * n_groups) for each in self.measures]
         return np.concatenate(sums, dtype=float).reshape(-1, n_groups)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ruleduck.arrays import Floats, Ints
 from ruleduck.learning.covering import Learner, first_to_fire
+from ruleduck.learning.examples import EVERY_ROW
 from ruleduck.learning.objectives import TINY, Objective, split_gain
 from ruleduck.learning.vocabulary import Body
 
@@ -21,7 +22,7 @@ MOST_RECUT_CELLS = 300_000
 def description_length(bodies: Sequence[Body], learner: Learner, objective: Objective) -> float:
     examples = learner.examples
     fired = first_to_fire(bodies, learner.vocabulary, examples)
-    groups = objective.tally.by_group(examples.rows, fired, len(bodies) + 1)
+    groups = objective.tally.by_group(EVERY_ROW, fired, len(bodies) + 1)
     return float(objective.misfit(groups)) + sum(map(learner.cost, bodies))
 
 
@@ -116,7 +117,7 @@ def _revise(
     later, kept = np.full_like(first, len(bodies)), []
     for place in reversed(range(len(bodies))):
         groups = np.where(first < place, first, later)
-        without = objective.tally.by_group(everyone, groups, len(bodies) + 1)
+        without = objective.tally.by_group(EVERY_ROW, groups, len(bodies) + 1)
         slot = _Slot(learner, objective, np.flatnonzero(first >= place), later, without)
         if body := change(slot, bodies[place]):
             kept.append(body)
