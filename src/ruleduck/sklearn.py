@@ -4,12 +4,11 @@ They take arrays and data frames, with text and missing values as they are. The 
 options of `ruleduck learn`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_consistent_length
@@ -17,11 +16,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ruleduck.journal import Journal
-from ruleduck.learning.firing import Cover, labels_of, probabilities_of, values_of
-from ruleduck.learning.in_memory import covers_in
-from ruleduck.learning.prediction import predicting
+from ruleduck.learning.prediction import predicted
 from ruleduck.learning.runs import fit_source
-from ruleduck.learning.settings import LearnSettings, PredictSettings
+from ruleduck.learning.settings import LearnSettings
 from ruleduck.options import Names
 from ruleduck.sources.columns import distinct_names
 
@@ -53,6 +50,14 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    def _start_fit(self, y: Any, **checks: bool) -> tuple[object, Array]:
+        """The target's name and values. A fit that fails must not leave an earlier one's model."""
+        self.__dict__.pop("model_", None)
+        return getattr(y, "name", None), validate_data(self, y=y, **checks)
+
     def _columns(self, X: Any, *, reset: bool) -> tuple[dict[str, pa.Array], int]:
         """All of them when fitting, and later those that the model reads. Then the row count."""
         is_frame = hasattr(X, "columns") and hasattr(X, "__arrow_c_stream__") and 0 not in X.shape
@@ -79,16 +84,10 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
         self.model_ = fit_source(table, LearnSettings.from_keywords(options), journal)[1].model
         self.rules_, self.notices_ = self.model_.rule_texts(), journal.notices
 
-    def _applied(self, X: Any) -> tuple[dict[str, pa.Array], int, list[Cover] | None]:
+    def _rows(self, X: Any) -> pa.Table:
         check_is_fitted(self)
         columns, n_rows = self._columns(X, reset=False)
-        return columns, n_rows, covers_in(self.model_, columns)
-
-    def _by_sql(self, columns: dict[str, pa.Array]) -> pa.Table:
-        """For columns that must first be read as the model knew them."""
-        table = pa.table(columns)
-        with predicting(self.model_, table, PredictSettings(), {}, copies_input=False) as query:
-            return query[0].run(query[1], step="learning/predict")
+        return pa.table(columns or {"row": pa.nulls(n_rows)})
 
 
 def _column(X: Any, place: int) -> pa.Array:
@@ -118,16 +117,18 @@ class _RuleClassifier(ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
     _form: str
 
     def fit(self, X: Any, y: Any) -> Self:
-        name, y = getattr(y, "name", None), validate_data(self, y=y)
+        name, y = self._start_fit(y)
         if y.dtype == object and any(each is None for each in y):
             raise ValueError("y has missing values; leave those rows out")
         check_classification_targets(y)
-        self.classes_, labels = np.unique(y, return_inverse=True)
-        columns, y = self._columns(X, reset=True)[0], self._class_values().take(labels)
+        columns = self._columns(X, reset=True)[0]
+        self.classes_, places_in_y = np.unique(y, return_inverse=True)
+        y = self._class_values().take(places_in_y)
         self._fit(columns, y, name, model=self._form, task="classification")
         names = self._class_values().cast(pa.string()).to_pylist()
         places = {name: place for place, name in enumerate(names)}
-        self._place_of_label = np.array([places[name] for name in self.model_.classes])
+        labels = tuple(str(places[name]) for name in self.model_.classes)
+        self._numbered_model = replace(self.model_, classes=labels, target_kind="number")
         return self
 
     def _class_values(self) -> pa.Array:
@@ -138,21 +139,14 @@ class _RuleClassifier(ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
         return pa.array(list(map(str, self.classes_)), pa.string())
 
     def predict(self, X: Any) -> Array:
-        columns, n_rows, covers = self._applied(X)
-        if covers is None:
-            predicted = self._by_sql(columns)["prediction"].cast(pa.string())
-            labels = pc.index_in(predicted, pa.array(self.model_.classes)).to_numpy()
-        else:
-            labels = labels_of(self.model_, covers, n_rows)
-        return np.asarray(self.classes_[self._place_of_label][labels])
+        rows = self._rows(X)
+        return np.asarray(self.classes_[predicted(self._numbered_model, rows)[0].to_numpy()])
 
     def predict_proba(self, X: Any) -> Array:
-        columns, n_rows, covers = self._applied(X)
-        if covers is None:
-            shares = np.column_stack([e.to_numpy() for e in self._by_sql(columns).columns[2:-2]])
-        else:
-            shares = probabilities_of(self.model_, covers, n_rows)
-        return shares[:, np.argsort(self._place_of_label)]
+        rows = self._rows(X)
+        shares = predicted(self._numbered_model, rows, as_shares=True)
+        places = range(len(self.classes_))
+        return np.column_stack([shares[f"probability_{place}"].to_numpy() for place in places])
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -185,16 +179,10 @@ class RuleListRegressor(RegressorMixin, _RuleEstimator):  # type: ignore[misc]
     no_trend: bool = False
 
     def fit(self, X: Any, y: Any) -> Self:
-        name, y = getattr(y, "name", None), validate_data(self, y=y, y_numeric=True)
+        name, y = self._start_fit(y, y_numeric=True)
         self._fit(self._columns(X, reset=True)[0], y.astype(float), name, task="regression")
         return self
 
     def predict(self, X: Any) -> Array:
-        columns, n_rows, covers = self._applied(X)
-        if covers is None:
-            return np.array(self._by_sql(columns)["prediction"].to_numpy(), float)
-        values = values_of(self.model_, covers, n_rows)
-        for term in self.model_.trend:
-            amounts = columns[term.column].to_numpy(zero_copy_only=False).astype(float)
-            values += term.slope * term.inputs(amounts)
-        return values
+        rows = self._rows(X)
+        return np.array(predicted(self.model_, rows)[0].to_numpy(), float)

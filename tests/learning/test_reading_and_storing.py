@@ -237,6 +237,24 @@ def test_percentages_in_a_file_are_fractions():
     assert says(run, pa.table({"x": [0.09, 0.3]})) == [False, True]
 
 
+def test_percentages_that_are_codes_stay_as_written():
+    source = write("t.csv", "vat_code,y", *["7%,a", "19%,b", "0%,c"] * 20)
+    run = ruleduck.learn(source, target="y")
+    assert says(run, source) == ["a", "b", "c"] * 20
+    assert "vat_code = 7%" in str(run)
+
+
+@pytest.mark.parametrize(("decimal", "thousands"), [".,", ",."])
+def test_percentages_follow_the_decimal_mark(decimal, thousands):
+    def learnt(mark):
+        lines = [f"1{mark}250%;a", f"1{mark}750%;a", "50%;b", "3%;b"] * 20
+        return ruleduck.learn(write("t.csv", "x;y", *lines), target="y", decimal=decimal)
+
+    assert learnt(thousands).model.columns() == {"x": "text"}
+    new = write("new.csv", "x;n", f"1{decimal}500%;1", "40%;1")
+    assert says(learnt(decimal), new) == ["a", "b"]
+
+
 def test_a_forgotten_target_is_pointed_out(sizes):
     assert "no --target" in ruleduck.learn(sizes).notices[0]
     assert not ruleduck.learn(sizes, task="clustering").notices

@@ -1,12 +1,18 @@
 import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import check_estimator
 
+from ruleduck import InputError
 from ruleduck.sklearn import RuleListClassifier, RuleListRegressor, RuleSetClassifier
 
 
@@ -57,7 +63,7 @@ def test_no_column_is_left_out_unnoticed():
 
 @pytest.mark.parametrize("kind", [RuleListClassifier, RuleSetClassifier, RuleListRegressor])
 @pytest.mark.parametrize("seed", range(3))
-def test_predicting_in_memory_agrees_with_the_sql(random_table, monkeypatch, kind, seed):
+def test_predictions_are_those_of_the_exported_sql(random_table, kind, seed):
     def features(table):
         frame = table.drop_columns(["kind", "amount"]).to_pandas()
         numbers = frame.assign(z=(frame.z * 0.4).astype("float32" if seed else float))
@@ -66,13 +72,53 @@ def test_predicting_in_memory_agrees_with_the_sql(random_table, monkeypatch, kin
     data, strangers = random_table(seed, 400), features(random_table(9, 300, "abcxyz", most=14))
     y = data["amount" if kind is RuleListRegressor else "kind"].to_numpy()
     fitted = kind(no_prune=seed == 0, categorical="z" if seed == 2 else None).fit(features(data), y)
-    methods = [getattr(fitted, e) for e in ("predict", "predict_proba") if hasattr(fitted, e)]
-    with monkeypatch.context() as patch:
-        patch.delattr("ruleduck.sklearn.predicting")
-        in_memory = [method(strangers) for method in methods]
-    monkeypatch.setattr("ruleduck.sklearn.covers_in", lambda *_: None)
-    for method, found in zip(methods, in_memory, strict=True):
-        assert method(strangers).ravel().tolist() == pytest.approx(found.ravel().tolist())
+    exported = duckdb.sql(f"SELECT {fitted.model_.sql()} FROM strangers").fetchall()
+    assert fitted.predict(strangers).tolist() == pytest.approx([row[0] for row in exported])
+
+
+def test_probabilities_are_in_the_order_of_the_classes():
+    y = np.array([10, 9, 100, 2] * 10, str)
+    X = np.arange(40)[:, None] % 4
+    for fitted in RuleListClassifier().fit(X, y), RuleSetClassifier().fit(X, y):
+        expected = np.where(y[:, None] == fitted.classes_, 10.25, 0.25) / 11
+        assert fitted.predict_proba(X) == pytest.approx(expected)
+
+
+def test_threads_get_the_predictions_for_their_own_rows():
+    fitted = RuleListClassifier().fit([[0], [1]] * 20, [0, 1] * 20)
+    batches = list(np.random.default_rng(0).integers(2, size=(40, 50, 1)))
+    with ThreadPoolExecutor(8) as pool:
+        assert np.array_equal(list(pool.map(fitted.predict, batches)), np.squeeze(batches))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_a_forked_child_predicts_and_exits():
+    script = """if True:
+        import os, signal, sys
+        from ruleduck.sklearn import RuleListClassifier
+        fitted = RuleListClassifier().fit([[0], [1]] * 20, [0, 7] * 20)
+        fitted.predict([[0]])
+        if not os.fork():
+            signal.alarm(30)
+            sys.exit(int(fitted.predict([[1]])[0]))
+        print(os.waitstatus_to_exitcode(os.wait()[1]), *fitted.predict([[0]]))
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "7 0\n"
+
+
+def test_a_grid_search_sets_the_parameters():
+    X = np.arange(60)[:, None] % 3
+    search = GridSearchCV(RuleListClassifier(), {"max_rules": np.array([1, 2])}, cv=2)
+    assert search.fit(X, X[:, 0]).cv_results_["mean_test_score"] == pytest.approx([2 / 3, 1])
+
+
+def test_a_fit_that_fails_leaves_no_model():
+    X = [[1], [2]] * 20
+    fitted = RuleListClassifier().fit(X, ["a", "b"] * 20)
+    with pytest.raises(InputError, match="beam"):
+        fitted.set_params(beam=0).fit(X, ["x", "z"] * 20)
+    with pytest.raises(NotFittedError):
+        fitted.predict(X)
 
 
 def test_a_column_of_another_type_is_read_as_in_training():

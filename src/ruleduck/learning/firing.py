@@ -1,4 +1,4 @@
-"""What a model says of rows in memory, given the rows that each of its rules covers."""
+"""What a model says of its coded examples, given the rows that each of its rules covers."""
 
 from collections.abc import Callable, Sequence
 
@@ -28,39 +28,14 @@ def values_of(model: Model, covers: Sequence[Cover], n_rows: int) -> Floats:
 def labels_of(model: Model, covers: Sequence[Cover], n_rows: int) -> Ints:
     if model.form != "set":
         return np.array(list(map(model.label_of, model.rules)))[first_rules(covers, n_rows)]
-    votes_for = _voting(model, covers, n_rows)
-    labels, most = np.full(n_rows, model.label_of(model.rules[-1])), np.zeros(n_rows)
-    for label in model.commonest_first:
-        votes = votes_for(label)
-        labels[votes > most] = label
-        most = np.maximum(most, votes)
-    return labels
-
-
-def probabilities_of(model: Model, covers: Sequence[Cover], n_rows: int) -> Floats:
-    """Rows by classes."""
-
-    def shares(counts: Floats) -> Floats:
-        return np.asarray((counts + model.priors) / (counts.sum(axis=1, keepdims=True) + 1))
-
-    counts = np.array([rule.class_counts for rule in model.rules], float)
-    if model.form != "set":
-        return shares(counts)[first_rules(covers, n_rows)]
-    votes = np.column_stack(list(map(_voting(model, covers, n_rows), range(len(model.classes)))))
-    votes[~votes.any(axis=1)] = counts[-1]
-    return shares(votes)
-
-
-def _voting(model: Model, covers: Sequence[Cover], n_rows: int) -> Callable[[int], Floats]:
-    """A class at a time, since rows by classes may not fit in memory."""
     everyone = np.arange(n_rows)
     covered = [cover(everyone) for cover in covers]
-
-    def votes_for(label: int) -> Floats:
+    labels, most = np.full(n_rows, model.label_of(model.rules[-1])), np.zeros(n_rows)
+    for label in model.commonest_first:  # One at a time, as rows by classes may not fit in memory.
         votes = np.zeros(n_rows)
         for rule, rows in zip(model.rules[:-1], covered, strict=True):
             if rule.class_counts[label]:
                 votes[rows] += rule.class_counts[label]
-        return votes
-
-    return votes_for
+        labels[votes > most] = label
+        most = np.maximum(most, votes)
+    return labels

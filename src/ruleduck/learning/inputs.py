@@ -43,7 +43,7 @@ def read_as(kind: str, relation: Relation, name: str, settings: SourceSettings) 
             return unless_blank(f"coalesce(TRY_CAST({column} AS DOUBLE), 'infinity')", name)
     if kind in NUMBERS:
         flag = f"CASE lower({_text(name)}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END"
-        for reading in flag, as_fraction(name):
+        for reading in flag, as_fraction(name, settings):
             if _unread(relation, name, reading) is None:
                 return reading
         return unless_blank(values.numbers(filled, name, settings), name)
@@ -54,7 +54,9 @@ def read_as(kind: str, relation: Relation, name: str, settings: SourceSettings) 
     return f"CAST({column} AS {TIMES[kind]})"
 
 
-def read_as_text(relation: Relation, name: str, named: Collection[str], journal: Journal) -> str:
+def read_as_text(
+    relation: Relation, name: str, named: Collection[str], journal: Journal | None
+) -> str:
     """The SQL for a column of categories, of which the model's rules name these.
 
     A source may be unable to spell one as the model does: a number has lost the zeros of 007, a
@@ -63,7 +65,8 @@ def read_as_text(relation: Relation, name: str, named: Collection[str], journal:
     text, found = comparable(name, "VARCHAR"), kind_of(relation.columns()[name])
     if found == "number":
         text = f"CAST({values.numbers(relation, name, SourceSettings())} AS VARCHAR)"
-    if not named:
+    may_be_misspelt = found != "text" or relation.is_text
+    if not (named and (may_be_misspelt or journal)):
         return text
     sql = render(
         "learning/spellings", rows=relation.sql, text=text, named=list(map(literal, named))
@@ -75,7 +78,7 @@ def read_as_text(relation: Relation, name: str, named: Collection[str], journal:
             branches.append(f"WHEN {literal(met)} THEN {literal(meant)}")
         elif not row["is_present"]:
             doubts.append(f"{quoted(met)} and never {quoted(meant)}")
-    if doubts:
+    if doubts and journal:
         journal.notice(
             f"Column {quoted(name)} holds {doubts[0]}, which the model names; "
             "they count as different values."

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from ruleduck.errors import InputError, quoted
-from ruleduck.session import Session
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import bare, is_code, usual
@@ -15,8 +14,11 @@ from ruleduck.templates import identifier, render
 NO_NUMBER = ("", "?", "-", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "None", "null", "NULL")
 # A pattern, since DuckDB plans a long IN as a join, and hundreds of joins take minutes.
 BLANK = literal("|".join(map(re.escape, NO_NUMBER)))
-# The comma of 1,250% could be either mark.
-PERCENTAGE = r"[-+]?\d+(\.\d+|,\d\d?)? ?%"
+# By `--decimal`. Before three digits, only the decimal mark is sure not to be one for thousands.
+PERCENTAGES = {
+    ".": r"[-+]?\d+(\.\d+|,\d\d?)? ?%",
+    ",": r"[-+]?\d+(,\d+|\.\d\d?)? ?%",
+}
 NOTATIONS = {"decimal": (",", "."), "date_order": ("dmy", "mdy")}
 # Narrower than `is_code`: for a learner, "stock" and "room_num" are amounts.
 IDENTIFIER = re.compile(
@@ -24,13 +26,6 @@ IDENTIFIER = re.compile(
 )
 # One statement takes as many columns as have this many cells.
 BATCH_CELLS = 500_000
-MANY_COLUMNS = 100
-
-
-def plan_for_width(workspace: Session, n_columns: int) -> None:
-    """DuckDB seeks common subexpressions in time that grows with the square of the columns."""
-    if n_columns > MANY_COLUMNS:
-        workspace.run("SET disabled_optimizers = 'common_subexpressions'")
 
 
 def batches(names: Sequence[str], n_rows: int) -> list[Sequence[str]]:
@@ -77,16 +72,16 @@ def with_types(
         return relation.select(columns), {}
 
     # Trying every reading takes a tenth of a second a column, so the plain cases go first.
-    plain = _plain_types(relation, written, n_rows)
+    plain = _plain_types(relation, written, n_rows, settings)
     casts, doubtful = {}, []
     for name, type_name in plain.items():
         if type_name in ("BIGINT", "BOOLEAN", "TIME") or (
             type_name == "DOUBLE" and settings.decimal != "," and not is_named_id(name)
         ):
             casts[name] = f"CAST({identifier(name)} AS {type_name})"
-        elif type_name == "percentage":
-            casts[name] = as_fraction(name)
-        elif type_name != "VARCHAR":
+        elif type_name == "percentage" and not is_named_id(name):
+            casts[name] = as_fraction(name, settings)
+        elif type_name not in ("VARCHAR", "percentage"):
             doubtful.append(name)
     for name in doubtful:
         filled = filled_column(relation, name)
@@ -108,22 +103,26 @@ def with_types(
     return relation.select(columns | typed), notation
 
 
-def _plain_types(relation: Relation, names: Sequence[str], n_rows: int) -> dict[str, str | None]:
+def _plain_types(
+    relation: Relation, names: Sequence[str], n_rows: int, settings: SourceSettings
+) -> dict[str, str | None]:
     """None where it takes a closer look."""
     types: dict[str, str | None] = dict.fromkeys(names, "VARCHAR")
+    percentage = PERCENTAGES[settings.decimal or "."]
     for batch in batches(names, n_rows):
         sql = render(
-            "learning/plain", rows=relation.sql, columns=batch, blank=BLANK, percentage=PERCENTAGE
+            "learning/plain", rows=relation.sql, columns=batch, blank=BLANK, percentage=percentage
         )
         types |= {batch[row["place"]]: row["type"] for row in relation.session.rows(sql)}
     return types
 
 
-def as_fraction(name: str) -> str:
+def as_fraction(name: str, settings: SourceSettings) -> str:
     """The SQL that reads 5% as 0.05, and gives NULL for what is no percentage."""
     cell = f"CAST({identifier(name)} AS VARCHAR)"
     number = f"TRY_CAST(replace(rtrim({cell}, ' %'), ',', '.') || 'e-2' AS DOUBLE)"
-    return f"CASE WHEN regexp_full_match({cell}, {literal(PERCENTAGE)}) THEN {number} END"
+    pattern = literal(PERCENTAGES[settings.decimal or "."])
+    return f"CASE WHEN regexp_full_match({cell}, {pattern}) THEN {number} END"
 
 
 def is_named_id(name: str) -> bool:

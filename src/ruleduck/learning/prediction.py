@@ -1,25 +1,40 @@
 """Applies a model to new rows, by running its SQL on them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
+
+import duckdb
+import pyarrow as pa
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
 from ruleduck.learning.conditions import NUMBERS, fresh_prefix
 from ruleduck.learning.inputs import read_as, read_as_text
-from ruleduck.learning.kinds import plan_for_width
 from ruleduck.learning.model import Model, sql_float, votes_sql
 from ruleduck.learning.settings import PredictSettings
 from ruleduck.options import Names, option, texts
-from ruleduck.session import Session, blaming
+from ruleduck.session import Connection, Session, blaming
 from ruleduck.settings.headings import COLUMNS
+from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import distinct_names, find_column, find_columns
 from ruleduck.sources.opening import open_relation
-from ruleduck.sources.relation import literal
+from ruleduck.sources.relation import Relation, literal
 from ruleduck.templates import render
 from ruleduck.workspace import open_workspace
+
+# Or else DuckDB plans a join for each set of values.
+PLANNING = "SET disabled_optimizers = 'in_clause'; SET preserve_insertion_order = true"
+# A forked child has none of its parent's threads, and at its exit would wait for them in vain.
+WITHOUT_THREADS_OR_FILES: dict[str, str | int] = {
+    "threads": 1,
+    "async_threads": 0,
+    "temp_directory": "",
+    "autoinstall_known_extensions": False,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,8 +53,6 @@ def predicting(
     source: Any,
     settings: PredictSettings,
     learnt_with: Mapping[str, Any],
-    *,
-    copies_input: bool = True,
 ) -> Iterator[tuple[Session, str, dict[str, Any]]]:
     """A query for the source's rows, in their order, with what the model says of each.
 
@@ -60,43 +73,75 @@ def predicting(
     ):
         names = list(opened.columns())
         found = {name: find_column(name, names, opened.name) for name in model.columns()}
-        kept = find_columns(settings.keep_column, names, opened.name) or names * copies_input
+        kept = find_columns(settings.keep_column, names, opened.name) or names
         for name in found.values():
             if name in opened.gaps:
                 raise InputError(f"{opened.gaps[name]} has no column {quoted(name)}")
-        plan_for_width(workspace, len(names))
         relation = opened.stored(workspace)
-        inputs = {}
-        for name, kind in model.columns().items():
-            if kind == "text":
-                named = {
-                    v for test in model.conditions() if test.column == name for v in test.values
-                }
-                inputs[name] = read_as_text(relation, found[name], sorted(named), journal)
-                continue
-            try:
-                inputs[name] = read_as(kind, relation, found[name], settings)
-            except InputError:  # Only text that can be read in two ways needs the model's.
-                inputs[name] = read_as(kind, relation, found[name], as_learnt)
-        results = ["prediction", "rule_position", "rule"]
-        if model.classes:
-            results += ["probability", *(f"probability_{each}" for each in model.classes)]
-        headings = list(distinct_names([*results, *kept]))
-        prefix = fresh_prefix(inputs)
-        sql = render(
-            "learning/predict",
-            rows=relation.sql,
-            inputs=inputs,
-            kept=list(zip(kept, headings[len(results) :], strict=True)),
-            prefix=prefix,
-            stages=(_set_stages if model.form == "set" else _list_stages)(model, prefix),
-            texts=list(map(literal, model.rule_texts())),
-            class_headings=headings[4 : len(results)],
-        )
-        # Or else DuckDB plans a join for each set of values.
-        workspace.run("SET disabled_optimizers = 'in_clause'; SET preserve_insertion_order = true")
+        inputs = _inputs(model, relation, found, settings, as_learnt, journal)
+        workspace.run(PLANNING)
         with blaming(f"cannot predict for {relation.name}"):
-            yield workspace, sql, {}
+            yield workspace, _query(model, relation, inputs, kept), {}
+
+
+def predicted(model: Model, table: pa.Table, *, as_shares: bool = False) -> pa.Table:
+    """Only the prediction, or each class's probability, for rows with the model's own columns.
+
+    The estimators are called in loops, so this opens no workspace and usually runs one statement.
+    """
+    with _database(os.getpid()).cursor() as cursor, blaming("cannot predict for the data"):
+        cursor.execute("SET enable_progress_bar = false").register("data", table)
+        relation, settings = Relation(Session(cursor), "the data", "data"), SourceSettings()
+        found = {name: name for name in model.columns()}
+        sql = _query(model, relation, _inputs(model, relation, found, settings, settings, None), [])
+        wanted = "COLUMNS('^probability_')" if as_shares else "prediction"
+        return relation.session.run(f"SELECT {wanted} FROM ({sql})", step="learning/predict")
+
+
+@cache
+def _database(process_id: int) -> Connection:
+    """A forked child makes its own, since the locks of its parent's may be held for ever."""
+    return duckdb.connect(config={**WITHOUT_THREADS_OR_FILES}).execute(PLANNING)
+
+
+def _inputs(
+    model: Model,
+    relation: Relation,
+    found: Mapping[str, str],
+    settings: SourceSettings,
+    as_learnt: SourceSettings,
+    journal: Journal | None,
+) -> dict[str, str]:
+    """The SQL for each of the model's columns. `found` has the relation's names for them."""
+    inputs = {}
+    for name, kind in model.columns().items():
+        if kind == "text":
+            named = {v for test in model.conditions() if test.column == name for v in test.values}
+            inputs[name] = read_as_text(relation, found[name], sorted(named), journal)
+            continue
+        try:
+            inputs[name] = read_as(kind, relation, found[name], settings)
+        except InputError:  # Only text that can be read in two ways needs the model's.
+            inputs[name] = read_as(kind, relation, found[name], as_learnt)
+    return inputs
+
+
+def _query(model: Model, relation: Relation, inputs: Mapping[str, str], kept: Sequence[str]) -> str:
+    results = ["prediction", "rule_position", "rule"]
+    if model.classes:
+        results += ["probability", *(f"probability_{each}" for each in model.classes)]
+    headings = list(distinct_names([*results, *kept]))
+    prefix = fresh_prefix(inputs)
+    return render(
+        "learning/predict",
+        rows=relation.sql,
+        inputs=inputs,
+        kept=list(zip(kept, headings[len(results) :], strict=True)),
+        prefix=prefix,
+        stages=(_set_stages if model.form == "set" else _list_stages)(model, prefix),
+        texts=list(map(literal, model.rule_texts())),
+        class_headings=headings[4 : len(results)],
+    )
 
 
 def _as_class(model: Model, sql: str) -> str:

@@ -1,6 +1,7 @@
 """Reads a source as examples: settles its columns and its target, and has the rows coded."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,7 +23,7 @@ from ruleduck.learning.settings import ExampleSettings
 from ruleduck.settings.resources import in_bytes
 from ruleduck.sources.columns import find_column, find_columns
 from ruleduck.sources.opening import open_relation
-from ruleduck.sources.relation import NESTED_TYPE, Relation, keep
+from ruleduck.sources.relation import NESTED_TYPE, Relation, keep, planning
 from ruleduck.workspace import open_workspace
 
 # Whole numbers are taken for classes up to this many of them.
@@ -60,6 +61,7 @@ def read_examples(
     with (
         open_workspace(settings) as workspace,
         open_relation(source, settings, workspace, journal) as opened,
+        ExitStack() as stack,
     ):
         available = opened.columns()
         target = settings.target and find_column(settings.target, available, opened.name)
@@ -77,8 +79,8 @@ def read_examples(
             journal.notice(f"Some files have no {listed(gaps)}, so it is missing in their rows.")
         mentions = " ".join(known).replace('""', '"').lower()
         needed = list(dict.fromkeys([*used, *(n for n in available if n.lower() in mentions)]))
-        kinds.plan_for_width(workspace, len(needed))
         relation = opened if _is_columnar(opened) else opened.stored(workspace, needed)
+        stack.enter_context(planning(workspace, len(needed)))
         n_rows = int(workspace.value(f"SELECT count(*) FROM {relation.sql}"))
         if not n_rows:
             raise InputError(f"{opened.name} has no rows to learn from")
