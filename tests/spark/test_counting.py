@@ -22,6 +22,9 @@ def statements(run):
     return "".join(row["sql"] for row in run.levels)
 
 
+@pytest.mark.parametrize(
+    "plan", ["plain", "pairs then plain", "screened, projected", "hashed, projected"], indirect=True
+)
 def test_every_plan_is_exact(on_both, plan, monkeypatch):
     monkeypatch.setattr(layouts, "BASKETS_PER_TASK", 200)
     data = random_baskets(3, 1100)

@@ -39,6 +39,12 @@ def test_a_limit_names_the_longest_baskets(spark):
         ruleduck.mine(spark.createDataFrame(LINES), min_count=1, max_itemsets=2)
 
 
+def test_a_basket_with_too_many_frequent_items_is_named(spark, monkeypatch):
+    monkeypatch.setattr("ruleduck.apriori.limits.LONGEST_BASKET", 1)
+    with pytest.raises(ruleduck.LimitError, match='basket "1" has 2 frequent items'):
+        ruleduck.mine(spark.createDataFrame(LINES), min_count=1)
+
+
 def test_an_interrupt_stops_the_running_step(spark, monkeypatch):
     def endless(_):
         main = threading.main_thread().ident
