@@ -221,3 +221,15 @@ def test_one_untidy_cell_at_the_very_end_is_still_trimmed(tmp_path, source, last
 
 def test_a_line_that_is_all_there_is_again_and_again_is_no_header():
     assert read(saved("twice.csv", "tea,milk,jam\n" * 2)) == ["jam+milk+tea"] * 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "sex,age\nM,(unknown)\nF,30\nF,41\n",
+        "item1,item2\nM,L\n38,40\n36,42\n",
+        "pack,size\nkg,m\nkg,32\noz,34\n",
+    ],
+)
+def test_a_first_row_that_only_looks_like_units_is_kept(content):
+    assert len(read(saved("s.csv", content), shape="columns", header="yes")) == 3

@@ -18,7 +18,7 @@ from ruleduck.sources import packing, relation
         ("order,item\n" + "1,a\n" * 2000 + "1," + "a" * 2_000_000, "line 2002 .* 2 MB"),
         (",".join(f"c{n}" for n in range(51)) + "\n" + "0," * 50 + "1\n", "51 columns"),
         (json.dumps([{f"c{n}": 1} for n in range(51)]), "51 columns"),
-        (gzip.compress(b"a" * 3_000_000), "700 times"),
+        (gzip.compress(b"a" * 3_000_000), "900 times"),
     ],
     ids=["depth", "line", "late line", "columns", "keys", "gzip"],
 )
@@ -37,7 +37,7 @@ def test_a_workbook_that_swells_is_refused(monkeypatch):
     monkeypatch.setattr(packing, "HARMLESS_BYTES", 1000)
     with zipfile.ZipFile("book.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("xl/sharedStrings.xml", " " * 3_000_000)
-    with pytest.raises(ruleduck.LimitError, match="700 times"):
+    with pytest.raises(ruleduck.LimitError, match="900 times"):
         read("book.xlsx")
 
 
@@ -53,3 +53,12 @@ def test_a_far_cell_is_refused_unless_it_is_empty():
     assert read(workbook(None)) == ["p"]
     with pytest.raises(ruleduck.LimitError, match='column "XFD" and row 1,048,576'):
         read(workbook("oops"))
+
+
+def test_the_sparsest_one_hot_file_is_unpacked(monkeypatch):
+    monkeypatch.setattr(packing, "HARMLESS_BYTES", 0)
+    rows = ("0," * at + "1," + "0," * (14_999 - at) + "1\n" for at in range(0, 15_000, 97))
+    content = "".join(rows).encode()
+    packed = saved("s.csv.gz", gzip.compress(content))
+    assert len(content) > 700 * packed.stat().st_size
+    assert packing.gunzip(packed, packed.with_suffix(""), "it").read_bytes() == content

@@ -73,3 +73,15 @@ def test_a_wide_frame_of_lines_is_no_matrix():
 def test_a_column_of_totals_is_asked_about():
     with pytest.raises(ruleduck.InputError, match='"sum" may be no item'):
         read(frame().assign(sum=9))
+
+
+@pytest.mark.parametrize("width", [5, 30])
+def test_a_code_that_many_rows_lack_is_asked_about(width):
+    source = frame().iloc[:, :width].assign(customer_id=[np.nan] * 20 + list(range(500, 520)))
+    with pytest.raises(ruleduck.InputError, match='"customer_id" may be no item'):
+        read(source)
+
+
+def test_infinity_is_no_quantity():
+    source = frame(np.where(FLAGS, np.inf, np.nan)).rename(columns=lambda name: f"item{name[1:]}")
+    assert set(read(source)) == {"", "inf"}

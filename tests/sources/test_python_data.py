@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from datetime import date, datetime
 
 import duckdb
 import numpy as np
@@ -95,3 +96,16 @@ def test_lists_keep_every_kind_of_text():
 def test_mining_lists_does_not_import_pandas():
     code = "import ruleduck, sys; ruleduck.mine([['a', 'b'], []]); print('pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ([date(2026, 1, 1), 5], "2026-01-01+5"),
+        ([date(2026, 1, 1), datetime(2026, 1, 1, 5)], "2026-01-01+2026-01-01 05:00:00"),
+        ([1.5, True], "1.5+true"),
+        ([["a", 1], "bc", None], "1+a+bc"),
+    ],
+)
+def test_dictionaries_keep_values_of_several_types_as_they_are(cells, expected):
+    assert read([{"order": 1, "item": cell} for cell in cells]) == [expected]

@@ -65,7 +65,7 @@ def _plain(column: Any) -> Any:
     if column.dtype == object:
         kinds = set(map(type, column.to_numpy()))
         if kinds != {list} and not kinds.isdisjoint(COLLECTIONS):
-            return column.map(_as_list, na_action="ignore")
+            return column.map(as_list, na_action="ignore")
     elif column.dtype == float and column.hasnans:  # A blank turns a column of codes into floats.
         filled = column.dropna()
         if ((filled % 1 == 0) & (filled.abs() < 2**53)).all():
@@ -75,7 +75,7 @@ def _plain(column: Any) -> Any:
     return column
 
 
-def _as_list(cell: Any) -> Any:
+def as_list(cell: Any) -> Any:
     """DuckDB would read a mix of lists and lone values as text, brackets and all."""
     if isinstance(cell, np.ndarray):
         return cell.tolist()

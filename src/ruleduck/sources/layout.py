@@ -25,6 +25,10 @@ UNIT = re.compile(
     r"(?i)[-–#%$€£¥]|\(\D{1,12}\)|\[\D{1,12}\]|eur|usd|gbp|chf|pcs\.?|pieces|units?|no\.|[kmc]?[glm]"
     r"|lbs?|oz|y+\W?m+\W?d+|[dm]+\W[dm]+\Wy+"
 )
+# Sizes, and words for a missing value, look like units but prove nothing.
+MAY_BE_VALUE = re.compile(
+    r"[A-Z]|(?i:\W(blank|empty|missing|n/?a|no(ne|t? .*)|null|other|unknown)\W)"
+)
 
 
 @dataclass(frozen=True)
@@ -121,9 +125,15 @@ def _has_units(body: Sequence[Row]) -> bool:
     if len(body) < 2 or not all(map(UNIT.fullmatch, filter(None, body[0]))):
         return False
     # In a matrix, a dash is how some people write zero.
-    places = [place for place, cell in enumerate(body[0]) if cell.strip("-–")]
-    below = ({cell for row in body[1:] for cell in row[at : at + 1]} - {""} for at in places)
-    return any(cells and all(map(AMOUNT.fullmatch, cells)) for cells in below)
+    columns = [
+        (unit, {cell for row in body[1:] for cell in row[at : at + 1]} - {""})
+        for at, unit in enumerate(body[0])
+        if unit.strip("-–")
+    ]
+    return not any(unit in cells for unit, cells in columns) and any(
+        cells and all(map(AMOUNT.fullmatch, cells)) and not MAY_BE_VALUE.fullmatch(unit)
+        for unit, cells in columns
+    )
 
 
 def _named_header(rows: Sequence[Row], settings: SourceSettings) -> int | None:

@@ -59,6 +59,8 @@ def as_matrix(
 
     found = _arrow_marks(frame, places) if is_arrow else _pandas_marks(frame, places)
     at, columns, amounts = map(np.concatenate, zip(*found, strict=True))
+    if np.isinf(amounts).any():  # It is no quantity, so this may be no matrix.
+        return None
     marks = arrow_table(at=at + 1, place=columns + 1, amount=amounts.astype(float))
     sql = (
         f'SELECT "at" AS {ROW}, CAST(place AS INTEGER) AS place, '

@@ -11,8 +11,8 @@ from pathlib import Path
 from ruleduck.errors import InputError, LimitError, quoted
 
 BLOCK_BYTES = 1 << 20
-# A one-hot CSV file with thousands of columns swells about 300 times, and nothing can pass 1,032.
-MOST_SWELLING = 700
+# The widest and sparsest one-hot CSV files swell nearly this much, and nothing can pass 1,032.
+MOST_SWELLING = 900
 HARMLESS_BYTES = 100_000_000
 MOST_WORKBOOK_BYTES = 2_000_000_000
 # A sheet is held as a full grid from its first cell to its last, however few are filled.

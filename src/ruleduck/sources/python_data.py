@@ -1,9 +1,12 @@
 """Data frames, Arrow data and plain lists of baskets."""
 
+import math
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from itertools import chain
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -69,14 +72,22 @@ def _table_of(records: Sequence[Any]) -> pa.Table:
             raise InputError(f"row {place} is {record!r:.40}, not a dictionary like the first")
     names = list(dict.fromkeys(chain.from_iterable(records)))
     refuse_too_wide(len(names), "the data")
-    columns = []
-    for name in names:
-        cells = [record.get(name) for record in records]
-        try:
-            columns.append(pa.array(cells, from_pandas=True))
-        except (pa.ArrowException, OverflowError):  # They are of several types.
-            columns.append(_texts(cells))
+    columns = [_column_of([record.get(name) for record in records]) for name in names]
     return pa.table(columns, list(map(str, names)))
+
+
+def _column_of(cells: list[Any]) -> pa.Array:
+    """Values of several types become text. Arrow would make a date of 5, or 1.0 of True."""
+    kinds = set(map(type, cells)) - {NoneType}
+    if len(kinds) > 1 and all(math.isnan(cell) for cell in cells if type(cell) is float):
+        kinds.discard(float)
+    if len(kinds) == 1 or not any(issubclass(kind, bool | date) for kind in kinds):
+        with suppress(pa.ArrowException, OverflowError):
+            return pa.array(cells, from_pandas=True)
+    if kinds.isdisjoint(frames.COLLECTIONS):
+        return _texts(cells)
+    lists = [list(map(_as_text, frames.as_list(cell))) for cell in cells]
+    return pa.array(lists, pa.list_(pa.string()))
 
 
 def _lines_of(baskets: object) -> pa.Table:

@@ -7,7 +7,7 @@ from typing import NoReturn
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.settings.baskets import BasketSettings
-from ruleduck.sources.columns import SOURCE_FILE, find_columns, usual
+from ruleduck.sources.columns import SOURCE_FILE, find_columns, is_code, usual
 from ruleduck.sources.keys import ROW, S, key_columns
 from ruleduck.sources.marks import Cells, Sheet
 from ruleduck.sources.relation import NESTED_TYPE, Relation
@@ -111,7 +111,11 @@ def _choose(sheet: Sheet, settings: BasketSettings, names: list[str]) -> tuple[s
     doubtful = [
         name
         for name in amounts
-        if not survey[name].is_flags and survey[name].n_marked > MOST_SHARE_SOLD * n_rows
+        if not survey[name].is_flags
+        and (
+            survey[name].n_marked > MOST_SHARE_SOLD * n_rows
+            or (is_code(name) and not usual("numbered item", [name]))
+        )
     ]
     if doubtful and shape is None and 2 * len(doubtful) >= len(amounts):
         _refuse(rows, settings, names)
@@ -137,7 +141,5 @@ def _refuse(rows: Relation, settings: BasketSettings, names: Sequence[str]) -> N
 
 
 def _is_mostly_amounts(rows: Relation, name: str, cells: Cells) -> bool:
-    if name not in rows.columns():  # It is one of a frame's columns of numbers.
-        return True
     n_filled = rows.session.value(f"SELECT count({identifier(name)}) FROM {rows.sql}")
     return bool(2 * cells.n_strays < n_filled)
