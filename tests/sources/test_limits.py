@@ -7,6 +7,7 @@ import xlsxwriter
 from shorthand import read, saved
 
 import ruleduck
+from ruleduck.session import Session
 from ruleduck.sources import packing, relation
 
 
@@ -62,3 +63,12 @@ def test_the_sparsest_one_hot_file_is_unpacked(monkeypatch):
     packed = saved("s.csv.gz", gzip.compress(content))
     assert len(content) > 700 * packed.stat().st_size
     assert packing.gunzip(packed, packed.with_suffix(""), "it").read_bytes() == content
+
+
+def test_planning_for_many_columns_leaves_the_setting_as_it_was(connection):
+    connection.execute("SET disabled_optimizers = 'in_clause'")
+    with relation.planning(Session(connection), relation.MANY_COLUMNS):
+        pass
+    assert connection.sql("SELECT current_setting('disabled_optimizers')").fetchall() == [
+        ("in_clause",)
+    ]

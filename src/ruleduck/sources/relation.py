@@ -213,9 +213,10 @@ def planning(workspace: Session, n_columns: int) -> Iterator[None]:
     if n_columns < MANY_COLUMNS:
         yield
         return
+    before = workspace.value("SELECT current_setting('disabled_optimizers')")
     workspace.run("SET disabled_optimizers = 'common_subexpressions'")
     yield
-    workspace.run("RESET disabled_optimizers")
+    workspace.run(f"SET disabled_optimizers = {literal(before)}")
 
 
 def keep(workspace: Session, select: str, /, values: Any = None, **inputs: Any) -> str:
