@@ -116,3 +116,12 @@ def test_a_plain_table_is_not_copied(shop, monkeypatch):
     monkeypatch.setattr(Session, "run", recording)
     assert len(read(shop)) == 8
     assert not [sql for sql in statements if "CREATE" in sql]
+
+
+@pytest.mark.parametrize(
+    ("ignore_case", "milks"), [(False, ["Milk", "MILK"]), (True, ["Milk (1)", "MILK (2)"])]
+)
+def test_a_label_never_names_two_items(ignore_case, milks):
+    data = pa.table({"order": [1] * 4, "item": [1, 2, 3, 4], "name": ["Milk", "MILK", "4", "Tea"]})
+    run = ruleduck.mine(data, label="name", ignore_case=ignore_case, min_count=1, max_size=1)
+    assert {row["labels"][0] for row in run.itemsets} == {*milks, "4 (3)", "Tea"}

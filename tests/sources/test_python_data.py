@@ -109,3 +109,10 @@ def test_mining_lists_does_not_import_pandas():
 )
 def test_dictionaries_keep_values_of_several_types_as_they_are(cells, expected):
     assert read([{"order": 1, "item": cell} for cell in cells]) == [expected]
+
+
+@pytest.mark.parametrize("late", [["a", "b"], [{"sku": "a"}, {"sku": "b"}]])
+def test_a_column_that_starts_blank_has_the_type_of_its_later_cells(late, monkeypatch):
+    monkeypatch.setattr(frames, "SAMPLED_ROWS", 2)
+    source = pd.DataFrame({"order": [1, 2, 3], "bought": [None, None, late], "note": "rush"})
+    assert read(source) == ["", "", "a+b"]

@@ -42,7 +42,8 @@ def define(
     if settings.ignore_case or settings.label or settings.include or settings.exclude:
         catalog = _catalog(lines, settings)
     if settings.label:
-        labels = workspace.run(render("sources/labels", catalog=catalog))
+        sql = render("sources/labels", catalog=catalog, ignore_case=settings.ignore_case)
+        labels = workspace.run(sql)
     judges_items = settings.ignore_case or settings.include or settings.exclude
     if not (judges_items or nets or settings.max_basket_size):
         return lines.sql, labels

@@ -41,7 +41,11 @@ def may_wait(settings: SourceSettings) -> bool:
 
 def pending(frame: Any, headings: Mapping[str, str], workspace: Session) -> Relation:
     """DuckDB looks at every value of a column of objects, whether it is needed or not."""
-    workspace.connection.register("data", plain_frame(frame.head(SAMPLED_ROWS)))
+    head = frame.head(SAMPLED_ROWS)
+    blank = [name for name, cells in head.items() if cells.dtype == object and not cells.count()]
+    late = [frame[name].notna().argmax() for name in blank if len(frame)]  # These show the types.
+    sample = frame.iloc[[*range(len(head)), *late]] if late else head
+    workspace.connection.register("data", plain_frame(sample))
     return _Pending(workspace, "the data", "data", headings=headings, may_peek=True, frame=frame)
 
 
