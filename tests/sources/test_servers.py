@@ -117,7 +117,7 @@ def test_a_failure_does_not_show_the_password(url, tmp_path):
     assert "hunter2" not in "".join(traceback.format_exception(failure.value))
 
 
-def test_a_window_fetches_only_the_baskets_that_may_be_in_it(postgres):
+def test_a_window_fetches_only_the_baskets_that_may_be_in_it(postgres, caplog):
     url = postgres(
         "CREATE TABLE sales (basket INTEGER, item TEXT, day DATE); INSERT INTO sales VALUES "
         "(1, 'old', '2025-01-01'), (2, 'begun', '2025-01-01'), (2, 'on', '2026-03-02'), "
@@ -131,5 +131,6 @@ def test_a_window_fetches_only_the_baskets_that_may_be_in_it(postgres):
     assert counts(run) == counts(whole)
     assert counts(run)["latepq"] == 1
     assert run.notices[1:] == whole.notices[1:]
-    later = ruleduck.mine(url, table="sales", **{**window, "as_of": "2026-09-01"})
-    assert any("runs from 2025-01-01 to 2026-04-01" in notice for notice in later.notices)
+    with pytest.raises(ruleduck.GuardError, match="found no baskets"):
+        ruleduck.mine(url, table="sales", **{**window, "as_of": "2026-09-01"})
+    assert "runs from 2025-01-01 to 2026-04-01" in caplog.text
