@@ -21,12 +21,13 @@ from ruleduck.sources.text import MOST_LINE, Text
 Codes = NDArray[np.uint8]
 
 CHUNK_BYTES = 200_000
+SAMPLED_CHARACTERS, FEWEST_SAMPLED_ROWS = 2_000_000, 100
 MAY_BE_TOTAL = re.compile(rb"\n[^\w\n]*(?:[\w#/-]+ |sub-?)?total", re.IGNORECASE)
 
 
 def read(text: Text, suffix: str, reader: grids.Reader) -> Relation:
     settings, owner = reader.settings, text.name
-    lines = list(islice(text.lines(), SAMPLED_ROWS + (settings.skip or 0)))
+    lines = _first_lines(text, settings.skip or 0)
     separator = find_separator(lines, suffix, settings, owner)
     sample = [row for _, row in islice(text.rows(separator), len(lines))]
     layout = find_layout(sample, settings, owner)
@@ -41,6 +42,17 @@ def read(text: Text, suffix: str, reader: grids.Reader) -> Relation:
     reader.skipped["blank"] += scan.n_blank
     relation = grids.of_file(text.path, separator, 1, layout.header, owner, reader)
     return replace(relation, checks=[check], is_tidy=scan.is_tidy)
+
+
+def _first_lines(text: Text, skip: int) -> list[str]:
+    """Fewer of them if they are very long."""
+    lines, size = [], 0
+    for line in islice(text.lines(), skip + SAMPLED_ROWS):
+        lines.append(line)
+        size += len(line)
+        if size > SAMPLED_CHARACTERS and len(lines) >= skip + FEWEST_SAMPLED_ROWS:
+            break
+    return lines
 
 
 def _may_be_regular(separator: str, layout: Layout) -> bool:
