@@ -131,6 +131,6 @@ def test_a_window_fetches_only_the_baskets_that_may_be_in_it(postgres, caplog):
     assert counts(run) == counts(whole)
     assert counts(run)["latepq"] == 1
     assert run.notices[1:] == whole.notices[1:]
-    with pytest.raises(ruleduck.GuardError):
+    with pytest.raises(ruleduck.GuardError, match="found no baskets"):
         ruleduck.mine(url, table="sales", **{**window, "as_of": "2026-09-01"})
     assert "runs from 2025-01-01 to 2026-04-01" in caplog.text

@@ -41,7 +41,11 @@ def may_wait(settings: SourceSettings) -> bool:
 
 def pending(frame: Any, headings: Mapping[str, str], workspace: Session) -> Relation:
     """DuckDB looks at every value of a column of objects, whether it is needed or not."""
-    workspace.connection.register("data", plain_frame(frame.head(SAMPLED_ROWS)))
+    head = frame.head(SAMPLED_ROWS)
+    blank = [name for name, cells in head.items() if cells.dtype == object and not cells.count()]
+    late = [frame[name].notna().argmax() for name in blank if len(frame)]  # These show the types.
+    sample = frame.iloc[[*range(len(head)), *late]] if late else head
+    workspace.connection.register("data", plain_frame(sample))
     return _Pending(workspace, "the data", "data", headings=headings, may_peek=True, frame=frame)
 
 
@@ -65,7 +69,7 @@ def _plain(column: Any) -> Any:
     if column.dtype == object:
         kinds = set(map(type, column.to_numpy()))
         if kinds != {list} and not kinds.isdisjoint(COLLECTIONS):
-            return column.map(_as_list, na_action="ignore")
+            return column.map(as_list, na_action="ignore")
     elif column.dtype == float and column.hasnans:  # A blank turns a column of codes into floats.
         filled = column.dropna()
         if ((filled % 1 == 0) & (filled.abs() < 2**53)).all():
@@ -75,7 +79,7 @@ def _plain(column: Any) -> Any:
     return column
 
 
-def _as_list(cell: Any) -> Any:
+def as_list(cell: Any) -> Any:
     """DuckDB would read a mix of lists and lone values as text, brackets and all."""
     if isinstance(cell, np.ndarray):
         return cell.tolist()
