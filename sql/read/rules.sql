@@ -23,7 +23,7 @@
 {% set matches %}
     {% with
         rule_rows = "with_items",
-        untested = not filter.needs_test and (counting or (filter.limit is not none and not filter.best))
+        untested = not filter.needs_test and (counting or not filter.best)
     %}
     FROM ({% include described %})
     {% endwith %}
@@ -51,9 +51,21 @@ WITH with_items AS NOT MATERIALIZED (
 )
 {% if counting %}
 SELECT count(*) {{ matches if conditions | trim else "FROM with_items" }}
-{% elif filter.limit is none or filter.best %}
+{% elif filter.best %}
 SELECT * EXCLUDE ({% include "views/rule_internals.sql" %}) {{ matches }} {{ in_order }}
 {{ "LIMIT " ~ filter.limit if filter.limit is not none }}
+{% elif filter.limit is none %}
+{# A sort holds all its rows, so they get their names and measures as they leave it. #}
+{% set sorted_rows %}
+    SELECT
+        job, run_id, segment, count, antecedent_count, consequent_count, n_baskets,
+        itemset_id, antecedent_id, consequent_id, antecedent_ids, consequent_ids, best_general_confidence,
+        segment_id, n_items, n_segments, size, consequent_size,
+        revenue, customers, top_customer_share, anonymous_share, adjusted_lift
+    {{ matches }} {{ in_order }}
+{% endset %}
+SELECT * EXCLUDE ({% include "views/rule_internals.sql" %})
+FROM ({% include "views/named_rules.sql" %})
 {% else %}
 {# Names cost far more than measures, so the first rows are chosen before any is named. #}
 , first_rows AS MATERIALIZED (

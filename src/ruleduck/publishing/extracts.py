@@ -29,7 +29,7 @@ class Extracts:
 
     def rows(self, view: str) -> Rows:
         if view == "rule_items":
-            return Rows(self._rule_items)
+            return Rows(self._rule_items, owns_connection=True)
         every = RuleFilter() if view == "rules" else ItemsetFilter()
         patterns = Patterns(self.run.location, self.run.run_id, every)
         return patterns.filter(**self.export.settings.filters(view))

@@ -31,8 +31,10 @@ N_SHOWN = 10
 class Rows:
     """A query that runs each time its rows are asked for."""
 
-    def __init__(self, open_query: Callable[[], AbstractContextManager[Query]]) -> None:
-        self._open = open_query
+    def __init__(
+        self, open_query: Callable[[], AbstractContextManager[Query]], owns_connection: bool = False
+    ) -> None:
+        self._open, self._owns_connection = open_query, owns_connection
         self._being_iterated: Callable[[], pa.Table | None] = lambda: None
 
     @property
@@ -54,7 +56,7 @@ class Rows:
             with self._open() as (session, sql, values), blaming("cannot select the columns"):
                 yield session, f"SELECT {', '.join(map(identifier, columns))} FROM ({sql})", values
 
-        return Rows(open_query)
+        return Rows(open_query, self._owns_connection)
 
     def to_arrow(self) -> pa.Table:
         with self._open() as (session, sql, values):
@@ -74,8 +76,9 @@ class Rows:
         """Save as csv, json, jsonl or parquet: by default, what the file's name ends in."""
         target = Path(path).expanduser()
         format = format or export.format_of(target)
+        save = export.export_in_bounded_memory if self._owns_connection else export.export
         with self._open() as query:
-            export.export(*query, target, format)
+            save(*query, target, format)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         table = self.to_arrow()
@@ -111,7 +114,7 @@ class Patterns(Rows):
     """The rules or the itemsets of one run."""
 
     def __init__(self, store: Store, run_id: int, chosen: Filter) -> None:
-        super().__init__(self._query)
+        super().__init__(self._query, owns_connection=isinstance(store.place, Path))
         self._store, self._run_id, self._filter = store, run_id, chosen
 
     @property

@@ -1,18 +1,45 @@
 """Writes the result of a query to a file that other tools open."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ruleduck.errors import InputError, listed, quoted
+from ruleduck.errors import InputError, LimitError, listed, quoted
+from ruleduck.scratch import scratch_folder
 from ruleduck.session import Session
 from ruleduck.settings.formats import FLAT_FORMATS, format_named
 from ruleduck.store.outputs import drafting
 from ruleduck.templates import render
 
+MOST_THREADS = 4
+MEGABYTES_PER_THREAD = 200
+
 
 def format_of(path: Path) -> str:
     return format_named(path, FLAT_FORMATS)
+
+
+def export_in_bounded_memory(
+    session: Session, sql: str, values: Mapping[str, Any], path: Path, format: str
+) -> None:
+    """For a connection that is about to be closed, as it changes the database's settings.
+
+    DuckDB sorts and buffers rows in whatever memory it may have, and is no slower with little.
+    """
+    if session.value("FROM duckdb_connection_count()") > 1:  # They are the caller's settings too.
+        export(session, sql, values, path, format)
+        return
+    threads = min(session.value("SELECT current_setting('threads')"), MOST_THREADS)
+    with scratch_folder() as folder:
+        session.run("SET temp_directory = $path", {"path": str(folder / "spilled")})
+        session.run(f"SET threads = {threads}")
+        session.run(f"SET memory_limit = '{max(threads, 2) * MEGABYTES_PER_THREAD}MB'")
+        with suppress(LimitError):  # As with very long names.
+            export(session, sql, values, path, format)
+            return
+        session.run("RESET memory_limit")
+        export(session, sql, values, path, format)
 
 
 def export(session: Session, sql: str, values: Mapping[str, Any], path: Path, format: str) -> None:
