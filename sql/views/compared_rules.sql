@@ -36,6 +36,7 @@ WITH
         JOIN runs AS run ON run.run_id = pair.run_id
         JOIN runs AS earlier ON earlier.run_id = pair.earlier_run_id
     ),
+    barred AS ({% include "views/barred_items.sql" %}),
     {# A rule of both runs comes from the later, and only if it can be tested. #}
     either AS (
         {% for side, has_it in sides %}
@@ -69,6 +70,7 @@ WITH
             ({{ side }}whole.count * {{ side }}part.n_baskets)::DOUBLE
                 / nullif({{ side }}left_side.count * {{ side }}right_side.count, 0) AS {{ side }}lift,
             {{ side }}part.min_count AS {{ side }}min_count,
+            list_has_any({{ side }}barred.item_ids, either.item_ids) AS {{ side }}is_barred,
             {{ side }}run.settings AS {{ side }}settings{{ "," if not loop.last }}
             {% endfor %}
         FROM (
@@ -77,6 +79,7 @@ WITH
         ) AS either
         {% for side, _ in sides %}
         LEFT JOIN runs AS {{ side }}run ON {{ side }}run.run_id = either.{{ side }}run_id
+        LEFT JOIN barred AS {{ side }}barred ON {{ side }}barred.run_id = either.{{ side }}run_id
         LEFT JOIN segments AS {{ side }}part ON {{ side }}part.run_id = either.{{ side }}run_id
             AND {{ side }}part.segment COLLATE "binary" IS NOT DISTINCT FROM either.segment
         {% for name in ("whole", "left_side", "right_side") %}
@@ -115,6 +118,7 @@ SELECT
     CASE
         {% for side, has_it in sides %}
         WHEN NOT {{ has_it }} THEN CASE
+            WHEN {{ side }}is_barred AND {{ sides[1 - loop.index0][0] }}is_barred IS NOT true THEN 'other'
             WHEN len(items) > CAST({{ side }}settings ->> 'max_size' AS BIGINT) THEN 'other'
             WHEN coalesce({{ side }}count < {{ side }}min_count, {{ completeness.has_all_itemsets(side ~ "settings") }}) THEN 'support'
             WHEN {{ side }}confidence < CAST({{ side }}settings ->> 'min_confidence' AS DOUBLE) THEN 'confidence'
