@@ -129,7 +129,7 @@ def _items(found: "Changes", most: int | None) -> None:
         click.echo("Not known: to compare items, mine both runs with --job NAME or with --time.")
         return
     rows = [row | {"why": _why(row)} for row in found.items]
-    _table(rows, ["change", "label", "earlier_count", "count", "why"], most)
+    _table(rows[:most], ["change", "label", "earlier_count", "count", "why"], len(rows))
 
 
 def _why(item: Row) -> str:
@@ -147,26 +147,27 @@ def _shifts(found: "Changes", most: int | None, window_start: date | None) -> No
             fix = f"Run the job once with --as-of {window_start - timedelta(1)}, or earlier."
         click.echo(f"Not tested: that needs two runs whose windows do not overlap. {fix}")
         return
-    rows = [row | _before_and_after(row) for row in found.shifts]
-    _table(rows, with_segment(rows, "shift", "rule", "confidence", "count"), most)
+    every = found.shifts.to_arrow()
+    rows = [row | _before_and_after(row) for row in every[:most].to_pylist()]
+    _table(rows, with_segment(rows, "shift", "rule", "confidence", "count"), len(every))
 
 
 def _crossings(found: "Changes", most: int | None, is_collapsed: bool) -> None:
     click.secho("\nThreshold crossings", bold=True)
-    rows = list(found.collapsed if is_collapsed else found.crossings)
+    every = (found.collapsed if is_collapsed else found.crossings).to_arrow()
     totals: Counter[tuple[str, str]] = Counter()
-    for row in rows:
+    for row in every.select(["change", "crossed", *["n_rules"] * is_collapsed]).to_pylist():
         totals[row["change"], row["crossed"]] += row.get("n_rules", 1)
     for change in ("new", "dropped"):
         if parts := {why: n for (which, why), n in sorted(totals.items()) if which == change}:
             reasons = ", ".join(f"{n:,} by {why}" for why, n in parts.items())
             click.echo(f"{counted(sum(parts.values()), f'{change} rule')}: {reasons}.")
-    rows = [row | _before_and_after(row) for row in rows]
+    rows = [row | _before_and_after(row) for row in every[:most].to_pylist()]
     columns = ["change", "crossed", "rule", "count", "confidence", *["n_rules"] * is_collapsed]
-    _table(rows, with_segment(rows, *columns), most)
-    if any(row.get("n_rules", 1) > 1 for row in rows[:most]):
+    _table(rows, with_segment(rows, *columns), len(every))
+    if any(row.get("n_rules", 1) > 1 for row in rows):
         note("A line stands for n_rules rules of the same items.")
-    if any("?" in row["count"] + row["confidence"] for row in rows[:most]):
+    if any("?" in row["count"] + row["confidence"] for row in rows):
         note("? is not known: that run does not count these items, as when they are excluded.")
 
 
@@ -177,10 +178,10 @@ def _before_and_after(row: Row) -> Row:
     }
 
 
-def _table(rows: Sequence[Row], columns: Sequence[str], most: int | None) -> None:
-    if not rows:
+def _table(shown: Sequence[Row], columns: Sequence[str], n_rows: int) -> None:
+    if not n_rows:
         click.echo("None.")
-    if shown := rows[:most]:
+    if shown:
         print_table(shown, columns)
-    if len(rows) > len(shown):
-        click.echo(f"And {len(rows) - len(shown):,} more; --limit or --show lists them.")
+    if n_rows > len(shown):
+        click.echo(f"And {n_rows - len(shown):,} more; --limit or --show lists them.")
