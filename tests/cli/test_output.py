@@ -84,3 +84,32 @@ def test_explain_shows_revenue_and_baskets_by_name(cli):
     shown = " ".join(cli("explain", "results.duckdb", "{Gin} => {Tonic}").out.split())
     assert "revenue 1,202.50" in shown
     assert shown.endswith("invoice labels 1 {Gin, Tonic}")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "rules results.duckdb -o s.csv",
+        "runs results.duckdb -o link.csv",
+        "baskets results.duckdb --item a -o s.csv",
+        "recommend results.duckdb --carts t.csv -o t.csv",
+        "profile t.* -o t.csv --format json",
+        "evaluate s.csv t.csv -o t.csv --format json",
+        "subgroups t.csv --target sku -o ./t.csv",
+    ],
+)
+def test_an_input_is_not_overwritten(cli, arguments):
+    text = "invoice,sku\n1,a\n1,b\n2,a\n2,b\n"
+    files = saved("s.csv", text), saved("t.csv", text)
+    Path("link.csv").symlink_to("s.csv")
+    cli("mine", "s.csv", "--min-count", 1)
+    outcome = cli(*arguments.split())
+    assert (outcome.code, "is an input" in outcome.err) == (2, True), outcome.err
+    assert [Path(each).read_text() for each in files] == [text, text]
+
+
+def test_an_earlier_output_is_replaced_though_the_source_has_gone(cli):
+    cli("mine", saved("s.csv", "invoice,sku\n1,a\n1,b\n"), "--min-count", 1)
+    Path("s.csv").unlink()
+    assert cli("rules", "results.duckdb", "-o", saved("r.csv", "old")).code == 0
+    assert "{a} => {b}" in Path("r.csv").read_text()

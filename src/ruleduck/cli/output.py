@@ -2,12 +2,16 @@
 
 import json
 import math
+import os
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import click
 
 from ruleduck.cli.tables import Row, note, print_table
 from ruleduck.errors import InputError, quoted
@@ -20,6 +24,7 @@ if TYPE_CHECKING:
     from ruleduck.results.rows import Rows
 
 ROWS_ON_SCREEN = 20
+INPUTS = ("source", "carts", "products", "file")
 ROW_FORMATS = ("table", *FLAT_FORMATS)
 Columns = Callable[[Sequence[Row]], Sequence[str]]
 
@@ -27,6 +32,11 @@ Columns = Callable[[Sequence[Row]], Sequence[str]]
 @dataclass(frozen=True, kw_only=True)
 class FileOutput(Options):
     output: str | None = option(path, "FILE", "The file to write.", OUTPUT)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if context := click.get_current_context(silent=True):
+            keep_inputs(self.output, map(context.params.get, INPUTS))
 
     def write_text(self, text: str) -> None:
         if self.output is None:
@@ -126,6 +136,23 @@ class RowOutput(_FormattedOutput):
         if may_have_more and (total := len(rows)) > len(shown):
             note(f"Showing {len(shown)} of {total:,} {noun}; --limit shows more.")
         return shown
+
+
+def keep_inputs(output: str | None, sources: Iterable[Any]) -> None:
+    """Refuse an `--output` that is a file of one of these sources."""
+    if output is None or not os.path.isfile(target := os.path.expanduser(output)):  # noqa: PTH111, PTH113
+        return
+    from ruleduck.sources.places import files_of, is_url
+
+    for source in sources:
+        paths: list[Path] = []
+        with suppress(InputError):  # It may be no file, or one that has gone.
+            paths = [] if source is None or is_url(source) else files_of(source)
+        if any(each.is_file() and each.samefile(target) for each in paths):
+            raise InputError(
+                f"--output is {quoted(output)}, which is an input and will not be overwritten; "
+                "name another file"
+            )
 
 
 def _finite(value: Any) -> Any:
