@@ -164,8 +164,6 @@ def _recording_failure(planned: Plan) -> Iterator[None]:
 def _claim_files(planned: Plan, owners: dict[str, str]) -> None:
     """A file holds the rules of one job."""
     job = planned.options["job"]
-    for name in (each.target for each in planned.exports if each.path):
-        if (owner := owners.setdefault(name, job)) != job:
-            raise InputError(
-                f"job {quoted(owner)} exports to {quoted(name)} too; name another file"
-            )
+    for path in filter(None, [planned.report, *(each.path for each in planned.exports)]):
+        if (owner := owners.setdefault(os.path.realpath(path), job)) != job:
+            raise InputError(f"job {quoted(owner)} writes {quoted(path)} too; name another file")
