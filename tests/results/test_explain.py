@@ -98,3 +98,12 @@ def test_a_long_antecedent_lists_only_its_largest_and_smallest_subsets():
 def test_a_rule_that_cannot_be_is_refused(options, message):
     with pytest.raises(ruleduck.InputError, match=message):
         ruleduck.mine(HARDWARE, min_count=3).explain(**options)
+
+
+def test_a_rare_item_goes_by_its_label_too():
+    names = {"1": "Gin", "2": "Tonic", "3": "Quince"}
+    pairs = enumerate(["12", "12", "12", "32"])
+    rows = [{"b": n, "i": item, "n": names[item]} for n, items in pairs for item in items]
+    run = ruleduck.mine(pa.Table.from_pylist(rows), basket="b", item="i", label="n", min_count=2)
+    found = run.explain(antecedent="Quince", consequent="Tonic")
+    assert (found.rule, found.antecedent, found.table["both"]) == ("{Quince} => {Tonic}", ["3"], 1)

@@ -45,9 +45,28 @@ class Explanation:
 def explain(
     store: Store, run_id: int, mined: Mapping[str, Any], choice: RuleChoice, open_lines: OpenLines
 ) -> Explanation:
+    with store.reading(all_views=False) as opened:
+        known = Items(opened, run_id, mined)
+    try:
+        return _explained(store, run_id, known, choice, open_lines)
+    except _UnknownItem:
+        if "label" not in mined:
+            raise
+    with open_lines() as (_, lines):
+        rows = [] if lines.labels is None else lines.labels.to_pylist()
+    known.add_rare({row["item"]: row["label"] for row in rows})
+    return _explained(store, run_id, known, choice, open_lines)
+
+
+class _UnknownItem(InputError):
+    """It may yet be the label of a rare item."""
+
+
+def _explained(
+    store: Store, run_id: int, known: Items, choice: RuleChoice, open_lines: OpenLines
+) -> Explanation:
     journal = Journal()
     with store.reading(all_views=choice.rule is not None) as opened:
-        known = Items(opened, run_id, mined)
         left, right = _sides(opened, run_id, choice, known)
         segment = segment_of(opened, run_id, choice.segment)
         counts, stored_best, evidence = _stored(opened, segment, left, right)
@@ -74,7 +93,7 @@ def explain(
             journal.notice(f"No baskets are shown: {error}.")
     for item in items:
         if counts.get(frozenset([item])) == 0 and item not in known.labels:
-            raise InputError(f"no basket holds {quoted(item)}; {known.hint(item)}")
+            raise _UnknownItem(f"no basket holds {quoted(item)}; {known.hint(item)}")
 
     best = stored_best
     if len(antecedents) == 2 ** len(left):

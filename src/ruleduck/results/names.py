@@ -23,10 +23,18 @@ class Items:
         self.labels: dict[str, str] = {row["item"]: row["label"] for row in rows}
         self._ids: dict[str, int] = {row["item"]: row["item_id"] for row in rows}
         self._fold = str.lower if settings.get("ignore_case") else str
+        self._index()
+
+    def _index(self) -> None:
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for item, label in self.labels.items():
             self._by_name[self._fold(label)].append(item)
         self._by_name.update({self._fold(item): [item] for item in self.labels})
+
+    def add_rare(self, labels: Mapping[str, str]) -> None:
+        """The source's labels, of which the run keeps only the frequent items'. They get no ids."""
+        self.labels = {**labels, **self.labels}
+        self._index()
 
     def values_of(self, names: Iterable[str]) -> list[str]:
         """Sorted. A name that the run does not know stays as it is: it may be a rare item."""
