@@ -1,6 +1,7 @@
 {# In: a query, and its columns' types. Writes its rows to the file $draft.
    In CSV, lists are JSON arrays, and text that a spreadsheet would run gets a leading apostrophe.
-   JSON has no infinity, so there it is the string "Infinity". #}
+   JSON has no infinity, so there it is the string "Infinity".
+   A row group of Parquet is held whole until it is written, so it is kept small. #}
 COPY (
     SELECT
         {% for name, type in columns.items() %}
@@ -21,4 +22,4 @@ COPY (
         AS {{ column }}{{ "," if not loop.last }}
         {% endfor %}
     FROM ({{ query }})
-) TO $draft (FORMAT {{ "json" if format == "jsonl" else format }}{{ ", ARRAY true" if format == "json" }})
+) TO $draft (FORMAT {{ "json" if format == "jsonl" else format }}{{ ", ARRAY true" if format == "json" }}{{ ", ROW_GROUP_SIZE 30720" if format == "parquet" }})

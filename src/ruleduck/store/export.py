@@ -12,8 +12,7 @@ from ruleduck.settings.formats import FLAT_FORMATS, format_named
 from ruleduck.store.outputs import drafting
 from ruleduck.templates import render
 
-MOST_THREADS = 4
-MEGABYTES_PER_THREAD = 200
+MOST_MEGABYTES = 400
 
 
 def format_of(path: Path) -> str:
@@ -25,16 +24,16 @@ def export_in_bounded_memory(
 ) -> None:
     """For a connection that is about to be closed, as it changes the database's settings.
 
-    DuckDB sorts and buffers rows in whatever memory it may have, and is no slower with little.
+    One thread passes rows straight to the file, where several hold them back to keep their order.
+    The limit sends a large sort to disk.
     """
     if session.value("FROM duckdb_connection_count()") > 1:  # They are the caller's settings too.
         export(session, sql, values, path, format)
         return
-    threads = min(session.value("SELECT current_setting('threads')"), MOST_THREADS)
     with scratch_folder() as folder:
         session.run("SET temp_directory = $path", {"path": str(folder / "spilled")})
-        session.run(f"SET threads = {threads}")
-        session.run(f"SET memory_limit = '{max(threads, 2) * MEGABYTES_PER_THREAD}MB'")
+        session.run("SET threads = 1")
+        session.run(f"SET memory_limit = '{MOST_MEGABYTES}MB'")
         with suppress(LimitError):  # As with very long names.
             export(session, sql, values, path, format)
             return
