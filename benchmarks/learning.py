@@ -1,4 +1,4 @@
-"""How well and how fast rules are learnt: the tables of docs/learning.md and docs/subgroups.md.
+"""How well and how fast rules are learnt: tables of docs/learning.md and docs/performance.md.
 
 Run as a script, it times one job in this process.
 """

@@ -54,7 +54,7 @@ class Search:
         self._engine, self._baskets, self._journal = engine, baskets, journal
         self._constraints, self._budget, self._wholes = constraints, budget, wholes
         self._covers: Covers | None = None
-        self._n_candidates = 0
+        self._n_candidates, self._has_raised_support = 0, False
         self.levels = [Level.roots(baskets.segments.n_baskets)]
         # Generators say nothing of an itemset that could not hold an item with its ancestor.
         may_condense = may_condense and baskets.settings.condenses and not baskets.ancestors
@@ -73,7 +73,7 @@ class Search:
             if size > 1 and not self.levels[-1].later_siblings.any():
                 return
             self._journal.starting(f"Counting itemsets of {counted(size, 'item')}")
-            self._n_candidates = 0
+            self._n_candidates, self._has_raised_support = 0, False
             level = self._admitted(self._next_level())
             if size > 1 and not self._n_candidates:
                 return
@@ -98,10 +98,7 @@ class Search:
             rung = self._budget.rung
             level = self._budget.admit(self.levels, parts, self._constraints.searched_size)
             self._baskets = self._baskets.at(self._budget.min_counts)
-            if self._budget.rung > rung and level.size > 1:
-                self._journal.finished(
-                    "Raised the support to keep the result small, so the levels so far shrink."
-                )
+            self._has_raised_support = self._budget.rung > rung and level.size > 1
         if self._wholes is None:
             return self._constraints.without_dead_ends(self.levels, level)
         self._wholes.append(level)
@@ -170,4 +167,6 @@ class Search:
         self._journal.finished(
             f"Level {level.size}: {len(level):,} frequent "
             f"of {counted(self._n_candidates, 'candidate')} ({seconds:.2f} s)"
+            + "; raised the support, so earlier levels shrink"
+            * self._has_raised_support
         )
