@@ -85,9 +85,10 @@ def test_the_same_rows(on_both, case):
     assert on_both(sales(), **COLUMNS, **THRESHOLDS, **CASES[case]).n_rules
 
 
-def test_an_empty_window_says_which_days_there_are(on_both):
-    run = on_both(sales(), **COLUMNS, time="local", window="1d", as_of="2026-01-01")
-    assert "the data runs from 2026-03-26" in "".join(run.notices)
+def test_an_empty_window_says_which_days_there_are(on_both, caplog):
+    with pytest.raises(ruleduck.GuardError, match="found no baskets"):
+        on_both(sales(), **COLUMNS, time="local", window="1d", as_of="2026-01-01")
+    assert "the data runs from 2026-03-26" in caplog.text
 
 
 def test_products_in_a_table(spark, same):
