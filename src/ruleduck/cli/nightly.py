@@ -37,7 +37,7 @@ class _Pruning(Options):
 @click.argument("names", metavar="[JOB]...", nargs=-1)
 @options_of(_Jobs)
 @options_of(Settings, "as_of", "force", "keep_runs", "lock_timeout")
-@options_of(DocumentOutput)
+@options_of(DocumentOutput, "format")  # An --output could replace one of the jobs' own files.
 @quiet_option
 def run(file: str, names: tuple[str, ...], quiet: bool, **options: Any) -> int:
     """Run the jobs of a TOML file: load, mine, export and report.
