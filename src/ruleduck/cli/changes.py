@@ -101,7 +101,7 @@ def _health(health: Row) -> None:
     columns = [name for name in rows[0] if name not in ("missing_days", "closed_on")]
     print_table(rows, filled(rows, columns))
     if was["n_baskets"] and now["n_baskets"] != was["n_baskets"]:
-        click.echo(f"Baskets: {now['n_baskets'] / was['n_baskets'] - 1:+.1%}.")
+        click.echo(f"Baskets: {now['n_baskets'] / was['n_baskets'] - 1:+z.1%}.")
     if now["missing_days"]:
         click.echo(f"No baskets on {_stretches(now['missing_days'])}.")
     if now["closed_on"]:
