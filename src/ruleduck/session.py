@@ -80,19 +80,13 @@ class Session:
 
     def interruptibly(self, work: Callable[[], T], also: "Session | None" = None) -> T:
         """Do work on the connection in another thread, since a query holds up signal handlers."""
-        with ThreadPoolExecutor(1) as pool:
-            try:
-                future = pool.submit(work)
-                while not wait([future], POLL_SECONDS).done:
-                    pass
-            except BaseException:
-                # An interrupt that arrives before the query starts is lost, so keep asking.
-                idle = pool.submit(lambda: None)
-                while not wait([idle], POLL_SECONDS / 5).done:
-                    for session in {self, also or self}:
-                        session.connection.interrupt()
-                raise
-        return future.result()
+
+        def interrupt() -> None:
+            for session in {self, also or self}:
+                session.connection.interrupt()
+
+        with ThreadPoolExecutor(1) as worker:
+            return run_interruptibly(worker, work, interrupt)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -115,6 +109,23 @@ class Session:
             with suppress(duckdb.Error):  # A failed commit has rolled back already.
                 self.connection.rollback()
             raise
+
+
+def run_interruptibly(
+    worker: ThreadPoolExecutor, work: Callable[[], T], interrupt: Callable[[], object]
+) -> T:
+    """Wait for work on a pool of one thread. After Ctrl-C, interrupt it until it has stopped."""
+    try:
+        future = worker.submit(work)
+        while not wait([future], POLL_SECONDS).done:
+            pass
+    except BaseException:
+        # An interrupt that arrives before a query starts, or between two, is lost, so keep asking.
+        idle = worker.submit(lambda: None)
+        while not wait([idle], POLL_SECONDS / 5).done:
+            interrupt()
+        raise
+    return future.result()
 
 
 def reason(error: Exception) -> str:

@@ -16,6 +16,7 @@ from ruleduck.engines import Engine
 
 WORD_BITS = 64
 WIDEST_ROW = 16
+# Just under a power of two, to which DuckDB rounds up the array that it counts them in.
 CANDIDATES_PER_STATEMENT = 500_000
 BASE = "base_covers"
 

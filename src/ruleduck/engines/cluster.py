@@ -7,8 +7,9 @@ loss of an executor. All of this is SQL and DataFrames, so it works over Spark C
 import re
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -19,7 +20,7 @@ from ruleduck.engines import spark_sessions as sessions
 from ruleduck.errors import InputError, StepError, quoted
 from ruleduck.journal import Journal
 from ruleduck.scratch import scratch_folder
-from ruleduck.session import POLL_SECONDS, blaming
+from ruleduck.session import blaming, run_interruptibly
 from ruleduck.settings.mining import Settings
 
 if TYPE_CHECKING:
@@ -78,16 +79,8 @@ class Cluster:
 
     def interruptibly(self, work: Callable[[], T]) -> T:
         """Do work in another thread, since PySpark waits for a query even after Ctrl-C."""
-        future = self._worker.submit(work)
-        try:
-            while not wait([future], POLL_SECONDS).done:
-                pass
-        except BaseException:
-            # A query is several jobs, and an interrupt between two is lost, so keep asking.
-            while not wait([future], POLL_SECONDS).done:
-                self._undo(self._interrupt, self.schema)
-            raise
-        return future.result()
+        interrupt = partial(self._undo, self._interrupt, self.schema)
+        return run_interruptibly(self._worker, work, interrupt)
 
     def send(self, table: str, rows: pa.Table) -> str:
         with sessions.running("sources"):
