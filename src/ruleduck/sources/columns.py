@@ -11,15 +11,57 @@ SOURCE_FILE = "source_file"
 _ID = "(id|no|nr|num|number|key|code|#)"
 _BASKET = "(basket|transaction|txn|order|invoice|receipt|ticket|cart|bill|sale)"
 _ITEM = "(item|product|sku|article|stock)"
+_CUSTOMER = "(customer|cust|client|member|household|shopper|buyer|loyalty(card)?|kunden?|cliente)"
+_STORE = "(store|shop|branch|outlet|filiale|tienda|magasin)"
+_TILL = "(till|register|terminal|checkoutlane|lane|pos|kasse)"
+
+# For each role, patterns for a name without its case and spacing. The plainest comes first.
 USUAL_NAMES = {
-    "basket": f"{_BASKET}{_ID}?|tid",
-    "item": f"{_ITEM}s?({_ID}|name|description|list)?|upc|ean|gtin",
-    "numbered item": rf"{_ITEM}{_ID}?\d+",
-    "quantity": "(item|order|line)?(quantity|qty|units)",
-    "label": f"{_ITEM}?(name|description|title)",
-    "time": f"({_BASKET}|sales|purchase)?(date|day|datetime|timestamp)"
-    "|(sold|ordered|purchased)(at|on)",
-    "row number": r"id|index|row|unnamed:0",
+    "basket": (
+        f"{_BASKET}{_ID}?|tid",
+        f"{_BASKET}ref(erence)?|(trans|trx|amazonorder|salesorder){_ID}",
+    ),
+    "item": (
+        f"{_ITEM}s?({_ID}|name|description|list)?|upc|ean|gtin",
+        rf"{_ITEM}(\(s\)|title)|lineitem(s|sku|name|title)?",
+    ),
+    "numbered item": (rf"{_ITEM}{_ID}?\d+",),
+    "label": (
+        f"(line)?{_ITEM}(name|title|label)",
+        f"(line)?{_ITEM}(description|desc)",
+        "description|descr?|(artikel)?bezeichnung|descripci[oó]n|d[eé]signation",
+        "item|product|article",
+        "name|title|label",
+    ),
+    "quantity": (
+        f"((line)?{_ITEM}|order|line|sales?|net|unit)?(quantity|qty)(sold|ordered|purchased)?",
+        "(item|order|line|sales|net)?units(sold)?",
+        "menge|anzahl|cantidad|quantit[eéà]|quantidade|aantal",
+    ),
+    "customer": (
+        f"{_CUSTOMER}{_ID}",
+        f"{_CUSTOMER}",
+        f"{_CUSTOMER}?email|{_CUSTOMER}name|user{_ID}",
+    ),
+    # Whoever comes back again and again, whether or not they are plainly a customer.
+    "person": (
+        f"({_CUSTOMER}|user|account|card(holder)?|person|patient|visitor|student|subscriber)"
+        f"({_ID}|name|email)?|email",
+    ),
+    "store": (f"{_STORE}({_ID})?", f"{_STORE}(name|location)"),
+    "till": (f"{_TILL}({_ID}|name)?",),
+    # It may be a store, or the shelf or warehouse of one line.
+    "place": (f"(location|site)({_ID}|name)?",),
+    "time": (
+        f"({_BASKET}|sales|purchase)?(date|day|datetime|timestamp)|(sold|ordered|purchased)(at|on)",
+        "(trans|trx|business|trading|sold)(date|day)|dateof(sale|purchase)|datum|fecha",
+        f"created(at|on)|({_BASKET}|sales|purchase)?(time|dt|ts)",
+    ),
+    "money": (
+        ".*(total|price|amount|discount|balance|revenue|refund(ed|s)?|shipping|cost|profit)"
+        "|(net|gross)(sales|value)?|sales(value)?|tax(es)?|vat|fees?",
+    ),
+    "row number": (r"id|index|row|unnamed:0",),
 }
 
 
@@ -29,12 +71,36 @@ def bare(name: str) -> str:
 
 
 def usual(role: str, columns: Iterable[str]) -> list[str]:
-    """The columns that have a usual name for the role.
+    """The columns that have the plainest of the role's usual names.
 
     >>> usual("basket", ["Invoice No.", "InvoiceDate"])
     ['Invoice No.']
+    >>> usual("customer", ["email", "CustomerID"]), usual("customer", ["email"])
+    (['CustomerID'], ['email'])
     """
-    return [name for name in columns if re.fullmatch(USUAL_NAMES[role], bare(name))]
+    bare_names = {name: bare(name) for name in columns}
+    for pattern in USUAL_NAMES[role]:
+        if found := [name for name, plain in bare_names.items() if re.fullmatch(pattern, plain)]:
+            return found
+    return []
+
+
+def is_named_as_name(name: str) -> bool:
+    """Whether a column's name says that it holds what things are called."""
+    return bool(re.search("(name|title|label)$", bare(name)))
+
+
+def is_named_as_words(name: str) -> bool:
+    """Whether a column's name says that it holds names or descriptions."""
+    return is_named_as_name(name) or bool(re.search("desc(ription)?$", bare(name)))
+
+
+def is_named_as_item_code(name: str) -> bool:
+    """
+    >>> [name for name in ("StockCode", "Lineitem sku", "product") if is_named_as_item_code(name)]
+    ['StockCode', 'Lineitem sku']
+    """
+    return bool(re.fullmatch(f"{_ITEM}{_ID}|.*sku|upc|ean|gtin|asin|plu|(bar)?code", bare(name)))
 
 
 def is_code(name: str) -> bool:
