@@ -31,7 +31,8 @@ CREATE TABLE {{ schema }}.runs (
     window_start DATE,
     chosen VARCHAR[],
     fingerprint VARCHAR,
-    same_as INTEGER
+    same_as INTEGER,
+    guessed JSON
 );
 
 CREATE TABLE {{ schema }}.levels (
