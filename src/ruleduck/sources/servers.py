@@ -1,12 +1,12 @@
 """A table or query in any database that SQLAlchemy reaches."""
 
-import json
 import re
+import warnings
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
-from decimal import Decimal
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -16,25 +16,20 @@ import sqlalchemy as sa
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.session import Session
-from ruleduck.settings.source import SourceSettings
-from ruleduck.sources.columns import distinct_names
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.source import LoadSettings, SourceSettings
+from ruleduck.sources import server_values
+from ruleduck.sources.columns import bare, distinct_names, usual
 from ruleduck.sources.databases import choose_table
 from ruleduck.sources.relation import Relation, before_semicolon, keep
 from ruleduck.templates import identifier
 
 BATCH_ROWS = 50_000
 SECRET_KEY = re.compile("pass|pwd|secret|token|key|credential|odbc_connect|dsn|conninfo", re.I)
-# Rows travel as text, since a batch's own types say nothing of the next: a column may start with
-# NULLs, and SQLite mixes types. A column's type is the first of these that covers all its values.
-TYPES: tuple[tuple[set[type], str], ...] = (
-    ({bool}, "BOOLEAN"),
-    ({int}, "BIGINT"),
-    ({int, float}, "DOUBLE"),
-    ({int, Decimal}, "DECIMAL(38, {scale})"),
-    ({date}, "DATE"),
-    ({datetime}, "TIMESTAMP{zone}"),
-    ({list}, "VARCHAR[]"),
-)
+SAMPLED_ROWS = 200
+# PostgreSQL's numbers for char(n), for json and jsonb, and for arrays of them.
+POSTGRES_PADDED_TYPES = (1042, 1014)
+POSTGRES_JSON_TYPES = (114, 3802, 199, 3807)
 
 
 class Address:
@@ -105,6 +100,10 @@ class Remote(Relation):
     address: Address
     connection: sa.Connection
     rows: sa.Select[Any]
+    padded: Collection[str]
+    """The headings of the `char(n)` columns."""
+    reads_json_text: bool
+    """Whether text that spells a list of records is read as one. A learner has no use for it."""
     missing_words: Sequence[str] = ()
 
     def without(self, missing: Sequence[str]) -> Relation:
@@ -136,21 +135,47 @@ class Remote(Relation):
     def stored(
         self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
     ) -> Relation:
-        statement = self.rows.with_only_columns(*map(self._column, names)) if names else self.rows
-        statement = statement.execution_options(yield_per=BATCH_ROWS)
         kinds: dict[str, set[type]] = {name: set() for name in names or self.headings}
+        table = self._fetch_text(workspace, kinds)
+        text = Relation(workspace, self.name, table, True, self.table, headings=self.headings)
+        text = text.without(self.missing_words)
+        columns = {
+            name: self._typed(text, name, seen, name in codes) for name, seen in kinds.items()
+        }
+        return replace(text.select(columns), is_stored=False).stored(workspace)
+
+    def _fetch_text(self, workspace: Session, kinds: dict[str, set[type]]) -> str:
+        """Put these columns in a scratch table, as text, and note the types that each had."""
+        headings = Counter(self.headings.values())
+        # A column that shares its name with another, or has none, can only be had by its place.
+        can_name = all(headings[self.headings[name]] == 1 and self.headings[name] for name in kinds)
+        is_some = can_name and len(kinds) < len(self.headings)
+        statement = self.rows.with_only_columns(*map(self._column, kinds)) if is_some else self.rows
+        statement = statement.execution_options(yield_per=BATCH_ROWS)
+        fetched = list(kinds if is_some else self.headings)
         nothing = ", ".join(f"NULL::VARCHAR AS {identifier(name)}" for name in kinds)
         table = keep(workspace, f"SELECT {nothing} LIMIT 0")
         with self.address.blamed(), self.connection.execute(statement) as result:
             for batch in result.partitions(BATCH_ROWS):
-                columns = zip(zip(*batch, strict=True), kinds.values(), strict=True)
-                arrays = [_as_text(values, seen) for values, seen in columns]
+                columns = dict(zip(fetched, zip(*batch, strict=True), strict=True))
+                for name in kinds:
+                    if self.headings[name] in self.padded:
+                        columns[name] = tuple(map(server_values.unpadded, columns[name]))
+                arrays = [server_values.as_text(columns[name], kinds[name]) for name in kinds]
                 tables = {"batch": pa.table(arrays, list(kinds))}
                 workspace.run(f"INSERT INTO {table} FROM batch", tables=tables)
-        text = Relation(workspace, self.name, table, True, self.table, headings=self.headings)
-        text = text.without(self.missing_words)
-        typed = text.select({name: _typed(text, name, seen) for name, seen in kinds.items()})
-        return replace(typed, is_stored=False).stored(workspace)
+        return table
+
+    def _typed(self, text: Relation, name: str, seen: set[type], is_code: bool) -> str:
+        """The SQL that gives a column of fetched text its type."""
+        may_be_records = list in seen or (str in seen and self.reads_json_text)
+        if may_be_records and (records := server_values.as_records(text, name)):
+            return records
+        may_be_item = is_code or usual("item", [name])
+        if may_be_item and seen & {list, dict} and server_values.holds_nested_json(text, name):
+            # As text, a whole record would pass for the name of an item.
+            return f"coalesce(TRY_CAST({identifier(name)} AS JSON), to_json({identifier(name)}))"
+        return server_values.typed(text, name, seen)
 
 
 @contextmanager
@@ -161,6 +186,7 @@ def reading(source: str | Path, settings: SourceSettings, workspace: Session) ->
         connection = address.engine().connect()
     with connection:
         with address.blamed():
+            server_values.tolerate_odd_values(connection)
             table: str | None = None
             if settings.query is None:
                 table, origin = _find_table(connection, settings.table)
@@ -170,9 +196,10 @@ def reading(source: str | Path, settings: SourceSettings, workspace: Session) ->
             if settings.where is not None:
                 rows = rows.where(_user_sql(settings.where, "--where", "({}\n)"))
             with connection.execute(rows.where(sa.false())) as result:
-                headings = distinct_names(result.keys())
+                headings, described = distinct_names(result.keys()), result.cursor.description or ()
+            padded = _padded_columns(connection, origin, described)
         name = "the query" if table is None else f"table {quoted(table)}"
-        yield Remote(
+        remote = Remote(
             workspace,
             name,
             "",
@@ -181,7 +208,13 @@ def reading(source: str | Path, settings: SourceSettings, workspace: Session) ->
             address=address,
             connection=connection,
             rows=rows,
+            padded=padded,
+            reads_json_text=isinstance(settings, BasketSettings | LoadSettings),
         )
+        if _may_hide_items(remote, settings, described):
+            yield replace(remote, missing_words=tuple(settings.missing)).stored(workspace)
+        else:
+            yield remote
 
 
 def _user_sql(sql: str, option: str, form: str = "{}\n") -> sa.TextClause:
@@ -208,34 +241,36 @@ def _find_table(connection: sa.Connection, wanted: str | None) -> tuple[str, sa.
     return name, tables[name]
 
 
-def _as_text(values: Sequence[Any], seen: set[type]) -> pa.Array:
-    kinds = set(map(type, values)) - {type(None)}
-    seen |= kinds
-    if kinds - {str}:
-        spell = _spelled if kinds & {list, dict, bytes, Decimal} else str
-        values = [None if value is None else spell(value) for value in values]
-    return pa.array(values, pa.large_string())
+def _padded_columns(
+    connection: sa.Connection, table: sa.FromClause, described: Sequence[Any]
+) -> set[str]:
+    """The `char(n)` columns. PostgreSQL tells those of any query, and others those of a table."""
+    if connection.dialect.name == "postgresql":
+        return {column[0] for column in described if column[1] in POSTGRES_PADDED_TYPES}
+    if not isinstance(table, sa.TableClause):
+        return set()
+    with warnings.catch_warnings(action="ignore", category=sa.exc.SAWarning):  # Of unknown types.
+        columns = sa.inspect(connection).get_columns(table.name, table.schema)
+    return {each["name"] for each in columns if isinstance(each["type"], sa.CHAR | sa.NCHAR)}
 
 
-def _spelled(value: object) -> str:
-    if isinstance(value, list | dict):
-        return json.dumps(value, default=str, ensure_ascii=False)
-    if isinstance(value, Decimal):
-        return format(value, "f")
-    return value.hex() if isinstance(value, bytes) else str(value)
-
-
-def _typed(text: Relation, name: str, seen: set[type]) -> str:
-    column = identifier(name)
-    type_name = next((type_name for kinds, type_name in TYPES if seen and seen <= kinds), None)
-    if type_name is None:
-        return column
-    if "{" in type_name:
-        (found,) = text.session.rows(
-            rf"SELECT least(max(len(regexp_extract({column}, '\.(\d*)', 1))), 20) AS scale, "
-            rf"if(bool_or({column} ~ '.*[+-]\d\d:\d\d'), 'TZ', '') AS zone FROM {text.sql}"
+def _may_hide_items(remote: Remote, settings: SourceSettings, described: Sequence[Any]) -> bool:
+    """Whether the items may be inside a list of records, which shows only once it is fetched."""
+    if not isinstance(settings, BasketSettings):
+        return False
+    names = list(remote.headings)
+    if settings.item and bare(settings.item) in map(bare, names):
+        return False
+    if remote.table is None:  # A query runs just once, so there can be no look at its first rows.
+        return True
+    with remote.address.blamed():
+        sample = remote.connection.execute(remote.rows.limit(SAMPLED_ROWS)).all()
+    nested = set()
+    for place, name in enumerate(names):
+        filled = [row[place] for row in sample if row[place] not in (None, [], "[]")]
+        is_json = remote.connection.dialect.name == "postgresql" and (
+            described[place][1] in POSTGRES_JSON_TYPES
         )
-        type_name = type_name.format(**found)
-    cast = f"TRY_CAST({column}{'::JSON' if list in seen else ''} AS {type_name})"
-    is_whole = text.session.value(f"SELECT count({cast}) = count({column}) FROM {text.sql}")
-    return cast if is_whole else column
+        if any(map(server_values.is_records, filled)) or (is_json and not filled):
+            nested.add(name)
+    return bool(nested) and bool(settings.item or not usual("item", set(names) - nested))
