@@ -21,7 +21,7 @@ FROM (
     SELECT
         value,
         {% for reading in readings %}
-        {{ ways.read("value", reading, is_amount) }} AS read{{ loop.index0 }},
+        {{ ways.read("value", reading, is_amount, zones) }} AS read{{ loop.index0 }},
         {% endfor %}
     FROM (
         SELECT DISTINCT value

@@ -30,15 +30,9 @@ CASE WHEN regexp_matches({{ value }}, '{{ pattern }}') THEN try_strptime(
 ) END
 {%- endmacro %}
 
-{% macro read(value, reading, is_amount) -%}
-{% if reading == "whole" %}
-CASE WHEN CAST(TRY_CAST({{ value }} AS BIGINT) AS VARCHAR) = {{ value }} THEN TRY_CAST({{ value }} AS BIGINT) END
-{% elif reading in ".," %}
-{{ number(value, reading, is_amount) }}
-{% elif reading == "zoned" %}
-CASE WHEN regexp_full_match({{ value }}, '\d{4}-\d\d-\d\d[T ][\d:.]+ ?(Z|UTC|[-+][\d:]+)')
-THEN TRY_CAST({{ value }} AS TIMESTAMPTZ) END
-{% elif reading == "iso" %}
+{# A date, or a time with no zone. #}
+{% macro local(value, reading) -%}
+{% if reading == "iso" %}
 {{ timestamp(value, "^\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?([T ][\\d:. APMapm]+)?$", ["%Y %m %d"]) }}
 {% elif reading == "named" %}
 {{ timestamp(value, "[A-Za-z]{3}", ["%d %b %y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"]) }}
@@ -48,6 +42,49 @@ THEN TRY_CAST({{ value }} AS TIMESTAMPTZ) END
 {{ timestamp(value, "^\\d\\d?[-/]\\d\\d?[-/]\\d\\d", ["%m %d %y", "%m %d %Y"]) }}
 {% else %}
 {{ timestamp(value, "^\\d\\d[-/.]\\d\\d?[-/.]\\d", ["%y %m %d"]) }}
+{% endif %}
+{%- endmacro %}
+
+{# A time with a zone, whose date is read in the given way. `zones` has each abbreviation's offset.
+   It is first brought to one form, "DATE TIME ZONE", from those of mail, logs, JavaScript, Java and Go. #}
+{% macro zoned(value, reading, zones) -%}
+{% set rewrites = [
+    ("^(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +| *\\(\\D+\\)$|\\[.+\\]$", ""),
+    ("([-+]\\d\\d:?\\d\\d) [A-Z]+$", "\\1"),
+    ("^(\\w{3} +\\d\\d?) (\\S+ \\S+) (\\d{4})$", "\\1 \\3 \\2"),
+    ("^(\\d\\d/\\w{3}/\\d{4}):", "\\1 "),
+    ("^(\\d{4})(\\d\\d)(\\d\\d)T(\\d\\d)(\\d\\d)(\\d\\d)", "\\1-\\2-\\3 \\4:\\5:\\6"),
+    ("(:\\d\\d[.,]\\d{6})\\d+", "\\1"),
+] %}
+{% set form = "^(?i)(.*?\\d:\\d\\d[\\d:.,]*(?: ?[AP]M\\b)?) *"
+    ~ "(?:(?:GMT|UTC)? ?([-+])(\\d\\d?)(?::?(\\d\\d))?|([A-Z]+)|([A-Z]+/[-+\\w/]+))$" %}
+list_transform(
+    [regexp_extract(
+        {{ "regexp_replace(" * (rewrites | length) }}{{ value }}
+        {% for pattern, replacement in rewrites %}
+        , '{{ pattern }}', '{{ replacement }}', 'g')
+        {% endfor %},
+        '{{ form }}', ['clock', 'sign', 'hours', 'minutes', 'abbreviation', 'place']
+    )],
+    lambda part: TRY_CAST(CAST({{ local("replace(part.clock, ',', '.')", reading) }} AS VARCHAR) || CASE
+        WHEN part.sign != '' THEN part.sign || lpad(part.hours, 2, '0') || ':' || lpad(part.minutes, 2, '0')
+        WHEN part.place != '' THEN ' ' || part.place
+        {% for name, offset in zones | items %}
+        WHEN upper(part.abbreviation) = '{{ name }}' THEN '{{ offset }}'
+        {% endfor %}
+    END AS TIMESTAMPTZ)
+)[1]
+{%- endmacro %}
+
+{% macro read(value, reading, is_amount, zones=none) -%}
+{% if reading == "whole" %}
+CASE WHEN CAST(TRY_CAST({{ value }} AS BIGINT) AS VARCHAR) = {{ value }} THEN TRY_CAST({{ value }} AS BIGINT) END
+{% elif reading in ".," %}
+{{ number(value, reading, is_amount) }}
+{% elif reading.startswith("zoned ") %}
+{{ zoned(value, reading[6:], zones) }}
+{% else %}
+{{ local(value, reading) }}
 {% endif %}
 {%- endmacro %}
 

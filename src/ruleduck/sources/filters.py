@@ -32,7 +32,7 @@ class _Pending(Relation):
     ) -> Relation:
         rows, condition = self.unfiltered, str(self.settings.where)
         if names:
-            mentioned = [name for name in rows.columns() if _mentions(condition, name)]
+            mentioned = [name for name in rows.columns() if mentions(condition, name)]
             needed = list(dict.fromkeys([*names, *mentioned]))
             rows = rows.stored(workspace, needed, set(codes).difference(mentioned))
         return _apply(rows, self.settings).stored(workspace, names, codes)
@@ -53,7 +53,7 @@ def _apply(relation: Relation, settings: SourceSettings) -> Relation:
     if relation.is_text:
         relation = relation.stored(relation.session)
         sql = f"{settings.query or ''} {settings.where or ''}"
-        mentioned = [name for name in relation.columns() if _mentions(sql, name)]
+        mentioned = [name for name in relation.columns() if mentions(sql, name)]
         casts = values.casts(relation, mentioned, settings)
         for name in set(mentioned) - set(casts):  # An empty column can be compared with anything.
             if not relation.session.value(f"SELECT count({identifier(name)}) FROM {relation.sql}"):
@@ -64,7 +64,7 @@ def _apply(relation: Relation, settings: SourceSettings) -> Relation:
                 _refuse_text_for_dates(relation, name, settings)
 
     errors = []
-    for attempt in islice(_with_fewer_integers(casts), MOST_ATTEMPTS):
+    for attempt in islice(_with_fewer_casts(casts), MOST_ATTEMPTS):
         try:
             return _filtered(relation, attempt, settings)
         except InputError as error:
@@ -74,7 +74,7 @@ def _apply(relation: Relation, settings: SourceSettings) -> Relation:
     raise errors[0]
 
 
-def _mentions(sql: str, column: str) -> bool:
+def mentions(sql: str, column: str) -> bool:
     name = re.escape(column.replace('"', '""'))
     return bool(re.search(rf"(?<![\w']){name}(?![\w'])", sql, re.IGNORECASE))
 
@@ -96,11 +96,14 @@ def _refuse_text_for_dates(relation: Relation, name: str, settings: SourceSettin
         )
 
 
-def _with_fewer_integers(casts: Mapping[str, values.Cast]) -> Iterator[dict[str, str]]:
-    """Digits can be a code or a number: `invoice LIKE '5%' AND quantity > 0` needs one of each."""
-    integers = [name for name, cast in casts.items() if cast.type == "BIGINT"]
-    sizes = range(len(integers) + 1)
-    for as_text in chain.from_iterable(combinations(integers, size) for size in sizes):
+def _with_fewer_casts(casts: Mapping[str, values.Cast]) -> Iterator[dict[str, str]]:
+    """Digits can be a code or a number: `invoice LIKE '5%' AND quantity > 0` needs one of each.
+
+    A time with a zone can be text too, as only its text shows the day that it was there.
+    """
+    either = [name for name, cast in casts.items() if cast.type in ("BIGINT", values.ZONED)]
+    sizes = range(len(either) + 1)
+    for as_text in chain.from_iterable(combinations(either, size) for size in sizes):
         yield {name: cast.sql for name, cast in casts.items() if name not in as_text}
 
 

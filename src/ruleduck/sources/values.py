@@ -6,21 +6,20 @@ from itertools import compress
 
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.settings.source import SourceSettings
+from ruleduck.sources import zones
 from ruleduck.sources.columns import SOURCE_FILE, bare, is_code
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, planning
 from ruleduck.templates import identifier, render
 
 # The readings of sql/sources/readings.sql, and the type that each gives.
+DATE_READINGS = ("iso", "named", "dmy", "mdy", "ymd")
+ZONED = "TIMESTAMP WITH TIME ZONE"
 TYPES = {
     "whole": "BIGINT",
     ".": "DOUBLE",
     ",": "DOUBLE",
-    "iso": "TIMESTAMP",
-    "zoned": "TIMESTAMP WITH TIME ZONE",
-    "named": "TIMESTAMP",
-    "dmy": "TIMESTAMP",
-    "mdy": "TIMESTAMP",
-    "ymd": "TIMESTAMP",
+    **dict.fromkeys(DATE_READINGS, "TIMESTAMP"),
+    **{f"zoned {reading}": ZONED for reading in DATE_READINGS},
 }
 DOUBTS = {
     "DOUBLE": 'whose mark may be decimal or for thousands; give --decimal "." or --decimal ","',
@@ -53,13 +52,17 @@ def casts(
 ) -> dict[str, Cast]:
     """How to give types to those of these text columns that have one."""
     types, as_text = relation.columns(), set(map(bare, settings.keep_text))
-    readings = ["whole", *_marks(settings), *(_date_readings(settings) * with_dates)]
+
+    def readings(name: str) -> list[str]:
+        of_dates = _date_readings(relation, name, settings) if with_dates else []
+        return ["whole", *_marks(settings), *of_dates]
+
     texts = [name for name in names if types[name] == "VARCHAR" and bare(name) not in as_text]
     wholes = set(_wholes(relation, texts))
     found = {
         name: Cast("BIGINT", f"TRY_CAST({identifier(name)} AS BIGINT)")
         if name in wholes
-        else _cast(relation, name, readings)
+        else _cast(relation, name, readings(name), settings)
         for name in texts
         # Digits can become text again unchanged, but the code 1.10 would come back as 1.1.
         if name in wholes or not is_code(name)
@@ -82,7 +85,7 @@ def numbers(relation: Relation, name: str, settings: SourceSettings) -> str:
     column, type_name = identifier(name), relation.columns()[name]
     if NUMBER_TYPE.fullmatch(type_name):
         return f"nullif({column}, 'NaN')" if type_name in ("FLOAT", "DOUBLE") else column
-    if cast := _cast(relation, name, ["whole", *_marks(settings)], is_amount=True):
+    if cast := _cast(relation, name, ["whole", *_marks(settings)], settings, is_amount=True):
         return cast.sql
     refuse_stray_text(relation, name, settings, is_amount=True)
     return "CAST(NULL AS BIGINT)"
@@ -90,14 +93,18 @@ def numbers(relation: Relation, name: str, settings: SourceSettings) -> str:
 
 def dates(relation: Relation, name: str, settings: SourceSettings) -> Cast | None:
     """How to read a column of text as dates or times, if all of it can be."""
-    return _cast(relation, name, _date_readings(settings))
+    cast = _cast(relation, name, _date_readings(relation, name, settings), settings)
+    stray = None if cast else stray_date(relation, name, settings)[1]
+    if stray and (doubt := zones.doubt(stray)):
+        raise InputError(f"column {quoted(name)} of {relation.name} holds {quoted(stray)}, {doubt}")
+    return cast
 
 
 def refuse_stray_text(
     relation: Relation, name: str, settings: SourceSettings, is_amount: bool = False
 ) -> None:
     """Name a value that keeps a column of numbers from being read as such."""
-    fits = _fits(relation, name, _marks(settings), is_amount)
+    fits = _fits(relation, name, _marks(settings), settings, is_amount)
     best = max(fits, key=lambda fit: fit.n_read)
     if best.stray is not None and (best.n_read or is_amount):
         raise InputError(
@@ -108,7 +115,9 @@ def refuse_stray_text(
 
 def stray_date(relation: Relation, name: str, settings: SourceSettings) -> tuple[int, str | None]:
     """How many values of a text column are dates, and one that is not."""
-    fits = _fits(relation, name, _date_readings(settings), is_amount=False)
+    fits = _fits(
+        relation, name, _date_readings(relation, name, settings), settings, is_amount=False
+    )
     best = max(fits, key=lambda fit: fit.n_read)
     return best.n_read, best.stray
 
@@ -127,9 +136,20 @@ def _refuse_merging(relation: Relation, name: str, cast: Cast) -> None:
         )
 
 
-def _date_readings(settings: SourceSettings) -> list[str]:
+def _date_readings(relation: Relation, name: str, settings: SourceSettings) -> list[str]:
+    """Those with a zone are slow to plan, so they are tried only if the first values have one."""
     orders = [settings.date_order] if settings.date_order else ["dmy", "mdy"]
-    return ["iso", "zoned", "named", *orders]
+    readings = ["iso", "named", *orders]
+    has_zone = relation.session.value(
+        render(
+            "sources/has_zone",
+            rows=relation.sql,
+            column=name,
+            pattern=zones.AFTER_TIME,
+            most=SAMPLED_VALUES,
+        )
+    )
+    return [*readings, *(f"zoned {reading}" for reading in readings if has_zone)]
 
 
 def _marks(settings: SourceSettings) -> list[str]:
@@ -150,10 +170,14 @@ class _Fit:
 
 
 def _cast(
-    relation: Relation, name: str, readings: Collection[str], is_amount: bool = False
+    relation: Relation,
+    name: str,
+    readings: Collection[str],
+    settings: SourceSettings,
+    is_amount: bool = False,
 ) -> Cast | None:
     for limit in (SAMPLED_VALUES, None):  # A few values rule out most readings.
-        fits = _fits(relation, name, readings, is_amount, limit)
+        fits = _fits(relation, name, readings, settings, is_amount, limit)
         fits = [fit for fit in fits if fit.n_read and fit.stray is None]
         if not fits:
             return None
@@ -164,7 +188,7 @@ def _cast(
         if other.disputed is not None and TYPES[other.reading] == type_name:
             raise InputError(
                 f"column {quoted(name)} of {relation.name} holds {quoted(other.disputed)}, "
-                + DOUBTS[type_name]
+                + DOUBTS[type_name.split()[0]]
             )
     if type_name == "TIMESTAMP" and not best.has_time:
         type_name = "DATE"
@@ -172,7 +196,13 @@ def _cast(
         sql = f"TRY_CAST(CAST({identifier(name)} AS VARCHAR) AS {TYPES[best.reading]})"
         sql = f"nullif({sql}, 'NaN')" if type_name == "DOUBLE" else sql
     else:
-        sql = render("sources/cast", column=name, reading=best.reading, is_amount=is_amount)
+        sql = render(
+            "sources/cast",
+            column=name,
+            reading=best.reading,
+            is_amount=is_amount,
+            zones=zones.abbreviations(settings),
+        )
     return Cast(type_name, f"CAST({sql} AS {type_name})")
 
 
@@ -180,6 +210,7 @@ def _fits(
     relation: Relation,
     name: str,
     readings: Collection[str],
+    settings: SourceSettings,
     is_amount: bool,
     limit: int | None = None,
 ) -> list[_Fit]:
@@ -192,6 +223,7 @@ def _fits(
         types=types,
         rivals=list(map(types.index, types)),
         is_amount=is_amount,
+        zones=zones.abbreviations(settings),
         most=limit,
     )
     return [_Fit(**fit) for fit in relation.session.value(sql)]
