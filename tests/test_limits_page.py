@@ -13,7 +13,7 @@ from ruleduck.report import lattices
 from ruleduck.results import explanation
 from ruleduck.settings import dates, resources
 from ruleduck.settings.mining import Settings
-from ruleduck.sources import packing, records, relation, text
+from ruleduck.sources import archives, packing, records, relation, text
 from ruleduck.tracking import recounting
 
 PAGE = Path(__file__).parent.parent / "docs" / "limits.md"
@@ -30,6 +30,7 @@ IN_CODE = {
     "nesting": [records.MOST_DEPTH],
     "columns read": [relation.MOST_COLUMNS],
     "growth": [packing.MOST_SWELLING, packing.HARMLESS_BYTES / 10**6],
+    "layers": [archives.MOST_LAYERS],
     "a workbook": [packing.MOST_WORKBOOK_BYTES],
     "cells": [packing.MOST_CELLS],
     "rows of": [workbooks.MOST_ROWS],

@@ -103,8 +103,9 @@ def test_a_late_code_stays_apart_from_the_number_that_it_looks_like(code, monkey
         ('[{"items": ["a"]}, {"Items": ["b"]}]', "more than one case"),
         ("", "is empty"),
         (gzip.compress(CLEAN.encode())[:-20], "damaged gzip"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
-        (b"PK\x03\x04 and no more", "as a workbook"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "is an image"),
+        (bytes(range(256)) * 4, "not text"),
+        (b"PK\x03\x04 and no more", "damaged zip"),
         ("order,item,item\n1,a,b\n", "several columns named|give --item"),
     ],
 )

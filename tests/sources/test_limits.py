@@ -62,7 +62,8 @@ def test_the_sparsest_one_hot_file_is_unpacked(monkeypatch):
     content = "".join(rows).encode()
     packed = saved("s.csv.gz", gzip.compress(content))
     assert len(content) > 700 * packed.stat().st_size
-    assert packing.gunzip(packed, packed.with_suffix(""), "it").read_bytes() == content
+    copy = packing.unpack(gzip.open(packed), packed.with_suffix(""), packed.stat().st_size, "it")  # noqa: SIM115
+    assert copy.read_bytes() == content
 
 
 def test_planning_for_many_columns_leaves_the_setting_as_it_was(connection):

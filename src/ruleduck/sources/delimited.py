@@ -13,23 +13,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ruleduck.arrays import Flags
-from ruleduck.sources import grids
-from ruleduck.sources.layout import SAMPLED_ROWS, Layout, find_layout, find_separator
+from ruleduck.sources import grids, orange
+from ruleduck.sources.layout import Layout, find_layout, find_separator
 from ruleduck.sources.relation import Relation
 from ruleduck.sources.text import MOST_LINE, Text
 
 Codes = NDArray[np.uint8]
 
 CHUNK_BYTES = 200_000
-SAMPLED_CHARACTERS, FEWEST_SAMPLED_ROWS = 2_000_000, 100
 MAY_BE_TOTAL = re.compile(rb"\n[^\w\n]*(?:[\w#/-]+ |sub-?)?total", re.IGNORECASE)
 
 
 def read(text: Text, suffix: str, reader: grids.Reader) -> Relation:
     settings, owner = reader.settings, text.name
-    lines = _first_lines(text, settings.skip or 0)
+    if suffix == orange.BASKET_SUFFIX:
+        return orange.read_baskets(text, reader)
+    lines = text.first_lines(settings.skip or 0)
     separator = find_separator(lines, suffix, settings, owner)
     sample = [row for _, row in islice(text.rows(separator), len(lines))]
+    if settings.skip is None and (header := orange.find_header(sample, suffix)):
+        return orange.read_table(text.rows(separator), header, owner, reader)
     layout = find_layout(sample, settings, owner)
     missing = grids.missing_words(settings)
     scan = _scan(text.path, separator, missing) if _may_be_regular(separator, layout) else None
@@ -42,17 +45,6 @@ def read(text: Text, suffix: str, reader: grids.Reader) -> Relation:
     reader.skipped["blank"] += scan.n_blank
     relation = grids.of_file(text.path, separator, 1, layout.header, owner, reader)
     return replace(relation, checks=[check], is_tidy=scan.is_tidy)
-
-
-def _first_lines(text: Text, skip: int) -> list[str]:
-    """Fewer of them if they are very long."""
-    lines, size = [], 0
-    for line in islice(text.lines(), skip + SAMPLED_ROWS):
-        lines.append(line)
-        size += len(line)
-        if size > SAMPLED_CHARACTERS and len(lines) >= skip + FEWEST_SAMPLED_ROWS:
-            break
-    return lines
 
 
 def _may_be_regular(separator: str, layout: Layout) -> bool:

@@ -13,14 +13,17 @@ from ruleduck.journal import Journal, LeftOut
 from ruleduck.scratch import scratch_folder
 from ruleduck.session import Session, blaming
 from ruleduck.settings.source import SourceSettings
-from ruleduck.sources import places
+from ruleduck.sources import formats, parquet, places
+from ruleduck.sources.archives import DataFile, unpacked
 from ruleduck.sources.columns import SOURCE_FILE, bare
-from ruleduck.sources.grids import Reader, path_literal
+from ruleduck.sources.grids import Reader
 from ruleduck.sources.relation import Relation, literal
+from ruleduck.sources.stamps import unchanged
 from ruleduck.templates import identifier
 
 SKIPPED = {
     "above_data": "{} above the data",
+    "comment": "{} of comments",
     "units": "{} of units",
     "blank": "{} with nothing in",
     "repeated_header": "{} with the header again",
@@ -32,10 +35,16 @@ SKIPPED = {
 def reading(
     paths: Sequence[Path], settings: SourceSettings, workspace: Session, journal: Journal
 ) -> Iterator[Relation]:
-    """With several files, a column says which one each row is from."""
-    with scratch_folder() as folder:
+    """With several files, a column says which one each row is from.
+
+    The block fails as it ends if a file has changed meanwhile.
+    """
+    with scratch_folder() as folder, unchanged(paths):
         reader = Reader(settings, workspace, folder)
-        parts = {path: _read(path, reader) for path in paths}
+        partitions = parquet.partitions_of(paths, settings)
+        parts = {path: _read(path, partitions[path], reader) for path in paths}
+        for notice in dict.fromkeys(reader.notices):
+            journal.notice(notice)
         if reader.encodings:
             journal.notice(
                 f"Read the text as {listed(sorted(reader.encodings))}; "
@@ -48,46 +57,62 @@ def reading(
         yield _union(parts) if len(parts) > 1 else parts[paths[0]]
 
 
-def _read(path: Path, reader: Reader) -> Relation:
-    is_piped = str(path) == places.STANDARD_INPUT
-    owner = "standard input" if is_piped else quoted(path)
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+def _read(path: Path, partitions: Mapping[str, str], reader: Reader) -> Relation:
+    owner = "standard input" if str(path) == places.STANDARD_INPUT else quoted(path)
     with blaming(f"cannot read {owner}"):
-        if places.is_stream(path):
-            if is_piped and sys.stdin.isatty():
-                raise InputError('the source "-" is standard input, and nothing is piped to it')
-            with nullcontext(sys.stdin.buffer) if is_piped else path.open("rb") as stream:
-                path = reader.new_path()
-                with path.open("wb") as copy:
-                    shutil.copyfileobj(stream, copy)
-        if (kind := places.kind_of(path)) == "gzip":
-            from ruleduck.sources.packing import gunzip
+        kept = _copy_of_stream(path, reader) if places.is_stream(path) else path
+        file = unpacked(DataFile(kept, path.name, owner, places.kind_of(kept)), reader)
+        if file.member is None:
+            return _read_unpacked(file, partitions, reader)
+        # The archive has used up --table.
+        reader = replace(reader, settings=replace(reader.settings, table=None))
+        return replace(_read_unpacked(file, partitions, reader), table=file.member)
 
-            path = gunzip(path, reader.new_path(), owner)
-            kind = places.kind_of(path)
 
-        if kind == "workbook":
-            from ruleduck.sources import workbooks
+def _copy_of_stream(path: Path, reader: Reader) -> Path:
+    is_piped, copy = str(path) == places.STANDARD_INPUT, reader.new_path()
+    if is_piped and sys.stdin.isatty():
+        raise InputError('the source "-" is standard input, and nothing is piped to it')
+    with (
+        nullcontext(sys.stdin.buffer) if is_piped else path.open("rb") as stream,
+        copy.open("wb") as file,
+    ):
+        shutil.copyfileobj(stream, file)
+    return copy
 
-            return workbooks.read(path, owner, reader)
-        if kind in ("duckdb", "sqlite"):
-            raise InputError(
-                f"{owner} is a database, so it must be the only source, and a plain file; "
-                "if it is for the results, give it to --store"
-            )
-        if reader.settings.table is not None:
-            raise InputError(f"--table needs a database or a workbook; {owner} is one table")
-        if kind == "parquet" or suffix == ".parquet":
-            sql = f"read_parquet({path_literal(path)})"
-            return Relation(reader.workspace, owner, sql, may_peek=True)
 
-        from ruleduck.sources import delimited, records
-        from ruleduck.sources.text import open_text
+def _read_unpacked(file: DataFile, partitions: Mapping[str, str], reader: Reader) -> Relation:
+    path, owner = file.path, file.owner
+    if file.kind in ("duckdb", "sqlite"):
+        raise InputError(
+            f"{owner} is a database, so it must be the only source, and a plain file; "
+            "if it is for the results, give it to --store"
+        )
+    formats.check_file(places.first_bytes(path), file.suffix, owner)
+    if file.kind == "workbook":
+        from ruleduck.sources import workbooks
 
-        text = open_text(path, owner, reader)
-        if records.is_json(text, suffix):
-            return records.read(text, reader)
-        return delimited.read(text, suffix, reader)
+        return workbooks.read(path, owner, reader)
+    if reader.settings.table is not None:
+        raise InputError(f"--table needs a database or a workbook; {owner} is one table")
+    if file.kind == "parquet" or file.suffix == ".parquet":
+        return parquet.read(path, owner, partitions, reader)
+    return _read_text(file, reader)
+
+
+def _read_text(file: DataFile, reader: Reader) -> Relation:
+    from ruleduck.sources import delimited, records, spmf, weka
+    from ruleduck.sources.text import open_text
+
+    text = open_text(file.path, file.owner, reader)
+    formats.check_text(text.start(), file.owner)
+    if records.is_json(text, file.suffix):
+        return records.read(text, reader)
+    if weka.is_arff(text):
+        return weka.read(text, reader)
+    if spmf.is_spmf(text, reader.settings):
+        return spmf.read(text, reader)
+    return delimited.read(text, file.suffix, reader)
 
 
 def _union(parts: Mapping[Path, Relation]) -> Relation:

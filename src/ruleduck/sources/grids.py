@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,9 @@ class Reader:
     skipped: Counter[str] = field(default_factory=Counter)
     """Rows that are not data, by reason."""
     encodings: set[str] = field(default_factory=set)
+    notices: list[str] = field(default_factory=list)
+    basket_numbers: Iterator[int] = field(default_factory=lambda: count(1))
+    """Keys for the baskets of files that have none, which go on from one file to the next."""
     _numbers: Iterator[int] = field(default_factory=count)
 
     def new_path(self) -> Path:
@@ -50,6 +54,23 @@ class Reader:
 
 def missing_words(settings: SourceSettings) -> tuple[str, ...]:
     return tuple(settings.missing) or MISSING
+
+
+def number_text(number: float, mark: str | None) -> str:
+    """A number that a file holds as such, spelled in full with the mark that `--decimal` expects.
+
+    >>> [number_text(each, None) for each in (85.0, 1e-10, 0.1234567890123, 0.1 + 0.2)]
+    ['85', '0.0000000001', '0.1234567890123', '0.3']
+    """
+    if number.is_integer() and abs(number) < 1e16:
+        return str(int(number))
+    text = repr(number)
+    # A sum or a product is often out in its last bit, which a spreadsheet does not show.
+    if len(text) > 16 and len(rounded := f"{number:.15g}") < 12:
+        text = rounded
+    if "e" in text:
+        text = format(Decimal(text), "f")
+    return text.replace(".", mark) if mark else text
 
 
 def path_literal(path: Path) -> str:
@@ -110,14 +131,13 @@ def data_rows(
 def of_rows(
     rows: Iterable[tuple[int, Row]], layout: Layout, owner: str, reader: Reader
 ) -> Relation:
-    """Write the data as a regular file, for DuckDB to read."""
-    copy, width = reader.new_path(), 1
+    """The data among a file's rows, given each with its line number."""
     data = data_rows(rows, layout, owner, reader.skipped)
+    if layout.header is not None:
+        return of_table(layout.header, data, owner, reader)
+    copy, width = reader.new_path(), 1
     with copy.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        if layout.header is not None:
-            writer.writerows(data)
-            return of_file(copy, ",", 0, layout.header, owner, reader)
         for row in data:
             width = max(width, reach(row))
             writer.writerow([JOINT.join(row)])
@@ -126,6 +146,14 @@ def of_rows(
         owner, "sources/headless", copy, width=width, is_baskets=layout.is_baskets
     )
     return replace(relation, is_headless=True)
+
+
+def of_table(header: Row, data: Iterable[Row], owner: str, reader: Reader) -> Relation:
+    """Write rows that are all data, with a cell for each heading, as a file for DuckDB to read."""
+    copy = reader.new_path()
+    with copy.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(data)
+    return of_file(copy, ",", 0, header, owner, reader)
 
 
 def of_file(

@@ -17,9 +17,11 @@ Row = Sequence[str]
 SAMPLED_ROWS = 1000
 MOST_TITLE_ROWS = 30
 MOST_LONE_TITLES = 3
+FEWEST_COUNTED_ROWS, FEWEST_SORTED_ROWS = 4, 8
 # Of equally good ones the first wins, as text is far more likely to hold a comma than a tab.
 SEPARATORS = "\t;|,"
 NUMBER = re.compile(r"[-+]?[\d.,]*\d")
+CODE = re.compile(r"[0-9]{1,40}")
 AMOUNT = re.compile(r"\W*\d[\d\W]*")
 UNIT = re.compile(
     r"(?i)[-–#%$€£¥]|\(\D{1,12}\)|\[\D{1,12}\]|eur|usd|gbp|chf|pcs\.?|pieces|units?|no\.|[kmc]?[glm]"
@@ -211,18 +213,58 @@ def _refuse_doubtful_baskets(rows: Sequence[Row], owner: str) -> None:
     if set(chain.from_iterable(rows)) == {"0", "1"}:
         raise InputError(f"{owner} has only 0 and 1, and no header; give --shape matrix or baskets")
     if _starts_with_keys(rows):
+        advice = "--basket column1 if it is"
+        if len(set(map(reach, rows))) == 1 and reach(rows[0]) > 2:
+            advice += " (with --item, such as column2, if only one column holds items)"
+        advice += ", or --shape baskets if every cell is an item"
+        if _may_be_header(rows):
+            advice += ", or --header yes if the first row names the columns"
         raise InputError(
-            f"{owner} has no header, and its first column may be basket keys; give --basket "
-            "column1 if it is, --shape baskets if every cell is an item, or --header yes"
+            f"{owner} has no header, and its first column may be basket keys; give {advice}"
         )
+
+
+def _may_be_header(rows: Sequence[Row]) -> bool:
+    """Whether the first row spans the others, and starts with a word."""
+    return len(rows[0]) >= max(map(reach, rows)) and not any(map(str.isdigit, rows[0][0]))
 
 
 def _starts_with_keys(rows: Sequence[Row]) -> bool:
     firsts, rest = [row[0] for row in rows], {cell for row in rows for cell in row[1:] if cell}
     if not rest or len(rows) < 3:
         return False
-    if all(map(str.isdigit, rest)):  # Among numbers, only pairs that repeat a key stand out.
-        return {reach(row) for row in rows} == {2} and len(set(firsts)) < len(firsts) * 0.9
+    if all(map(CODE.fullmatch, firsts)) and _counts_rows(list(map(int, firsts))):
+        return True
+    if all(map(CODE.fullmatch, [*firsts, *rest])):
+        return _numbers_start_with_keys([[int(cell) for cell in row if cell] for row in rows])
     n_numbered = sum(any(map(str.isdigit, first)) for first in firsts)
     is_regular = len(rows) >= 10 and min(map(reach, rows)) > 1
     return rest.isdisjoint(firsts) and (is_regular or 2 * n_numbered > len(rows))
+
+
+def _counts_rows(numbers: Sequence[int]) -> bool:
+    """Whether they run in order for longer than the first items of baskets would by chance.
+
+    >>> _counts_rows([1, 2, 3, 4]), _counts_rows([1, 2, 5, 7]), _counts_rows(range(90, 0, -7))
+    (True, False, True)
+    """
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    if steps == {1}:
+        return len(numbers) >= FEWEST_COUNTED_ROWS
+    return len(numbers) >= FEWEST_SORTED_ROWS and (min(steps) > 0 or max(steps) < 0)
+
+
+def _numbers_start_with_keys(rows: Sequence[Sequence[int]]) -> bool:
+    """Where items are numbers too, a key shows by how it repeats, or by how it does not."""
+    firsts, rest = [row[0] for row in rows], [cell for row in rows for cell in row[1:]]
+    n_keys, widths = len(set(firsts)), set(map(len, rows))
+    if widths == {2} and n_keys < len(rows) * 0.9:
+        return True
+    if len(rows) < FEWEST_SORTED_ROWS:
+        return False
+    if n_keys == len(rows):
+        return set(rest).isdisjoint(firsts) and 2 * len(set(rest)) < len(rest)
+    # Lines of an order, an item and a quantity come in order of their key. So do sorted baskets,
+    # but then each of them is sorted too.
+    is_in_order = firsts == sorted(firsts) and n_keys >= FEWEST_COUNTED_ROWS
+    return len(widths) == 1 and is_in_order and any(row != sorted(row) for row in rows)

@@ -1,17 +1,17 @@
-"""Unpacks gzip, and refuses packed files that would swell past all reason."""
+"""Refuses packed files and workbooks that would swell past all reason."""
 
-import gzip
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from ruleduck.errors import InputError, LimitError, quoted
 
 BLOCK_BYTES = 1 << 20
-# The widest and sparsest one-hot CSV files swell nearly this much, and nothing can pass 1,032.
+# The widest and sparsest one-hot CSV files swell nearly this much, and gzip cannot pass 1,032.
 MOST_SWELLING = 900
 HARMLESS_BYTES = 100_000_000
 MOST_WORKBOOK_BYTES = 2_000_000_000
@@ -21,14 +21,12 @@ SHEET_ROWS = 1 << 20
 FILLED_CELL = rb'<c r="([A-Z]{%d,3})(\d+)"[^>/]*>'
 
 
-def gunzip(path: Path, copy: Path, owner: str) -> Path:
-    try:
-        with path.open("rb") as packed, gzip.open(packed) as stream, copy.open("wb") as file:
-            while block := stream.read(BLOCK_BYTES):
-                file.write(block)
-                _refuse_swelling(file.tell(), packed.tell(), owner)
-    except (EOFError, zlib.error) as error:
-        raise InputError(f"{owner} is a damaged gzip file: {error}") from error
+def unpack(stream: IO[bytes], copy: Path, n_packed_bytes: int, owner: str) -> Path:
+    """Write what a stream unpacks to, and close it."""
+    with stream, copy.open("wb") as file:
+        while block := stream.read(BLOCK_BYTES):
+            file.write(block)
+            _refuse_swelling(file.tell(), n_packed_bytes, owner)
     return copy
 
 

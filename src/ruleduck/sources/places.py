@@ -17,12 +17,20 @@ SIGNATURES = {
     "duckdb": rb"(?s).{8}DUCK",
     "sqlite": rb"SQLite format 3\0",
     "parquet": rb"PAR1\x15",
-    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "workbook": rb"\xd0\xcf\x11\xe0",
+    "zip": rb"PK\x03\x04|PK\x05\x06",  # Most workbooks are zip files too.
     "gzip": rb"\x1f\x8b",
+    "bzip2": rb"BZh[1-9](1AY&SY|\x17rE8P)",
+    "xz": rb"\xfd7zXZ\0",
+    "zstd": rb"\x28\xb5\x2f\xfd",
+    "lz4": rb"\x04\x22\x4d\x18",
+    "tar": rb"(?s).{257}ustar(\0|  \0)",
 }
-SIGNATURE_BYTES = 16
+SIGNATURE_BYTES = 512
 SPARK_ADDRESS = re.compile(r"(catalog|file|hdfs|viewfs|s3[an]?|gs|abfss?|wasbs?|dbfs|oss|ofs)://")
-FILE_NAME = re.compile(r"(?i)[/\\]|\.(csv|tsv|txt|gz|parquet|jsonl?|xlsx?|duckdb|db|sqlite)$")
+FILE_NAME = re.compile(
+    r"(?i)[/\\]|\.(csv|tsv|txt|gz|zip|arff|parquet|jsonl?|xlsx?|duckdb|db|sqlite)$"
+)
 # What `runs.source` holds where it is not a path.
 OWN_DATABASE, PYTHON_DATA, PIPED_DATA = "this database", "Python data", "piped data"
 
@@ -84,11 +92,11 @@ def kind_of(path: Path) -> str:
     if path.suffix.lower() in (".duckdb", ".ddb"):
         return "duckdb"
     with blaming(f"cannot read {quoted(path)}"), turn_at(path):
-        start = _first_bytes(path)
+        start = first_bytes(path)
     return next((kind for kind, sign in SIGNATURES.items() if re.match(sign, start)), "text")
 
 
-def _first_bytes(path: Path) -> bytes:
+def first_bytes(path: Path) -> bytes:
     # Closing a file drops every lock that this process has on it, so a database that is open
     # here is read through the descriptor that it has already.
     status = path.stat()

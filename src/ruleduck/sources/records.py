@@ -12,7 +12,6 @@ from ruleduck.sources.relation import Relation, literal, refuse_too_wide
 from ruleduck.sources.text import Text
 from ruleduck.templates import identifier
 
-SAMPLED_CHARACTERS = 4096
 # DuckDB's own limit.
 MOST_DEPTH = 128
 SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -27,8 +26,7 @@ LONG_INTEGER = re.compile(rb"[\[:,]\s*-?\d{16,}\s*[,\]}]")
 
 
 def is_json(text: Text, suffix: str) -> bool:
-    with text.open() as file:
-        start = file.read(SAMPLED_CHARACTERS)
+    start = text.start()
     return bool(start.strip()) and (
         suffix in SUFFIXES or (suffix != ".csv" and bool(START.match(start)))
     )

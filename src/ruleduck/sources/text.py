@@ -8,14 +8,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
 from ruleduck.errors import InputError, LimitError
 from ruleduck.sources import grids
-from ruleduck.sources.layout import Row
+from ruleduck.sources.layout import SAMPLED_ROWS, Row
 
 ENCODING_BYTES = 1_000_000
+START_CHARACTERS = 4096
+SAMPLED_CHARACTERS, FEWEST_SAMPLED_ROWS = 2_000_000, 100
 # DuckDB's own limit, in bytes.
 MOST_LINE = 2_000_000
 
@@ -42,6 +45,11 @@ class Text:
                 "give its --encoding, such as cp1252"
             ) from None
 
+    def start(self) -> str:
+        """The first characters, which are enough to tell most formats by."""
+        with self.open() as file:
+            return file.read(START_CHARACTERS)
+
     def copied(self, path: Path) -> "Text":
         """In plain UTF-8."""
         with self.open() as file, path.open("w", encoding="utf-8", newline="") as copy:
@@ -57,6 +65,16 @@ class Text:
                         "if the file is JSON, give it a name that ends in .json"
                     )
                 yield line
+
+    def first_lines(self, skip: int) -> list[str]:
+        """The lines to skip, and a sample of those after them: fewer if they are very long."""
+        lines, size = [], 0
+        for line in islice(self.lines(), skip + SAMPLED_ROWS):
+            lines.append(line)
+            size += len(line)
+            if size > SAMPLED_CHARACTERS and len(lines) >= skip + FEWEST_SAMPLED_ROWS:
+                break
+        return lines
 
     def rows(self, separator: str) -> Iterator[tuple[int, Row]]:
         """Each row, with the line that it starts on."""

@@ -17,7 +17,7 @@ from ruleduck.engines.spark import SparkEngine
 from ruleduck.journal import Journal
 from ruleduck.scratch import scratch_folder
 from ruleduck.settings.mining import Settings
-from ruleduck.sources.grids import path_literal
+from ruleduck.sources import parquet
 from ruleduck.sources.lines import Lines
 from ruleduck.sources.spark_relation import SparkRelation
 from ruleduck.store.location import Store
@@ -45,7 +45,7 @@ def save_lines(lines: Lines, until: ExitStack) -> SavedLines:
     path = until.enter_context(scratch_folder()) / "lines.parquet"
     statement = f"COPY (\n{select}\n) TO $path (FORMAT parquet)"
     rows.session.run(statement, {"path": str(path)}, step="tracking/save_lines")
-    return SavedLines(f"read_parquet({path_literal(path)})", lines.basket_key, None)
+    return SavedLines(parquet.scan(path), lines.basket_key, None)
 
 
 def lost_itemsets(
