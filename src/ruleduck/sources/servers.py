@@ -129,6 +129,13 @@ class Remote(Relation):
         recent = sa.union_all(*parts).subquery("recent")
         return replace(self, rows=sa.select(sa.text("*")).select_from(recent))
 
+    def first_values(self, names: Sequence[str]) -> dict[str, list[Any]]:
+        """Some columns of the first rows, as the driver gives them."""
+        statement = self.rows.with_only_columns(*map(self._column, names)).limit(SAMPLED_ROWS)
+        with self.address.blamed():
+            rows = self.connection.execute(statement).all()
+        return {name: [row[place] for row in rows] for place, name in enumerate(names)}
+
     def _column(self, name: str) -> sa.ColumnClause[Any]:
         return sa.column(sa.quoted_name(self.headings[name], True))
 
@@ -263,14 +270,14 @@ def _may_hide_items(remote: Remote, settings: SourceSettings, described: Sequenc
         return False
     if remote.table is None:  # A query runs just once, so there can be no look at its first rows.
         return True
-    with remote.address.blamed():
-        sample = remote.connection.execute(remote.rows.limit(SAMPLED_ROWS)).all()
-    nested = set()
-    for place, name in enumerate(names):
-        filled = [row[place] for row in sample if row[place] not in (None, [], "[]")]
-        is_json = remote.connection.dialect.name == "postgresql" and (
-            described[place][1] in POSTGRES_JSON_TYPES
-        )
-        if any(map(server_values.is_records, filled)) or (is_json and not filled):
-            nested.add(name)
-    return bool(nested) and bool(settings.item or not usual("item", set(names) - nested))
+    is_postgres = remote.connection.dialect.name == "postgresql"
+    of_json = {each[0] for each in described if is_postgres and each[1] in POSTGRES_JSON_TYPES}
+    items = [] if settings.item else usual("item", names)
+    # A look at the first rows may run a slow view, so a column such as `product` settles it.
+    if any(name not in of_json and not bare(name).endswith(("s", "list")) for name in items):
+        return False
+    for name, values in remote.first_values(items or names).items():
+        filled = [value for value in values if value not in (None, [], "[]")]
+        if any(map(server_values.is_records, filled)) or (name in of_json and not filled):
+            return True
+    return False
