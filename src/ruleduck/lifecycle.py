@@ -52,6 +52,7 @@ class Attempt:
 
     def __enter__(self) -> Self:
         self.store.check_writable()
+        self.store.note_input(self._source, vars(self._settings))
         try:
             self.columns["source"] = _describe(self._source, self.store)
         except InputError as error:

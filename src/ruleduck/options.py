@@ -3,9 +3,11 @@
 import dataclasses
 import inspect
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from ruleduck.errors import InputError, quoted, suggestion
@@ -19,6 +21,8 @@ Names = str | Iterable[str]
 
 LARGEST_WHOLE = 2**62
 MOST_DECIMAL_PLACES = 50
+# A Path keeps one slash of a URL's two, and on Windows turns it round. One letter is a drive.
+SERVER_ADDRESS = re.compile(r"(?i)^\s*\w[\w+:]+:[/\\]|\w\w://|\b(password|pwd|\w*token)=")
 
 
 @dataclass(frozen=True)
@@ -115,7 +119,19 @@ def texts(value: object) -> tuple[str, ...]:
 
 
 def path(value: object) -> str:
-    return text(os.fspath(value) if isinstance(value, os.PathLike) else value)
+    """The name of a file on this machine. A URL is refused unseen, as it may hold a password."""
+    name = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if isinstance(name, str) and SERVER_ADDRESS.search(name):
+        raise InputError("a store, an output or a job file is a file on this machine, not a URL")
+    return text(name)
+
+
+def file_named(name: object) -> Path:
+    """`path` for an argument that is not an option."""
+    try:
+        return Path(os.path.expanduser(path(name)))  # noqa: PTH111 (Path raises for an unknown user)
+    except ValueError as error:
+        raise InputError(f"a file's name is {quoted(name)}; {error}") from None
 
 
 def switch(value: object) -> bool:

@@ -4,6 +4,7 @@ A process holds a lock on its folder, which the system releases however the proc
 folder that can be locked has been abandoned, and whoever comes next removes it.
 """
 
+import errno
 import os
 import shutil
 import sys
@@ -12,13 +13,46 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from ruleduck.errors import InputError, LimitError, quoted
+
 PREFIX = ".ruleduck-scratch-"
+# DuckDB and Arrow pass on the system's words, and not its number. The last words are Windows'.
+NO_ROOM = (
+    *map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)),
+    "not enough space on the disk",
+)
 
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
     """In the temporary folder, or else beside the file that a draft is going to become."""
-    parent = parent or Path(tempfile.gettempdir())
+    with ExitStack() as stack:
+        try:
+            folder = stack.enter_context(_locked_folder(parent or Path(tempfile.gettempdir())))
+        except OSError as error:
+            check_room(error)
+            if parent is not None:
+                raise  # The caller knows which file it was for.
+            raise InputError(
+                f"cannot use the temporary folder ({error}); "
+                "set TMPDIR to a folder that can be written"
+            ) from error
+        yield folder
+
+
+def check_room(error: BaseException) -> None:
+    """If this error comes of a full disk, raise one that says so."""
+    for words in NO_ROOM:
+        if words in str(error):
+            temporary = f", {quoted(tempfile.tempdir)}," if tempfile.tempdir else ""
+            raise LimitError(
+                f"a disk is full ({' '.join(str(error).split())}); free some space, or if the "
+                f"temporary folder{temporary} is on it, set TMPDIR to a folder with more"
+            ) from error
+
+
+@contextmanager
+def _locked_folder(parent: Path) -> Iterator[Path]:
     for other in parent.glob(f"{PREFIX}*"):
         with suppress(OSError), holding(other) as is_abandoned:
             if is_abandoned:

@@ -13,14 +13,18 @@ from typing import Any, TypeVar
 import duckdb
 import pyarrow as pa
 
-from ruleduck.errors import InputError, LimitError, LockedError, StepError, quoted
+from ruleduck.errors import InputError, LimitError, LockedError, RuleduckError, StepError, quoted
+from ruleduck.scratch import check_room
 
 Connection = duckdb.DuckDBPyConnection
+Config = dict[str, str | bool | int | float | list[str]]
 T = TypeVar("T")
 
 POLL_SECONDS = 0.05
 # BI tools lag behind DuckDB, so new files are written in a format that they can open.
 NEW_FILE_VERSION = "v1.2.0"
+# Left to itself, DuckDB fetches an extension for a kind of file, a URL or a function that it lacks.
+NO_DOWNLOADS: Config = {"autoinstall_known_extensions": False}
 
 _turns: dict[Path | None, threading.RLock] = {}
 
@@ -50,12 +54,8 @@ class Session:
             return self.interruptibly(
                 lambda: self.connection.sql(sql, params=values or None).to_arrow_table(), also
             )
-        except duckdb.OutOfMemoryException as error:
-            raise LimitError(
-                f"DuckDB ran out of room in step {step} ({reason(error)}); "
-                "raise --memory-limit, lower --threads, or free space in the temporary folder"
-            ) from error
         except duckdb.Error as error:
+            _check_resources(error, f" in step {step}")
             raise StepError(step, sql, reason(error)) from error
         finally:
             for name in tables or ():
@@ -68,6 +68,13 @@ class Session:
 
     def value(self, sql: str, /, **values: Any) -> Any:
         return self.run(sql, values)[0][0].as_py()
+
+    def is_closed(self) -> bool:
+        try:
+            self.connection.cursor().close()
+        except duckdb.ConnectionException:
+            return True
+        return False
 
     def is_writable(self) -> bool:
         with blaming("cannot use the connection"):
@@ -142,7 +149,33 @@ def blaming(subject: str) -> Iterator[None]:
     except StepError as error:
         raise InputError(f"{subject}: {error.cause}") from error
     except (duckdb.Error, pa.ArrowException, OSError) as error:
+        _check_resources(error)
         raise InputError(f"{subject}: {reason(error)}") from error
+
+
+@contextmanager
+def own_errors() -> Iterator[None]:
+    """Report as ruleduck's own any failure of DuckDB, Arrow or the system that nothing blamed."""
+    try:
+        yield
+    except (duckdb.Error, pa.ArrowException, OSError) as error:
+        _check_resources(error)
+        raise RuleduckError(reason(error)) from error
+
+
+def _check_resources(error: Exception, where: str = "") -> None:
+    """If this error comes of a lack of disk or memory, raise one that says so."""
+    check_room(error)
+    if isinstance(error, duckdb.OutOfMemoryException):
+        raise LimitError(
+            f"DuckDB ran out of room{where} ({reason(error)}); "
+            "raise --memory-limit, lower --threads, or free space in the temporary folder"
+        ) from error
+
+
+def new_database(config: Config | None = None) -> Connection:
+    """A connection to an empty database in memory."""
+    return duckdb.connect(config=NO_DOWNLOADS | (config or {}))
 
 
 def turn_at(path: Path | None) -> threading.RLock:
@@ -156,7 +189,15 @@ def when_unlocked(open_file: Callable[[], T], path: Path, timeout: float) -> T:
     while True:
         try:
             return open_file()
-        except duckdb.IOException as error:
+        except (duckdb.ConnectionException, duckdb.ResourceInUseException):
+            raise  # This process has it open, so waiting would not help.
+        except duckdb.Error as error:
+            check_room(error)
+            if "encrypted database" in str(error):
+                raise InputError(
+                    f"cannot open {quoted(path)}, as it is encrypted; in Python, ATTACH it with "
+                    "its ENCRYPTION_KEY, USE it, and pass that connection in place of the path"
+                ) from error
             if not re.search("Could not set lock|already open in", str(error)):
                 raise InputError(f"cannot open {quoted(path)}: {reason(error)}") from error
             if time.monotonic() >= deadline:
@@ -174,11 +215,15 @@ def connect(path: Path, *, read_only: bool, timeout: float) -> Iterator[Session]
     """Open a DuckDB file, or share it if this process has it open already."""
 
     def open_file() -> Connection:
-        config = {} if path.exists() else {"storage_compatibility_version": NEW_FILE_VERSION}
-        try:
-            return duckdb.connect(path.absolute(), read_only, {**config})
-        except duckdb.ConnectionException:  # It is open here in another mode.
-            return duckdb.connect(path.absolute())
+        config = dict(NO_DOWNLOADS)
+        if not path.exists():
+            config["storage_compatibility_version"] = NEW_FILE_VERSION
+        # An open file is shared only in the mode and with the settings that it was opened with:
+        # by ruleduck, or else by the caller, whose settings stay as they are.
+        for mode, settings in (read_only, config), (False, config), (read_only, {}):
+            with suppress(duckdb.ConnectionException):
+                return duckdb.connect(path.absolute(), mode, {**settings})
+        return duckdb.connect(path.absolute())
 
     with turn_at(path):
         try:
@@ -188,7 +233,5 @@ def connect(path: Path, *, read_only: bool, timeout: float) -> Iterator[Session]
                 f"this program has {quoted(path)} open in a way that cannot be shared; "
                 "close it, or pass that connection in place of the path"
             ) from error
-        except duckdb.Error as error:
-            raise InputError(f"cannot open {quoted(path)}: {reason(error)}") from error
-        with connection:
+        with own_errors(), connection:
             yield Session(connection)

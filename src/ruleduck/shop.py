@@ -11,8 +11,10 @@ from ruleduck.arrays import arrow_table
 from ruleduck.errors import InputError, quoted
 from ruleduck.handles.mining import Run
 from ruleduck.mining import mine
+from ruleduck.options import file_named
 from ruleduck.session import connect
 from ruleduck.settings.resources import LOCK_TIMEOUT
+from ruleduck.store.location import Store
 from ruleduck.templates import render
 
 N_BASKETS = 20_000
@@ -55,7 +57,8 @@ CHANCE_OF_BUYING_FOR_AN_ERRAND = 0.75
 
 def demo(path: str | os.PathLike[str] = "demo.duckdb") -> Run:
     """Make a synthetic shop in a DuckDB file, as the table `sales`, and mine it."""
-    _create_shop(Path(path).expanduser())
+    Store(path).check_writable()
+    _create_shop(file_named(path))
     return mine(
         path, table="sales", basket="invoice", item="product", min_support=0.005, min_confidence=0.5
     )

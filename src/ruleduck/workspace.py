@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import duckdb
-
 from ruleduck.scratch import scratch_folder
-from ruleduck.session import Session
+from ruleduck.session import Config, Session, new_database, own_errors
 from ruleduck.settings.resources import in_bytes
 from ruleduck.settings.source import SourceSettings
 
@@ -26,17 +24,13 @@ NEVER_WRITE = """
 
 @contextmanager
 def open_workspace(settings: SourceSettings) -> Iterator[Session]:
-    with scratch_folder() as folder:
-        config: dict[str, str | bool | int | float | list[str]] = {
-            "temp_directory": str(folder),
-            "preserve_insertion_order": False,
-            "autoinstall_known_extensions": False,
-        }
+    with own_errors(), scratch_folder() as folder:
+        config: Config = {"temp_directory": str(folder), "preserve_insertion_order": False}
         if settings.memory_limit:
             config["memory_limit"] = f"{in_bytes(settings.memory_limit)}B"
         if settings.threads:
             config["threads"] = settings.threads
-        with duckdb.connect(config=config) as connection:
+        with new_database(config) as connection:
             connection.execute(NEVER_WRITE)
             connection.execute(ATTACH_SCRATCH, {"path": str(folder / "scratch.duckdb")})
             connection.execute(f"USE {SCRATCH}; DETACH memory")

@@ -13,6 +13,7 @@ from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.screen import print_first_screen, print_summary
 from ruleduck.cli.tables import note
 from ruleduck.errors import counted
+from ruleduck.options import file_named
 from ruleduck.settings.mining import Settings
 
 
@@ -52,7 +53,7 @@ def demo(file: str) -> None:
       ruleduck demo
     """
     started = time.perf_counter()
-    note(f"The shop in {file} is synthetic: generated sales with planted patterns.")
+    note(f"The shop in {file_named(file)} is synthetic: generated sales with planted patterns.")
     with showing_progress():
         run = ruleduck.demo(file)
     _summarise(run, started)

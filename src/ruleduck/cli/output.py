@@ -2,11 +2,9 @@
 
 import json
 import math
-import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,16 +13,17 @@ import click
 
 from ruleduck.cli.tables import Row, note, print_table
 from ruleduck.errors import InputError, quoted
-from ruleduck.options import Options, one_of, option, path
+from ruleduck.options import Options, file_named, one_of, option, path
 from ruleduck.scratch import scratch_folder
 from ruleduck.settings.formats import FLAT_FORMATS
 from ruleduck.settings.headings import OUTPUT
+from ruleduck.settings.source import SourceSettings
 
 if TYPE_CHECKING:
     from ruleduck.results.rows import Rows
+    from ruleduck.store.inputs import Input
 
 ROWS_ON_SCREEN = 20
-INPUTS = ("source", "carts", "products", "file")
 ROW_FORMATS = ("table", *FLAT_FORMATS)
 Columns = Callable[[Sequence[Row]], Sequence[str]]
 
@@ -35,8 +34,10 @@ class FileOutput(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if context := click.get_current_context(silent=True):
-            keep_inputs(self.output, map(context.params.get, INPUTS))
+        if self.output is not None:  # Before the work, which may take long.
+            from ruleduck.store.outputs import check_output
+
+            check_output(file_named(self.output), _inputs(), may_be_stream=True)
 
     def write_text(self, text: str) -> None:
         if self.output is None:
@@ -44,7 +45,7 @@ class FileOutput(Options):
             return
         from ruleduck.store.outputs import drafting
 
-        with drafting(Path(self.output).expanduser()) as draft:
+        with drafting(file_named(self.output), _inputs()) as draft:
             draft.write_text(text + "\n", encoding="utf-8")
 
 
@@ -107,8 +108,10 @@ class RowOutput(_FormattedOutput):
         if self.output is not None:
             rows.write(self.output, self.format)
             return
+        from ruleduck.results.rows import write_draft
+
         with scratch_folder() as folder:  # A slow reader of the pipe must not keep a store locked.
-            rows.write(folder / "rows", self.format)
+            write_draft(rows, folder / "rows", self.file_format)
             with (folder / "rows").open("rb") as written:
                 shutil.copyfileobj(written, sys.stdout.buffer)
             sys.stdout.flush()
@@ -138,21 +141,16 @@ class RowOutput(_FormattedOutput):
         return shown
 
 
-def keep_inputs(output: str | None, sources: Iterable[Any]) -> None:
-    """Refuse an `--output` that is a file of one of these sources."""
-    if output is None or not os.path.isfile(target := os.path.expanduser(output)):  # noqa: PTH111, PTH113
-        return
-    from ruleduck.sources.places import files_of, is_url
+def _inputs() -> Iterator["Input"]:
+    """What the running command reads, and what was read for its store."""
+    from ruleduck.store.inputs import inputs_of
+    from ruleduck.store.location import Store
 
-    for source in sources:
-        paths: list[Path] = []
-        with suppress(InputError):  # It may be no file, or one that has gone.
-            paths = [] if source is None or is_url(source) else files_of(source)
-        if any(each.is_file() and each.samefile(target) for each in paths):
-            raise InputError(
-                f"--output is {quoted(output)}, which is an input and will not be overwritten; "
-                "name another file"
-            )
+    given = click.get_current_context().params
+    yield from inputs_of(given.get("source") or given.get("carts"), given)
+    if given.get("store"):
+        timeout = SourceSettings(lock_timeout=given["lock_timeout"]).lock_timeout
+        yield from Store.at(given["store"], timeout).inputs()
 
 
 def _finite(value: Any) -> Any:

@@ -1,7 +1,5 @@
 """How a command names a store, and a run in it."""
 
-import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +7,6 @@ import click
 
 import ruleduck
 from ruleduck.cli.options import F, options_of, take
-from ruleduck.cli.output import keep_inputs
 from ruleduck.options import Options, option, text
 from ruleduck.settings.headings import RESULTS
 from ruleduck.settings.source import SourceSettings
@@ -40,17 +37,7 @@ def run_options(command: F) -> F:
 
 def opened(options: dict[str, Any]) -> "ruleduck.Results":
     """Like `take`, this and `chosen_run` remove the options that they use."""
-    results = ruleduck.open_store(options.pop("store"), lock_timeout=options.pop("lock_timeout"))
-    keep_inputs(click.get_current_context().params.get("output"), _sources(results))
-    return results
-
-
-def _sources(results: "ruleduck.Results") -> Iterator[Any]:
-    from ruleduck.sources.places import source_at
-
-    runs = list(results.runs().select("source", "settings"))
-    yield from map(source_at, {run["source"] for run in runs if run["source"]})
-    yield from {json.loads(run["settings"] or "{}").get("products") for run in runs}
+    return ruleduck.open_store(options.pop("store"), lock_timeout=options.pop("lock_timeout"))
 
 
 def chosen_run(options: dict[str, Any]) -> "ruleduck.Run":

@@ -66,14 +66,15 @@ class ModelRun(_LearningRun):
     def predict(self, source: Any, **options: Any) -> Rows:
         """The source's rows in their order, with the prediction and the rule that fired."""
         with self.predicting(source, **options) as rows:
-            return held_rows(rows.to_arrow())
+            return held_rows(rows.to_arrow(), self.location)
 
     @contextmanager
     def predicting(self, source: Any, **options: Any) -> Iterator[Rows]:
         """The same rows, valid inside the block, where they can be written without being held."""
         settings = PredictSettings.from_keywords(options)
+        self.location.note_input(source, options)
         with predicting(self.model, source, settings, self.settings) as query:
-            yield Rows(lambda: nullcontext(query))
+            yield Rows(lambda: nullcontext(query), self.location)
 
     def _model(self, exclusive: bool) -> Model:
         return self.model.exclusive() if exclusive else self.model

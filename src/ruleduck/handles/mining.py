@@ -86,7 +86,8 @@ class Run(Handle):
             raise InputError("give at least one --item")
         if segment is not None and "by" not in self.settings:
             raise InputError("--segment needs a run that was mined with --by")
-        return baskets_with(partial(self._lines, source), wanted)
+        self.location.note_input(source, {})
+        return baskets_with(partial(self._lines, source), wanted, self.location)
 
     def explain(
         self, rule: str | None = None, *, source: Any = None, **options: Any
@@ -96,6 +97,7 @@ class Run(Handle):
         It also takes `segment`, and a `limit` to the baskets that are shown.
         """
         choice = RuleChoice.from_keywords({"rule": rule, **options})
+        self.location.note_input(source, {})
         reading = partial(self._lines, source)
         return explanation.explain(self.location, self.run_id, self.settings, choice, reading)
 
@@ -122,6 +124,7 @@ class Run(Handle):
             if len(columns) > 1:
                 raise InputError("with --carts, --item names the one column that holds the items")
             options["item"] = next(iter(columns), None)
+            self.location.note_input(carts, options)
             return for_carts(*run, carts, offering, options)
         for name, value in options.items():
             if value not in (None, (), False):

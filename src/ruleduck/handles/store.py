@@ -1,7 +1,6 @@
 """A store, as Python sees it."""
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from ruleduck.errors import InputError, listed, quoted, suggestion
@@ -32,7 +31,7 @@ class Results:
                 f"a store is a DuckDB file's name or a connection, not {type(store).__name__}"
             )
         timeout = float(Settings.from_keywords({"lock_timeout": lock_timeout}).lock_timeout)
-        self._store = Store(store if isinstance(store, Connection) else Path(store), timeout)
+        self._store = Store(store, timeout)
 
     def __repr__(self) -> str:
         return f"<results in {self._store.name}>"

@@ -6,7 +6,7 @@ from ruleduck.jobs.commands import COMMANDS
 from ruleduck.jobs.plans import Plan
 from ruleduck.journal import Journal
 from ruleduck.sources import places
-from ruleduck.store.outputs import replaceable
+from ruleduck.store.outputs import check_output
 
 
 def check_job(planned: Plan, loaded_stores: set[str], journal: Journal) -> None:
@@ -37,10 +37,10 @@ def check_job(planned: Plan, loaded_stores: set[str], journal: Journal) -> None:
 
 def _check_targets(planned: Plan) -> None:
     planned.store.check_writable()
+    for path in planned.files:
+        check_output(path, planned.store.inputs())
     for export in planned.exports:
-        if export.path:
-            replaceable(export.path)
-        else:
+        if not export.path:
             _check_address(export.target, writes=True)
     if planned.report:
         from ruleduck.report.pages import path_of  # Slow to load.
@@ -58,5 +58,7 @@ def _check_address(url: Any, writes: bool) -> None:
         from ruleduck.sources.servers import Address  # Slow to load.
 
         address = Address(url)
+        if writes and address.file:
+            check_output(address.file, (), database="sqlite")
         with address.blamed("use"):
             address.engine(writes=writes).dispose()

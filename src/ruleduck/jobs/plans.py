@@ -40,9 +40,19 @@ class Plan:
     def settings(self) -> Any:
         return COMMANDS[self.command].settings.from_keywords(self.options)
 
-    @property
+    @cached_property
     def store(self) -> Store:
         return Store.at(self.settings.store, self.settings.lock_timeout)
+
+    @property
+    def sources(self) -> list[tuple[str | list[Path], Table]]:
+        """All that the job reads, each with its options."""
+        return [*self.loads, (self.source, self.options)]
+
+    @property
+    def files(self) -> list[Path]:
+        """The files that the job replaces."""
+        return list(filter(None, [self.report, *(each.path for each in self.exports)]))
 
 
 def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) -> Plan:
@@ -92,7 +102,7 @@ def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) ->
 def _report(given: Any, folder: Path) -> Path | None:
     if given is None:
         return None
-    if not isinstance(given, str) or "://" in given:
+    if not isinstance(given, str) or options.SERVER_ADDRESS.search(given):
         raise InputError('report must be the name of a file, such as "report.html"')
     return Path(_located(given, folder))
 
@@ -128,6 +138,9 @@ def _with_paths(table: Table, settings: type[options.Options], folder: Path) -> 
     paths = {
         each.name for each in fields(settings) if each.metadata["option"].parse is options.path
     }
+    for key in paths & set(table):
+        if isinstance(table[key], str):
+            options.file_named(table[key])  # Under the folder, a URL would pass for a file.
     if places.is_file_name(table.get("products")):
         paths.add("products")
     return {

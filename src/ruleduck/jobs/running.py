@@ -2,23 +2,24 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ruleduck.errors import InputError, LockedError, RuleduckError, quoted, suggestion
 from ruleduck.failures import explain
 from ruleduck.jobs.checking import check_job
 from ruleduck.jobs.commands import COMMANDS
-from ruleduck.jobs.files import read_jobs
+from ruleduck.jobs.files import Table, read_jobs
 from ruleduck.jobs.plans import Plan, plan
 from ruleduck.journal import Journal
 from ruleduck.lifecycle import Attempt
 from ruleduck.loading import Loaded, load
-from ruleduck.options import Names, Number, texts
+from ruleduck.options import Names, Number, file_named, texts
 from ruleduck.publishing.exporting import publish
 from ruleduck.publishing.receipts import Superseded
 from ruleduck.publishing.targets import Export, Exported
@@ -66,7 +67,7 @@ def run_jobs(
 
     A job's failure is in its outcome. Only a file that cannot be used at all raises.
     """
-    path = Path(file).expanduser()
+    path = file_named(file)
     jobs, wanted = read_jobs(path), texts(job)
     for name in wanted:
         if name not in jobs:
@@ -82,11 +83,15 @@ def run_jobs(
     outcomes = [Outcome(name) for name in jobs if name in wanted or not wanted]
     loaded_stores: set[str] = set()
     owners: dict[str, str] = {}
+    folder = path.absolute().parent
+    sources = [(path, {}), *_sources_of(jobs, folder)]
     for outcome in outcomes:
         started = time.perf_counter()
         Journal().finished(f"Job {outcome.job}")
         try:
-            planned = plan(outcome.job, jobs[outcome.job], path.absolute().parent, overrides)
+            planned = plan(outcome.job, jobs[outcome.job], folder, overrides)
+            for source, options in sources:
+                planned.store.note_input(source, options)
             _claim_files(planned, owners)
             if check:
                 journal = Journal()
@@ -98,6 +103,13 @@ def run_jobs(
             outcome.fail(error)
         outcome.seconds = round(time.perf_counter() - started, 3)
     return outcomes
+
+
+def _sources_of(jobs: Mapping[str, Table], folder: Path) -> Iterator[tuple[Any, Table]]:
+    """What any job of the file reads, with its options, whether or not it is to run now."""
+    for name, table in jobs.items():
+        with suppress(Exception):  # It is reported when that job runs.
+            yield from plan(name, table, folder, {}).sources
 
 
 def _run(planned: Plan, outcome: Outcome) -> None:
@@ -164,6 +176,6 @@ def _recording_failure(planned: Plan) -> Iterator[None]:
 def _claim_files(planned: Plan, owners: dict[str, str]) -> None:
     """A file holds the rules of one job."""
     job = planned.options["job"]
-    for path in filter(None, [planned.report, *(each.path for each in planned.exports)]):
+    for path in planned.files:
         if (owner := owners.setdefault(os.path.realpath(path), job)) != job:
             raise InputError(f"job {quoted(owner)} writes {quoted(path)} too; name another file")

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-import duckdb
 import pyarrow as pa
 
 from ruleduck.errors import InputError, quoted
@@ -17,7 +16,7 @@ from ruleduck.learning.inputs import read_as, read_as_text
 from ruleduck.learning.model import Model, sql_float, votes_sql
 from ruleduck.learning.settings import PredictSettings
 from ruleduck.options import Names, option, texts
-from ruleduck.session import Connection, Session, blaming
+from ruleduck.session import Config, Connection, Session, blaming, new_database
 from ruleduck.settings.headings import COLUMNS
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import distinct_names, find_column, find_columns
@@ -29,11 +28,10 @@ from ruleduck.workspace import open_workspace
 # Or else DuckDB plans a join for each set of values.
 PLANNING = "SET disabled_optimizers = 'in_clause'; SET preserve_insertion_order = true"
 # A forked child has none of its parent's threads, and at its exit would wait for them in vain.
-WITHOUT_THREADS_OR_FILES: dict[str, str | int] = {
+WITHOUT_THREADS_OR_FILES: Config = {
     "threads": 1,
     "async_threads": 0,
     "temp_directory": "",
-    "autoinstall_known_extensions": False,
 }
 
 
@@ -101,7 +99,7 @@ def predicted(model: Model, table: pa.Table, *, as_shares: bool = False) -> pa.T
 @cache
 def _database(process_id: int) -> Connection:
     """A forked child makes its own, since the locks of its parent's may be held for ever."""
-    return duckdb.connect(config={**WITHOUT_THREADS_OR_FILES}).execute(PLANNING)
+    return new_database(WITHOUT_THREADS_OR_FILES).execute(PLANNING)
 
 
 def _inputs(

@@ -17,6 +17,7 @@ from ruleduck.publishing.extracts import Extracts
 from ruleduck.publishing.receipts import Receipts
 from ruleduck.session import blaming
 from ruleduck.settings.resources import CATALOG
+from ruleduck.store.outputs import check_table
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -31,6 +32,10 @@ def publish(extracts: Extracts, receipts: Receipts) -> tuple[str, bool]:
     if named and settings.schema:
         raise InputError(f"{quoted(export.target)} names a schema already; leave --schema out")
     schema = [part for part in (settings.schema or named).split(".") if part]
+    inputs = extracts.run.location.inputs()
+    in_catalog = [each for each in inputs if each.place.startswith(CATALOG)]
+    for name in export.tables:
+        check_table(name, in_catalog)
     with (
         open_session(settings.master) as (spark, is_ours),
         blaming(f"cannot write to {quoted(export.target)}"),
@@ -95,7 +100,7 @@ class _Table:
 
     def replace(self, content: str) -> None:
         spark, name, columns = self._spark, self._name, ",".join([*self._columns, "job"])
-        rows = frame_of(spark, pq.read_table(self._path, columns=self._columns))
+        rows = frame_of(spark, pq.read_table(self._path, columns=self._columns, partitioning=None))
         if self._properties.get(COLUMNS) != columns:
             definition = (
                 f"({rows.schema.toDDL()}, job STRING) "

@@ -15,7 +15,10 @@ from ruleduck.errors import InputError
 from ruleduck.publishing.extracts import Extracts
 from ruleduck.publishing.inserts import insert
 from ruleduck.publishing.receipts import Receipts
+from ruleduck.sources import places
 from ruleduck.sources.servers import Address
+from ruleduck.store.inputs import Input
+from ruleduck.store.outputs import check_output, check_table, is_same_file
 from ruleduck.store.writer import now
 
 LEDGER = "ruleduck_exports"
@@ -24,8 +27,13 @@ LEDGER = "ruleduck_exports"
 def publish(extracts: Extracts, receipts: Receipts) -> tuple[str, bool]:
     """The address as it may be shown, and False if the tables have this export already."""
     address = Address(extracts.export.target)
+    if address.file:
+        check_output(address.file, (), database="sqlite")
+    inputs = [each for each in extracts.run.location.inputs() if _is_in(each, address)]
+    for name in extracts.export.tables:
+        check_table(name, inputs)
     with address.blamed("write"), address.engine(writes=True).connect() as connection:
-        target = _Target(connection, extracts, receipts)
+        target = _Target(connection, extracts, receipts, inputs)
         if target.is_up_to_date():
             return address.public, False
         target.claim(address.public)
@@ -33,8 +41,26 @@ def publish(extracts: Extracts, receipts: Receipts) -> tuple[str, bool]:
     return address.public, True
 
 
+def _is_in(each: Input, address: Address) -> bool:
+    """A server has many names, so any database of the same name is taken to be this one."""
+    if not places.is_url(each.place):
+        return bool(address.file and is_same_file(each.place, address.file))
+    if places.is_on_spark(each.place):
+        return False
+    try:
+        other = Address(each.place)
+    except InputError:  # It is that of a job that cannot run.
+        return False
+    if address.file and other.file:
+        return is_same_file(other.file, address.file)
+    return other.database == address.database
+
+
 class _Target:
-    def __init__(self, connection: sa.Connection, extracts: Extracts, receipts: Receipts) -> None:
+    def __init__(
+        self, connection: sa.Connection, extracts: Extracts, receipts: Receipts, inputs: list[Input]
+    ) -> None:
+        self._inputs = inputs
         self._connection, self._extracts, self._receipts = connection, extracts, receipts
         self._views = extracts.export.tables
         self._settings, self._job = extracts.export.settings, extracts.run.job
@@ -120,6 +146,7 @@ class _Target:
         """Whether it is there already, with these columns. One that is not ours is refused."""
         present = self._columns(table.name)
         if present and not self._entries(table.name):
+            check_table(table.name, self._inputs, is_foreign=True)
             self._receipts.check_foreign_table(table.fullname)
             return False
         return present == table.columns.keys()

@@ -10,8 +10,10 @@ from ruleduck.publishing import files
 from ruleduck.publishing.extracts import Extracts
 from ruleduck.publishing.receipts import Receipts
 from ruleduck.publishing.targets import Export, Exported
+from ruleduck.results.rows import write_draft
 from ruleduck.results.stored import StoredRun
 from ruleduck.scratch import scratch_folder
+from ruleduck.session import own_errors
 from ruleduck.settings.formats import FLAT_FORMATS
 
 
@@ -22,7 +24,7 @@ def publish(run: StoredRun, export: Export, only_if_latest: bool = False) -> Exp
     content = hashlib.sha256(json.dumps(facts, default=str).encode()).hexdigest()[:32]
     receipts = Receipts(run, content, only_if_latest, settings.replace)
     journal.starting("Exporting")
-    with scratch_folder() as folder:
+    with own_errors(), scratch_folder() as folder:
         extracts = Extracts(run, export, folder)
         if path := export.path:
             write = partial(_write_file, extracts)
@@ -46,7 +48,7 @@ def publish(run: StoredRun, export: Export, only_if_latest: bool = False) -> Exp
 def _write_file(extracts: Extracts, draft: Path) -> None:
     export = extracts.export
     if export.format in FLAT_FORMATS:
-        extracts.rows(export.views[0]).write(draft, export.format)
+        write_draft(extracts.rows(export.views[0]), draft, export.format)
     elif export.format == "xlsx":
         from ruleduck.publishing import workbooks
 

@@ -7,13 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import pyarrow.parquet as pq
 
 from ruleduck.publishing.targets import Export
-from ruleduck.results.rows import Patterns, Query, Rows
+from ruleduck.results.rows import Patterns, Query, Rows, write_draft
 from ruleduck.results.stored import StoredRun
-from ruleduck.session import Connection, Session
+from ruleduck.session import Connection, Session, new_database
 from ruleduck.sources.grids import path_literal
 from ruleduck.store.filters import ItemsetFilter, RuleFilter
 from ruleduck.templates import render
@@ -29,7 +28,7 @@ class Extracts:
 
     def rows(self, view: str) -> Rows:
         if view == "rule_items":
-            return Rows(self._rule_items, owns_connection=True)
+            return Rows(self._rule_items, self.run.location, owns_connection=True)
         every = RuleFilter() if view == "rules" else ItemsetFilter()
         patterns = Patterns(self.run.location, self.run.run_id, every)
         return patterns.filter(**self.export.settings.filters(view))
@@ -37,7 +36,7 @@ class Extracts:
     def path(self, view: str) -> Path:
         path = self.folder / f"{view}.parquet"
         if not path.exists():
-            self.rows(view).write(path)
+            write_draft(self.rows(view), path, "parquet")
         return path
 
     def batches(self, view: str, columns: Sequence[str]) -> Iterator[list[dict[str, Any]]]:
@@ -60,7 +59,8 @@ class Extracts:
             yield Session(connection), sql, {}
 
     def _table(self, view: str) -> str:
-        return f"read_parquet({path_literal(self.path(view))})"
+        """Left to itself, DuckDB would take a folder such as `job=etl` for the column `job`."""
+        return f"read_parquet({path_literal(self.path(view))}, hive_partitioning = false)"
 
     def _connected(self) -> Connection:
-        return duckdb.connect(config={"temp_directory": str(self.folder)})
+        return new_database({"temp_directory": str(self.folder)})

@@ -8,12 +8,13 @@ from pathlib import Path
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.publishing.receipts import Receipts
 from ruleduck.session import blaming
-from ruleduck.store.outputs import replaceable, replacing
+from ruleduck.store.outputs import check_output, replacing
 
 
 def publish(receipts: Receipts, path: Path, write: Callable[[Path], None]) -> bool:
     """False if the file has this very export already."""
-    target = replaceable(path)
+    inputs = list(receipts.run.location.inputs())
+    target = check_output(path, inputs)
     with blaming(f"cannot write {quoted(path)}"):
         present = _digest(target) if target.exists() else None
     # By name and digest, so that a folder can be moved with its store and its exports.
@@ -22,7 +23,7 @@ def publish(receipts: Receipts, path: Path, write: Callable[[Path], None]) -> bo
         return False
     if present and not receipts.replaces_any:
         _check_owner(path, {row["job"] for row in known}, receipts.run.job)
-    with ExitStack() as until_replaced, replacing(path) as draft:
+    with ExitStack() as until_replaced, replacing(path, inputs) as draft:
         write(draft)
         receipts.add(str(target), _digest(draft), present)
         until_replaced.enter_context(receipts.while_current())

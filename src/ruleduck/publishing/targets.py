@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ruleduck.errors import InputError
-from ruleduck.options import flag_name, one_of, option, switch, text, unicode
+from ruleduck.options import file_named, flag_name, one_of, option, switch, text, unicode
 from ruleduck.settings.formats import EXPORT_FORMATS, format_named
 from ruleduck.settings.headings import OUTPUT, RESOURCES
 from ruleduck.settings.resources import CATALOG, MASTER_HELP
@@ -75,7 +75,7 @@ class Export:
     @property
     def path(self) -> Path | None:
         """The file, unless the target is a database."""
-        return None if self.format == DATABASE else Path(self.target).expanduser()
+        return None if self.format == DATABASE else file_named(self.target)
 
     @property
     def tables(self) -> dict[str, str]:

@@ -34,12 +34,12 @@ def write(extracts: Extracts, path: Path) -> None:
     facts = {name: getattr(run, name) for name in RUN_FACTS} | {
         "settings": json.dumps(run.settings, ensure_ascii=False)
     }
+    columns = {view: pq.read_schema(extracts.path(view)).names for view in views}
     options = {"constant_memory": True, "tmpdir": str(extracts.folder), "use_zip64": True}
     try:
         with xlsxwriter.Workbook(str(path), options) as book:
             for view in views:
-                columns = pq.read_schema(extracts.path(view)).names
-                _sheet(book, view, columns, chain.from_iterable(extracts.plain_rows(view)))
+                _sheet(book, view, columns[view], chain.from_iterable(extracts.plain_rows(view)))
             _sheet(book, "run", ["name", "value"], facts.items())
     except xlsxwriter.exceptions.FileCreateError as error:
         raise OSError(str(error)) from error

@@ -74,7 +74,7 @@ def for_cart(
         journal.notice(f"Run {run_id} did not mine {quoted(segment)}, as it is too small.")
     elif unknown := [item for item in items if not known.knows(item) and item not in grouped]:
         journal.notice(f"Run {run_id} has no rule for {listed(unknown)}; {known.hint(unknown[0])}")
-    return held_rows(found.drop_columns("cart"), journal.notices)
+    return held_rows(found.drop_columns("cart"), store, journal.notices)
 
 
 def for_carts(
@@ -105,7 +105,7 @@ def for_carts(
     for place, (column, name) in enumerate(keys.items()):
         free_name = f"cart_{name}" if name.lower() in found.column_names[place + 1 :] else name
         found = found.add_column(place, free_name, carts[column].take(found.column(place)))
-    return held_rows(found.remove_column(len(keys)), notices)
+    return held_rows(found.remove_column(len(keys)), store, notices)
 
 
 def _read_like_the_run(

@@ -11,7 +11,7 @@ from typing import Any
 import minijinja
 
 from ruleduck.errors import InputError, counted, quoted
-from ruleduck.options import flag_name, text
+from ruleduck.options import file_named, flag_name, text
 from ruleduck.report import mining_page, target_pages, words
 from ruleduck.report.disclosure import disclosed, source_name
 from ruleduck.report.figures import Json
@@ -25,7 +25,7 @@ from ruleduck.settings.resources import DEFAULT_JOB
 from ruleduck.sources.places import OWN_DATABASE
 from ruleduck.store.filters import RuleFilter
 from ruleduck.store.location import OpenStore
-from ruleduck.store.outputs import replaceable, replacing
+from ruleduck.store.outputs import replacing
 from ruleduck.templates import render
 
 SUMMARY_ROWS = 10
@@ -58,18 +58,16 @@ def write(
     segment: str | None = None,
 ) -> Path:
     path = path_of(output)
-    html = page(run, title, segment)
-    with replacing(path) as draft:
-        draft.write_text(html, encoding="utf-8", errors="replace")
+    with replacing(path, run.location.inputs()) as draft:
+        draft.write_text(page(run, title, segment), encoding="utf-8", errors="replace")
     return path
 
 
 def path_of(output: str | os.PathLike[str]) -> Path:
     """Only a page's name will do, so that a slip cannot replace the data."""
-    path = Path(os.path.expanduser(output))  # noqa: PTH111 (Path raises for an unknown user)
+    path = file_named(output)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the report's name is {quoted(output)}; it must end in .html")
-    replaceable(path)
     return path
 
 

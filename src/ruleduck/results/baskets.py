@@ -8,18 +8,19 @@ from ruleduck.session import Session
 from ruleduck.sources.keys import key_names
 from ruleduck.sources.lines import Lines
 from ruleduck.store.filters import ItemsetFilter
+from ruleduck.store.location import Store
 from ruleduck.templates import render
 
 OpenLines = Callable[[], AbstractContextManager[tuple[Session, Lines]]]
 
 
-def baskets_with(open_lines: OpenLines, wanted: ItemsetFilter) -> Rows:
+def baskets_with(open_lines: OpenLines, wanted: ItemsetFilter, store: Store) -> Rows:
     @contextmanager
     def open_query() -> Iterator[Query]:
         with open_lines() as (workspace, lines):
             yield workspace, baskets_sql(workspace, lines, wanted), wanted.values()
 
-    return Rows(open_query)
+    return Rows(open_query, store)
 
 
 def baskets_sql(workspace: Session, lines: Lines, wanted: ItemsetFilter) -> str:

@@ -76,7 +76,7 @@ class Changes:
             with self._store.reading() as store:
                 yield store.session, render(step, schema=store.schema, section=name), values
 
-        return Rows(open_query)
+        return Rows(open_query, self._store)
 
     def _figures(self, run: RunRow) -> dict[str, Any]:
         days = [row["day"] for row in self._rows("days", run["run_id"])]

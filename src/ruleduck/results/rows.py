@@ -8,15 +8,16 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import duckdb
 import pyarrow as pa
 
 from ruleduck.errors import InputError, counted
+from ruleduck.options import file_named
 from ruleduck.results.filtering import Filtering
-from ruleduck.session import Session, blaming
+from ruleduck.session import Session, blaming, new_database, own_errors
 from ruleduck.store import export, views
 from ruleduck.store.filters import Filter, ItemsetFilter
 from ruleduck.store.location import Store
+from ruleduck.store.outputs import drafting
 from ruleduck.templates import identifier, render
 
 if TYPE_CHECKING:
@@ -32,9 +33,13 @@ class Rows:
     """A query that runs each time its rows are asked for."""
 
     def __init__(
-        self, open_query: Callable[[], AbstractContextManager[Query]], owns_connection: bool = False
+        self,
+        open_query: Callable[[], AbstractContextManager[Query]],
+        store: Store,
+        owns_connection: bool = False,
     ) -> None:
-        self._open, self._owns_connection = open_query, owns_connection
+        """The rows come of this `store`, and are never written over one of its inputs."""
+        self._open, self._store, self._owns_connection = open_query, store, owns_connection
         self._being_iterated: Callable[[], pa.Table | None] = lambda: None
 
     @property
@@ -46,7 +51,8 @@ class Rows:
         """The first rows."""
         most = ItemsetFilter(limit=n).limit
         with self._open() as (session, sql, values):
-            return held_rows(session.run(f"FROM ({sql}) LIMIT {most}", values, step="read"))
+            first = session.run(f"FROM ({sql}) LIMIT {most}", values, step="read")
+        return held_rows(first, self._store)
 
     def select(self, *columns: str) -> "Rows":
         """Only these columns. The others are then not worked out."""
@@ -56,7 +62,7 @@ class Rows:
             with self._open() as (session, sql, values), blaming("cannot select the columns"):
                 yield session, f"SELECT {', '.join(map(identifier, columns))} FROM ({sql})", values
 
-        return Rows(open_query, self._owns_connection)
+        return Rows(open_query, self._store, self._owns_connection)
 
     def to_arrow(self) -> pa.Table:
         with self._open() as (session, sql, values):
@@ -74,11 +80,10 @@ class Rows:
 
     def write(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Save as csv, json, jsonl or parquet: by default, what the file's name ends in."""
-        target = Path(path).expanduser()
+        target = file_named(path)
         format = format or export.format_of(target)
-        save = export.export_in_bounded_memory if self._owns_connection else export.export
-        with self._open() as query:
-            save(*query, target, format)
+        with drafting(target, self._store.inputs()) as draft:
+            write_draft(self, draft, format)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         table = self.to_arrow()
@@ -94,7 +99,7 @@ class Rows:
         first = self.head(N_SHOWN + 1).to_arrow()
         heading = self._heading(len(self) if len(first) > N_SHOWN else len(first))
         shown = self._main_columns(first.slice(0, N_SHOWN))
-        with duckdb.connect() as connection:
+        with new_database() as connection:
             # Without DuckDB's footer, which counts only the rows that are shown.
             drawn = ["".join(str(connection.from_arrow(shown)).rpartition("┘")[:2])] * bool(shown)
         return "\n".join([f"<{heading}>", *drawn, *self.notices])
@@ -114,8 +119,8 @@ class Patterns(Rows):
     """The rules or the itemsets of one run."""
 
     def __init__(self, store: Store, run_id: int, chosen: Filter) -> None:
-        super().__init__(self._query, owns_connection=isinstance(store.place, Path))
-        self._store, self._run_id, self._filter = store, run_id, chosen
+        super().__init__(self._query, store, owns_connection=isinstance(store.place, Path))
+        self._run_id, self._filter = run_id, chosen
 
     @property
     def notices(self) -> list[str]:
@@ -154,8 +159,8 @@ class Patterns(Rows):
 
 
 class _HeldRows(Rows):
-    def __init__(self, table: pa.Table, notices: Sequence[str]) -> None:
-        super().__init__(self._query)
+    def __init__(self, table: pa.Table, store: Store, notices: Sequence[str]) -> None:
+        super().__init__(self._query, store)
         self._table, self._notices = table, notices
 
     @property
@@ -170,14 +175,21 @@ class _HeldRows(Rows):
 
     @contextmanager
     def _query(self) -> Iterator[Query]:
-        with duckdb.connect() as connection:
+        with own_errors(), new_database() as connection:
             connection.register("held", self._table)
             yield Session(connection), "FROM held", {}
 
 
-def held_rows(table: pa.Table, notices: Sequence[str] = ()) -> Rows:
+def write_draft(rows: Rows, draft: Path, format: str) -> None:
+    """Write to a file in a scratch folder."""
+    save = export.export_in_bounded_memory if rows._owns_connection else export.export
+    with rows._open() as query:
+        save(*query, draft, format)
+
+
+def held_rows(table: pa.Table, store: Store, notices: Sequence[str] = ()) -> Rows:
     """Rows that have been worked out already."""
-    return _HeldRows(table, notices)
+    return _HeldRows(table, store, notices)
 
 
 def stored_rows(store: Store, table_and_clauses: str, **values: Any) -> Rows:
@@ -186,7 +198,7 @@ def stored_rows(store: Store, table_and_clauses: str, **values: Any) -> Rows:
         with store.reading(all_views=table_and_clauses.split()[0] in views.OTHERS) as opened:
             yield opened.session, f"SELECT * FROM {opened.schema}.{table_and_clauses}", values
 
-    return Rows(open_query)
+    return Rows(open_query, store)
 
 
 def _dictionaries(table: pa.Table) -> Iterator[dict[str, Any]]:

@@ -91,6 +91,11 @@ def kind_of(path: Path) -> str:
         return "stream"
     if path.suffix.lower() in (".duckdb", ".ddb"):
         return "duckdb"
+    return kind_by_content(path)
+
+
+def kind_by_content(path: Path) -> str:
+    """A key of `SIGNATURES`, or else "text", whatever the file is called."""
     with blaming(f"cannot read {quoted(path)}"), turn_at(path):
         start = first_bytes(path)
     return next((kind for kind, sign in SIGNATURES.items() if re.match(sign, start)), "text")

@@ -50,26 +50,24 @@ class Address:
                 "cannot read the URL; write it as postgresql://user:password@host:port/database, "
                 "with %40 for any other @"
             )
-        self._file = None
+        self.file = None
         if url.get_backend_name() == "sqlite" and "uri" not in url.query:
-            self._file = Path(url.database or "").expanduser().absolute()
-            url = url.set(database=str(self._file))
+            self.file = Path(url.database or "").expanduser().absolute()
+            url = url.set(database=str(self.file))
         hidden = {key: each for key, each in url.normalized_query.items() if SECRET_KEY.search(key)}
         self._secrets = [url.password, *(each for values in hidden.values() for each in values)]
-        self._url = url
+        self._url, self.database = url, url.database
         public = url._replace(password=None).difference_update_query(hidden)
         self.public = public.render_as_string()
 
     def engine(self, writes: bool = False) -> sa.Engine:
         url = self._url
         if writes:
-            if self._file is not None and not self._file.parent.is_dir():
-                raise InputError(f"cannot write {quoted(self._file)}, as its folder does not exist")
             return sa.create_engine(url, poolclass=sa.NullPool)
-        if self._file is not None:
-            if not self._file.is_file():
-                raise InputError(f"there is no file {quoted(self._file)}")
-            url = url.set(database=f"file:{quote(str(self._file))}")
+        if self.file is not None:
+            if not self.file.is_file():
+                raise InputError(f"there is no file {quoted(self.file)}")
+            url = url.set(database=f"file:{quote(str(self.file))}")
             url = url.update_query_dict({"mode": "ro", "uri": "true"})
         engine = sa.create_engine(url, poolclass=sa.NullPool)
         return engine.execution_options(postgresql_readonly=True)

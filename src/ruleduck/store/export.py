@@ -1,4 +1,4 @@
-"""Writes the result of a query to a file that other tools open."""
+"""Writes the result of a query to a draft of a file that other tools open."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,7 +9,6 @@ from ruleduck.errors import InputError, LimitError, listed, quoted
 from ruleduck.scratch import scratch_folder
 from ruleduck.session import Session
 from ruleduck.settings.formats import FLAT_FORMATS, format_named
-from ruleduck.store.outputs import drafting
 from ruleduck.templates import render
 
 MOST_MEGABYTES = 400
@@ -42,11 +41,9 @@ def export_in_bounded_memory(
 
 
 def export(session: Session, sql: str, values: Mapping[str, Any], path: Path, format: str) -> None:
-    """The file appears whole or not at all."""
     if format not in FLAT_FORMATS:
         raise InputError(f"--format is {quoted(format)}; choose from {listed(FLAT_FORMATS)}")
     described = session.connection.sql(sql, params=dict(values) or None)
     columns = dict(zip(described.columns, map(str, described.types), strict=True))
     statement = render("read/export", query=sql, columns=columns, format=format)
-    with drafting(path) as draft:
-        session.run(statement, {**values, "draft": str(draft)}, step="export")
+    session.run(statement, {**values, "draft": str(path)}, step="export")

@@ -1,21 +1,30 @@
 """Where a store is, and how to get at it for a moment."""
 
 import os
-import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-
-import duckdb
+from typing import Any
 
 from ruleduck.errors import InputError, LockedError, StepError, quoted
-from ruleduck.options import Number
+from ruleduck.options import Number, file_named
 from ruleduck.scratch import holding, put_in_place, scratch_folder
-from ruleduck.session import POLL_SECONDS, Connection, Session, blaming, connect, turn_at
+from ruleduck.session import (
+    POLL_SECONDS,
+    Connection,
+    Session,
+    blaming,
+    connect,
+    new_database,
+    own_errors,
+    turn_at,
+)
 from ruleduck.settings.resources import LOCK_TIMEOUT
 from ruleduck.store import migrate, views
+from ruleduck.store.inputs import Input, inputs_of, recorded_inputs
+from ruleduck.store.outputs import check_database, check_output
 from ruleduck.templates import identifier
 
 # DuckDB would open these as a view of the file, and drop what was written on closing.
@@ -37,14 +46,16 @@ class OpenStore:
 class Store:
     """A DuckDB file, which is opened only while it is used, or a caller's own connection."""
 
-    def __init__(self, place: Path | Connection, lock_timeout: float = LOCK_TIMEOUT) -> None:
+    def __init__(
+        self, place: str | os.PathLike[str] | Connection, lock_timeout: float = LOCK_TIMEOUT
+    ) -> None:
         self._lock_timeout = lock_timeout
         self._owes_views = False
-        if isinstance(place, Path):
-            if re.match(r"[\w+]{2,}:/", str(place)):  # Not shown, as it may hold a password.
-                raise InputError("a store is a DuckDB file, not a URL")
+        self._noted_inputs: set[Input] = set()
+        if not isinstance(place, Connection):
+            place = file_named(place)
             self.name = quoted(place)
-            self.place: Path | Connection = place.expanduser().absolute()
+            self.place: Path | Connection = place.absolute()
             if DATA_SUFFIXES & {suffix.lower() for suffix in place.suffixes[-1:]}:
                 raise InputError(f"{self.name} is named like a data file; a store is a DuckDB file")
         else:
@@ -54,12 +65,12 @@ class Store:
 
     @classmethod
     def at(cls, place: str | os.PathLike[str], lock_timeout: Number) -> "Store":
-        return cls.in_memory() if place == ":memory:" else cls(Path(place), float(lock_timeout))
+        return cls.in_memory() if place == ":memory:" else cls(place, float(lock_timeout))
 
     @classmethod
     def in_memory(cls) -> "Store":
         """Nobody else can see it yet, so most of its views wait until they are needed."""
-        connection = duckdb.connect()
+        connection = new_database()
         connection.execute(NO_PROGRESS_BAR)
         store = cls(connection)
         store._owes_views = True
@@ -85,9 +96,22 @@ class Store:
 
     def check_writable(self) -> None:
         """Fail before a run does its work, where that can be foreseen."""
-        if isinstance(self.place, Path) and not self.place.parent.is_dir():
-            raise InputError(f"cannot create {self.name}, as its folder does not exist")
+        if isinstance(self.place, Path):
+            check_output(self.place, (), database="duckdb")
         self.has_results()  # It refuses a newer store, and a schema that is somebody else's.
+
+    def note_input(self, source: Any, options: Mapping[str, Any]) -> None:
+        """Count a source among this object's `inputs`, though the store may not record it."""
+        self._noted_inputs.update(inputs_of(source, options))
+
+    def inputs(self) -> Iterator[Input]:
+        """What has been read for this store's tables, runs and rows. No output may replace it."""
+        yield from tuple(self._noted_inputs)
+        if isinstance(self.place, Connection) and Session(self.place).is_closed():
+            return  # A model outlives its connection.
+        with self.peeking() as store:
+            recorded = recorded_inputs(store.session, store.catalog, self.name) if store else []
+        yield from recorded
 
     @contextmanager
     def peeking(self) -> Iterator[OpenStore | None]:
@@ -147,7 +171,9 @@ class Store:
     @contextmanager
     def _open(self, read_only: bool) -> Iterator[OpenStore]:
         if isinstance(self.place, Path):
+            check_database(self.place, "duckdb")
             with (
+                own_errors(),
                 nullcontext(self.place) if self._exists() else self._drafting(self.place) as path,
                 connect(path, read_only=read_only, timeout=self._lock_timeout) as session,
             ):
@@ -156,7 +182,7 @@ class Store:
                 if path != self.place:  # Closing would do this too, but say nothing if it failed.
                     session.run("CHECKPOINT", step="commit")
         else:
-            with turn_at(None):
+            with turn_at(None), own_errors():
                 yield OpenStore(Session(self.place), self._catalog)
 
     @contextmanager
