@@ -98,6 +98,8 @@ def discover(
             entries += found
             fading[question.rows_of(found[0].body)] *= FADING
             fading = np.maximum(fading, LEAST_WEIGHT)
+        # Scores tend to fall as rows fade, but a round can beat the one before it.
+        entries.sort(key=lambda entry: -entry.score)
 
     if searcher.width and not settings.beam and settings.search is None:
         journal.notice(

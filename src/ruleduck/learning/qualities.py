@@ -6,8 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ruleduck.arrays import Floats
+from ruleduck.arrays import Flags, Floats
 from ruleduck.learning.examples import Examples, Tally
+
+# Sums that are taken in another order differ by less than this share.
+ROUNDING = 1e-9
 
 
 class Quality(ABC):
@@ -33,6 +36,10 @@ class Quality(ABC):
     def bound(self, stats: Floats) -> Floats: ...
 
     @abstractmethod
+    def stands_out(self, stats: Floats) -> Flags:
+        """Whether the rows, at their full weight, differ from the whole in the way that is sought."""
+
+    @abstractmethod
     def p_value(self, stats: Floats) -> float:
         """The chance that as many rows, drawn at random, are as unusual."""
 
@@ -56,6 +63,8 @@ class ClassQuality(Quality):
         self._tp, self._g, self._min_count = 1 if fading is None else 3, g, min_count
         totals = self.tally.total(examples.rows)
         self._negatives, self._positives = float(totals[0]), float(totals[self._tp])
+        # Each quality is scaled by the true totals, so that scores compare however rows have faded.
+        self._all_positives = float(totals[1])
 
     @abstractmethod
     def of(self, tp: Floats, fp: Floats | float) -> Floats: ...
@@ -66,6 +75,9 @@ class ClassQuality(Quality):
     def bound(self, stats: Floats) -> Floats:
         """At best, a part keeps all the positives, and just enough negatives to be large enough."""
         return self.of(stats[self._tp], np.maximum(self._min_count - stats[1], 0))
+
+    def stands_out(self, stats: Floats) -> Flags:
+        return np.asarray(stats[1] * self._negatives > stats[0] * self._all_positives)
 
     def _excess(self, tp: Floats, fp: Floats | float) -> Floats:
         """Exact in whole numbers, so that equal subgroups tie."""
@@ -89,7 +101,7 @@ def _log_choose(n: float, k: float) -> float:
 
 class WeightedRelativeAccuracy(ClassQuality):
     def of(self, tp: Floats, fp: Floats | float) -> Floats:
-        return self._excess(tp, fp) / (self._positives + self._negatives) ** 2
+        return self._excess(tp, fp) / self.n_rows**2
 
 
 class Generalisation(ClassQuality):
@@ -99,7 +111,7 @@ class Generalisation(ClassQuality):
 
 class Lift(ClassQuality):
     def of(self, tp: Floats, fp: Floats | float) -> Floats:
-        return tp / (tp + fp) * ((self._positives + self._negatives) / self._positives)
+        return tp / (tp + fp) * (self.n_rows / self._all_positives)
 
 
 class ChiSquare(ClassQuality):
@@ -109,7 +121,7 @@ class ChiSquare(ClassQuality):
         everyone, excess = self._positives + self._negatives, self._excess(tp, fp)
         spread = np.maximum((tp + fp) * (everyone - tp - fp), 1e-9)
         value: Floats = excess * np.abs(excess) / spread
-        return value * (everyone / self._positives / self._negatives)
+        return value * (self.n_rows / self._all_positives / self._negatives)
 
 
 CLASS_QUALITIES: dict[str, type[ClassQuality]] = {
@@ -127,13 +139,25 @@ class MeanShift(Quality):
         self, examples: Examples, target: Floats, fading: Floats | None, direction: str
     ) -> None:
         weights = examples.weights
-        shifts = (target - np.average(target, weights=weights)) * (1 if fading is None else fading)
-        super().__init__(examples, target, [weights * shifts, weights * shifts**2])
+        shifts = target - np.average(target, weights=weights)
+        faded = shifts if fading is None else shifts * fading
+        measures = [weights * faded, weights * faded**2]
+        if fading is not None:
+            measures.append(weights * shifts)
+        super().__init__(examples, target, measures)
+        self._true_sums = (2, 3) if fading is None else (6, 7)
         self._direction, self._variance = direction, float(np.average(shifts**2, weights=weights))
 
     def value(self, stats: Floats) -> Floats:
         shift: Floats = (stats[2] + stats[3]) / np.sqrt(stats[0] + stats[1])
         return {"high": shift, "low": -shift, "both": np.abs(shift)}[self._direction]
+
+    def stands_out(self, stats: Floats) -> Flags:
+        """The true mean must be off the same way as the faded one, and by more than rounding."""
+        below, above = (stats[place] for place in self._true_sums)
+        way = np.sign(stats[2] + stats[3])
+        noise = ROUNDING * math.sqrt(self._variance) * (stats[0] + stats[1])
+        return np.asarray(way * (above + below) > noise)
 
     def bound(self, stats: Floats) -> Floats:
         """By Cauchy and Schwarz, on the rows that lie on one side of the mean."""

@@ -12,11 +12,8 @@ import numpy as np
 from ruleduck.arrays import Flags, Floats, Ints
 from ruleduck.learning.conditions import ABOVE, AT_MOST
 from ruleduck.learning.examples import Examples
-from ruleduck.learning.qualities import Quality
+from ruleduck.learning.qualities import ROUNDING, Quality
 from ruleduck.learning.vocabulary import Body, Vocabulary
-
-# Sums that are taken in another order differ by less than this share.
-ROUNDING = 1e-9
 
 
 def raised(score: Floats | float) -> Floats:
@@ -40,6 +37,8 @@ class Question:
     def score(self, stats: Floats, length: int) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
             value = self.quality.value(stats) * self.quality.unexpectedness(stats)
+            # At zero it cannot be listed, though a beam may still refine it.
+            value = np.where(self.quality.stands_out(stats), value, np.minimum(value, 0))
         is_large = stats[0] + stats[1] >= self.min_count
         return np.where(is_large, value - self.condition_cost * length, -np.inf)
 
