@@ -5,11 +5,10 @@ import oracle
 import pyarrow as pa
 import pytest
 from shorthand import baskets, counts, random_baskets, rules
+from steered import FLAG_OF, expected, first, in_segments, of_segment, stored
 
 import ruleduck
 from ruleduck.apriori import closures, finding, layouts, limits, pairs
-
-FLAG_OF = {"closed": 1, "maximal": 2, "generators": 3}
 
 
 @pytest.fixture(params=["all itemsets", "generators"])
@@ -18,44 +17,6 @@ def route(request, monkeypatch):
         monkeypatch.setattr(limits, "MANY_ITEMSETS", -1)
         monkeypatch.setattr(limits, "GENERATOR_SHARE", -1)
     return request.param
-
-
-def expected(data, min_count, keep="all", max_size=None, drop_redundant=False, **options):
-    """What brute force finds, less whatever the options rule out."""
-    left, right, needed = (
-        options.pop(each, ()) for each in ("antecedent", "consequent", "containing")
-    )
-
-    def is_wanted(items):
-        has_sides = all(set(side) & set(items) for side in (left, right) if side)
-        is_allowed = not (left and right) or set(items) <= {*left, *right}
-        has_sides &= not left or len(set(items) - set(left)) <= (
-            options.get("max_consequent") or 99
-        )
-        return has_sides and is_allowed and set(needed) <= set(items)
-
-    itemsets = {
-        items: facts
-        for items, facts in oracle.itemsets_of(
-            data, min_count, None if keep in ("closed", "maximal") else max_size
-        ).items()
-        if is_wanted(items) and facts[FLAG_OF.get(keep, 0)] and len(items) <= (max_size or 99)
-    }
-    found = {
-        (before, after): facts
-        for (before, after), facts in oracle.rules_of(data, min_count, **options).items()
-        if tuple(sorted(before + after)) in itemsets
-        and set(before) <= set(left or before)
-        and set(after) <= set(right or after)
-        and not (drop_redundant and facts[-1])
-    }
-    return itemsets, found
-
-
-def stored(run):
-    found = oracle.stored_itemsets(run.itemsets), oracle.stored_rules(run.rules)
-    assert (run.n_itemsets, run.n_rules) == tuple(map(len, found))
-    return found
 
 
 def random_options(generator):
@@ -93,22 +54,6 @@ def test_kept_itemsets_and_their_rules_are_exact(route, keep, seed, monkeypatch)
         monkeypatch.setattr(layouts, "plain_cost", lambda *_: math.inf)
     run = ruleduck.mine(data, min_count=2, keep=keep, **options)
     assert stored(run) == expected(data, 2, keep, **options)
-
-
-def in_segments(data):
-    return pa.Table.from_pylist(
-        [
-            {"store": name, "receipt": number, "item": item}
-            for name, each in data.items()
-            for number, basket in enumerate(each)
-            for item in basket or [None]
-        ]
-    )
-
-
-def of_segment(run, name):
-    itemsets, found = (each.filter(segment=name) for each in (run.itemsets, run.rules))
-    return oracle.stored_itemsets(itemsets), oracle.stored_rules(found)
 
 
 def test_each_segment_is_steered_by_itself(route):
@@ -164,11 +109,6 @@ def test_closed_itemsets_finish_where_all_would_not(others):
 def test_the_rules_of_a_long_closed_itemset_are_refused_with_a_way_out():
     with pytest.raises(ruleduck.LimitError, match="--max-consequent 1"):
         ruleduck.mine([list(range(40))] * 2, min_count=2, keep="closed")
-
-
-def first(found, k):
-    order = sorted(found, key=lambda rule: (-found[rule][0], *found[rule][1:3], rule))
-    return {rule: found[rule] for rule in order[:k]}
 
 
 @pytest.mark.parametrize("seed", range(16))

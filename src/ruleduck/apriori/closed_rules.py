@@ -15,7 +15,7 @@ from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.closed_improvement import Lattice
 from ruleduck.apriori.closures import Closures
 from ruleduck.apriori.constraints import Constraints
-from ruleduck.apriori.limits import TooManyRules, rules_of_one
+from ruleduck.apriori.limits import TooManyRules, rules_of_one, set_by
 from ruleduck.apriori.patterns import Patterns
 from ruleduck.arrays import Flags, Ints, arrow_table, concatenated, distinct_rows, runs_within
 from ruleduck.settings.mining import Settings
@@ -200,8 +200,8 @@ def _check(n_rules: int, n_items: int, fitting_size: int, settings: Settings) ->
         if n_rules > settings.max_rules
         else (f"rules with more than {most_items:,} items in all", "--max-itemsets")
     )
-    cap = "" if settings.max_consequent == 1 else f"give --max-consequent {fitting_size or 1}; or "
     raise TooManyRules(
-        f"the {settings.keep} itemsets have {what}, since an itemset of n items has 2^n - 2 rules; "
-        f"{cap}raise --min-support, --min-confidence or {option}"
+        f"the {settings.keep} itemsets have {what}, since an itemset of n items has 2^n - 2 rules",
+        set_by(option),
+        fitting_size,
     )

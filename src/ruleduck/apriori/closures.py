@@ -11,8 +11,8 @@ import numpy as np
 
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.level import Level, members
+from ruleduck.apriori.limits import Refusal, set_by
 from ruleduck.arrays import Flags, Ints, ranges
-from ruleduck.errors import LimitError
 
 STEPS_PER_ITEMSET = 5
 # A table with a cell per generator and item is several times faster than a binary search.
@@ -109,9 +109,9 @@ class Closures:
         for position, subsets in enumerate(self._levels[size].subsets):
             n_steps = lengths.take(subsets)
             if len(self._keys) + n_steps.sum() > self._most_steps:
-                raise LimitError(
-                    f"the closed itemsets have more than {self._most_steps:,} ways to grow; "
-                    "raise --min-support or --max-itemsets, or give --max-basket-size"
+                raise Refusal(
+                    f"the closed itemsets have more than {self._most_steps:,} ways to grow",
+                    set_by("--max-itemsets"),
                 )
             steps = shrinks.take(ranges(starts.take(subsets), n_steps))
             owners = np.arange(len(items)).repeat(n_steps)

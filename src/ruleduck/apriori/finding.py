@@ -11,14 +11,16 @@ from typing import Any
 import numpy as np
 
 from ruleduck.apriori import evidence, thresholds, top
+from ruleduck.apriori.advice import Adviser, Known
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.budget import Budget
 from ruleduck.apriori.closed_rules import ClosedRules
 from ruleduck.apriori.closures import Closures
 from ruleduck.apriori.constraints import Constraints
+from ruleduck.apriori.descent import Descent
 from ruleduck.apriori.found import Found
 from ruleduck.apriori.level import Level, reaching
-from ruleduck.apriori.limits import MostlyImplied, TooManyRules
+from ruleduck.apriori.limits import MostlyImplied, Refusal, TooManyRules
 from ruleduck.apriori.patterns import Patterns
 from ruleduck.apriori.search import LevelReport, Search
 from ruleduck.apriori.tables import Tables
@@ -35,9 +37,22 @@ PINNED_GROWTH = 5
 CONFIDENCES = tuple(map(Decimal, ("0.05", "0.1", "0.25", "0.5", "0.8", "0.9")))
 TOP_CONFIDENCE = Decimal("0.25")
 
-# How the search for the top rules lowers its support, and how much it may hold at first.
-TOP_STEP, TOP_GROWTH = 3, 8
+# How much the search for the top rules may hold at first, and how that grows with each try.
+TOP_GROWTH = 8
 TOP_RULES_PER_WANTED, FEWEST_TOP_RULES = 20, 100_000
+
+
+class _Unheard(Journal):
+    """The journal of a trial, which is no part of the run."""
+
+    def starting(self, stage: str) -> None:
+        pass
+
+    def finished(self, stage: str) -> None:
+        pass
+
+    def notice(self, text: str) -> None:
+        pass
 
 
 class Finder:
@@ -46,15 +61,33 @@ class Finder:
         self._constraints, self._started = Constraints(baskets), started
         self._reports: list[LevelReport] = []
         self._sizes: list[int] = []
+        self._known: Known | None = None
+        self._fitting_counts: Ints | None = None
 
     def find(self, is_pinned: bool = False) -> Found:
         """A support that `is_pinned` was chosen for earlier data, and rises if it has to."""
+        asked = self._baskets
+
+        def try_out(settings: Settings) -> Found:
+            baskets = replace(asked, settings=settings)
+            return Finder(self._engine, baskets, _Unheard(), self._started)._find(is_pinned)
+
+        try:
+            return self._find(is_pinned)
+        except Refusal as error:
+            refusal = error.with_traceback(None)  # Its frames hold the refused result.
+        assert self._known is not None
+        self._journal.starting("Looking for settings that fit")
+        adviser = Adviser(self._engine, asked, self._known, self._fitting_counts, try_out)
+        raise adviser.explained(refusal)
+
+    def _find(self, is_pinned: bool) -> Found:
         settings = self._baskets.settings
         has_support = settings.has_support and not is_pinned
         if settings.top and settings.min_confidence is None:
             self._choose(min_confidence=TOP_CONFIDENCE)
         # What is maximal depends on the support, so that cannot follow from the rules.
-        if settings.top and settings.keep != "maximal" and not (settings.condenses and has_support):
+        if settings.top and settings.keep != "maximal":
             patterns = self._for_top(settings.top)
         else:
             patterns = self._derive(self._route(has_support))
@@ -93,11 +126,17 @@ class Finder:
 
     def _search(self, **steering: Any) -> list[Level]:
         search = Search(self._engine, self._baskets, self._constraints, self._journal, **steering)
+        is_complete = False
         try:
             search.run(self._started, self._reports)
-        except MostlyImplied:
+            is_complete = True
+        except (MostlyImplied, Refusal):
             search.drop_covers()
             raise
+        finally:
+            if "wholes" not in steering:
+                levels = search.levels if search.levels[1:] else [*search.levels, search.singles()]
+                self._known = Known(levels, search.min_counts, is_complete)
         search.drop_covers()
         self._started = time.perf_counter()
         return self._reaching(search.levels, search.min_counts)
@@ -129,25 +168,31 @@ class Finder:
         least = np.maximum(baskets.segments.min_counts, settings.min_customers or 0)
         best = np.zeros(len(least), np.int64)
         np.maximum.at(best, baskets.items.segments, baskets.items.counts)
-        floors = np.maximum(best // TOP_STEP, least)
+        descent = Descent(best, least)
         most = max(TOP_RULES_PER_WANTED * k * len(least), FEWEST_TOP_RULES)
+        room = min(settings.max_itemsets, settings.max_rules)
         while True:
+            searched_at = floors = descent.floors
             self._baskets, levels = baskets.at(floors), None
-            if most < min(settings.max_itemsets, settings.max_rules):
-                n_rungs = int(best.max(initial=0)) + 2
-                budget = Budget(baskets, most, n_rungs, partial(np.maximum, floors))
-                levels, searched_at = self._search(budget=budget), budget.min_counts
-            else:
-                searched_at = floors
-            patterns = self._derive(self._route(True, levels))
+            try:
+                if most < room and not descent.is_careful:
+                    n_rungs = int(best.max(initial=0)) + 2
+                    budget = Budget(baskets, most, n_rungs, partial(np.maximum, floors))
+                    levels, searched_at = self._search(budget=budget), budget.min_counts
+                patterns = self._derive(self._route(True, levels))
+            except Refusal:
+                if not descent.after_refusal():
+                    raise
+                self._journal.finished("That gave too much, so the support is raised.")
+                continue
+            self._fitting_counts = searched_at
             reached = top.kth_counts(patterns, k, len(least))
-            is_done, was_raised = (reached > 0) | (searched_at == least), searched_at > floors
-            if is_done.all():
+            if ((reached > 0) | (searched_at == least)).all():
                 break
             self._journal.finished("That gave too few rules, so the support is lowered.")
-            most *= TOP_GROWTH if was_raised.any() else 1
-            lower = np.where(was_raised, floors, floors // TOP_STEP)
-            floors = np.maximum(np.where(is_done, reached, lower), least)
+            if (searched_at > floors).any():
+                most *= TOP_GROWTH
+            descent.after_too_few(searched_at, reached, sum(self._sizes), has_budget=most < room)
         self._baskets = baskets.at(np.maximum(reached, least))
         if (self._baskets.segments.min_counts == searched_at).all():
             return patterns

@@ -1,6 +1,5 @@
 """Refuses a result that is too large to hold, as early as that can be proved."""
 
-import bisect
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +16,6 @@ from ruleduck.settings.mining import Settings
 
 # The pairs of one basket grow as the square of its frequent items.
 LONGEST_BASKET = 10_000
-LONG_BASKETS_NAMED = 3
 # A family this large is past any limit, and a larger one would only be slow to work out.
 LARGEST_FAMILY = 1 << 16
 MOST_ITEMS_ADDED = 64
@@ -26,8 +24,33 @@ MANY_ITEMSETS = 2_000_000
 GENERATOR_SHARE = 0.25
 
 
-class TooManyRules(LimitError):
+class Refusal(LimitError):
+    """Says only what is too large. `advice.py` adds the ways out, and then the `remark`."""
+
+    def __init__(self, cause: str, remark: str) -> None:
+        super().__init__(cause)
+        self.remark = remark
+
+
+class BasketTooLong(Refusal):
+    """One basket has too many pairs to count."""
+
+
+class TooManyItemsets(Refusal):
+    """There are too many itemsets, or too many generators of them."""
+
+
+class TooManyRules(Refusal):
     """A higher confidence may fit."""
+
+    def __init__(self, cause: str, remark: str, max_consequent: int) -> None:
+        """`max_consequent` is the longest consequent whose rules still fitted, or 0."""
+        super().__init__(cause, remark)
+        self.max_consequent = max_consequent
+
+
+def set_by(option: str) -> str:
+    return f"the limit is set by {option}"
 
 
 class MostlyImplied(Exception):
@@ -38,16 +61,10 @@ class ItemsetLimit:
     """Watches `levels` as the search appends to it."""
 
     def __init__(
-        self,
-        engine: Engine,
-        baskets: Baskets,
-        levels: Sequence[Level],
-        last_size: int | None,
-        may_condense: bool,
+        self, limit: int, levels: Sequence[Level], last_size: int | None, may_condense: bool
     ) -> None:
+        self._limit, self._levels = limit, levels
         self._last_size, self._may_condense = last_size, may_condense
-        self._engine, self._baskets, self._levels = engine, baskets, levels
-        self._settings, self._limit = baskets.settings, baskets.settings.max_itemsets
 
     def admit(self, parts: Iterable[Level]) -> Iterator[Level]:
         """Pass on the parts of the next level while they fit."""
@@ -62,7 +79,7 @@ class ItemsetLimit:
         """Siblings that are in all of their prefix's baskets are frequent in every combination."""
         level, below = self._levels[-1], self._levels[-2]
         in_all = level.counts == below.counts.take(level.prefixes)
-        certain = sum(self._sizes(in_all))
+        certain = sum(sizes_if_joined(self._levels, in_all)[: self._last_size])
         n_generators = sum(
             int(each.is_generator.sum()) for each in self._levels[1:] if self._may_condense
         )
@@ -71,46 +88,24 @@ class ItemsetLimit:
         if certain > self._limit:
             self._refuse()
 
-    def _sizes(self, joined: Flags, min_count: int = 0) -> list[int]:
-        """Itemsets of each size, if these itemsets of the last level join in every combination."""
-        found = [int((level.counts >= min_count).sum()) for level in self._levels[1:]]
-        siblings = np.bincount(self._levels[-1].prefixes[joined]).clip(max=LARGEST_FAMILY)
-        families = Counter(siblings[siblings > 1].tolist())
-        for n_joined in range(2, min(max(families, default=0), MOST_ITEMS_ADDED) + 1):
-            found.append(sum(n * math.comb(size, n_joined) for size, n in families.items()))
-        return found[: self._last_size]
-
-    def _safe_settings(self) -> str:
-        """Settings under which the result fits even if every join of siblings is frequent."""
-        level, settings = self._levels[-1], self._settings
-
-        def fits(min_count: int) -> bool:
-            sizes = self._sizes(level.counts >= min_count, min_count)
-            return _safe_size(sizes, settings) == len(sizes)
-
-        lowest = int(self._baskets.segments.min_counts.max()) + 1
-        choices = range(lowest, max(lowest, int(self._levels[1].counts.max())) + 2)
-        min_count = choices[bisect.bisect_left(choices, True, key=fits)]
-        max_size = _safe_size(self._sizes(np.ones(len(level), bool)), settings)
-        leaves_items = min_count <= self._levels[1].counts.max()
-        return f"--max-size {max_size}" + f" or --min-count {min_count}" * bool(leaves_items)
-
     def _refuse(self) -> NoReturn:
         if self._may_condense:
             raise MostlyImplied
-        longest = self._engine.fetch(
-            "baskets/longest", key=self._baskets.key, most=LONG_BASKETS_NAMED
-        ).to_pylist()
-        named = ", ".join(f"{quoted(row['basket'])} ({row['size']:,} items)" for row in longest)
-        has_items = len(self._levels) > 1
-        fixes = f"It would fit with {self._safe_settings()}" if has_items else "Raise --min-support"
-        condense = "" if self._settings.condenses else "try --keep closed, "
-        raise LimitError(
+        raise TooManyItemsets(
             f"the result has more than {self._limit:,} itemsets, since baskets that share n items "
-            f"share 2^n itemsets; the longest baskets are {named}. {fixes}; "
-            f"or {condense}leave the long baskets out with --max-basket-size, "
-            "or raise --max-itemsets"
+            "share 2^n itemsets",
+            set_by("--max-itemsets"),
         )
+
+
+def sizes_if_joined(levels: Sequence[Level], joined: Flags) -> list[int]:
+    """Itemsets of each size, if these itemsets of the last level join in every combination."""
+    found = [len(level) for level in levels[1:]]
+    siblings = np.bincount(levels[-1].prefixes[joined]).clip(max=LARGEST_FAMILY)
+    families = Counter(siblings[siblings > 1].tolist())
+    for n_joined in range(2, min(max(families, default=0), MOST_ITEMS_ADDED) + 1):
+        found.append(sum(n * math.comb(size, n_joined) for size, n in families.items()))
+    return found
 
 
 def check_basket_lengths(engine: Engine, baskets: Baskets, singles: Level) -> None:
@@ -118,10 +113,10 @@ def check_basket_lengths(engine: Engine, baskets: Baskets, singles: Level) -> No
         return
     inputs = {"frequent": arrow_table(item=singles.last_items), "key": baskets.key}
     for row in engine.fetch("baskets/too_long", most=LONGEST_BASKET, **inputs).to_pylist():
-        raise LimitError(
+        raise BasketTooLong(
             f"basket {quoted(row['basket'])} has {row['size']:,} frequent items, and the limit is "
-            f"{LONGEST_BASKET:,}; check --basket, leave such baskets out with --max-basket-size, "
-            "or raise --min-support"
+            f"{LONGEST_BASKET:,}",
+            "if it is not one basket, check --basket",
         )
 
 
@@ -134,27 +129,12 @@ def rules_of_one(size: int, max_consequent: int | None) -> int:
     return sum(math.comb(size, length) for length in range(1, longest + 1))
 
 
-def _safe_size(sizes: Sequence[int], settings: Settings) -> int:
-    """The largest size cap within both limits, if so many itemsets of each size gave every rule."""
-    n_itemsets = n_rules = 0
-    for size, n in enumerate(sizes, 1):
-        n_itemsets += n
-        n_rules += n * rules_of_one(size, settings.max_consequent)
-        if n_itemsets > settings.max_itemsets or n_rules > settings.max_rules:
-            return size - 1
-    return len(sizes)
-
-
 def too_many_rules(
     settings: Settings, levels: Sequence[Level], max_consequent: int
 ) -> TooManyRules:
-    """`max_consequent` is the longest consequent whose rules still fitted, or 0."""
-    limit = settings.max_rules
-    fixes = [f"--max-size {_safe_size([len(level) for level in levels[1:]], settings)}"]
-    if max_consequent:
-        fixes.insert(0, f"--max-consequent {max_consequent}")
     return TooManyRules(
-        f"more than {limit:,} rules reach the confidence, since an itemset of n items has 2^n - 2 "
-        f"rules and these have up to {levels[-1].size}. It would fit with {' or '.join(fixes)}; "
-        "or raise --min-support, --min-confidence or --max-rules"
+        f"more than {settings.max_rules:,} rules reach the confidence, since an itemset of n items "
+        f"has 2^n - 2 rules and these have up to {levels[-1].size}",
+        set_by("--max-rules"),
+        max_consequent,
     )

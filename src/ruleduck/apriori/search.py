@@ -59,7 +59,7 @@ class Search:
         # Generators say nothing of an itemset that could not hold an item with its ancestor.
         may_condense = may_condense and baskets.settings.condenses and not baskets.ancestors
         self._limit = ItemsetLimit(
-            engine, baskets, self.levels, constraints.searched_size, may_condense
+            baskets.settings.max_itemsets, self.levels, constraints.searched_size, may_condense
         )
 
     @property
@@ -106,7 +106,7 @@ class Search:
 
     def _next_level(self) -> Iterator[Level]:
         if len(self.levels) == 1:
-            return iter([self._singles()])
+            return iter([self.singles()])
         if len(self.levels) == 2:
             singles = self.levels[1]
             check_basket_lengths(self._engine, self._baskets, singles)
@@ -121,7 +121,8 @@ class Search:
         self._build_covers(candidates)
         return map(self._frequent, candidates)
 
-    def _singles(self) -> Level:
+    def singles(self) -> Level:
+        """The first level, whether or not it is within the limit."""
         items = self._baskets.items
         self._n_candidates = len(items)
         codes = np.flatnonzero(items.counts >= self._baskets.min_counts(np.arange(len(items))))
