@@ -4,7 +4,7 @@
 SELECT
     *
     {% if section == "collapsed" %}
-    , count(*) OVER (PARTITION BY segment, items, change, crossed) AS n_rules
+    , count(*) OVER (PARTITION BY segment, items, change, crossed, setting) AS n_rules
     {% endif %}
 FROM {{ schema }}.rule_comparisons
 WHERE run_id = $run_id AND earlier_run_id = $earlier_run_id
@@ -14,7 +14,7 @@ ORDER BY abs(z) DESC, segment ASC, rule_id ASC
 {% else %}
     AND change != 'kept'
 {% if section == "collapsed" %}
-QUALIFY row_number() OVER (PARTITION BY segment, items, change, crossed ORDER BY {{ best }}) = 1
+QUALIFY row_number() OVER (PARTITION BY segment, items, change, crossed, setting ORDER BY {{ best }}) = 1
 {% endif %}
 ORDER BY abs(count - earlier_count) DESC NULLS LAST, greatest(count, earlier_count) DESC, segment ASC, {{ best }}
 {% endif %}

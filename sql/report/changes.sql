@@ -2,7 +2,8 @@
    rows of a kind. With `most_rules`, only the commonest itemsets are compared: as many as could
    have that many rules in each run.
    Out: the first rules that rose or fell since the run apart, and that are new or dropped since the
-   earlier run, one for each itemset, with how many there are of each `kind`.
+   earlier run, one for each itemset, with how many there are of each `kind`. Those that
+   a setting brought or took are of the kind `setting`.
 
    The comparison reads these tables by their bare names, so it sees only the chosen rows. #}
 {% set in_order = "count DESC, size ASC, key ASC" %}
@@ -17,6 +18,9 @@ WITH
         ))
     ),
     stored_items AS MATERIALIZED (FROM {{ schema }}.stored_items),
+    {% for table in ("item_counts", "left_out", "stored_ancestors") %}
+    {{ table }} AS NOT MATERIALIZED (FROM {{ schema }}.{{ table }} {{ three }}),
+    {% endfor %}
     stored_recounts AS NOT MATERIALIZED (FROM {{ schema }}.stored_recounts {{ three }}),
     all_itemsets AS NOT MATERIALIZED (
         FROM (FROM {{ schema }}.stored_itemsets {{ three }}) SEMI JOIN segments USING (run_id, segment_id)
@@ -67,7 +71,7 @@ WITH
     kinds AS (
         SELECT *, unnest([
             CASE WHEN earlier_run_id = $apart_run_id::INTEGER THEN shift END,
-            CASE WHEN earlier_run_id = $earlier_run_id THEN nullif(change, 'kept') END
+            CASE WHEN earlier_run_id = $earlier_run_id THEN CASE WHEN setting IS NULL THEN nullif(change, 'kept') ELSE 'setting' END END
         ]) AS kind
         FROM ({% include "views/compared_rules.sql" %})
     ),
@@ -81,7 +85,7 @@ WITH
         ) = 1
     )
 SELECT
-    kind, n_rules, segment, antecedent, consequent, crossed, count, earlier_count, confidence, earlier_confidence,
+    kind, n_rules, segment, antecedent, consequent, change, crossed, setting, count, earlier_count, confidence, earlier_confidence,
     row_number() OVER (
         PARTITION BY kind
         ORDER BY CASE WHEN kind = shift THEN abs(z) END DESC, abs(count - earlier_count) DESC NULLS LAST,

@@ -1,6 +1,6 @@
 {# In: $run_ids; for each of some rules its $segments, $antecedents and $consequents; and all their $items.
    Out: a row for each rule, by its place, and each run that has its segment. A count is NULL
-   where the run has neither stored nor recounted the itemset. #}
+   where the run has neither stored nor recounted the itemset, or kept an item of it out. #}
 {% import "views/measures.sql" as measures %}
 {% set among = "WHERE run_id IN (SELECT unnest($run_ids::INTEGER[]))" %}
 {% set counted %}(
@@ -25,6 +25,13 @@ WITH
     ),
     parts AS (FROM {{ schema }}.segments {{ among }}),
     few AS MATERIALIZED ({% with among = among ~ " AND len(item_ids) <= " ~ largest %}{% include "report/within.sql" %}{% endwith %}),
+    runs AS (FROM {{ schema }}.runs {{ among }}),
+    stored_items AS (FROM {{ schema }}.stored_items WHERE item IN (SELECT unnest($items::VARCHAR[]))),
+    barred AS (
+        SELECT run_id, item
+        FROM (SELECT run_id, unnest(list_concat(excluded_ids, not_included_ids)) AS item_id FROM ({% include "views/barred_items.sql" %}))
+        JOIN stored_items USING (item_id)
+    ),
     known AS MATERIALIZED (
         SELECT run_id, any_value(segment) AS segment, list_sort(list(item), 'ASC') AS items, any_value(count) AS count
         FROM (SELECT *, unnest(item_ids) AS item_id FROM few)
@@ -34,6 +41,7 @@ WITH
         UNION
         SELECT run_id, segment, list_sort(items, 'ASC'), count
         FROM {{ schema }}.stored_recounts {{ among }} AND list_has_all($items::VARCHAR[], items)
+            AND NOT EXISTS (FROM barred WHERE barred.run_id = stored_recounts.run_id AND list_contains(items, barred.item))
     )
 SELECT place, run_id, count, antecedent_count, confidence, confidence_low, confidence_high, consequent_support, lift
 FROM ({{ measures.measured(counted) }})

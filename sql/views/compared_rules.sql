@@ -1,9 +1,11 @@
 {# In: `pairs` of run_id and earlier_run_id, and `among`, a WHERE clause that admits their runs.
    Out: a row per pair and rule that is new, dropped, or kept with a significant shift.
+   What a change of settings can explain has that `setting`, and is no shift.
 
    A run that lacks a rule may still have its counts, among its itemsets or its recounts.
    Only the rules that are left get names. Joins that always find a row are LEFT, so that the
    planner keeps their order. #}
+{% import "views/causes.sql" as causes %}
 {% import "views/completeness.sql" as completeness %}
 {% import "views/names.sql" as naming %}
 {% set itemset_rows = "(FROM stored_itemsets " ~ among ~ ")" %}
@@ -26,17 +28,18 @@ WITH
         LEFT JOIN known AS one ON one.run_id = rule.run_id AND one.itemset_id = antecedent_id
         LEFT JOIN known AS other ON other.run_id = rule.run_id AND other.itemset_id = consequent_id
     ),
+    definitions AS MATERIALIZED ({% include "views/definitions.sql" %}),
     pairs AS NOT MATERIALIZED (
         SELECT
             run.job,
             pair.*,
             earlier.as_of < run.window_start OR run.as_of < earlier.window_start AS is_apart,
-            run.n_rules + earlier.n_rules AS n_tests
+            run.n_rules + earlier.n_rules AS n_tests,
+            {{ causes.differences() }}
         FROM ({{ pairs }}) AS pair
-        JOIN runs AS run ON run.run_id = pair.run_id
-        JOIN runs AS earlier ON earlier.run_id = pair.earlier_run_id
+        JOIN definitions AS run ON run.run_id = pair.run_id
+        JOIN definitions AS earlier ON earlier.run_id = pair.earlier_run_id
     ),
-    barred AS ({% include "views/barred_items.sql" %}),
     {# A rule of both runs comes from the later, and only if it can be tested. #}
     either AS (
         {% for side, has_it in sides %}
@@ -70,7 +73,6 @@ WITH
             ({{ side }}whole.count * {{ side }}part.n_baskets)::DOUBLE
                 / nullif({{ side }}left_side.count * {{ side }}right_side.count, 0) AS {{ side }}lift,
             {{ side }}part.min_count AS {{ side }}min_count,
-            list_has_any({{ side }}barred.item_ids, either.item_ids) AS {{ side }}is_barred,
             {{ side }}run.settings AS {{ side }}settings{{ "," if not loop.last }}
             {% endfor %}
         FROM (
@@ -79,7 +81,6 @@ WITH
         ) AS either
         {% for side, _ in sides %}
         LEFT JOIN runs AS {{ side }}run ON {{ side }}run.run_id = either.{{ side }}run_id
-        LEFT JOIN barred AS {{ side }}barred ON {{ side }}barred.run_id = either.{{ side }}run_id
         LEFT JOIN segments AS {{ side }}part ON {{ side }}part.run_id = either.{{ side }}run_id
             AND {{ side }}part.segment COLLATE "binary" IS NOT DISTINCT FROM either.segment
         {% for name in ("whole", "left_side", "right_side") %}
@@ -88,11 +89,22 @@ WITH
         {% endfor %}
         {% endfor %}
     ),
+    explained AS (
+        SELECT
+            *,
+            coalesce(CASE
+                WHEN is_present AND was_present
+                    THEN abs(confidence - earlier_confidence) * least(antecedent_count, earlier_antecedent_count)
+                ELSE abs(count - earlier_count)
+            END, 0) AS gap,
+            coalesce(divided_by, {{ causes.cause("items", "item_ids", "gap", ["", "earlier_"]) }}) AS cause
+        FROM measured
+    ),
     {# Two proportions, pooled, with Yates's correction. It needs baskets that are not in both. #}
     tested AS (
         SELECT
             *,
-            CASE WHEN is_apart AND confidence IS NOT NULL AND earlier_confidence IS NOT NULL THEN
+            CASE WHEN is_apart AND cause IS NULL AND confidence IS NOT NULL AND earlier_confidence IS NOT NULL THEN
                 sign(confidence - earlier_confidence)
                 * greatest(abs(confidence - earlier_confidence) - spread / 2, 0)
                 / nullif(sqrt(pooled * (1 - pooled) * spread), 0)
@@ -102,7 +114,7 @@ WITH
                 *,
                 1::DOUBLE / nullif(antecedent_count, 0) + 1::DOUBLE / nullif(earlier_antecedent_count, 0) AS spread,
                 (count + earlier_count)::DOUBLE / nullif(antecedent_count + earlier_antecedent_count, 0) AS pooled
-            FROM measured
+            FROM explained
         )
     )
 SELECT
@@ -118,7 +130,7 @@ SELECT
     CASE
         {% for side, has_it in sides %}
         WHEN NOT {{ has_it }} THEN CASE
-            WHEN {{ side }}is_barred AND {{ sides[1 - loop.index0][0] }}is_barred IS NOT true THEN 'other'
+            WHEN cause IS NOT NULL THEN 'other'
             WHEN len(items) > CAST({{ side }}settings ->> 'max_size' AS BIGINT) THEN 'other'
             WHEN coalesce({{ side }}count < {{ side }}min_count, {{ completeness.has_all_itemsets(side ~ "settings") }}) THEN 'support'
             WHEN {{ side }}confidence < CAST({{ side }}settings ->> 'min_confidence' AS DOUBLE) THEN 'confidence'
@@ -132,14 +144,28 @@ SELECT
         CASE WHEN z > 0 THEN 'rose' ELSE 'fell' END
     END AS shift,
     z,
+    {# A setting that keeps a rule's baskets out says nothing of how many there were. #}
     {% for side, _ in sides %}
-    {{ side }}count,
-    {{ side }}antecedent_count,
-    {{ side }}support,
-    {{ side }}confidence,
-    {{ side }}lift,
+    {% for name in ("count", "antecedent_count", "support", "confidence", "lift") %}
+    CASE WHEN cause IS NULL OR tested.{{ side }}count > 0 THEN tested.{{ side }}{{ name }} END AS {{ side }}{{ name }},
     {% endfor %}
-    items
+    {% endfor %}
+    items,
+    {# A threshold is the cause if the rule would have missed it in the run that has the rule, too. #}
+    CASE
+        WHEN cause IS NOT NULL THEN cause
+        {% for side, has_it in sides %}
+        {% set other = sides[1 - loop.index0][0] %}
+        WHEN NOT {{ has_it }} THEN CASE
+            WHEN len(items) > CAST({{ side }}settings ->> 'max_size' AS BIGINT) THEN 'max_size'
+            WHEN crossed = 'other' THEN steered_by
+            WHEN crossed = 'support' AND tested.{{ other }}count < {{ side }}min_count THEN support_setting
+            {% for name in ("confidence", "lift") %}
+            WHEN crossed = '{{ name }}' AND tested.{{ other }}{{ name }} < CAST({{ side }}settings ->> 'min_{{ name }}' AS DOUBLE) THEN 'min_{{ name }}'
+            {% endfor %}
+        END
+        {% endfor %}
+    END AS setting
 FROM tested
 {% include "views/keep_limit.sql" %}
 

@@ -22,7 +22,7 @@ from ruleduck.store.filters import ItemsetFilter
 if TYPE_CHECKING:
     from ruleduck.results.changes import Changes
 
-PARTS = ("items", "shifts", "crossings")
+PARTS = ("affected", "items", "shifts", "crossings")
 FIRST_ROWS = 10
 WHY = {
     "gone": "none in this run",
@@ -54,6 +54,7 @@ def changes(**options: Any) -> None:
 
     Its parts:
       data       each run's days and baskets, and the settings that differ
+      affected   items that came or went with a change of settings
       items      items that stopped or started selling
       shifts     rules whose confidence moved by more than chance
       crossings  rules that came or went, and the threshold that each crossed
@@ -81,14 +82,14 @@ def _report(found: "Changes", show: str | None, limit: int | None) -> None:
     health = found.health
     if show is None:
         _health(health)
+    if show == "affected" or (show is None and len(found.affected)):
+        _affected(found, most)
     if show in (None, "items"):
         _items(found, most)
     if show in (None, "shifts"):
         _shifts(found, most, health["run"]["window_start"])
     if show in (None, "crossings"):
         _crossings(found, most, is_collapsed=show is None)
-        if health["settings"].keys() - {"source"}:
-            note("The runs' settings differ, which may itself have added or dropped rules.")
 
 
 def _health(health: Row) -> None:
@@ -123,6 +124,12 @@ def _stretches(days: Sequence[date]) -> str:
     return ", ".join(words[-FIRST_ROWS:]) + (", and earlier" if words[FIRST_ROWS:] else "")
 
 
+def _affected(found: "Changes", most: int | None) -> None:
+    click.secho("\nItems that came or went with a change of settings", bold=True)
+    rows = [row | {"setting": flag_name(row["setting"])} for row in found.affected]
+    _table(rows[:most], ["change", "label", "setting"], len(rows))
+
+
 def _items(found: "Changes", most: int | None) -> None:
     click.secho("\nItems that stopped or started selling", bold=True)
     if not found.has_item_counts:
@@ -147,6 +154,9 @@ def _shifts(found: "Changes", most: int | None, window_start: date | None) -> No
             fix = f"Run the job once with --as-of {window_start - timedelta(1)}, or earlier."
         click.echo(f"Not tested: that needs two runs whose windows do not overlap. {fix}")
         return
+    if setting := found.shift_obstacle:
+        click.echo(f"Not tested: the two runs differ in {flag_name(setting)}.")
+        return
     every = found.shifts.to_arrow()
     rows = [row | _before_and_after(row) for row in every[:most].to_pylist()]
     _table(rows, with_segment(rows, "shift", "rule", "confidence", "count"), len(every))
@@ -156,19 +166,28 @@ def _crossings(found: "Changes", most: int | None, is_collapsed: bool) -> None:
     click.secho("\nThreshold crossings", bold=True)
     every = (found.collapsed if is_collapsed else found.crossings).to_arrow()
     totals: Counter[tuple[str, str]] = Counter()
-    for row in every.select(["change", "crossed", *["n_rules"] * is_collapsed]).to_pylist():
-        totals[row["change"], row["crossed"]] += row.get("n_rules", 1)
+    for row in every.select(
+        ["change", "crossed", "setting", *["n_rules"] * is_collapsed]
+    ).to_pylist():
+        totals[row["change"], _crossed(row)] += row.get("n_rules", 1)
     for change in ("new", "dropped"):
         if parts := {why: n for (which, why), n in sorted(totals.items()) if which == change}:
             reasons = ", ".join(f"{n:,} by {why}" for why, n in parts.items())
             click.echo(f"{counted(sum(parts.values()), f'{change} rule')}: {reasons}.")
-    rows = [row | _before_and_after(row) for row in every[:most].to_pylist()]
+    rows = [
+        row | _before_and_after(row) | {"crossed": _crossed(row)}
+        for row in every[:most].to_pylist()
+    ]
     columns = ["change", "crossed", "rule", "count", "confidence", *["n_rules"] * is_collapsed]
     _table(rows, with_segment(rows, *columns), len(every))
     if any(row.get("n_rules", 1) > 1 for row in rows):
         note("A line stands for n_rules rules of the same items.")
     if any("?" in row["count"] + row["confidence"] for row in rows):
         note("? is not known: that run does not count these items, as when they are excluded.")
+
+
+def _crossed(rule: Row) -> str:
+    return flag_name(rule["setting"]) if rule["setting"] else str(rule["crossed"])
 
 
 def _before_and_after(row: Row) -> Row:

@@ -37,7 +37,10 @@ class Comparison:
     health: Row
     apart: Row | None
     """The last run whose days all come before this one's."""
+    shift_obstacle: str | None
+    """A setting in which that run differs so that no shift can be tested."""
     items: list[Row] | None
+    affected: list[Row]
     rules: list[Row]
     is_whole: bool
 
@@ -202,7 +205,15 @@ class Findings:
             if any(item not in self._labels for rule in rules for item in items_of(rule)):
                 self._labels = Items(self._opened, earlier["run_id"], {}).labels | self._labels
         items = list(changes.items) if changes.has_item_counts else None
-        return Comparison(changes.health, apart, items, rules, is_whole)
+        return Comparison(
+            health=changes.health,
+            apart=apart,
+            shift_obstacle=changes.shift_obstacle if apart else None,
+            items=items,
+            affected=list(changes.affected),
+            rules=rules,
+            is_whole=is_whole,
+        )
 
     def _rows(self, step: str, options: Row | None = None, **values: Any) -> list[Row]:
         sql = render(step, schema=self._opened.schema, **(options or {}))

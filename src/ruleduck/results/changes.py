@@ -52,6 +52,19 @@ class Changes:
         return self.part("items")
 
     @property
+    def affected(self) -> Rows:
+        """The frequent items that came or went with a change of settings, and that `setting`."""
+        return self.part("affected")
+
+    @property
+    def shift_obstacle(self) -> str | None:
+        """A setting in which `apart_run_id` differs so that no rule of the two can be compared."""
+        values = {"run_id": self.run_id, "earlier_run_id": self.apart_run_id or 0}
+        with self._store.reading() as store:
+            rows = store.session.rows(render("changes/obstacle", schema=store.schema), **values)
+        return rows[0]["setting"] if rows else None
+
+    @property
     def shifts(self) -> Rows:
         """The rules whose confidence differs significantly from that in `apart_run_id`."""
         return self.part("shifts")
@@ -67,7 +80,7 @@ class Changes:
         return self.part("collapsed")
 
     def part(self, name: str, limit: int | None = None) -> Rows:
-        step = "changes/items" if name == "items" else "changes/rules"
+        step = "changes/items" if name in ("items", "affected") else "changes/rules"
         other = (self.apart_run_id or 0) if name == "shifts" else self.earlier_run_id
         values = {"run_id": self.run_id, "earlier_run_id": other, "most": limit}
 
