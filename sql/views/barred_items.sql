@@ -2,7 +2,7 @@
    Out: for those with --include or --exclude, the ids of the items that each of the two keeps out,
    by value or label. An item has an id for each label that it has had. #}
 {% macro matches(text) -%}
-(CASE WHEN ignores_case THEN lower({{ text }}) ELSE {{ text }} END COLLATE "binary") LIKE pattern ESCAPE '\'
+(CASE WHEN ignores_case THEN lower(nfc_normalize({{ text }})) ELSE nfc_normalize({{ text }}) END COLLATE "binary") LIKE pattern ESCAPE '\'
 {%- endmacro %}
 WITH
     choices AS (
@@ -20,9 +20,9 @@ WITH
             run_ids, ignores_case, has_labels, is_kept,
             replace(regexp_replace(CASE WHEN ignores_case THEN lower(name) ELSE name END, '[%_\\]', '\\\0', 'g'), '*', '%') AS pattern
         FROM (
-            SELECT run_ids, ignores_case, has_labels, true AS is_kept, unnest(included) AS name FROM choices
+            SELECT run_ids, ignores_case, has_labels, true AS is_kept, nfc_normalize(unnest(included)) AS name FROM choices
             UNION ALL
-            SELECT run_ids, ignores_case, has_labels, false, unnest(excluded) FROM choices
+            SELECT run_ids, ignores_case, has_labels, false, nfc_normalize(unnest(excluded)) FROM choices
         )
     ),
     matched AS (

@@ -31,7 +31,7 @@ def shop(*days):
 
 
 def two_nights(days, before, after):
-    usual = {"basket": "invoice", "item": "sku", "time": "sold", "window": "1d", "plain": True}
+    usual = {"basket": "invoice", "item": "sku", "time": "sold", "window": "1d"}
     usual |= {"store": STORE, "job": "j", "min_count": 3, "min_confidence": 0.4, "max_size": 2}
     for day, settings in enumerate((before, after), len(days) - 1):
         ruleduck.mine(shop(*days), as_of=date(2026, 3, day), **usual | settings)
@@ -63,7 +63,7 @@ def test_the_setting_is_named_and_a_real_stop_is_still_reported(both, added, set
     rules = [row for row in changes.crossings if set(row["items"]) & set(lost)]
     found = {(row["crossed"], row["setting"], row["count"], row["confidence"]) for row in rules}
     assert found == {("other", setting, None, None)}
-    real = "SELECT crossed, setting, count FROM ruleduck.rule_changes WHERE rule = '{z} => {d}'"
+    real = "SELECT crossed, setting, count FROM ruleduck.rule_changes WHERE antecedent = ['z']"
     assert query(real) == [("support", None, 0)]
     assert not any(set(row["items"]) & set(lost) for row in changes.shifts)
 
@@ -80,14 +80,14 @@ def test_the_setting_is_named_and_a_real_stop_is_still_reported(both, added, set
         ({"hierarchy": "aisle", "level": "aisle"}, "level"),
         ({"where": "sku <> 'x'"}, "where"),
         ({"by": "till"}, "by"),
-        ({"basket": "till"}, "basket"),
+        ({"basket": ["till", "sold"]}, "basket"),
         ({"min_count": 20}, "min_count"),
         ({"min_confidence": 0.9}, "min_confidence"),
         ({"consequent": "b"}, "consequent"),
     ],
 )
 def test_with_the_same_sales_every_difference_is_the_settings(added, setting):
-    changes = two_nights([STEADY + " bc*9"] * 2, {}, added)
+    changes = two_nights([STEADY + " bc*50"] * 2, {}, added)
     assert (list(changes.items), list(changes.shifts)) == ([], [])
     assert {row["setting"] for row in changes.crossings} == {setting}
     assert not any(row["confidence"] == 0 for row in changes.crossings)
