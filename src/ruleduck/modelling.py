@@ -6,13 +6,14 @@ from typing import Any, TypeVar
 from ruleduck.handles.learning import ModelRun, SubgroupRun
 from ruleduck.handles.store import Place, open_store
 from ruleduck.journal import Journal
-from ruleduck.learning import records
+from ruleduck.learning import continuity, records
 from ruleduck.learning.runs import Outcome, find_model, find_subgroups
 from ruleduck.learning.settings import ExampleSettings, LearnSettings, SubgroupSettings
 from ruleduck.lifecycle import Attempt
 from ruleduck.options import keywords_of
 from ruleduck.results.history import RunChoice
 from ruleduck.results.rows import Rows
+from ruleduck.settings.resources import DEFAULT_JOB
 from ruleduck.store.location import Store
 
 S = TypeVar("S", bound=ExampleSettings)
@@ -63,5 +64,15 @@ def _run(
     kind: str, work: Callable[[Any, S, Journal], Outcome], source: Any, settings: S
 ) -> tuple[Store, records.Row]:
     with Attempt(kind, source, settings) as attempt:
-        outcome = work(source, settings, attempt.journal)
-        return attempt.store, attempt.commit(outcome.run, outcome.write)
+        # The default job is someone trying things out, so its runs owe nothing to each other.
+        earlier = [] if settings.job == DEFAULT_JOB else attempt.good_runs()
+        pinned = (
+            continuity.continued(settings, earlier[0], attempt.journal) if earlier else settings
+        )
+        outcome = work(source, pinned, attempt.journal)
+        if earlier:
+            continuity.check_target_varies(settings, outcome.has_constant_target)
+        chosen = []
+        if not outcome.has_constant_target:  # A choice that found nothing is not worth keeping.
+            chosen = continuity.chosen_names(settings, outcome.run["settings"])
+        return attempt.store, attempt.commit(outcome.run | {"chosen": chosen}, outcome.write)

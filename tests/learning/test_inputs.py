@@ -53,12 +53,13 @@ def test_dates_are_read_whatever_their_column_is_called():
     assert says(model_of(DAYS, "order_num"), source, keep_text="order_num") == "pq"
 
 
-def test_a_value_in_another_spelling_is_reported_unless_both_occur(caplog):
-    run = model_of(["Basic", "Pro", "Max"])
+def test_a_value_in_another_spelling_is_asked_about_unless_both_occur():
+    run, lower = model_of(["Basic", "Pro", "Max"]), pa.table({"x": ["basic", "Pro"]})
     assert says(run, pa.table({"x": ["basic", "Basic"]})) == "rp"
-    assert not caplog.messages
-    assert says(run, pa.table({"x": ["basic", "Pro"]})) == "rq"
-    assert 'holds "basic" and never "Basic"' in caplog.text
+    with pytest.raises(ruleduck.InputError, match=r'"basic" and never "Basic".*--ignore-case'):
+        says(run, lower)
+    assert says(run, lower, ignore_case=True) == "pq"
+    assert says(run, lower, keep_text="x") == "rq"
 
 
 def test_a_file_of_one_column_has_its_header_found():

@@ -204,14 +204,6 @@ def test_codes_among_numbers_are_no_strays():
     assert " in {" in str(run)
 
 
-@pytest.mark.parametrize(
-    ("form", "look"), [("{}", "numbers"), ("{}%", "percentages"), ("2026-01-{:02}", "dates")]
-)
-def test_amounts_that_stay_text_are_reported(form, look):
-    data = pa.table({"x": [form.format(n) for n in range(1, 31)] * 4, "y": ["a", "b"] * 60})
-    assert f'Took the {look} in "x" for names' in ruleduck.learn(data, target="y").notices[0]
-
-
 def test_times_of_day_in_a_file_have_an_order():
     lines = [f"{hour}:{minute},{hour >= 12}" for hour in range(24) for minute in (15, 45)]
     run = ruleduck.learn(write("t.csv", "x,y", *lines), target="y")

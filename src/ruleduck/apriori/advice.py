@@ -168,7 +168,7 @@ class Adviser:
         return limits.MOST_ITEMS_ADDED - 1
 
     def _most_itemsets(self, min_counts: Ints) -> list[int]:
-        """The most itemsets of each size that there can be at thresholds no lower than the known."""
+        """The most itemsets of each size that there can be, at the known thresholds or higher."""
         known = self._known
         levels = reaching(known.levels, min_counts.take(self._baskets.items.segments))
         is_complete = known.is_complete or len(levels) < len(known.levels)

@@ -76,4 +76,5 @@ class Descent:
         return self._strides
 
     def _halfway(self) -> Ints:
-        return self.ceilings - np.maximum(self.ceilings - self._refused, 0) // 2
+        gaps: Ints = np.maximum(self.ceilings - self._refused, 0)
+        return self.ceilings - gaps // 2

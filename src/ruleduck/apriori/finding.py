@@ -26,6 +26,7 @@ from ruleduck.apriori.search import LevelReport, Search
 from ruleduck.apriori.tables import Tables
 from ruleduck.arrays import Ints, to_numpy
 from ruleduck.engines import Engine
+from ruleduck.errors import LimitError
 from ruleduck.journal import Journal
 from ruleduck.options import flag_name
 from ruleduck.settings.mining import Settings
@@ -180,7 +181,7 @@ class Finder:
                     budget = Budget(baskets, most, n_rungs, partial(np.maximum, floors))
                     levels, searched_at = self._search(budget=budget), budget.min_counts
                 patterns = self._derive(self._route(True, levels))
-            except Refusal:
+            except LimitError:
                 if not descent.after_refusal():
                     raise
                 self._journal.finished("That gave too much, so the support is raised.")

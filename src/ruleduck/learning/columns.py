@@ -22,6 +22,10 @@ from ruleduck.templates import identifier, render
 MOST_VALUES = 1000
 # A column of more values than this, and nearly as many as rows, names the rows.
 FEW_VALUES, NEARLY_ALL = 20, 0.9
+SERIAL_NAME = re.compile(
+    r"(?i:(^|[\s_.-])(no|nr|num|number|#)\.?$|^(invoice|order|receipt|ticket|customer|member)$)"
+    r"|[a-z](No|Nr|Num|Number|#)$"
+)
 LOOKS = {
     "dates": r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3})[-/. ]\d{2,4})([T ].*)?",
     "numbers": r"[-$€£]{0,2}(0|[1-9]\d*)([.,]\d+)*( ?€)?",
@@ -110,26 +114,40 @@ def choose_columns(
     return columns
 
 
+def look_of(column: Survey, settings: SourceSettings) -> str | None:
+    """Which of `LOOKS` a column of many different texts has, unless it is to stay text."""
+    is_kept = bare(column.name) in map(bare, settings.keep_text)
+    if column.kind != "text" or column.n_values <= FEW_VALUES or is_kept:
+        return None
+    for look, pattern in LOOKS.items():
+        n_alike = sum(bool(re.fullmatch(pattern, each)) for each in column.common)
+        if n_alike > NEARLY_ALL * len(column.common):
+            return look
+    return None
+
+
 def check_text(
     relation: Relation, column: Survey, is_file: bool, settings: SourceSettings, journal: Journal
 ) -> None:
     """Amounts or dates must not turn into a thousand categories unnoticed, as by one stray cell."""
-    is_kept = bare(column.name) in map(bare, settings.keep_text)
-    if column.kind != "text" or column.n_values <= FEW_VALUES or is_kept:
+    look = look_of(column, settings)
+    if look is None:
         return
-    for look, pattern in LOOKS.items():
-        n_alike = sum(bool(re.fullmatch(pattern, each)) for each in column.common)
-        if n_alike > NEARLY_ALL * len(column.common):
-            try:
-                if is_file:
-                    _refuse_strays(relation, column.name, look, settings)
-            except InputError as error:
-                raise InputError(f"{error}, or --keep-text if these are names") from None
-            journal.notice(
-                f"Took the {look} in {quoted(column.name)} for names, as they are text; "
-                "to give them an order, cast them with --query."
-            )
-            return
+    try:
+        if is_file or not is_code(column.name):
+            _refuse_strays(relation, column.name, look, settings)
+    except InputError as error:
+        raise InputError(f"{error}, or --keep-text if these are names") from None
+    journal.notice(
+        f"Took the {look} in {quoted(column.name)} for names, as they are text; "
+        "to give them an order, cast them with --query."
+    )
+
+
+def is_serial_number(column: Survey) -> bool:
+    """Such a column says when a row was written, which in a sorted table gives the target away."""
+    is_unique = column.n_values == column.n_filled and column.names_rows
+    return column.is_whole and is_unique and bool(SERIAL_NAME.search(column.name))
 
 
 def _refuse_strays(relation: Relation, name: str, look: str, settings: SourceSettings) -> None:

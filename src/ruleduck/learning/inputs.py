@@ -2,8 +2,7 @@
 
 from collections.abc import Collection
 
-from ruleduck.errors import quoted
-from ruleduck.journal import Journal
+from ruleduck.errors import InputError, quoted
 from ruleduck.learning.conditions import NUMBERS, TIMES
 from ruleduck.learning.kinds import (
     as_fraction,
@@ -15,8 +14,10 @@ from ruleduck.learning.kinds import (
     refuse_stray_date,
     unless_blank,
 )
+from ruleduck.learning.settings import PredictSettings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
+from ruleduck.sources.columns import bare
 from ruleduck.sources.layout import cleaned
 from ruleduck.sources.relation import Relation, comparable, literal
 from ruleduck.templates import identifier, render
@@ -55,34 +56,36 @@ def read_as(kind: str, relation: Relation, name: str, settings: SourceSettings) 
 
 
 def read_as_text(
-    relation: Relation, name: str, named: Collection[str], journal: Journal | None
+    relation: Relation, name: str, named: Collection[str], settings: PredictSettings
 ) -> str:
     """The SQL for a column of categories, of which the model's rules name these.
 
     A source may be unable to spell one as the model does: a number has lost the zeros of 007, a
     flag its capitals, and a file's cell its blanks. Such a value gets the model's spelling back.
+    Text that could have been spelt so, and never is, may be the model's value or another one.
     """
     text, found = comparable(name, "VARCHAR"), kind_of(relation.columns()[name])
     if found == "number":
         text = f"CAST({values.numbers(relation, name, SourceSettings())} AS VARCHAR)"
     may_be_misspelt = found != "text" or relation.is_text
-    if not (named and (may_be_misspelt or journal)):
+    is_exact = bare(name) in map(bare, settings.keep_text)
+    if not named or (is_exact and not may_be_misspelt):
         return text
     sql = render(
         "learning/spellings", rows=relation.sql, text=text, named=list(map(literal, named))
     )
-    branches, doubts = [], []
+    branches = []
     for row in relation.session.rows(sql):
         met, meant = row["met"], row["meant"]
-        if found != "text" or (relation.is_text and met == cleaned(meant)):
+        lost_spelling = found != "text" or (relation.is_text and met == cleaned(meant))
+        if lost_spelling or (settings.ignore_case and not is_exact):
             branches.append(f"WHEN {literal(met)} THEN {literal(meant)}")
-        elif not row["is_present"]:
-            doubts.append(f"{quoted(met)} and never {quoted(meant)}")
-    if doubts and journal:
-        journal.notice(
-            f"Column {quoted(name)} holds {doubts[0]}, which the model names; "
-            "they count as different values."
-        )
+        elif not (row["is_present"] or is_exact):
+            raise InputError(
+                f"column {quoted(name)} holds {quoted(met)} and never {quoted(meant)}, which the "
+                "model names; give --ignore-case if they are the same value, or "
+                f"--keep-text {quoted(name)} if they are not"
+            )
     return f"CASE {text} {' '.join(branches)} ELSE {text} END" if branches else text
 
 

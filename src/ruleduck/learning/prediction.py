@@ -76,7 +76,7 @@ def predicting(
             if name in opened.gaps:
                 raise InputError(f"{opened.gaps[name]} has no column {quoted(name)}")
         relation = opened.stored(workspace)
-        inputs = _inputs(model, relation, found, settings, as_learnt, journal)
+        inputs = _inputs(model, relation, found, settings, as_learnt)
         workspace.run(PLANNING)
         with blaming(f"cannot predict for {relation.name}"):
             yield workspace, _query(model, relation, inputs, kept), {}
@@ -89,9 +89,11 @@ def predicted(model: Model, table: pa.Table, *, as_shares: bool = False) -> pa.T
     """
     with _database(os.getpid()).cursor() as cursor, blaming("cannot predict for the data"):
         cursor.execute("SET enable_progress_bar = false").register("data", table)
-        relation, settings = Relation(Session(cursor), "the data", "data"), SourceSettings()
+        relation = Relation(Session(cursor), "the data", "data")
+        # A fold or a single row often lacks a value, and an estimator must still predict for it.
+        settings = PredictSettings(keep_text=tuple(model.columns()))
         found = {name: name for name in model.columns()}
-        sql = _query(model, relation, _inputs(model, relation, found, settings, settings, None), [])
+        sql = _query(model, relation, _inputs(model, relation, found, settings, settings), [])
         wanted = "COLUMNS('^probability_')" if as_shares else "prediction"
         return relation.session.run(f"SELECT {wanted} FROM ({sql})", step="learning/predict")
 
@@ -106,16 +108,15 @@ def _inputs(
     model: Model,
     relation: Relation,
     found: Mapping[str, str],
-    settings: SourceSettings,
+    settings: PredictSettings,
     as_learnt: SourceSettings,
-    journal: Journal | None,
 ) -> dict[str, str]:
     """The SQL for each of the model's columns. `found` has the relation's names for them."""
     inputs = {}
     for name, kind in model.columns().items():
         if kind == "text":
             named = {v for test in model.conditions() if test.column == name for v in test.values}
-            inputs[name] = read_as_text(relation, found[name], sorted(named), journal)
+            inputs[name] = read_as_text(relation, found[name], sorted(named), settings)
             continue
         try:
             inputs[name] = read_as(kind, relation, found[name], settings)

@@ -37,7 +37,7 @@ class Quality(ABC):
 
     @abstractmethod
     def stands_out(self, stats: Floats) -> Flags:
-        """Whether the rows, at their full weight, differ from the whole in the way that is sought."""
+        """Whether the rows, at their full weight, differ from the whole in the way sought."""
 
     @abstractmethod
     def p_value(self, stats: Floats) -> float:

@@ -1,8 +1,8 @@
 """Reads a source as examples: settles its columns and its target, and has the rows coded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ruleduck.errors import InputError, LimitError, counted, listed, quoted
@@ -14,6 +14,8 @@ from ruleduck.learning.columns import (
     Survey,
     check_text,
     choose_columns,
+    is_serial_number,
+    look_of,
     survey,
     usable_names,
 )
@@ -21,7 +23,7 @@ from ruleduck.learning.conditions import NUMBERS, sql_column
 from ruleduck.learning.examples import Examples
 from ruleduck.learning.settings import ExampleSettings
 from ruleduck.settings.resources import in_bytes
-from ruleduck.sources.columns import find_column, find_columns
+from ruleduck.sources.columns import find_column, find_columns, is_code
 from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import NESTED_TYPE, Relation, keep, planning
 from ruleduck.workspace import open_workspace
@@ -90,6 +92,9 @@ def read_examples(
 
         journal.starting("Choosing conditions")
         goal = survey(relation, {target: True}, n_rows, 2)[target] if target else None
+        if goal and not is_class and not opened.is_text and _hold_amounts([goal], settings):
+            relation, notation = _read_text(relation, [goal.name], n_rows, settings, journal)
+            goal = survey(relation, {goal.name: True}, n_rows, 2)[goal.name]
         if goal and not goal.n_filled:
             raise InputError(f"the target {quoted(target)} is missing in every row")
         if goal and goal.n_filled < n_rows:
@@ -101,11 +106,18 @@ def read_examples(
         classes = _classes(goal, is_class, journal) if goal else ()
         listing = {name: name in categories for name in names}
         bins = settings.bins or min(max(ALL_BINS // max(len(names), 1), FEWEST_BINS), USUAL_BINS)
-        surveys = survey(relation, listing, n_rows, bins).values()
-        for each in surveys:
+        surveys = survey(relation, listing, n_rows, bins)
+        free = [each for each in surveys.values() if each.name not in categories]
+        if not opened.is_text and (amounts := _hold_amounts(free, settings)):
+            relation, found = _read_text(relation, amounts, n_rows, settings, journal)
+            notation |= found
+            surveys |= survey(relation, dict.fromkeys(amounts, False), n_rows, bins)
+        for each in surveys.values():
             if each.name not in categories:
                 check_text(relation, each, opened.is_text, settings, journal)
-        columns = choose_columns(surveys, categories, journal)
+            if is_serial_number(each) and each.name not in settings.column:
+                categories.add(each.name)
+        columns = choose_columns(surveys.values(), categories, journal)
         if settings.memory_limit and in_bytes(settings.memory_limit) >= AMPLE_MEMORY:
             # The coded rows leave DuckDB while it still holds them, so leave them room.
             workspace.run(f"SET memory_limit = '{in_bytes(settings.memory_limit) // 2}B'")
@@ -113,6 +125,26 @@ def read_examples(
             relation, n_rows, columns, goal, classes, known, with_amounts and not classes
         )
     return Reading(examples, goal, n_rows, n_rows - goal.n_filled if goal else 0, notation)
+
+
+def _hold_amounts(columns: Iterable[Survey], settings: ExampleSettings) -> list[str]:
+    """The columns of text that plainly hold numbers or dates, and are not named as codes."""
+    return [each.name for each in columns if look_of(each, settings) and not is_code(each.name)]
+
+
+def _read_text(
+    relation: Relation,
+    names: Sequence[str],
+    n_rows: int,
+    settings: ExampleSettings,
+    journal: Journal,
+) -> tuple[Relation, dict[str, str]]:
+    """Read these columns of a database or a data frame as those of a text file are read."""
+    typed, notation = kinds.with_types(replace(relation, is_text=True), names, n_rows, settings)
+    types = typed.columns()
+    if read := [name for name in names if types[name] != "VARCHAR"]:
+        journal.notice(f"Read the text in {listed(read)} as numbers or dates; see --keep-text.")
+    return replace(typed, is_text=relation.is_text), notation
 
 
 def _check_columns(relation: Relation, names: Sequence[str]) -> None:

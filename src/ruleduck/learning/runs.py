@@ -22,6 +22,7 @@ class Outcome:
     run: records.Row
     """Its own columns of `runs`."""
     tables: records.Tables
+    has_constant_target: bool
 
     def write(self, store: OpenStore, run_id: int) -> None:
         for table, rows in self.tables.items():
@@ -90,4 +91,5 @@ def _outcome(
         "min_count": settings.min_count,
         "n_rules": n_rules,
     }
-    return Outcome(run, tables | {"left_out": list(map(dataclasses.asdict, journal.left_out))})
+    tables = tables | {"left_out": list(map(dataclasses.asdict, journal.left_out))}
+    return Outcome(run, tables, reading.target is not None and reading.target.n_values == 1)

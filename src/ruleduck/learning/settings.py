@@ -214,3 +214,6 @@ class PredictSettings(TableSettings):
     keep_column: Names = option(
         texts, "COLUMN", "Copy only this column to the output. Repeatable.", COLUMNS, ()
     )
+    ignore_case: bool = option(
+        switch, "", "Match the model's values whatever their case and blanks.", COLUMNS, False
+    )
