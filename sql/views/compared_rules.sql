@@ -147,7 +147,7 @@ SELECT
     {# A setting that keeps a rule's baskets out says nothing of how many there were. #}
     {% for side, _ in sides %}
     {% for name in ("count", "antecedent_count", "support", "confidence", "lift") %}
-    CASE WHEN cause IS NULL OR tested.{{ side }}count > 0 THEN tested.{{ side }}{{ name }} END AS {{ side }}{{ name }},
+    CASE WHEN cause IS NULL OR tested.{{ side }}count IS DISTINCT FROM 0 THEN tested.{{ side }}{{ name }} END AS {{ side }}{{ name }},
     {% endfor %}
     {% endfor %}
     items,

@@ -48,6 +48,10 @@ def test_todays_views_give_the_same_rows(expected):
     with duckdb.connect(STORE) as store:
         views.replace_basic(Session(store), "ruleduck")
         views.replace_others(Session(store), "ruleduck")
+        # Between runs with other settings, `crossed` now gives way to the setting.
+        for row in expected["rule_comparisons"]:
+            if {row["run_id"], row["earlier_run_id"]} != {1, 2}:
+                row["crossed"] = "other"
         for name, rows in expected.items():
             assert_same(store.sql(f"FROM ruleduck.{name}").to_arrow_table().to_pylist(), rows)
 
