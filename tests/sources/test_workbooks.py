@@ -90,10 +90,16 @@ def test_numbers_and_times_are_items_as_a_spreadsheet_shows_them():
     assert read("book.xlsx") == [f"0.0000000001+0.7+08:30:00+{10**20}"]
 
 
-@pytest.mark.parametrize("mark", ".,")
+@pytest.mark.parametrize("mark", [None, ".", ","])
 def test_a_number_cell_has_its_value_whatever_decimal_mark_is_given(mark):
     path = workbook([["order", "item", "kilos"], [1, "p", 1.255], [2, "q", 3]])
     assert read(path, where="kilos < 2", decimal=mark) == ["p"]
+
+
+def test_text_that_only_looks_like_a_number_cell_is_still_asked_about():
+    path = workbook([["order", "item", "kilos"], [1, "p", "1.255"], [2, "q", 3]])
+    with pytest.raises(ruleduck.InputError, match="--decimal"):
+        read(path, where="kilos < 2")
 
 
 @pytest.mark.parametrize("error", ["#SPILL!", "#CALC!", "#BUSY!", "#NEW_KIND!", "#REF!"])

@@ -54,7 +54,8 @@ def reading(
             if n_rows := reader.skipped[reason]:
                 journal.left_out.append(LeftOut(reason, n_rows))
                 journal.notice(f"Skipped {wording.format(counted(n_rows, 'row'))}.")
-        yield _union(parts) if len(parts) > 1 else parts[paths[0]]
+        whole = _union(parts) if len(parts) > 1 else parts[paths[0]]
+        yield replace(whole, sure_decimals=reader.sure_decimals)
 
 
 def _read(path: Path, partitions: Mapping[str, str], reader: Reader) -> Relation:

@@ -36,6 +36,8 @@ class Reader:
     skipped: Counter[str] = field(default_factory=Counter)
     """Rows that are not data, by reason."""
     encodings: set[str] = field(default_factory=set)
+    sure_decimals: set[str] = field(default_factory=set)
+    """As in `Relation`."""
     notices: list[str] = field(default_factory=list)
     basket_numbers: Iterator[int] = field(default_factory=lambda: count(1))
     """Keys for the baskets of files that have none, which go on from one file to the next."""
@@ -43,6 +45,13 @@ class Reader:
 
     def new_path(self) -> Path:
         return self.folder / str(next(self._numbers))
+
+    def number_text(self, number: float) -> str:
+        """The text for a number that a file holds as such, with the mark of `--decimal`."""
+        text = _spelled(number)
+        if len(text) <= len("-999.999") and text[-4:-3] == ".":
+            self.sure_decimals.add(text)
+        return text.replace(".", self.settings.decimal or ".")
 
     def relation(self, owner: str, step: str, path: Path, **variables: Any) -> Relation:
         sql = render(step, path=path_literal(path), **variables)
@@ -56,10 +65,10 @@ def missing_words(settings: SourceSettings) -> tuple[str, ...]:
     return tuple(settings.missing) or MISSING
 
 
-def number_text(number: float, mark: str | None) -> str:
-    """A number that a file holds as such, spelled in full with the mark that `--decimal` expects.
+def _spelled(number: float) -> str:
+    """A number in full, with no exponent.
 
-    >>> [number_text(each, None) for each in (85.0, 1e-10, 0.1234567890123, 0.1 + 0.2)]
+    >>> [_spelled(each) for each in (85.0, 1e-10, 0.1234567890123, 0.1 + 0.2)]
     ['85', '0.0000000001', '0.1234567890123', '0.3']
     """
     if number.is_integer() and abs(number) < 1e16:
@@ -68,9 +77,7 @@ def number_text(number: float, mark: str | None) -> str:
     # A sum or a product is often out in its last bit, which a spreadsheet does not show.
     if len(text) > 16 and len(rounded := f"{number:.15g}") < 12:
         text = rounded
-    if "e" in text:
-        text = format(Decimal(text), "f")
-    return text.replace(".", mark) if mark else text
+    return format(Decimal(text), "f") if "e" in text else text
 
 
 def path_literal(path: Path) -> str:

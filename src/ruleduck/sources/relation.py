@@ -65,6 +65,8 @@ class Relation:
     """The columns that only some of its files have, each with a file that lacks it."""
     checks: Sequence[Callable[[], object]] = ()
     """Slow passes that say where a file is malformed, once DuckDB has failed on it."""
+    sure_decimals: Collection[str] = ()
+    """Text such as 1.255 that a file held as a number, so that its mark is not for thousands."""
     matrix: Matrix | None = None
     may_peek: bool = False
     """Whether a look at its first rows is cheap, and does not use them up."""

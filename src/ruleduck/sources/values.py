@@ -185,7 +185,8 @@ def _cast(
     best, *others = fits
     type_name = TYPES[best.reading]
     for other in others:
-        if other.disputed is not None and TYPES[other.reading] == type_name:
+        is_in_doubt = other.disputed is not None and other.disputed not in relation.sure_decimals
+        if is_in_doubt and TYPES[other.reading] == type_name:
             raise InputError(
                 f"column {quoted(name)} of {relation.name} holds {quoted(other.disputed)}, "
                 + DOUBTS[type_name.split()[0]]

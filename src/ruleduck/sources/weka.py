@@ -146,7 +146,7 @@ def _speller(
 ) -> Callable[[Any], str]:
     """What turns one of the attribute's values into the text of a cell."""
     if attribute.declared == "numeric":
-        return lambda number: grids.number_text(number, reader.settings.decimal)
+        return reader.number_text
     if attribute.only_value:
         omitted = "" if lists_flags else attribute.only_value
         return lambda value: omitted if value == OMITTED else value

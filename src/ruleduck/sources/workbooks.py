@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,14 +19,16 @@ from ruleduck.sources.layout import MOST_TITLE_ROWS, SAMPLED_ROWS, Row, find_lay
 from ruleduck.sources.packing import check_workbook
 from ruleduck.sources.relation import Relation
 
+REMEMBERED_VALUES = 50_000
+
 
 class Sheet:
     """A sheet's cells as text, from its first row and from the first column that holds anything."""
 
     def __init__(
-        self, book: calamine.CalamineWorkbook, name: str, path: Path, decimal: str | None
+        self, book: calamine.CalamineWorkbook, name: str, path: Path, reader: grids.Reader
     ) -> None:
-        self.name, self._decimal = name, decimal
+        self.name, self._reader = name, reader
         is_ods = merges.is_ods(path)
         self._cells = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
         self._first_column = (self._cells.start or (0, 0))[1]
@@ -50,19 +53,23 @@ class Sheet:
         return {bare(cell) for row in islice(self.rows(), MOST_TITLE_ROWS) for cell in row}
 
     def _texts(self) -> Iterator[list[str]]:
+        remembered = lru_cache(REMEMBERED_VALUES)  # Values repeat, and spelling them is slow.
         spellers: dict[type, Callable[[Any], str]] = {
-            float: lambda number: grids.number_text(number, self._decimal),
+            float: remembered(self._reader.number_text),
+            datetime: remembered(lambda moment: str(moment)),
+            date: remembered(lambda day: f"{day} 00:00:00"),  # Like other times in its column.
             bool: lambda flag: str(flag).lower(),
-            date: lambda day: f"{day} 00:00:00",  # As the other times in its column are spelled.
             timedelta: _duration,
         }
         self.n_errors = 0
         rows: Iterable[Any] = () if self.is_empty else self._cells.iter_rows(preserve_errors=True)
         for number, cells in enumerate(rows, 1):
             for place, cell in enumerate(cells):
-                if (kind := type(cell)) is calamine.CellError:
+                if (kind := type(cell)) is str:
+                    continue
+                if kind is calamine.CellError:
                     cells[place] = self._blank_for(cell, number, place)
-                elif kind is not str:
+                else:
                     cells[place] = spellers.get(kind, str)(cell)
             yield cells
 
@@ -105,7 +112,7 @@ def _sheets(path: Path, owner: str, reader: grids.Reader) -> list[Sheet]:
                 choices = suggestion(wanted, [tab.name for tab in tabs])
                 raise InputError(f"{owner} has no sheet {quoted(wanted)}; {choices}")
             names = [wanted] if wanted in names else names
-            return [Sheet(book, name, path, reader.settings.decimal) for name in names]
+            return [Sheet(book, name, path, reader) for name in names]
     except calamine.PasswordError:
         raise InputError(f"{owner} is encrypted; save a copy with no password") from None
     except (calamine.CalamineError, ExpatError) as error:
