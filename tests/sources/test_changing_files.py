@@ -62,3 +62,11 @@ def test_one_changed_file_among_several_stops_a_load(after_first_pass):
 def test_a_change_to_a_neighbour_is_no_matter(after_first_pass):
     after_first_pass(lambda _: saved("other.csv", SWAPPED), "sales.csv")
     assert read(saved("sales.csv", BEFORE)) == ["p+q"]
+
+
+def test_no_predictions_are_written_for_a_file_that_changed(after_first_pass, cli):
+    assert cli("learn", saved("known.csv", "x,y\n" + "a,p\nb,q\n" * 9), "--target", "y").code == 0
+    after_first_pass(append, "new.csv")
+    outcome = cli("predict", "results.duckdb", saved("new.csv", "x,n\na,1\n"), "-o", "out.csv")
+    assert "changed while it was being read" in outcome.err
+    assert not Path("out.csv").exists()

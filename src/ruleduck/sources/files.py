@@ -39,7 +39,7 @@ def reading(
 
     The block fails as it ends if a file has changed meanwhile.
     """
-    with scratch_folder() as folder, unchanged(paths):
+    with scratch_folder() as folder, unchanged(paths) as check:
         reader = Reader(settings, workspace, folder)
         partitions = parquet.partitions_of(paths, settings)
         parts = {path: _read(path, partitions[path], reader) for path in paths}
@@ -55,7 +55,7 @@ def reading(
                 journal.left_out.append(LeftOut(reason, n_rows))
                 journal.notice(f"Skipped {wording.format(counted(n_rows, 'row'))}.")
         whole = _union(parts) if len(parts) > 1 else parts[paths[0]]
-        yield replace(whole, sure_decimals=reader.sure_decimals)
+        yield replace(whole, sure_decimals=reader.sure_decimals, check_unchanged=check)
 
 
 def _read(path: Path, partitions: Mapping[str, str], reader: Reader) -> Relation:

@@ -67,6 +67,8 @@ class Relation:
     """Slow passes that say where a file is malformed, once DuckDB has failed on it."""
     sure_decimals: Collection[str] = ()
     """Text such as 1.255 that a file held as a number, so that its mark is not for thousands."""
+    check_unchanged: Callable[[], None] | None = None
+    """Fails if its files have changed since they were opened."""
     matrix: Matrix | None = None
     may_peek: bool = False
     """Whether a look at its first rows is cheap, and does not use them up."""
@@ -177,8 +179,16 @@ class Relation:
                 check()
             raise
         workspace.run("SET preserve_insertion_order = false")
+        if self.check_unchanged:
+            self.check_unchanged()
         return replace(
-            self, session=workspace, sql=table, is_stored=True, missing=None, is_tidy=False
+            self,
+            check_unchanged=None,
+            session=workspace,
+            sql=table,
+            is_stored=True,
+            missing=None,
+            is_tidy=False,
         )
 
     def _clean(self, codes: Collection[str]) -> str:

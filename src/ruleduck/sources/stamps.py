@@ -1,6 +1,6 @@
 """Notices a file that changes while it is being read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -20,11 +20,11 @@ class Stamp(NamedTuple):
 
 
 @contextmanager
-def unchanged(paths: Sequence[Path]) -> Iterator[None]:
+def unchanged(paths: Sequence[Path]) -> Iterator[Callable[[], None]]:
     """Fail at the end of the block if one of the files is no longer what it was at the start.
 
     A file is read in several passes, as for its header and then for its rows, and passes over two
-    versions give rows that neither of them has.
+    versions give rows that neither of them has. The block is given the check, to make it sooner.
     """
     before = {path: _stamp(path) for path in paths if not places.is_stream(path)}
 
@@ -37,7 +37,7 @@ def unchanged(paths: Sequence[Path]) -> Iterator[None]:
                 )
 
     try:
-        yield
+        yield check
     except Exception:
         check()  # The change is the likely cause, so it is what to report.
         raise
