@@ -1,6 +1,7 @@
 """Short ways to write baskets and results, where every item is one letter."""
 
 import random
+import re
 from pathlib import Path
 
 from ruleduck.journal import Journal
@@ -71,3 +72,17 @@ def read(source, **options):
             f"WHERE {lines.has_key} GROUP BY {', '.join(lines.key)}"
         )
     return sorted("+".join(sorted(set(row["items"]) - {None})) for row in rows)
+
+
+def advice(error):
+    """Each `give --option VALUE ...` of a message, as the keywords that it asks for."""
+    offers = []
+    for words in re.findall(r'give ((?:--[\w-]+(?: "[^"]*")? ?)+)', str(error)):
+        options = {}
+        for name, value in re.findall(r'--([\w-]+)(?: "([^"]*)")?', words):
+            if name == "basket":
+                options.setdefault(name, []).append(value)
+            else:
+                options[name.replace("-", "_")] = value or True
+        offers.append(options)
+    return offers

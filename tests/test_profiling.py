@@ -16,14 +16,14 @@ def test_a_profile_counts_what_needs_a_decision(cli):
         "n_rows_without_item": 1,
         "n_repeats": 1,
         "n_negative_rows": 1,
-        "n_baskets": 4,
+        "n_baskets": 3,
         "n_empty_baskets": 1,
         "n_items": 2,
     }
-    assert [tuple(row.values()) for row in found["sizes"]] == [("0", 1), ("1", 2), ("2", 1)]
-    assert found["top_items"][0] == {"item": "p", "label": None, "count": 3, "support": 0.75}
+    assert [tuple(row.values()) for row in found["sizes"]] == [("0", 1), ("1", 1), ("2", 1)]
+    assert found["top_items"][0] == {"item": "p", "label": None, "count": 2, "support": 2 / 3}
     assert list(Path().iterdir()) == [Path("s.csv")]
-    assert ruleduck.profile("s.csv", quantity="qty").n_baskets == 3
+    assert ruleduck.profile("s.csv", plain=True).n_baskets == 4
 
 
 def test_each_support_keeps_what_mining_would():

@@ -32,6 +32,8 @@ FROM (
                     CAST(regexp_replace(cell, '(?s)^\s*(?:frozenset)?[({]+(.*?),?[})]+\s*$', '[\1]') AS VARCHAR[])
                 )
             END
+            {% elif split == "counts" %}
+            string_split(regexp_replace(cell, $next_item, chr(31) || '\1', 'g'), chr(31))
             {% else %}
             string_split(CAST(cell AS VARCHAR), $separator)
             {% endif %}

@@ -64,7 +64,7 @@ def evaluate(source: Any, **options: Any) -> Evaluation:
     settings, journal = EvaluationSettings.from_keywords(options), Journal()
     with open_workspace(settings) as workspace:
         journal.starting("Reading baskets")
-        with open_lines(source, settings, workspace, journal, also=["time"]) as lines:
+        with open_lines(source, settings, workspace, journal, with_time=True) as lines:
             day = _day(lines, settings, journal)
             holdout = [str(part) for part in Fraction(settings.holdout).as_integer_ratio()]
             sql = render("recommending/split", lines=lines, day=day, holdout=holdout)
@@ -148,11 +148,11 @@ def _mining_of_training(
         "item": "item",
         "by": "segment" if lines.segmented else None,
         "customer": settings.customer and "customer",
-        "label": settings.label and "label",
+        "label": lines.settings.label and "label",
     }
     training = workspace.run(render("recommending/training", baskets=baskets, lines=lines))
     options: dict[str, Any] = {name: getattr(settings, name) for name in of_search} | roles
-    return partial(mine, training, shape="lines", **options)
+    return partial(mine, training, shape="lines", plain=True, **options)
 
 
 def _names(options: type[BasketSettings]) -> set[str]:

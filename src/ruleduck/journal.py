@@ -36,3 +36,11 @@ class Journal:
         """Say something that the user should know in order to trust the result."""
         self.notices.append(text)
         logger.warning("%s", text)
+
+
+class Unheard(Journal):
+    """For work that is done on the side, and is no part of what the user asked for."""
+
+    def finished(self, stage: str) -> None: ...
+
+    def notice(self, text: str) -> None: ...

@@ -1,6 +1,7 @@
 """A mining run: code the baskets, let go of the source, search, and derive the rules."""
 
 import dataclasses
+import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -90,7 +91,9 @@ def _find(
     settings, journal, started = tracker.settings, tracker.journal, time.perf_counter()
     with open_workspace(settings) as workspace:
         journal.starting("Reading baskets")
-        with open_lines(source, settings, workspace, journal, on_spark=reader) as lines:
+        with open_lines(
+            source, settings, workspace, journal, tracker.kept, on_spark=reader
+        ) as lines:
             if not tracker.needs_mining(workspace, lines):
                 return None
             engine: Engine = SparkEngine(cluster) if cluster else DuckDBEngine(workspace)
@@ -107,6 +110,7 @@ def _find(
         journal.left_out.append(LeftOut("no_key", census.n_lines_without_key))
     run = {
         "settings": found.baskets.settings.to_json(),
+        "guessed": json.dumps(lines.guesses, ensure_ascii=False),
         "n_rows": census.n_lines + n_removed_rows,
         "n_skipped_rows": census.n_lines_without_key,
         "n_baskets": census.n_baskets,

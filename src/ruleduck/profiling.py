@@ -2,7 +2,6 @@
 
 import dataclasses
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -12,13 +11,11 @@ from ruleduck.apriori.baskets import code_baskets
 from ruleduck.apriori.constraints import Constraints
 from ruleduck.apriori.search import Search
 from ruleduck.engines.duckdb import DuckDBEngine
-from ruleduck.errors import InputError
-from ruleduck.journal import Journal
+from ruleduck.journal import Journal, Unheard
 from ruleduck.options import keywords_of
 from ruleduck.session import Session
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.mining import Settings
-from ruleduck.sources import values
 from ruleduck.sources.lines import Lines, open_lines
 from ruleduck.templates import render
 from ruleduck.workspace import open_workspace
@@ -68,7 +65,7 @@ def profile(source: Any, **options: Any) -> Profile:
     settings, journal = Settings(**vars(BasketSettings.from_keywords(options))), Journal()
     with open_workspace(settings) as workspace:
         journal.starting("Reading baskets")
-        with open_lines(source, settings, workspace, journal, also=["quantity"]) as lines:
+        with open_lines(source, settings, workspace, journal) as lines:
             facts = _facts(workspace, lines)
             supports = [each for each in SUPPORTS if each * facts["n_baskets"] > LEAST_COUNT - 1]
             journal.starting("Counting pairs")
@@ -78,10 +75,7 @@ def profile(source: Any, **options: Any) -> Profile:
 
 
 def _facts(workspace: Session, lines: Lines) -> dict[str, Any]:
-    quantity = None
-    if "quantity" in lines.as_read.columns():
-        with suppress(InputError):  # A column that was not asked for may hold anything.
-            quantity = values.numbers(lines.as_read, "quantity", lines.settings)
+    quantity = "quantity" if "quantity" in lines.as_read.columns() else None
     (rows,) = workspace.rows(render("sources/profile_rows", lines=lines, quantity=quantity))
     (baskets,) = workspace.rows(
         render("sources/profile_baskets", lines=lines, ranges=SIZE_RANGES, top=TOP_ITEMS)
@@ -96,23 +90,14 @@ def _facts(workspace: Session, lines: Lines) -> dict[str, Any]:
     return rows | baskets | {"top_items": top_items}
 
 
-class _Unheard(Journal):
-    """The miner's account of its own work is no part of a profile."""
-
-    def finished(self, stage: str) -> None: ...
-
-    def notice(self, text: str) -> None: ...
-
-
 def _kept_by(supports: list[Decimal], workspace: Session, lines: Lines) -> Table:
     """Mine pairs at the lowest support, and count what each higher one keeps of them."""
     # A segment that is too small at the lowest support may be large enough at another.
     fewest = thresholds.FEWEST_BASKETS if lines.segmented else 1
     lowest: Any = {"min_count": fewest} if lines.segmented else {"min_support": supports[-1]}
-    engine, unheard = DuckDBEngine(workspace), _Unheard()
-    baskets = code_baskets(
-        engine, lines, dataclasses.replace(lines.settings, max_size=2, **lowest), unheard
-    )
+    engine, unheard = DuckDBEngine(workspace), Unheard()
+    settings = dataclasses.replace(lines.settings, max_size=2, customer=None, **lowest)
+    baskets = code_baskets(engine, lines, settings, unheard)
     n_baskets = baskets.segments.n_baskets
     baskets = baskets.at(thresholds.min_counts(n_baskets, supports[-1], fewest))
     search = Search(engine, baskets, Constraints(baskets), unheard)

@@ -26,7 +26,12 @@ C3,q,Quill,0
 
 def test_a_run_stores_what_each_part_of_the_definition_removed():
     run = ruleduck.mine(
-        saved("s.csv", SALES), quantity="qty", exclude="POST", max_basket_size=2, min_count=1
+        saved("s.csv", SALES),
+        quantity="qty",
+        exclude="POST",
+        max_basket_size=2,
+        min_count=1,
+        plain=True,
     )
     assert (counts(run), run.n_baskets, run.n_rows) == ({"p": 1, "q": 2, "pq": 1}, 3, 12)
     assert [tuple(row.values())[1:] for row in run.left_out] == [
@@ -56,7 +61,6 @@ def test_an_item_is_shown_by_its_commonest_label_and_never_as_another():
         ({"include": "a%*"}, "a%b"),
         ({"include": ["a_*", "ab"], "ignore_case": True}, "A_+ab"),
         ({"include": "*", "exclude": "Two", "label": "name"}, "A_+a%b+a*"),
-        ({"include": "none"}, ""),
     ],
 )
 def test_items_are_chosen_by_name_label_or_pattern(options, basket):
@@ -125,3 +129,31 @@ def test_a_label_never_names_two_items(ignore_case, milks):
     data = pa.table({"order": [1] * 4, "item": [1, 2, 3, 4], "name": ["Milk", "MILK", "4", "Tea"]})
     run = ruleduck.mine(data, label="name", ignore_case=ignore_case, min_count=1, max_size=1)
     assert {row["labels"][0] for row in run.itemsets} == {*milks, "4 (3)", "Tea"}
+
+
+@pytest.mark.parametrize("twin", ["baker’s", "ｂａｋｅｒ's"])
+def test_items_that_look_alike_are_reported(twin):
+    run = ruleduck.mine([["baker's"], [twin]], min_count=1, ignore_case=True)
+    assert any("look alike" in notice and twin in notice for notice in run.notices)
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"antecedent": "Quil"}, ruleduck.InputError, 'did you mean "Quill"'),
+        ({"consequent": ["x", "y"]}, ruleduck.InputError, "no item matches --consequent"),
+        ({"containing": ["p", "post"]}, ruleduck.InputError, 'did you mean "POST"'),
+        ({"include": "none"}, ruleduck.InputError, "no item matches --include"),
+        ({"where": "sku = 'none'"}, ruleduck.GuardError, "found no baskets"),
+    ],
+)
+def test_a_slip_that_leaves_nothing_to_find_does_not_displace_the_last_run(options, error, message):
+    good = ruleduck.mine(saved("s.csv", SALES), min_count=1)
+    with pytest.raises(error, match=message):
+        ruleduck.mine("s.csv", min_count=1, **options)
+    assert ruleduck.open_store("results.duckdb").run().run_id == good.run_id
+
+
+@pytest.mark.parametrize("options", [{}, {"where": "sku != 'ruleduck_source_1'"}, {"exclude": "x"}])
+def test_a_source_may_be_named_like_a_scratch_table(shop, options):
+    assert ruleduck.mine(shop.rename("ruleduck_source_data.duckdb"), **options).n_baskets == 8

@@ -167,7 +167,7 @@ def test_daily_files_are_matched_by_column_name():
     saved("days/2.csv", "ITEM;Order;note\np;2;x\nr;1;y\n")
     run = ruleduck.mine("days/*.csv", min_count=1)
     assert counts(run)["pqr"] == 1
-    assert any("1 basket key in more than one file" in notice for notice in run.notices)
+    assert any("1 basket with lines in several files" in notice for notice in run.notices)
     assert read("days/*.csv", basket=["source_file", "order"]) == ["p", "p+q", "r"]
     saved("days/3.csv", "order,sku\n3,p\n")
     with pytest.raises(ruleduck.InputError, match=r'3.csv" has no column "item"'):

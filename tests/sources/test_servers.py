@@ -31,14 +31,14 @@ def source(request):
 
 def test_a_database_is_read_in_batches_with_its_own_sql(source, monkeypatch):
     monkeypatch.setattr(servers, "BATCH_ROWS", 1)
-    assert read(source) == ["007+7", "7"]
+    assert read(source, plain=True) == ["007+7", "7"]
     assert read(source, table="sales 100%", quantity="qty") == ["007+7"]
     assert read(source, where="note LIKE 'a:b%' -- or :none") == ["007"]
     assert read(source, query='SELECT "Order ID", note FROM "Sales 100%";') == ["a:b+x", "x"]
 
 
 def test_a_run_on_a_database_can_list_its_baskets(source):
-    run = ruleduck.mine(source, min_count=1)
+    run = ruleduck.mine(source, min_count=1, plain=True)
     assert (run.store.name, counts(run)["7"]) == ("results.duckdb", 2)
     assert list(run.baskets("007")) == [{"Order ID": 1, "items": ["007", "7"]}]
 
@@ -56,7 +56,7 @@ def test_a_run_on_a_database_can_list_its_baskets(source):
 def test_bad_sql_is_refused_and_changes_nothing(source, options):
     with pytest.raises(ruleduck.InputError):
         read(source, **options)
-    assert read(source) == ["007+7", "7"]
+    assert read(source, plain=True) == ["007+7", "7"]
 
 
 def test_a_missing_sqlite_file_is_not_created():

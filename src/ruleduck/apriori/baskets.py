@@ -95,6 +95,7 @@ class Baskets:
     wanted: Mapping[str, list[list[str]]]
     ancestors: pa.Table | None
     """`item` and `ancestor`, for each two that must not share an itemset."""
+    has_guessed_customer: bool
 
     @property
     def needed_groups(self) -> list[list[str]]:
@@ -170,7 +171,10 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
     if not (items.counts >= segments.min_counts.take(items.segments)).any():
         _explain_empty_result(engine, lines, segments, journal)
     ancestors = None if settings.level else lines.ancestors
-    return Baskets(settings, lines.key, n_masks, census, segments, items, lines.wanted, ancestors)
+    is_guessed = bool(lines.guesses.get("customer"))
+    return Baskets(
+        settings, lines.key, n_masks, census, segments, items, lines.wanted, ancestors, is_guessed
+    )
 
 
 def _segments(
@@ -205,8 +209,7 @@ def _keep_evidence(engine: Engine, lines: Lines, journal: Journal) -> None:
         engine.keep("evidence_lines", "evidence/lines", **inputs)
     if lines.settings.customer and (n_shared := engine.fetch("evidence/shared")[0][0].as_py()):
         journal.notice(
-            f"Found {counted(n_shared, 'basket')} with several customers, and took the first by "
-            "name; if receipt numbers repeat, add the customer to --basket."
+            f"Found {counted(n_shared, 'basket')} with several customers, and took the first."
         )
 
 

@@ -14,23 +14,34 @@ from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.patterns import Patterns
 from ruleduck.arrays import Ints, arrow_table, to_numpy
 from ruleduck.engines import BYTES_PER_LINE, Engine
-from ruleduck.errors import LimitError
+from ruleduck.errors import LimitError, quoted
+from ruleduck.journal import Journal
 
 HOLDINGS_PER_SLICE = 50_000_000
 MOST_HOLDINGS = 20_000_000_000
+# Nobody asked for customers that were guessed, so they may not hold a run up for as long.
+MOST_UNASKED_HOLDINGS = 200_000_000
 
 
-def gather(engine: Engine, baskets: Baskets, patterns: Patterns) -> pa.Table:
+def gather(engine: Engine, baskets: Baskets, patterns: Patterns, journal: Journal) -> pa.Table:
     """A row for each itemset that has a rule, in order. What was not asked for is NULL."""
     settings = baskets.settings
     itemsets = np.unique(to_numpy(patterns.rules["itemset_id"]))
     codes, sizes = _codes(baskets, patterns, itemsets)
     starts = np.cumsum(sizes) - sizes
+    counts = to_numpy(patterns.itemsets["count"]).take(itemsets)
+    n_holdings = int(counts.sum() + baskets.items.counts.sum())
     asked = {"revenue": settings.has_revenue, "customer": bool(settings.customer)}
+    is_unasked = baskets.has_guessed_customer and not settings.has_revenue
+    if is_unasked and n_holdings > MOST_UNASKED_HOLDINGS:
+        asked["customer"] = False
+        journal.notice(
+            "Did not count each rule's customers, which would take long with so many rules; "
+            f"to wait for that, give --customer {quoted(settings.customer)}."
+        )
     if any(asked.values()) and len(itemsets):
-        counts = to_numpy(patterns.itemsets["count"]).take(itemsets)
         tree = list(_tree(baskets, itemsets, codes, starts, sizes))
-        n_slices = _n_slices(engine, int(counts.sum() + baskets.items.counts.sum()))
+        n_slices = _n_slices(engine, n_holdings)
         for part in range(n_slices):
             _follow(engine, tree, {"part": part, "n_slices": n_slices, **asked})
     found = engine.fetch(

@@ -236,7 +236,8 @@ class Finder:
 
     def _with_evidence(self, patterns: Patterns) -> Patterns:
         self._journal.starting("Tracing rules to their baskets")
-        return replace(patterns, evidence=evidence.gather(self._engine, self._baskets, patterns))
+        found = evidence.gather(self._engine, self._baskets, patterns, self._journal)
+        return replace(patterns, evidence=found)
 
     def _choose(self, **chosen: Any) -> None:
         ((name, value),) = chosen.items()

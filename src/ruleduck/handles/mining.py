@@ -17,6 +17,7 @@ from ruleduck.results.rows import Patterns, Rows
 from ruleduck.results.stored import rows_of
 from ruleduck.session import Session
 from ruleduck.settings.mining import Settings
+from ruleduck.sources.guessing import as_it_was_read
 from ruleduck.sources.lines import Lines, open_lines
 from ruleduck.sources.places import OWN_DATABASE, PIPED_DATA, PYTHON_DATA, source_at
 from ruleduck.store.filters import ItemsetFilter, RuleChoice, RuleFilter
@@ -156,14 +157,14 @@ class Run(Handle):
 
     @contextmanager
     def _lines(self, source: Any) -> Iterator[tuple[Session, Lines]]:
-        settings = Settings.from_keywords(self.settings)
+        settings, kept = as_it_was_read(self.settings, self.guessed)
         if "products" in self._unstored:
             settings = replace(settings, products=self._unstored["products"])
         elif settings.products == PYTHON_DATA:
             raise InputError(f"run {self.run_id} had its products as {PYTHON_DATA}, which is gone")
         with (
             open_workspace(settings) as workspace,
-            open_lines(self._source(source), settings, workspace, Journal()) as lines,
+            open_lines(self._source(source), settings, workspace, Journal(), kept) as lines,
         ):
             yield workspace, lines
 

@@ -86,7 +86,7 @@ def for_carts(
     options: Mapping[str, Any],
 ) -> Rows:
     """The offers, after the columns that identify their cart."""
-    given = {name: value for name, value in options.items() if value is not None and value != ()}
+    given = {name: value for name, value in options.items() if value not in (None, (), False)}
     BasketSettings.from_keywords(given)
     if "by" in given and (offering.segment is not None or "by" not in mined):
         why = "--segment is given" if "by" in mined else f"run {run_id} was mined without it"
@@ -112,7 +112,7 @@ def _read_like_the_run(
     source: Any, mined: Mapping[str, Any], given: Mapping[str, Any], segment: str | None
 ) -> tuple[pa.Table, dict[str, str]]:
     """Carts that have the run's own columns are read by those, and others like any source."""
-    inherited = {name: mined[name] for name in ("basket", "item") if name in mined}
+    inherited = {name: mined[name] for name in ("basket", "item", "plain") if name in mined}
     can_be_read_twice = not isinstance(source, Iterator | pa.RecordBatchReader) and not (
         isinstance(source, str) and source == "-"
     )

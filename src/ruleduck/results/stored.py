@@ -27,6 +27,7 @@ class StoredRun:
     as_of: date | None = field(repr=False)
     source: str = field(repr=False)
     settings: dict[str, Any] = field(repr=False, hash=False)
+    guessed: dict[str, Any] | None = field(repr=False, hash=False)
     n_rows: int = field(repr=False)
     n_skipped_rows: int = field(repr=False)
     n_empty_baskets: int = field(repr=False)
@@ -36,7 +37,8 @@ class StoredRun:
     @classmethod
     def from_row(cls, store: Store, row: Mapping[str, Any], **own: Any) -> Self:
         """`own` fills the fields that a subclass adds."""
-        values = {**row, "settings": json.loads(row["settings"]), "location": store}
+        parsed = {name: row[name] and json.loads(row[name]) for name in ("settings", "guessed")}
+        values = {**row, **parsed, "location": store}
         return cls(**{each.name: values[each.name] for each in fields(StoredRun)}, **own)
 
 

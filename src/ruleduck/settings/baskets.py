@@ -1,6 +1,7 @@
 """What makes a basket of the rows."""
 
 import os
+import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
@@ -42,6 +43,20 @@ def path_or_rows(value: object) -> object:
     return path(value) if isinstance(value, str | os.PathLike) else value
 
 
+def day_of(column: str) -> str:
+    """How to ask for only the day of a column's times as a part of the key."""
+    return f"day({column})"
+
+
+def dated_column(part: str) -> str | None:
+    """
+    >>> dated_column("day(sold_at)"), dated_column("day")
+    ('sold_at', None)
+    """
+    match = re.fullmatch(r"day\((.+)\)", part)
+    return match[1] if match else None
+
+
 @dataclass(frozen=True, kw_only=True)
 class BasketSettings(SourceSettings):
     """What makes a basket of the rows."""
@@ -49,7 +64,8 @@ class BasketSettings(SourceSettings):
     basket: Names = option(
         texts,
         "COLUMN",
-        "The column that identifies a basket. Repeat it for a longer key.",
+        "The column that identifies a basket. Repeat it for a longer key, in which day(COLUMN) "
+        "is the day of a time.",
         COLUMNS,
         (),
     )
@@ -65,6 +81,13 @@ class BasketSettings(SourceSettings):
         whole(2), "N", f"Ranges to cut a numeric attribute into.  [default: {BINS}]", COLUMNS
     )
     by: str | None = option(text, "COLUMN", "Mine each value of this column by itself.", COLUMNS)
+    plain: bool = option(
+        switch,
+        "",
+        "Guess no label, quantity or customer, and take the key as it is.",
+        COLUMNS,
+        False,
+    )
 
     label: str | None = option(text, "COLUMN", "Show each item by its commonest name.", BASKETS)
     quantity: str | None = option(
@@ -121,6 +144,10 @@ class BasketSettings(SourceSettings):
                 + suggestion(self.level, self.hierarchy)
             )
 
+    @property
+    def basket_columns(self) -> list[str]:
+        return [dated_column(part) or part for part in self.basket]
+
     def level_roles(self) -> list[str]:
         return [f"level_{depth}" for depth, _ in enumerate(self.hierarchy, 1)]
 
@@ -155,5 +182,6 @@ class BasketSettings(SourceSettings):
         return next(map(flag_name, roles), None)
 
     def named_columns(self) -> tuple[str, ...]:
-        names = (self.by, *self.basket, self.item, self.time, *self.line_columns().values())
+        key = (self.by, *self.basket_columns)
+        names = (*key, self.item, self.time, *self.line_columns().values())
         return tuple(dict.fromkeys(filter(None, names)))

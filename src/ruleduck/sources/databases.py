@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -46,7 +47,7 @@ def select(session: Session, settings: SourceSettings) -> Relation:
     sql = identifier(table["catalog"], table["schema"], table["name"])
     name = table["short_name"]
     relation = Relation(session, f"table {quoted(name)}", sql, bool(table["is_stored"]), name)
-    return relation.where(settings.where)
+    return replace(relation, is_in_place=True).where(settings.where)
 
 
 def choose_table(names: Sequence[str], wanted: str | None) -> str:

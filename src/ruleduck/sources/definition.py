@@ -8,7 +8,7 @@ from itertools import chain
 
 import pyarrow as pa
 
-from ruleduck.errors import counted, listed, quoted, suggestion
+from ruleduck.errors import InputError, counted, listed, quoted, suggestion
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.session import Session, blaming
 from ruleduck.settings.baskets import BasketSettings
@@ -34,10 +34,7 @@ def define(
 ) -> tuple[str, pa.Table | None]:
     """The SQL of the lines that count, and with `--label`, each item's label."""
     workspace = lines.session
-    nets = bool(settings.quantity) or (
-        settings.shape == "matrix"
-        and bool(workspace.value(f"SELECT min(quantity) < 0 FROM {lines.sql}"))
-    )
+    nets = _has_unsold_lines(lines)
     catalog = labels = None
     if settings.ignore_case or settings.label or settings.include or settings.exclude:
         catalog = _catalog(lines, settings)
@@ -81,6 +78,14 @@ def define(
     return f"({lines.render('sources/counting', judged=judged)})", labels
 
 
+def _has_unsold_lines(lines: Relation) -> bool:
+    """Most sales have none, and then need not be copied in order to be netted."""
+    if "quantity" not in lines.columns():
+        return False
+    is_unsold = "quantity < 1e-9 OR (quantity IS NULL AND item IS NOT NULL)"
+    return bool(len(lines.fetch(f"SELECT 1 AS found FROM {lines.sql} WHERE {is_unsold} LIMIT 1")))
+
+
 def _catalog(lines: Relation, settings: BasketSettings) -> str:
     spellings = lines.bring(render("sources/spellings", lines=lines.sql, settings=settings))
     return keep(lines.session, render("sources/catalog", spellings=spellings, settings=settings))
@@ -107,13 +112,18 @@ def _matching(
     found = {
         row["pattern"]: row["items"] for row in workspace.rows(sql, patterns=patterns, likes=likes)
     }
+    # Such a run could find nothing, and would still take the place of the job's last.
+    is_hopeless = option == "containing" or (option != "exclude" and not found)
     for pattern in patterns:
         if pattern not in found:
-            names = workspace.run(f"SELECT item FROM {catalog} ORDER BY n_rows DESC, item")
+            names = workspace.run(render("sources/known_names", catalog=catalog))[0]
             if not len(names):  # The run says that there are no baskets.
                 break
-            hint = suggestion(pattern, names[0][:SUGGESTED_FROM].to_pylist())
-            journal.notice(f"No item matches --{option} {quoted(pattern)}; {hint}")
+            hint = suggestion(pattern, names[:SUGGESTED_FROM].to_pylist())
+            problem = f"item matches --{option} {quoted(pattern)}; {hint}"
+            if is_hopeless:
+                raise InputError(f"no {problem}")
+            journal.notice(f"No {problem}")
     return [found.get(pattern, []) for pattern in patterns]
 
 

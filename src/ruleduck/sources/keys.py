@@ -2,7 +2,8 @@
 
 from typing import TypeVar
 
-from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.baskets import BasketSettings, dated_column
+from ruleduck.sources import clues
 from ruleduck.sources.relation import Relation, comparable
 from ruleduck.templates import identifier
 
@@ -21,14 +22,18 @@ def key_names(settings: BasketSettings) -> dict[str, str]:
 def key_columns(rows: Relation, settings: BasketSettings) -> dict[str, str]:
     """The SQL for each column of the key. With no `--basket`, each row is a basket.
 
-    The row's time comes along as `moment`, so that it stays with the key in every shape.
+    The row's time comes along as `moment`, and so do the clues to its basket, so that they stay
+    with the key in every shape.
     """
     types = rows.columns()
-    row_number = identifier(ROW) if ROW in types else "row_number() OVER ()"
-    moment = {"moment": identifier(settings.time)} if settings.time else {}
-    return moment | {
-        column: comparable(name, types[name])
-        if settings.basket or column == "segment"
-        else row_number
-        for column, name in key_names(settings).items()
-    }
+    columns = {"moment": identifier(settings.time)} if settings.time else {}
+    for role, name in clues.of_baskets(types, settings).items():
+        columns[clues.column_of(role)] = identifier(name)
+    for column, name in key_names(settings).items():
+        if column != "segment" and not settings.basket:
+            columns[column] = identifier(ROW) if ROW in types else "row_number() OVER ()"
+        elif column != "segment" and (time := dated_column(name)):
+            columns[column] = identifier(time)
+        else:
+            columns[column] = comparable(name, types[name])
+    return columns

@@ -8,15 +8,18 @@ from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.session import Session, blaming
 from ruleduck.settings.baskets import BasketSettings
+from ruleduck.sources import counted_items
+from ruleduck.sources.clues import Guesses
 from ruleduck.sources.columns import SOURCE_FILE, bare, usual
 from ruleduck.sources.keys import ROW, key_columns
-from ruleduck.sources.relation import Relation, comparable, keep
+from ruleduck.sources.relation import Relation, comparable
 from ruleduck.templates import identifier, render
 
 HEADLESS_COLUMN = "items"
 SEPARATORS = ",;|\n"
 # The ways to split a cell, apart from at a character.
 NAMED_SPLITS = LIST, JSON, BRACKETS = "list", "json", "brackets"
+COUNTS = "counts"
 RECORDS_TYPE = re.compile(r"STRUCT\(.*\)\[\]")
 SAMPLED_CELLS = 1000
 # Fewer cells with a separator than this are names that happen to hold one.
@@ -45,7 +48,7 @@ def flattened(
     return rows, rows.columns()
 
 
-def find_split(rows: Relation, settings: BasketSettings) -> str | None:
+def find_split(rows: Relation, settings: BasketSettings, kept: Guesses) -> str | None:
     """How to split the cells of the item column, or None if each is one item."""
     item, types = str(settings.item), rows.columns()
     if settings.shape == "lines":
@@ -56,13 +59,13 @@ def find_split(rows: Relation, settings: BasketSettings) -> str | None:
         split = LIST
     elif settings.item_separator:
         split = settings.item_separator
-    elif (
-        types[item] != "VARCHAR"
-        or ROW in types
-        or (found := _apparent_split(rows, settings, types)) is None
-    ):
+    elif types[item] != "VARCHAR" or ROW in types:
         return None
     else:
+        is_kept = settings.shape is None and kept.get("split", LIST) not in (LIST, JSON)
+        found = kept["split"] if is_kept else _apparent_split(rows, settings, types)
+        if found is None:
+            return None
         split = found
     refuse_line_options(settings)
     return split
@@ -76,12 +79,10 @@ def refuse_line_options(settings: BasketSettings) -> None:
 
 
 def _apparent_split(rows: Relation, settings: BasketSettings, types: dict[str, str]) -> str | None:
-    item = identifier(str(settings.item))
-    key = ", ".join(identifier(name) for name in (settings.by, *settings.basket) if name)
-    sample = rows.session.run(
-        f"SELECT {item} FROM (FROM {rows.sql} LIMIT {SAMPLED_CELLS}) WHERE {item} IS NOT NULL"
-    )
-    cells: list[str] = sample[0].to_pylist()
+    key = ", ".join(identifier(name) for name in (settings.by, *settings.basket_columns) if name)
+    unique = _share_unique(rows, key) if settings.basket else 0
+    may_be_baskets = not settings.basket or unique >= NEARLY_UNIQUE
+    cells = _sampled_cells(rows, str(settings.item), is_from_all=may_be_baskets)
     is_certain = settings.shape is not None or set(types) - {SOURCE_FILE} == {settings.item}
     shares = {mark: sum(mark in cell for cell in cells) / (len(cells) or 1) for mark in SEPARATORS}
     is_bracketed = (is_certain or shares[","]) and all(map(BRACKETED.fullmatch, cells))
@@ -95,7 +96,6 @@ def _apparent_split(rows: Relation, settings: BasketSettings, types: dict[str, s
     if not is_certain:
         has_loose_parts = _parts_stand_alone(cells, marks[0])
         # Left whole, cells under keys that never repeat would make baskets of one item.
-        unique = _share_unique(rows, key) if settings.basket else 0
         is_certain = unique == 1 if settings.basket else has_loose_parts
         if not (is_certain or has_loose_parts or unique >= NEARLY_UNIQUE):
             return None
@@ -108,10 +108,18 @@ def _apparent_split(rows: Relation, settings: BasketSettings, types: dict[str, s
     return marks[0]
 
 
+def _sampled_cells(rows: Relation, column: str, is_from_all: bool) -> list[str]:
+    """Where keys repeat, the rows are lines, and the first will do to show any odd ones."""
+    sql = render("sources/some_cells", rows=rows.sql, column=column, is_from_all=is_from_all)
+    cells: list[str] = rows.session.run(sql, {"most": SAMPLED_CELLS})[0].to_pylist()
+    return cells
+
+
 def _share_unique(rows: Relation, key: str) -> float:
     """Keys per row. The first rows nearly always settle it, and spare a pass over them all."""
     for some in (f"(FROM {rows.sql} LIMIT {100 * SAMPLED_CELLS})", rows.sql):
-        share: float = rows.session.value(f"SELECT count(DISTINCT ({key})) / count(*) FROM {some}")
+        sql = f"SELECT count(DISTINCT ({key})) / greatest(count(*), 1) FROM {some}"
+        share: float = rows.session.value(sql)
         if share < NEARLY_UNIQUE:
             break
     return share
@@ -133,6 +141,13 @@ def to_lines(rows: Relation, settings: BasketSettings, split: str, journal: Jour
         each = "" if settings.basket else ", and each row as a basket"
         journal.notice(f"Reading column {quoted(item)} as {how}{each} (--shape lists).")
     element = rows.columns()[item].rpartition("[")[0] if split == LIST else "VARCHAR"
+    values = {} if split in NAMED_SPLITS else {"separator": split}
+    may_have_counts = element == "VARCHAR" and not settings.plain
+    if values and may_have_counts and counted_items.all_start_with_count(rows, item):
+        # A name may then hold the separator, as only a count can start the next item.
+        values["next_item"] = rf"\x{{{ord(split):x}}}\s*({counted_items.STARTS_WITH_COUNT})"
+        del values["separator"]
+        split = COUNTS
     sql = render(
         "sources/split",
         rows=rows.select({**key, "cell": identifier(item)}).sql,
@@ -141,5 +156,5 @@ def to_lines(rows: Relation, settings: BasketSettings, split: str, journal: Jour
         is_text=split != LIST,
     )
     with blaming(f"cannot read column {quoted(item)} as lists"):
-        values = {} if split in NAMED_SPLITS else {"separator": split}
-        return replace(rows, sql=keep(rows.session, sql, values))
+        lines = rows.kept(sql, values)
+    return counted_items.with_quantities(lines, journal) if may_have_counts else lines

@@ -73,7 +73,7 @@ class Sheet:
             "headings": [rows.headings.get(name) or name for name in names],
         }
         with planning(rows.session, 0 if shape == "matrix" else len(names)):
-            return replace(rows, sql=keep(rows.session, sql, values), matrix=None)
+            return replace(rows.kept(sql, values), matrix=None)
 
 
 def _cell(name: str, type_name: str, shape: str) -> str:

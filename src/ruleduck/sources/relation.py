@@ -72,6 +72,8 @@ class Relation:
     matrix: Matrix | None = None
     may_peek: bool = False
     """Whether a look at its first rows is cheap, and does not use them up."""
+    is_in_place: bool = False
+    """Whether its SQL still reads the user's own table, which must then be held."""
 
     # The rows may be on a cluster, where only these reach them. `session` is on this machine.
 
@@ -83,9 +85,19 @@ class Relation:
     def fetch(self, select: str, step: str = "sources") -> pa.Table:
         return self.session.run(select, step=step)
 
-    def keep(self, select: str) -> str:
+    def keep(self, select: str, values: Mapping[str, Any] | None = None) -> str:
         """Put a query's rows in a new scratch table beside these rows, and return its name."""
-        return keep(self.session, select)
+        return keep(self.session, select, values)
+
+    def kept(self, select: str, values: Mapping[str, Any] | None = None) -> "Relation":
+        """A query's rows in place of these, in a new scratch table."""
+        return replace(self, sql=self.keep(select, values), is_in_place=False)
+
+    def with_columns(self, columns: Mapping[str, str], without: Collection[str] = ()) -> "Relation":
+        """Add, replace or drop columns that have ruleduck's own names, on either engine."""
+        others = [name for name in self.columns() if name not in columns and name not in without]
+        listed = ", ".join([*others, *(f"{sql} AS {name}" for name, sql in columns.items())])
+        return replace(self, sql=f"(SELECT {listed} FROM {self.sql})")
 
     def bring(self, select: str) -> str:
         """A query with few rows, as something that `session` can select from."""
@@ -189,6 +201,7 @@ class Relation:
             is_stored=True,
             missing=None,
             is_tidy=False,
+            is_in_place=False,
         )
 
     def _clean(self, codes: Collection[str]) -> str:

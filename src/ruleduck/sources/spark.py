@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,12 +16,15 @@ from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.options import flag_name
 from ruleduck.session import Session, blaming
+from ruleduck.settings.baskets import dated_column
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.resources import CATALOG, without_login
-from ruleduck.sources import hints, lists, places, shapes
+from ruleduck.sources import clues, lists, places, roles
+from ruleduck.sources.clues import Clues, Guesses
 from ruleduck.sources.databases import choose_table
 from ruleduck.sources.keys import key_names
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, before_semicolon, scratch_name
+from ruleduck.sources.shapes import Shaped
 from ruleduck.sources.spark_relation import SparkRelation, types_of
 
 if TYPE_CHECKING:
@@ -104,43 +106,38 @@ class SparkSource:
             return self._cluster.interruptibly(frame.toArrow)
 
     def to_lines(
-        self, settings: Settings, workspace: Session, journal: Journal
-    ) -> tuple[Relation, Settings]:
+        self, asked: Settings, workspace: Session, journal: Journal, kept: Guesses
+    ) -> Shaped:
         """As `shapes.to_lines` does for the workspace."""
-        frame, name, is_stored = self._open(settings)
+        frame, name, is_stored = self._open(asked)
         whole = frame
-        if settings.where is not None:
+        if asked.where is not None:
             with _reading("--where"):
-                frame, is_stored = _checked(frame.alias("data").where(settings.where)), False
+                frame, is_stored = _checked(frame.alias("data").where(asked.where)), False
         types = types_of(frame)
-        rows = SparkRelation(workspace, name, "", table=settings.table, cluster=self._cluster)
-        given, settings = shapes.find_roles(settings, rows, types)
+        rows = SparkRelation(workspace, name, "", table=asked.table, cluster=self._cluster)
+        _, settings = roles.find_roles(asked, rows, types, kept)
+        kept = roles.still_kept(kept, settings)
         has_lists = _has_lists(settings, types, name)
-        shapes.announce(given, settings, rows, journal)
+        roles.announce(asked, settings, rows, journal)
+        spare = clues.of_baskets(types, settings)
+        if not has_lists:
+            spare |= clues.of_lines(types, settings, kept)
         with _reading(name):
-            if not has_lists:
-                has_negatives = partial(self._starts_with_negatives, frame, settings)
-                hints.point_to_unused(types, given, settings, journal, has_negatives)
             if self._is_address_of_files() and not settings.query:
                 self._refuse_gaps(whole, settings)
-            lines = _lines(frame, settings, types, name)
+            lines = _lines(frame, settings, spare, types, name)
             # A query may be slow, or give other rows each time; and so may the numbers of rows.
             if is_stored and settings.basket:
-                rows = replace(rows, sql=self._cluster.view(lines))
+                rows = replace(rows, sql=self._cluster.view(lines), is_in_place=True)
             else:
                 rows = replace(rows, sql=self._cluster.write(scratch_name(), lines))
             self._cluster.expect(rows.fetch(f"SELECT count(*) FROM {rows.sql}")[0][0].as_py())
         if has_lists:
-            return rows, replace(settings, shape="lists")
+            return Shaped(rows, replace(settings, shape="lists"), Clues(spare), lists.LIST)
         if types[str(settings.item)] == "VARCHAR" and settings.shape is None:
             _refuse_delimited(rows, settings)
-        return rows, settings
-
-    def _starts_with_negatives(self, frame: "DataFrame", settings: Settings, name: str) -> bool:
-        if settings.query or settings.where:  # They may be slow, and run just once.
-            return False
-        first = frame.select(_named(name).cast("string").rlike(r"^-\d")).limit(hints.SAMPLED_ROWS)
-        return any(row[0] for row in self._cluster.interruptibly(first.collect))
+        return Shaped(rows, settings, Clues(spare, kept))
 
     def _is_address_of_files(self) -> bool:
         source = self._source
@@ -152,7 +149,7 @@ class SparkSource:
 
         if len(frame.inputFiles()) < 2:
             return
-        names = [*settings.basket, str(settings.item)]
+        names = [*settings.basket_columns, str(settings.item)]
         counts = frame.groupBy(f.input_file_name()).agg(*(f.count(_named(n)) for n in names))
         for file, *filled in self._cluster.interruptibly(counts.collect):
             if 0 in filled:
@@ -233,7 +230,7 @@ def _has_lists(settings: Settings, types: dict[str, str], owner: str) -> bool:
     if not has_lists and settings.shape == "lists":
         raise InputError(f"column {quoted(settings.item)} holds no arrays, and {RESHAPE}")
     if not has_lists and not settings.basket:
-        raise InputError(shapes.which_basket(settings, types, owner))
+        raise InputError(roles.which_basket(settings, types, owner))
     return has_lists
 
 
@@ -244,7 +241,7 @@ def _named(name: str) -> "Column":
 
 
 def _lines(
-    frame: "DataFrame", settings: Settings, types: dict[str, str], owner: str
+    frame: "DataFrame", settings: Settings, spare: dict[str, str], types: dict[str, str], owner: str
 ) -> "DataFrame":
     from pyspark.sql import functions as f
 
@@ -266,12 +263,17 @@ def _lines(
         return column.alias(role)
 
     item = str(settings.item)
-    roles = {**key_names(settings), "moment": settings.time, **settings.line_columns()}
+    names = {
+        **{column: dated_column(part) or part for column, part in key_names(settings).items()},
+        "moment": settings.time,
+        **settings.line_columns(),
+        **{clues.column_of(role): name for role, name in spare.items()},
+    }
     columns = [
         f.monotonically_increasing_id().alias(role)
         if role == "basket_1" and not settings.basket
         else by_role(role, name, _named(name), types[name])
-        for role, name in roles.items()
+        for role, name in names.items()
         if name
     ]
     rows, item_type = frame.select(*columns, _named(item).alias("item")), types[item]
@@ -288,8 +290,9 @@ def _refuse_delimited(lines: Relation, settings: Settings) -> None:
     """Text that DuckDB would split into several items must not pass for one."""
     names = {**key_names(settings), "item": str(settings.item)}
     sample = lines.bring(f"SELECT {', '.join(names)} FROM {lines.sql} LIMIT {lists.SAMPLED_CELLS}")
-    rows = Relation(lines.session, lines.name, sample).select({v: k for k, v in names.items()})
-    if lists.find_split(rows, settings) is not None:
+    rows = Relation(lines.session, lines.name, sample)
+    rows = rows.select({dated_column(name) or name: column for column, name in names.items()})
+    if lists.find_split(rows, settings, {}) is not None:
         raise InputError(
             f"column {quoted(settings.item)} seems to hold several items in a cell, and {RESHAPE}; "
             "or give --shape lines if each is one item"

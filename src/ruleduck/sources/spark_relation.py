@@ -1,5 +1,6 @@
 """Rows on a Spark cluster. What has a row for each item, not each line, is worked out here."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -38,8 +39,8 @@ class SparkRelation(Relation):
     def fetch(self, select: str, step: str = "sources") -> pa.Table:
         return self.cluster.fetch(select, step=step)
 
-    def keep(self, select: str) -> str:
-        return self.cluster.keep(scratch_name(), select, None, "sources")
+    def keep(self, select: str, values: Mapping[str, Any] | None = None) -> str:
+        return self.cluster.keep(scratch_name(), select, values, "sources")
 
     def bring(self, select: str) -> str:
         return keep(self.session, "FROM incoming", tables={"incoming": self.fetch(select)})

@@ -8,9 +8,10 @@ from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.sources.columns import SOURCE_FILE, find_columns, is_code, usual
-from ruleduck.sources.keys import ROW, S, key_columns
+from ruleduck.sources.keys import ROW, S, key_names
 from ruleduck.sources.marks import Cells, Sheet
 from ruleduck.sources.relation import NESTED_TYPE, Relation
+from ruleduck.sources.roles import offered
 from ruleduck.templates import identifier, render
 
 WORDING = {
@@ -51,7 +52,7 @@ def to_lines(rows: Relation, settings: S, journal: Journal) -> tuple[Relation, S
 
     lines = sheet.lines(chosen, shape, settings)
     if shape == "matrix" and rows.is_text:
-        _refuse_totals(lines, list(key_columns(rows, settings)))
+        _refuse_totals(lines, list(key_names(settings)))
     return lines, replace(settings, shape=shape)
 
 
@@ -114,15 +115,21 @@ def _choose(sheet: Sheet, settings: BasketSettings, names: list[str]) -> tuple[s
         if not survey[name].is_flags
         and (
             survey[name].n_marked > MOST_SHARE_SOLD * n_rows
+            or usual("money", [name])
+            or usual("quantity", [name])
             or (is_code(name) and not usual("numbered item", [name]))
         )
     ]
     if doubtful and shape is None and 2 * len(doubtful) >= len(amounts):
         _refuse(rows, settings, names)
     if doubtful:
+        as_lines = ""
+        if words and shape is None:
+            as_lines = f"if each row is one item of a basket, give {_wanted(rows, settings)}; "
         raise InputError(
-            f"{rows.name} looks like a matrix of quantities, but {listed(doubtful)} may be no "
-            "item; give --ignore-column for each that is not, or --item-columns FIRST..LAST"
+            f"{rows.name} may be a matrix of quantities, but {listed(doubtful)} may be no item; "
+            f"{as_lines}if each row is a basket, give --ignore-column for each column that is no "
+            "item, or --item-columns FIRST..LAST"
         )
     return "matrix", amounts
 
@@ -131,13 +138,20 @@ def _refuse(rows: Relation, settings: BasketSettings, names: Sequence[str]) -> N
     shapes = "columns (an item a cell), matrix (a column an item), attributes (column=value)"
     if settings.item_columns:
         raise InputError(f"cannot tell what {listed(names, 3)} hold; give --shape: {shapes}")
-    wanted = "--item" if settings.basket else "--basket and --item"
     if rows.is_text:
         shapes += ", baskets (a basket a line, no header)"
     raise InputError(
-        f"cannot tell where the items of {rows.name} are; give {wanted}, "
-        f"from {listed(names, 5)}; or give --shape: {shapes}"
+        f"cannot tell where the items of {rows.name} are; give {_wanted(rows, settings)}; "
+        f"or give --shape: {shapes}"
     )
+
+
+def _wanted(rows: Relation, settings: BasketSettings) -> str:
+    """The options that would read the rows as lines, and the columns to choose from."""
+    taken = {*settings.named_columns(), *settings.ignore_column, SOURCE_FILE}
+    free = [name for name in rows.columns() if name not in taken]
+    options = "--item" if settings.basket else "--basket and --item"
+    return f"{options}, from {offered(free)}"
 
 
 def _is_mostly_amounts(rows: Relation, name: str, cells: Cells) -> bool:

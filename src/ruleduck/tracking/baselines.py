@@ -8,6 +8,7 @@ from datetime import date
 from ruleduck.journal import Journal
 from ruleduck.options import flag_name
 from ruleduck.settings.mining import Settings
+from ruleduck.sources.clues import Guesses
 from ruleduck.store.retention import RunRow
 
 # The thresholds that may be chosen for the user. Giving one of a group settles all of it.
@@ -37,6 +38,13 @@ def pinned(asked: Settings, latest: RunRow, journal: Journal) -> Settings:
         flags = " ".join(f"{flag_name(name)} {value}" for name, value in pins.items())
         journal.notice(f"Keeping {flags}, as chosen earlier for this job.")
     return replace(asked, **pins)
+
+
+def reading(latest: RunRow) -> Guesses:
+    """What the job's latest run guessed, with the item that it was guessed for."""
+    if latest["guessed"] is None:  # It is a run of the first release.
+        return {}
+    return {"item": json.loads(latest["settings"]).get("item"), **json.loads(latest["guessed"])}
 
 
 def _is_open(asked: Settings, group: Sequence[str]) -> bool:

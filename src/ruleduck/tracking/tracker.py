@@ -36,6 +36,8 @@ class Tracker:
         self.settings = (
             baselines.pinned(asked, runs[0], self.journal) if is_named and runs else asked
         )
+        self.kept = baselines.reading(runs[0]) if is_named and runs else {}
+        """What the job guessed about its source before."""
         self._earlier = baselines.behind(runs, attempt.columns["as_of"])
         if len(self._earlier) < len(runs):
             self.journal.notice(
@@ -83,8 +85,8 @@ class Tracker:
     def commit(self, rows: RunRows | None) -> RunRow:
         if rows is None:
             return self._attempt.skip(self._earlier[0])
-        if self._is_tracked:
-            guards.check_not_empty(self._asked, rows.run["n_baskets"])
+        if not rows.run["n_baskets"] and (self._is_tracked or self._attempt.good_runs()):
+            guards.check_not_empty(self._asked, 0)
         if self._saved_lines is not None:
             apart = last_apart(self._earlier, self._asked.window_start)
             run_ids = [run["run_id"] for run in (self._earlier[0], apart) if run]

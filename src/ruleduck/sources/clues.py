@@ -1,0 +1,75 @@
+"""The columns that nobody named, and that may still say how to read the lines.
+
+They are picked here by their names alone. `guessing` and `recurring` then judge their values.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.sources.columns import SOURCE_FILE, bare, is_named_as_words, usual
+from ruleduck.sources.relation import NESTED_TYPE
+
+GUESSED_ROLES = ("label", "quantity", "customer")
+# What one basket has just one of.
+BASKET_ROLES = ("time", "store", "till", "place")
+
+Guesses = Mapping[str, Any]
+"""What a run chose for each thing that was left open, as `runs.guessed` keeps it.
+
+The keys are `basket`, `item`, `split` and the `GUESSED_ROLES`. None means that it chose nothing.
+"""
+
+
+@dataclass(frozen=True)
+class Clues:
+    names: Mapping[str, str] = field(default_factory=dict)
+    """The source's column for each role. In the lines, it is called `column_of(role)`."""
+    kept: Guesses = field(default_factory=dict)
+    """What an earlier run chose, and this one is to choose again."""
+
+
+def column_of(role: str) -> str:
+    return f"maybe_{role}"
+
+
+def of_baskets(types: Mapping[str, str], settings: BasketSettings) -> dict[str, str]:
+    """The columns that would show that one key stands for several baskets."""
+    if settings.plain or not settings.basket:
+        return {}
+    free = _free_columns(types, settings)
+    found = {role: names[0] for role in BASKET_ROLES if (names := usual(role, free))}
+    if settings.time or usual("time", settings.basket_columns):
+        found.pop("time", None)
+    if SOURCE_FILE in free:
+        found["file"] = SOURCE_FILE
+    return found
+
+
+def of_lines(types: Mapping[str, str], settings: BasketSettings, kept: Guesses) -> dict[str, str]:
+    """The columns that may be the item's name, the quantity or the customer."""
+    free, found = _free_columns(types, settings), {}
+    for role in open_roles(settings):
+        earlier = [name for name in free if bare(name) == bare(kept.get(role) or "")]
+        if names := earlier or usual(role, free):
+            found[role] = names[0]
+    if is_named_as_words(str(settings.item)) and not kept.get("label"):
+        found.pop("label", None)
+    return found
+
+
+def open_roles(settings: BasketSettings) -> list[str]:
+    """Those of the `GUESSED_ROLES` that the settings leave to be guessed."""
+    if settings.plain:
+        return []
+    return [role for role in GUESSED_ROLES if not getattr(settings, role, None)]
+
+
+def can_be_clue(type_name: str) -> bool:
+    return type_name not in ("BOOLEAN", "BLOB", "JSON") and not NESTED_TYPE.fullmatch(type_name)
+
+
+def _free_columns(types: Mapping[str, str], settings: BasketSettings) -> list[str]:
+    taken = {*settings.named_columns(), *settings.ignore_column}
+    return [name for name in types if name not in taken and can_be_clue(types[name])]
