@@ -136,7 +136,7 @@ class _Judge:
         if not self.flags():
             return
         is_as_before = all(self._kept.get(role) == name for role, name in self.chosen.items())
-        why = ", as chosen earlier for this job" if is_as_before else ""
+        why = ", as chosen earlier" if is_as_before else ""
         self._journal.notice(f"Using {self.flags()}{why}; --plain uses only what is named.")
 
     def _needs_judging(self, role: str) -> bool:
