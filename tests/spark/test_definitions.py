@@ -85,6 +85,33 @@ def test_the_same_rows(on_both, case):
     assert on_both(sales(), **COLUMNS, **THRESHOLDS, **CASES[case]).n_rules
 
 
+def test_the_same_columns_are_guessed(on_both):
+    rows = [
+        {"order": key, "sku": sku, "name": f"no. {sku}", "qty": qty, "customer": key % 3}
+        for key, sku, qty in [(1, 7, 1), (1, 8, None), (2, 7, 2), (2, 8, 1), (3, 7, -1)]
+    ]
+    run = on_both(rows, min_count=1)
+    assert run.n_baskets == 2
+    assert [run.guessed[role] for role in ("label", "quantity", "customer")] == [
+        "name",
+        "qty",
+        "customer",
+    ]
+
+
+@pytest.mark.parametrize("spell", [lambda moment: moment, str])
+def test_keys_that_recur_stop_a_run_until_the_day_is_added(spark, on_both, spell):
+    rows = [
+        {"receipt": key, "sku": sku, "date": spell(START + timedelta(day, minutes=key + sku))}
+        for day in range(3)
+        for key in range(5)
+        for sku in (1, 2)
+    ]
+    with pytest.raises(ruleduck.InputError, match=r'--basket "day\(date\)" \(15 baskets'):
+        ruleduck.mine(spark.createDataFrame(pa.Table.from_pylist(rows)))
+    assert on_both(rows, basket=["receipt", "day(date)"]).n_baskets == 15
+
+
 def test_an_empty_window_says_which_days_there_are(on_both, caplog):
     with pytest.raises(ruleduck.GuardError, match="found no baskets"):
         on_both(sales(), **COLUMNS, time="local", window="1d", as_of="2026-01-01")
