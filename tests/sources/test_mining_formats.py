@@ -46,6 +46,12 @@ def test_flags_with_a_class_are_baskets_or_attributes():
     assert read(path, shape="attributes")[0] == "p=t+q=t+total=high"
 
 
+def test_nominal_attributes_are_items_with_their_names():
+    header = "@relation r\n@attribute sky {sun,rain}\n@attribute play {yes,no}\n@data\n"
+    path = saved("weather.arff", header + "sun,yes\nrain,no\n")
+    assert read(path) == ["play=no+sky=rain", "play=yes+sky=sun"]
+
+
 def test_arff_keeps_names_strings_numbers_and_dates():
     text = r"""@relation r
 @attribute 'baker\'s note' string
@@ -99,7 +105,8 @@ def test_spmf_items_keep_their_codes_and_have_names():
     path = saved(
         "names.txt", "@CONVERTED_FROM_TEXT\n@ITEM=1=a=b\n@ITEM=2=bun\n1 2\n@ITEM=3=jam\n3 4\n"
     )
-    assert read(path, item="item") == ["1+2", "3+4"]
+    assert read(path) == ["1+2", "3+4"]
+    assert ruleduck.mine(path, min_count=1).settings["label"] == "name"
     assert read(path, item="name") == ["a=b+bun", "jam"]
     assert read(path, skip=3) == ["1+2", "3+4"]
 

@@ -59,6 +59,8 @@ class Relation:
     """Whether it is sure that no cell needs trimming or normalising, or is one of `missing`."""
     is_headless: bool = False
     """Whether the names of its columns were made up."""
+    is_nominal: bool = False
+    """Whether its file declares every column to be a category, as ARFF can."""
     headings: Mapping[str, str] = field(default_factory=dict)
     """What the source calls the columns that had to be renamed: blank or repeated ones."""
     gaps: Mapping[str, str] = field(default_factory=dict)

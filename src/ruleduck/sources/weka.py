@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -51,7 +51,8 @@ def read(text: Text, reader: grids.Reader) -> Relation:
         return ["" if value is None else spell(value) for spell, value in pairs]
 
     header = [each.name for each in attributes]
-    return grids.of_table(header, map(cells, _values(text, attributes)), text.name, reader)
+    relation = grids.of_table(header, map(cells, _values(text, attributes)), text.name, reader)
+    return replace(relation, is_nominal=all(each.declared.startswith("{") for each in attributes))
 
 
 def _attributes(text: Text) -> list[Attribute]:

@@ -104,6 +104,8 @@ def _choose(sheet: Sheet, settings: BasketSettings, names: list[str]) -> tuple[s
                     "quantity or a flag; correct it, or give --ignore-column or --shape attributes"
                 )
     if shape is None and not is_mostly_amounts:
+        if rows.is_nominal:
+            return "attributes", names
         _refuse(rows, settings, names)
     if is_named:
         return "matrix", names
