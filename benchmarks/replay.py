@@ -32,6 +32,8 @@ JOB = {
     **THRESHOLDS,
     "store": "shop.duckdb",
     "load": "inbox/*.csv",
+    # A correction may void a day's first or last invoice, which looks like a file cut short.
+    "overlap": "replace",
     "label": "Description",
     "time": "InvoiceDate",
     "window": f"{WINDOW_DAYS}d",

@@ -94,13 +94,26 @@ CREATE TABLE {{ schema }}.exports (
     exported_at TIMESTAMP NOT NULL
 );
 
-{# What `ruleduck load` last put into a table from each source. #}
+{# What `ruleduck load` has put into a table from each source. `Record` describes the columns. #}
 CREATE TABLE {{ schema }}.loads (
     table_name VARCHAR NOT NULL,
     source_file VARCHAR NOT NULL,
     digest VARCHAR NOT NULL,
     n_rows BIGINT NOT NULL,
-    loaded_at TIMESTAMP NOT NULL
+    loaded_at TIMESTAMP NOT NULL,
+    n_latest_rows BIGINT,
+    n_read_rows BIGINT,
+    relative_name VARCHAR,
+    content_digest VARCHAR,
+    earlier_digests VARCHAR[],
+    ends_with_newline BOOLEAN
+);
+
+{# How loaded files wrote the fractions and dates of a column, which later files must agree with. #}
+CREATE TABLE {{ schema }}.load_spellings (
+    table_name VARCHAR NOT NULL,
+    column_name VARCHAR NOT NULL,
+    spelling VARCHAR NOT NULL
 );
 
 {# Shared by all runs. Ids count up from 1 without gaps, as the views index a list by them. #}

@@ -19,7 +19,8 @@ def query(path, sql):
 def test_only_result_tables_enter_the_file(shop):
     ruleduck.mine(shop)
     tables = query(shop, "SELECT schema_name || '.' || table_name FROM duckdb_tables()")
-    names = (*retention.TABLES_OF_RUNS, "alembic_version", "exports", "loads", "stored_items")
+    names = (*retention.TABLES_OF_RUNS, "alembic_version", "exports", "stored_items")
+    names += ("loads", "load_spellings")
     assert {name for (name,) in tables} == {"main.sales", *(f"ruleduck.{each}" for each in names)}
 
 

@@ -14,6 +14,14 @@ from ruleduck.cli.tables import filled, print_table
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import LoadSettings
 
+LOADED = {
+    "source_file": "source_file",
+    "status": "status",
+    "n_rows": "rows",
+    "n_added_rows": "added",
+    "n_replaced_rows": "replaced",
+    "n_kept_rows": "kept",
+}
 FACTS = {
     "n_rows": "lines",
     "n_baskets": "baskets",
@@ -36,7 +44,7 @@ FACTS = {
 def load(source: Any, quiet: bool, **options: Any) -> None:
     """Copy a source into a DuckDB table, to mine it there.
 
-    Loading a file again adds nothing, and a corrected file replaces its own rows.
+    Loading a file again adds nothing, and a changed file replaces only the rows that it restates.
 
     Examples:
       ruleduck load 'exports/*.csv' --store shop.duckdb --into sales
@@ -44,8 +52,7 @@ def load(source: Any, quiet: bool, **options: Any) -> None:
     with showing_progress(quiet):
         loaded = ruleduck.load(source, **options)
     if not quiet:
-        rows = list(map(dataclasses.asdict, loaded))
-        print_table(rows, list(rows[0]))
+        print_table(list(map(dataclasses.asdict, loaded)), list(LOADED), LOADED)
 
 
 @click.command(cls=Command)

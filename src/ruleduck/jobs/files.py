@@ -98,7 +98,8 @@ def _steps(owner: str, given: Any, main_key: str, settings: type[Options]) -> li
 
 def _keys_of(command: str) -> list[str]:
     options = option_names(COMMANDS[command].settings)
-    return ["command", "source", "report", *STEPS, *(name for name in options if name != "job")]
+    own = "command", "source", "report", "overlap", *STEPS
+    return [*own, *(name for name in options if name != "job")]
 
 
 def _known(table: Mapping[str, Any], keys: Collection[str], owner: str) -> Table:

@@ -60,6 +60,8 @@ def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) ->
     given: Table = _filled(table)
     command, source = given.pop("command"), given.pop("source", None)
     loads, exports = given.pop("load"), given.pop("export")
+    overlap = given.pop("overlap", None)
+    loads = [{"overlap": overlap} | each for each in loads]
     report = _report(given.pop("report", None), folder)
     kind = COMMANDS[command].settings
     usable = set(option_names(kind))
@@ -91,6 +93,10 @@ def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) ->
     tables = {LoadSettings.from_keywords(each).into for _, each in loads}
     if len(tables) == 1 and source == given["store"] and "query" not in given:
         given.setdefault("table", tables.pop())
+    for _, each in loads:  # The job's columns also tell what a changed file restates.
+        into = LoadSettings.from_keywords(each).into
+        if source == given["store"] and into.lower() == str(given.get("table")).lower():
+            each.update({key: given[key] for key in ("basket", "time") if key in given} | each)
 
     kind.from_keywords(given)
     if exports and command != "mine":

@@ -132,6 +132,19 @@ class LoadSettings(SourceSettings):
         path, "FILE", "The DuckDB file to load into.", RESULTS, DEFAULT_STORE
     )
     into: str = option(text, "NAME", "The table to load into.", RESULTS, "sales")
+    basket: Names = option(
+        texts, "COLUMN", "Identifies a basket, if its name is unusual. Repeatable.", COLUMNS, ()
+    )
+    time: str | None = option(
+        text, "COLUMN", "The date or time of each line, if its name is unusual.", COLUMNS
+    )
+    overlap: str | None = option(
+        one_of("keep", "replace", "file"),
+        "WHAT",
+        "Where it cannot be told whether a file restates loaded rows: keep them, or replace them. "
+        "With file, each file replaces all that was loaded under its name, and nothing else.",
+        RESULTS,
+    )
 
 
 def _as_written(value: object) -> float | str:

@@ -1,163 +1,206 @@
 """A table that `ruleduck load` fills, and the record of what is in it."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+import pyarrow as pa
 
 from ruleduck.errors import InputError, quoted
-from ruleduck.journal import Journal
-from ruleduck.session import blaming
-from ruleduck.sources.columns import SOURCE_FILE, bare
+from ruleduck.session import Session, blaming
+from ruleduck.sources.columns import SOURCE_FILE
 from ruleduck.sources.relation import Relation
 from ruleduck.store import migrate
 from ruleduck.store.location import OpenStore
-from ruleduck.store.writer import now
 from ruleduck.templates import identifier, render
 
-WHOLE = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
-# Along each of these, a value can take a later type and stay what it was.
-WIDENINGS = (
-    (*WHOLE, "DOUBLE"),
-    (*WHOLE, "VARCHAR"),
-    (*WHOLE, "DECIMAL"),
-    ("FLOAT", "DOUBLE"),
-    ("DATE", "TIMESTAMP"),
-)
+# A column named rowid would hide DuckDB's own, by which rows are deleted, so it is called this.
+ROWID_COLUMN = "row_id"
 
 
-@dataclass(frozen=True)
-class Load:
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """A row of `loads`."""
+
+    source_file: str
     digest: str
+    """Of the content that was loaded last, and of the options that it was read with."""
     n_rows: int
+    """The rows of the table that have this `source_file`."""
+    loaded_at: datetime
+    n_latest_rows: int
+    """Those of them that the last content brought. They come after those that were kept."""
+    n_read_rows: int
+    """The rows that the last content had, some of which another file may have restated since."""
+    relative_name: str | None = None
+    """The name as seen from the store's folder. The first release did not record it."""
+    content_digest: str | None = None
+    earlier_digests: Sequence[str] = ()
+    ends_with_newline: bool = False
+    n_found_rows: int
+    """It is counted and not stored, and differs from `n_rows` if someone has deleted rows."""
+
+    @property
+    def is_intact(self) -> bool:
+        return self.n_found_rows == self.n_rows
 
 
 class LoadedTable:
     def __init__(self, store: OpenStore, name: str) -> None:
-        self._store, self._session = store, store.session
-        self._name, self._key = quoted(name), name.lower()
-        self._sql = identifier(store.catalog, "main", name)
-        columns = self._session.rows(
-            render("sources/loaded_columns"), catalog=store.catalog, name=name
-        )
+        self._store, self._key = store, name.lower()
+        self.session, self.name = store.session, f"table {quoted(name)}"
+        self.sql = identifier(store.catalog, "main", name)
+        columns = self.session.rows(render("loading/columns"), catalog=store.catalog, name=name)
         self.types: dict[str, str] = {row["column_name"]: row["data_type"] for row in columns}
+        """As they were before this load, and empty if there was no table."""
         if self.types and not (SOURCE_FILE in self.types and self._has_record()):
             raise InputError(
-                f"table {self._name} exists, and `ruleduck load` did not make it; "
+                f"{self.name} exists, and `ruleduck load` did not make it; "
                 "give another name to --into"
             )
 
     def _has_record(self) -> bool:
         return bool(
-            migrate.revision_of(self._session, self._store.catalog, "the store")
-            and self._session.value(
+            migrate.revision_of(self.session, self._store.catalog, "the store")
+            and self.session.value(
                 f"SELECT count(*) FROM {self._store.schema}.loads WHERE table_name = $name",
                 name=self._key,
             )
         )
 
-    def loads(self) -> dict[str, Load]:
-        """The sources whose rows are all still in the table."""
+    def records(self) -> dict[str, Record]:
+        """By `source_file`, oldest first. The store need not have been upgraded."""
         if not self.types:
             return {}
-        sql = render("sources/loads", schema=self._store.schema, table=self._sql)
-        return {
-            row.pop(SOURCE_FILE): Load(**row) for row in self._session.rows(sql, name=self._key)
-        }
+        sql = render("loading/records", schema=self._store.schema, table=self.sql)
+        records = {}
+        for row in self.session.rows(sql, name=self._key):
+            del row["table_name"]
+            fields = {"n_latest_rows": row["n_rows"], "n_read_rows": row["n_rows"]}
+            fields |= {name: value for name, value in row.items() if value is not None}
+            records[row[SOURCE_FILE]] = Record(**fields)
+        return records
 
-    def sources_of_text(self) -> dict[str, list[str]]:
-        """For each column of text, the sources that have a value in it."""
-        return {name: self._sources_with(name) for name, t in self.types.items() if t == "VARCHAR"}
+    def write_records(self, records: Collection[Record]) -> None:
+        """These become all of the table's records."""
+        loads = f"{self._store.schema}.loads"
+        rows = pa.Table.from_pylist([{"table_name": self._key} | asdict(each) for each in records])
+        self.session.run(f"DELETE FROM {loads} WHERE table_name = $name", {"name": self._key})
+        self.session.run(
+            f"INSERT INTO {loads} BY NAME SELECT * EXCLUDE n_found_rows FROM ruleduck_records",
+            tables={"ruleduck_records": rows},
+        )
 
-    def _sources_with(self, column: str) -> list[str]:
-        sql = f"SELECT DISTINCT {SOURCE_FILE} FROM {self._sql} WHERE {identifier(column)} NOT NULL"
-        return [row[SOURCE_FILE] for row in self._session.rows(sql)]
+    def spellings(self, column: str) -> pa.Table:
+        """How earlier files wrote the fractions or dates of a column."""
+        return self.session.run(
+            f"SELECT spelling FROM {self._store.schema}.load_spellings "
+            "WHERE table_name = $name AND column_name = $column",
+            {"name": self._key, "column": column},
+        )
+
+    def add_spellings(self, column: str, spellings: pa.Table) -> None:
+        self.session.run(
+            f"INSERT INTO {self._store.schema}.load_spellings "
+            "SELECT $name, $column, spelling FROM ruleduck_spellings",
+            {"name": self._key, "column": column},
+            tables={"ruleduck_spellings": spellings},
+        )
+
+    def forget_spellings(self, columns: Collection[str]) -> None:
+        self.session.run(
+            f"DELETE FROM {self._store.schema}.load_spellings "
+            "WHERE table_name = $name AND column_name IN (SELECT unnest($columns::VARCHAR[]))",
+            {"name": self._key, "columns": list(columns)},
+        )
+
+    def has_spellings_for(self, column: str, spellings: pa.Table) -> bool:
+        """Whether every value of a column is a `number` of these."""
+        unknown = self.session.run(
+            f"SELECT {identifier(column)} FROM {self.sql} WHERE {identifier(column)} IS NOT NULL "
+            "EXCEPT SELECT number FROM ruleduck_spellings",
+            tables={"ruleduck_spellings": spellings},
+        )
+        return not len(unknown)
+
+    def respell(self, column: str, spellings: pa.Table) -> None:
+        """Give each `number` its `spelling` again, in a column that has just become text."""
+        name = identifier(column)
+        self.session.run(
+            f"UPDATE {self.sql} AS loaded SET {name} = known.spelling "
+            f"FROM ruleduck_spellings AS known WHERE known.number = CAST(loaded.{name} AS DOUBLE)",
+            tables={"ruleduck_spellings": spellings},
+        )
+        self.forget_spellings([column])
+
+    def has_value(self, column: str, without: pa.Table | None = None) -> bool:
+        """Whether a column holds anything, `without` the rows that have these ids."""
+        sql = f"SELECT 1 FROM {self.sql} WHERE {identifier(column)} IS NOT NULL"
+        if without is None:
+            return bool(len(self.session.run(f"{sql} LIMIT 1")))
+        sql += " AND rowid NOT IN (SELECT id FROM ruleduck_gone) LIMIT 1"
+        return bool(len(self.session.run(sql, tables={"ruleduck_gone": without})))
+
+    def first_latest_id(self, source: str, record: Record) -> int:
+        """The `rowid` at which the rows of a source's last content begin."""
+        if record.n_latest_rows >= record.n_found_rows:
+            return 0
+        if not record.n_latest_rows:
+            return 2**62
+        sql = render("loading/first_latest", table=self.sql)
+        return int(self.session.value(sql, source=source, n_rows=record.n_latest_rows))
+
+    @contextmanager
+    def streaming(self, select: str, tables: Mapping[str, Any]) -> Iterator[pa.RecordBatchReader]:
+        """The rows of a query, for another session to read."""
+        connection = self.session.connection
+        for name, table in tables.items():
+            connection.register(name, table)
+        with self.session.interruptibly(lambda: connection.sql(select).to_arrow_reader()) as rows:
+            yield rows
+        for name in tables:
+            connection.unregister(name)
+
+    def create(self, types: Mapping[str, str]) -> None:
+        columns = ", ".join(f"{identifier(name)} {type_name}" for name, type_name in types.items())
+        self.session.run(f"CREATE TABLE {self.sql} ({columns})")
+        self.session.run(  # Those of a table that was dropped.
+            f"DELETE FROM {self._store.schema}.load_spellings WHERE table_name = $name",
+            {"name": self._key},
+        )
+
+    def alter(self, change: str) -> None:
+        with blaming(f"cannot change {self.name}"):
+            self.session.run(f"ALTER TABLE {self.sql} {change}")
+
+    def uncover_rowid(self) -> None:
+        """The first release loaded a column named rowid as it was."""
+        for name in [name for name in self.types if name.lower() == "rowid"]:
+            self.alter(f"RENAME COLUMN {identifier(name)} TO {ROWID_COLUMN}")
+            self.types[ROWID_COLUMN] = self.types.pop(name)
 
     def rename_source(self, old: str, new: str) -> None:
-        change = f"SET {SOURCE_FILE} = $new WHERE {SOURCE_FILE} = $old"
-        names = {"old": old, "new": new}
-        self._session.run(f"UPDATE {self._sql} {change}", names)
-        self._session.run(
-            f"UPDATE {self._store.schema}.loads {change} AND table_name = $name",
-            {**names, "name": self._key},
+        self.session.run(
+            f"UPDATE {self.sql} SET {SOURCE_FILE} = $new WHERE {SOURCE_FILE} = $old",
+            {"old": old, "new": new},
         )
 
-    def replace(
-        self, rows: Relation, digests: Mapping[str, str], journal: Journal
-    ) -> dict[str, tuple[int, int]]:
-        """Put in the rows of these sources. Returns how many each has now, and how many it had."""
-        rows, session = self._fitted(rows, digests, journal), self._session
-        chosen = f"{SOURCE_FILE} IN (SELECT unnest($sources))"
-        sources = list(digests)
-
-        def counts() -> dict[str, int]:
-            sql = f"SELECT {SOURCE_FILE}, count(*) FROM {self._sql} WHERE {chosen} GROUP BY ALL"
-            return dict(tuple(row.values()) for row in session.rows(sql, sources=sources))
-
-        before = counts()
-        session.run(f"DELETE FROM {self._sql} WHERE {chosen}", {"sources": sources})
-        rows.session.run("SET preserve_insertion_order = true")
-        with (
-            blaming(f"cannot load {rows.name} into table {self._name}"),
-            rows.session.connection.sql(f"FROM {rows.sql}").to_arrow_reader() as stream,
-        ):
-            insert = f"INSERT INTO {self._sql} BY NAME FROM ruleduck_rows"
-            session.run(insert, tables={"ruleduck_rows": stream}, also=rows.session)
-        after = counts()
-
-        loads, which = f"{self._store.schema}.loads", {"name": self._key, "sources": sources}
-        session.run(f"DELETE FROM {loads} WHERE table_name = $name AND {chosen}", which)
-        n_rows = [after.get(source, 0) for source in sources]
-        session.run(
-            f"INSERT INTO {loads} "
-            "SELECT $name, unnest($sources), unnest($digests), unnest($n_rows), $now",
-            {**which, "digests": list(digests.values()), "n_rows": n_rows, "now": now()},
-        )
-        return {source: (after.get(source, 0), before.get(source, 0)) for source in sources}
-
-    def _fitted(self, rows: Relation, replaced: Collection[str], journal: Journal) -> Relation:
-        """Make room in the table for the rows, and give their columns the table's names."""
-        incoming = rows.columns()
-        if not self.types:
-            columns = ", ".join(f"{identifier(name)} {type}" for name, type in incoming.items())
-            self._session.run(f"CREATE TABLE {self._sql} ({columns})")
-            return rows
-        spellings = {bare(name): name for name in self.types}
-        names = {
-            name: name if name in self.types else spellings.get(bare(name), name)
-            for name in incoming
-        }
-        if set(names.values()) & set(self.types) <= {SOURCE_FILE}:
-            raise InputError(
-                f"{rows.name} shares no column with table {self._name}; give another name to --into"
+    def delete(self, ids: pa.Table) -> None:
+        if len(ids):
+            self.session.run(
+                f"DELETE FROM {self.sql} WHERE rowid IN (SELECT id FROM ruleduck_gone)",
+                tables={"ruleduck_gone": ids},
             )
-        for name in set(self.types) - set(names.values()):
-            journal.notice(f"There is no {quoted(name)} in {rows.name}, so it is NULL there.")
-        for name, type_name in incoming.items():
-            column, old = identifier(names[name]), self.types.get(names[name])
-            if old is None:
-                journal.notice(f"Added the column {quoted(name)} to table {self._name}.")
-                self._session.run(f"ALTER TABLE {self._sql} ADD COLUMN {column} {type_name}")
-            elif old != type_name and set(self._sources_with(names[name])) <= set(replaced):
-                # No value of the old type will be left, so it has no say.
-                change = f"ALTER COLUMN {column} TYPE {type_name} USING NULL"
-                self._session.run(f"ALTER TABLE {self._sql} {change}")
-            elif old != type_name and (new := self._common_type(rows, name, old)) != old:
-                journal.notice(f"Column {quoted(name)} was {old}, and is now {new}.")
-                self._session.run(f"ALTER TABLE {self._sql} ALTER COLUMN {column} TYPE {new}")
-        return rows.select({new: identifier(name) for name, new in names.items()})
 
-    def _common_type(self, rows: Relation, name: str, old: str) -> str:
-        new = rows.columns()[name]
-        if not rows.session.value(f"SELECT count({identifier(name)}) FROM {rows.sql}"):
-            return old
-        if old.startswith("DECIMAL") and new.startswith("DECIMAL"):
-            scale = max(int(each.rstrip(")").split(",")[1]) for each in (old, new))
-            return f"DECIMAL(38,{scale})"
-        by_kind = {each.partition("(")[0]: each for each in (old, new)}
-        for kinds in WIDENINGS:
-            if len(by_kind) == 2 and set(by_kind) <= set(kinds):
-                return by_kind[max(by_kind, key=kinds.index)]
-        raise InputError(
-            f"column {quoted(name)} is {old} in table {self._name} and {new} in {rows.name}; "
-            "correct the source, give --missing for text that means no value, or load all the "
-            f"files into a new table with --keep-text {quoted(name)}"
-        )
+    def insert(self, rows: Relation) -> None:
+        """They keep their order, which later tells where a file began and ended."""
+        origin: Session = rows.session
+        origin.run("SET preserve_insertion_order = true")
+        with (
+            blaming(f"cannot load {rows.name} into {self.name}"),
+            origin.connection.sql(f"FROM {rows.sql}").to_arrow_reader() as stream,
+        ):
+            insert = f"INSERT INTO {self.sql} BY NAME FROM ruleduck_rows"
+            self.session.run(insert, tables={"ruleduck_rows": stream}, also=origin)

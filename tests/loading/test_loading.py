@@ -39,11 +39,11 @@ def test_loading_again_adds_nothing_and_a_correction_replaces_its_own_rows():
     assert counts(ruleduck.mine("shop.duckdb", min_count=1)) == {"007": 1, "7": 1, "q": 1, "7q": 1}
 
 
-def test_a_moved_file_is_not_loaded_twice_but_an_equal_one_is():
+def test_neither_a_moved_file_nor_an_equal_one_is_loaded_twice():
     load(saved("1.csv", MONDAY))
     assert load(Path("1.csv").rename("old.csv")) == [("moved", 2, 0)]
-    assert load(saved("2.csv", MONDAY)) == [("added", 2, 0)]
-    assert [row[-1] for row in query()] == ["2.csv", "2.csv", "old.csv", "old.csv"]
+    assert load(saved("2.csv", MONDAY)) == [("unchanged", 2, 0)]
+    assert [row[-1] for row in query()] == ["old.csv", "old.csv"]
 
 
 @pytest.mark.parametrize("change", ["DROP TABLE sales", "DELETE FROM sales WHERE rowid = 0"])
@@ -55,8 +55,10 @@ def test_rows_that_were_removed_are_loaded_again(change):
 
 
 def test_other_options_load_a_file_again():
-    load(saved("1.csv", MONDAY))
-    assert load("1.csv", where="qty > 1") == [("replaced", 0, 2)]
+    load(saved("1.csv", MONDAY + "2,q,3\n"))
+    assert load("1.csv", where="qty > 1") == [("replaced", 1, 3)]
+    assert load("1.csv", where="qty > 3") == [("unchanged", 0, 0)]
+    assert len(query()) == 1
 
 
 def test_the_table_makes_room_for_later_files():
@@ -104,9 +106,9 @@ def test_a_type_has_no_say_once_no_value_of_it_is_left():
     assert query("SELECT month(day), qty + 1 FROM sales ORDER BY qty") == [(None, 3), (1, 4)]
 
 
-def test_receipts_that_loaded_files_share_are_reported():
+def test_files_that_each_number_their_receipts_from_one_are_both_loaded():
     load(saved("1.csv", MONDAY)), load(saved("2.csv", MONDAY + "2,q,1\n"))
-    assert "1 basket key in more than one file" in " ".join(ruleduck.mine("shop.duckdb").notices)
+    assert ruleduck.mine("shop.duckdb", basket=["source_file", "order"]).n_baskets == 3
 
 
 def test_a_sheet_is_not_loaded_twice_under_two_names():
