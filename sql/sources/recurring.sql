@@ -1,4 +1,4 @@
-{# In: the lines, a `key`, and the SQL of some `witnesses`, each with whether it holds times.
+{# In: the lines, a `key`, and the SQL of some `witnesses`, each with whether it is a time in seconds.
    Out: one row, with how many keys each witness tells apart. With `since`, only the keys that have
    a line on or after that day are looked at.
 
@@ -24,7 +24,7 @@ FROM (
     SELECT
         {% for sql, is_time in witnesses %}
         {# Hashes are quicker than text to compare, and smaller to hold. #}
-        {% set value = spell.seconds(sql) if is_time else "CASE WHEN " ~ sql ~ " IS NOT NULL THEN hash(" ~ sql ~ ") END" %}
+        {% set value = sql if is_time else "CASE WHEN " ~ sql ~ " IS NOT NULL THEN hash(" ~ sql ~ ") END" %}
         min({{ value }}) AS low_{{ loop.index0 }},
         max({{ value }}) AS high_{{ loop.index0 }},
         {% endfor %}

@@ -1,5 +1,7 @@
 """Exports as shops' own systems write them, and the advice on those that are unclear."""
 
+import json
+
 import pandas as pd
 import pytest
 from shorthand import read, saved
@@ -94,3 +96,10 @@ def test_lines_with_unusual_names_are_asked_about_as_lines(others):
     with pytest.raises(ruleduck.InputError, match=r'give --basket and --item, from "id", "Goods"'):
         read(path)
     assert read(path, basket="id", item="Goods") == BASKETS
+
+
+@pytest.mark.parametrize("key", [{"order": [1, 2, 3]}, {}])
+def test_records_that_are_written_into_a_cell_are_lines(key):
+    cells = [json.dumps([{"sku": sku, "qty": 1} for sku in each.split("+")]) for each in BASKETS]
+    frame = pd.DataFrame({**key, "line_items": cells})
+    assert read(frame) == read(saved("s.csv", frame.to_csv(index=False))) == BASKETS

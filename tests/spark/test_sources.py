@@ -179,3 +179,10 @@ def test_decimals_name_items_only_if_they_are_whole(on_both):
 def test_a_segment_of_no_type_is_one_null_segment(on_both):
     run = on_both(LINES.append_column("shop", pa.nulls(16)), by="shop", min_count=2, max_size=1)
     assert [row["segment"] for row in run.segments] == [None]
+
+
+def test_a_folder_does_not_replace_the_files_own_column(spark):
+    Path("lake/item=zzz").mkdir(parents=True)
+    pq.write_table(pa.table({"basket": [1, 1], "item": ["p", "q"]}), "lake/item=zzz/a.parquet")
+    run = ruleduck.mine("lake", engine="spark", min_count=1, max_size=1)
+    assert [row["items"] for row in run.itemsets] == [["p"], ["q"]]

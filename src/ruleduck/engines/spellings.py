@@ -35,7 +35,8 @@ DUCKDB = {
     "local_time": "TIMESTAMP {0}",
     "zoned_time": "TIMESTAMPTZ {0}",
     "day_in_zone": "CAST(timezone({1}, {0}) AS DATE)",
-    "seconds": "epoch({0})",
+    "local_seconds": "epoch({0})",
+    "zoned_seconds": "epoch({0})",
     # The columns' hashes are combined weakly, so they are hashed again.
     "row_hash": "hash(hash(*COLUMNS(*)))",
 }
@@ -69,7 +70,10 @@ SPARK = {
         "date_from_unix_date("
         "CAST(floor(unix_seconds(from_utc_timestamp({0}, {1})) / 86400) AS INTEGER))"
     ),
-    "seconds": "unix_seconds(CAST({0} AS TIMESTAMP_LTZ))",
+    "local_seconds": (
+        "timestampdiff(SECOND, TIMESTAMP_NTZ '1970-01-01', CAST({0} AS TIMESTAMP_NTZ))"
+    ),
+    "zoned_seconds": "unix_seconds({0})",
     # By itself, xxhash64 cannot tell which of two columns is NULL.
     "row_hash": "CAST(xxhash64(to_json(struct(*))) AS DECIMAL(38, 0))",
 }

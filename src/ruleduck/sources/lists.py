@@ -8,7 +8,7 @@ from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.session import Session, blaming
 from ruleduck.settings.baskets import BasketSettings
-from ruleduck.sources import counted_items
+from ruleduck.sources import counted_items, record_text
 from ruleduck.sources.clues import Guesses
 from ruleduck.sources.columns import SOURCE_FILE, bare, usual
 from ruleduck.sources.keys import ROW, key_columns
@@ -46,6 +46,26 @@ def flattened(
         workspace
     )
     return rows, rows.columns()
+
+
+def with_records_parsed(
+    relation: Relation, rows: Relation, item: str, workspace: Session
+) -> Relation | None:
+    """The whole relation, if its item column turns out to be text that spells lists of records.
+
+    `rows` are the columns of it that have been stored.
+    """
+    if rows.columns()[item] not in ("VARCHAR", "JSON") or ROW in rows.columns():
+        return None
+    if not any(map(record_text.is_records, _sampled_cells(rows, item, is_from_all=False))):
+        return None
+    whole = relation.stored(workspace) if relation.can_be_read_again else rows
+    if (records := record_text.as_records(whole, item)) is None:
+        raise InputError(
+            f"column {quoted(item)} holds lists of records, and not all are valid JSON"
+        )
+    columns = {name: identifier(name) for name in whole.columns()}
+    return whole.select(columns | {item: records})
 
 
 def find_split(rows: Relation, settings: BasketSettings, kept: Guesses) -> str | None:

@@ -163,7 +163,7 @@ def _count(
         lines=lines.sql,
         key=key,
         basket_key=[column for column in key_names(settings) if column != "segment"],
-        witnesses=[(each.compared, _holds_times(lines, each)) for each in witnesses],
+        witnesses=[_compared(lines, each) for each in witnesses],
         has_quantity="quantity" in lines.columns(),
         since=settings.window_start and literal(settings.window_start),
         hours_apart=HOURS_APART,
@@ -180,6 +180,15 @@ def _count(
 
 def _holds_times(lines: Relation, witness: Witness) -> bool:
     return witness.role == "time" and times.is_time_type(lines.columns()[witness.compared])
+
+
+def _compared(lines: Relation, witness: Witness) -> tuple[str, bool]:
+    """The SQL for a witness's value, and whether that is a time in seconds."""
+    if not _holds_times(lines, witness):
+        return witness.compared, False
+    is_zoned = "ZONE" in lines.columns()[witness.compared]
+    seconds = lines.spell.zoned_seconds if is_zoned else lines.spell.local_seconds
+    return seconds(witness.compared), True
 
 
 def _with_read_time(lines: Relation, witness: Witness, settings: Settings) -> Relation:

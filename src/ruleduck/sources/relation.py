@@ -81,6 +81,10 @@ class Relation:
 
     spell: ClassVar[SimpleNamespace] = ON_DUCKDB
 
+    @property
+    def can_be_read_again(self) -> bool:
+        return self.may_peek or self.table is not None
+
     def render(self, step: str, **variables: Any) -> str:
         return render(step, spell=self.spell, **variables)
 

@@ -4,9 +4,7 @@ A batch's own types say nothing of the next: a column may start with NULLs, and 
 """
 
 import json
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
@@ -15,8 +13,7 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ruleduck.errors import StepError
-from ruleduck.sources.relation import Relation, literal
+from ruleduck.sources.relation import Relation
 from ruleduck.templates import identifier, render
 
 # A column's type is the first of these that covers all its values.
@@ -29,9 +26,6 @@ TYPES: tuple[tuple[set[type], str], ...] = (
     ({datetime}, "TIMESTAMP{zone}"),
     ({list}, "VARCHAR[]"),
 )
-RECORDS_START = r'\s*\[\s*\{\s*"'
-# A record's other fields stay text, as they have no value, or several types, or are nested.
-FIELD_TYPES = {"UBIGINT": "BIGINT", "BIGINT": "BIGINT", "DOUBLE": "DOUBLE", "BOOLEAN": "BOOLEAN"}
 
 
 def tolerate_odd_values(connection: sa.Connection) -> None:
@@ -61,13 +55,6 @@ def _tolerant(usual_loader: Any) -> type:
                 return bytes(data).decode()
 
     return Tolerant
-
-
-def is_records(value: object) -> bool:
-    """Whether it is a list of records, as such or as JSON text."""
-    if isinstance(value, list):
-        return any(isinstance(each, dict) for each in value)
-    return isinstance(value, str) and bool(re.match(RECORDS_START, value))
 
 
 def unpadded(value: object) -> object:
@@ -112,25 +99,6 @@ def typed(text: Relation, name: str, seen: set[type]) -> str:
     cast = f"TRY_CAST({value} AS {type_name})"
     is_whole = text.session.value(f"SELECT count({cast}) = count({column}) FROM {text.sql}")
     return cast if is_whole else column
-
-
-def as_records(text: Relation, name: str) -> str | None:
-    """The SQL for a column of JSON text as a list of records, if every value of it is one."""
-    column = identifier(name)
-    has_records = f"bool_or(regexp_matches({column}, {literal('^' + RECORDS_START)}))"
-    if not text.session.value(f"SELECT {has_records} FROM {text.sql}"):
-        return None
-    with suppress(StepError):  # Some value is not JSON, or two fields differ only in case.
-        (found,) = text.session.rows(render("sources/structure", rows=text.sql, column=name))
-        match json.loads(found["structure"]):
-            case [dict(fields)] if fields:
-                # A float would merge two long codes.
-                kinds = {} if found["has_long_integer"] else FIELD_TYPES
-                types = {field: kinds.get(str(kind), "VARCHAR") for field, kind in fields.items()}
-                sql = f"from_json({column}, {literal(json.dumps([types]))})"
-                text.session.run(f"SELECT {sql} FROM {text.sql} LIMIT 0")
-                return sql
-    return None
 
 
 def holds_nested_json(text: Relation, name: str) -> bool:

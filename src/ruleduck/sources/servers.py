@@ -18,7 +18,7 @@ from ruleduck.errors import InputError, quoted
 from ruleduck.session import Session
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import LoadSettings, SourceSettings
-from ruleduck.sources import server_values
+from ruleduck.sources import record_text, server_values
 from ruleduck.sources.columns import bare, distinct_names, usual
 from ruleduck.sources.databases import choose_table
 from ruleduck.sources.relation import Relation, before_semicolon, keep
@@ -174,7 +174,7 @@ class Remote(Relation):
     def _typed(self, text: Relation, name: str, seen: set[type], is_code: bool) -> str:
         """The SQL that gives a column of fetched text its type."""
         may_be_records = list in seen or (str in seen and self.reads_json_text)
-        if may_be_records and (records := server_values.as_records(text, name)):
+        if may_be_records and (records := record_text.as_records(text, name)):
             return records
         may_be_item = is_code or usual("item", [name])
         if may_be_item and seen & {list, dict} and server_values.holds_nested_json(text, name):
@@ -276,6 +276,6 @@ def _may_hide_items(remote: Remote, settings: SourceSettings, described: Sequenc
         return False
     for name, values in remote.first_values(items or names).items():
         filled = [value for value in values if value not in (None, [], "[]")]
-        if any(map(server_values.is_records, filled)) or (name in of_json and not filled):
+        if any(map(record_text.is_records, filled)) or (name in of_json and not filled):
             return True
     return False

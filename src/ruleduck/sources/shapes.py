@@ -34,22 +34,28 @@ def to_lines(
     if relation.matrix:
         types = dict(relation.matrix.types)
     settled, settings = roles.find_roles(asked, relation, types, kept)
-    kept = roles.still_kept(kept, settings)
+    kept_now = roles.still_kept(kept, settings)
+
+    if settings.item and settings.basket:
+        rows = _needed_columns(relation, types, settings, workspace, journal, kept_now)
+    else:
+        rows = relation.stored(workspace)
+    if settings.item and (
+        parsed := lists.with_records_parsed(relation, rows, settings.item, workspace)
+    ):
+        return to_lines(parsed, asked, workspace, journal, kept)
 
     if settings.item and settings.basket:
         roles.announce(asked, settings, relation, journal)
-        rows = _needed_columns(relation, types, settings, workspace, journal, kept)
         if not settings.plain:
             rows = blank_keys.mended(rows, relation, settings, settled, journal)
-        return _of_item_column(rows, settings, journal, kept)
-
-    rows = relation.stored(workspace)
+        return _of_item_column(rows, settings, journal, kept_now)
     if settings.item is None:
         # In a wide table a usual name is not enough: "ticket" may be one of the products.
         lines, settings = wide.to_lines(rows, replace(settings, basket=settled.basket), journal)
         shaped = Shaped(lines, settings, Clues(clues.of_baskets(rows.columns(), settings)))
     else:
-        shaped = _of_item_column(rows, settings, journal, kept)
+        shaped = _of_item_column(rows, settings, journal, kept_now)
     if relation.is_headless and settings.item == lists.HEADLESS_COLUMN:
         return replace(shaped, settings=replace(shaped.settings, shape="baskets", item=None))
     roles.announce(asked, shaped.settings, relation, journal)
@@ -76,8 +82,7 @@ def _needed_columns(
     try:
         return relation.stored(workspace, [*named, *unnamed], codes)
     except InputError:
-        can_be_read_again = relation.may_peek or relation.table is not None
-        if not (unnamed and can_be_read_again):
+        if not (unnamed and relation.can_be_read_again):
             raise
     relation.stored(workspace, named, codes)  # If the fault is in these, this raises it again.
     readable = [name for name in unnamed if _is_readable(relation, name, workspace, journal)]

@@ -195,7 +195,17 @@ class SparkSource:
             paths = list(map(_pattern_for, files))
             name = f"the {len(files):,} files" if files[1:] else quoted(files[0])
         with _reading(name):
-            return _checked(self._spark.read.parquet(*paths)), name
+            return self._parquet(paths), name
+
+    def _parquet(self, paths: list[str]) -> "DataFrame":
+        """Spark lets a folder such as `day=…` replace the files' own column of that name."""
+        frame = _checked(self._spark.read.parquet(*paths))
+        folders = re.findall(r"/([^/=]+)=[^/]*(?=/)", "".join(frame.inputFiles()[:1]))
+        if not folders:
+            return frame
+        own = _checked(self._spark.read.option("recursiveFileLookup", True).parquet(*paths))
+        is_replaced = set(map(str.lower, folders)) & set(map(str.lower, own.columns))
+        return own if is_replaced else frame
 
     def _table(self, table: str | None) -> tuple["DataFrame", str, bool]:
         catalog = self._spark.catalog
