@@ -31,7 +31,7 @@ def shop(*days):
 
 
 def two_nights(days, before, after):
-    usual = {"basket": "invoice", "item": "sku", "time": "sold", "window": "1d"}
+    usual = {"basket": "invoice", "item": "sku", "time": "sold", "window": "1d", "plain": True}
     usual |= {"store": STORE, "job": "j", "min_count": 3, "min_confidence": 0.4, "max_size": 2}
     for day, settings in enumerate((before, after), len(days) - 1):
         ruleduck.mine(shop(*days), as_of=date(2026, 3, day), **usual | settings)
@@ -51,6 +51,7 @@ def moves(rows, *columns):
         ({}, {"include": list("abcdrz" + LONG)}, "include", "x"),
         ({}, {"max_basket_size": 3}, "max_basket_size", LONG),
         ({}, {"quantity": "units"}, "quantity", "r"),
+        ({}, {"plain": False}, "quantity", "r"),
         ({}, {"ignore_case": True}, "ignore_case", "A"),
     ],
 )
