@@ -1,4 +1,4 @@
-"""The PostgreSQL server that `.ci/postgres` starts."""
+"""The servers that `.ci/postgres` and `.ci/mariadb` start."""
 
 import os
 import uuid
@@ -10,8 +10,18 @@ import sqlalchemy as sa
 @pytest.fixture
 def postgres():
     """Runs set-up statements in a new database, and gives its URL."""
-    if not (server := os.environ.get("RULEDUCK_TEST_POSTGRES")):
-        pytest.skip("there is no PostgreSQL server: RULEDUCK_TEST_POSTGRES is not set")
+    yield from _database("RULEDUCK_TEST_POSTGRES")
+
+
+@pytest.fixture
+def mariadb():
+    """Runs a set-up statement in a new database, and gives its URL."""
+    yield from _database("RULEDUCK_TEST_MARIADB")
+
+
+def _database(variable):
+    if not (server := os.environ.get(variable)):
+        pytest.skip(f"there is no server: {variable} is not set")
     url = sa.make_url(server).set(database=f"test_{uuid.uuid4().hex}")
 
     def execute(where, statements):

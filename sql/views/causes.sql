@@ -1,7 +1,9 @@
 {# Which setting, if any, can explain a difference between two runs. Every option that changes what
    counts as an item or a basket must be listed here. #}
+{# A setting that names a job's variable is kept as written, beside a digest of its value. #}
 {% macro differs(name) -%}
-(run.settings ->> '{{ name }}') COLLATE "binary" IS DISTINCT FROM (earlier.settings ->> '{{ name }}')
+((run.settings ->> '{{ name }}') COLLATE "binary" IS DISTINCT FROM (earlier.settings ->> '{{ name }}')
+    OR (run.settings ->> '$.variables.{{ name }}') IS DISTINCT FROM (earlier.settings ->> '$.variables.{{ name }}'))
 {%- endmacro %}
 
 {% macro either_has(name) -%}
@@ -29,6 +31,9 @@ list_concat(run.group_ids, earlier.group_ids) AS group_ids,
 {{ row }}.excluded_ids AS {{ side }}excluded_ids,
 {{ row }}.not_included_ids AS {{ side }}not_included_ids,
 {{ row }}.n_barred AS {{ side }}n_barred,
+{# Which items a variable kept out is not known. #}
+coalesce({{ row }}.settings ->> '$.variables.exclude', {{ row }}.settings ->> '$.variables.include') IS NOT NULL
+    AS {{ side }}bars_by_variable,
 CASE WHEN {{ differs("missing") }} THEN CAST({{ row }}.settings -> 'missing' AS VARCHAR[]) END AS {{ side }}missing,
 CASE WHEN {{ differs("quantity") }} THEN {{ row }}.n_netted END AS {{ side }}n_netted,
 CASE WHEN {{ differs("max_basket_size") }} THEN {{ row }}.n_oversized END AS {{ side }}n_oversized,
@@ -62,7 +67,7 @@ CASE
     WHEN {{ side }}filtered_by IS NOT NULL THEN {{ side }}filtered_by
     WHEN 2 * {{ side }}n_oversized >= {{ gap }} THEN 'max_basket_size'
     WHEN 2 * {{ side }}n_netted >= {{ gap }} THEN 'quantity'
-    WHEN 2 * {{ side }}n_barred >= {{ gap }} AND barred_by IS NOT NULL AND {{ is_group }} THEN barred_by
+    WHEN 2 * {{ side }}n_barred >= {{ gap }} AND barred_by IS NOT NULL AND ({{ is_group }} OR {{ side }}bars_by_variable) THEN barred_by
     {% endfor %}
     {# Labels that only one run had may be what its --exclude or --include named. #}
     {% for side in sides %}

@@ -3,6 +3,8 @@
 import logging
 from dataclasses import dataclass
 
+from ruleduck.variables import concealed
+
 logger = logging.getLogger("ruleduck")
 logger.addHandler(logging.NullHandler())
 
@@ -27,13 +29,14 @@ class Journal:
         self.left_out: list[LeftOut] = []
 
     def starting(self, stage: str) -> None:
-        logger.debug("%s", stage)
+        logger.debug("%s", concealed(stage))
 
     def finished(self, stage: str) -> None:
-        logger.info("%s", stage)
+        logger.info("%s", concealed(stage))
 
     def notice(self, text: str) -> None:
         """Say something that the user should know in order to trust the result."""
+        text = concealed(text)
         self.notices.append(text)
         logger.warning("%s", text)
 

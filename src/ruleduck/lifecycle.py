@@ -1,5 +1,6 @@
 """The outer life of a run of any kind: its store, its row in `runs`, and what a failure leaves."""
 
+import json
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -17,6 +18,7 @@ from ruleduck.sources.places import OWN_DATABASE, PIPED_DATA, PYTHON_DATA
 from ruleduck.store import retention, writer
 from ruleduck.store.location import OpenStore, Store
 from ruleduck.store.retention import RunRow
+from ruleduck.variables import concealed_run, filled_settings
 
 # A run that was told to stop, or has waited already, waits only this long to say that it failed.
 LAST_WORDS_SECONDS = 1
@@ -69,7 +71,11 @@ class Attempt:
         if not self.store.has_results():
             return []
         with self.store.reading() as store:
-            return retention.good_runs(store, self._settings.job, self.kind)
+            runs = retention.good_runs(store, self._settings.job, self.kind)
+        # The latest is compared with this run's settings, in which variables are filled in.
+        for latest in runs[:1]:
+            latest["settings"] = json.dumps(filled_settings(json.loads(latest["settings"])))
+        return runs
 
     def commit(self, columns: Mapping[str, Any], write: Callable[[OpenStore, int], None]) -> RunRow:
         """In one transaction: `write` is given the new run's id, and the row follows."""
@@ -113,7 +119,8 @@ class Attempt:
 
     def _add(self, store: OpenStore, run_id: int, columns: RunRow, prunes: bool = True) -> RunRow:
         row = {**self.columns, "notices": self.journal.notices, **columns, "run_id": run_id}
-        added = writer.add_run(store, row)
+        added = writer.add_run(store, concealed_run(row))
+        writer.conceal_earlier_runs(store, self._settings.job)
         if prunes and (keep := self._settings.keep_runs):
             retention.delete_runs(store, retention.expired_runs(store, keep, self._settings.job))
         return added

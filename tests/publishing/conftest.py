@@ -1,1 +1,1 @@
-from server import postgres  # noqa: F401
+from server import mariadb, postgres  # noqa: F401

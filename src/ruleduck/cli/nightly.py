@@ -109,5 +109,6 @@ def prune(keep_runs: int, job: str | None, dry_run: bool, **options: Any) -> Non
     Examples:
       ruleduck prune shop.duckdb --keep-runs 120 --dry-run
     """
-    deleted = opened(options).prune(keep_runs, job=job, dry_run=dry_run)
+    with showing_progress():
+        deleted = opened(options).prune(keep_runs, job=job, dry_run=dry_run)
     click.echo(f"{'Would delete' if dry_run else 'Deleted'} {counted(len(deleted), 'run')}.")

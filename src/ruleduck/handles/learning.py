@@ -73,7 +73,7 @@ class ModelRun(_LearningRun):
         """The same rows, valid inside the block, where they can be written without being held."""
         settings = PredictSettings.from_keywords(options)
         self.location.note_input(source, options)
-        with predicting(self.model, source, settings, self.settings) as query:
+        with predicting(self.model, source, settings, self._filled("missing")) as query:
             yield Rows(lambda: nullcontext(query), self.location)
 
     def _model(self, exclusive: bool) -> Model:

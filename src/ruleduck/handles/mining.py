@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ruleduck import variables
 from ruleduck.errors import InputError
 from ruleduck.handles.base import Handle
 from ruleduck.journal import Journal
@@ -16,7 +17,7 @@ from ruleduck.results.names import segment_of
 from ruleduck.results.rows import Patterns, Rows
 from ruleduck.results.stored import rows_of
 from ruleduck.session import Session
-from ruleduck.settings.mining import Settings
+from ruleduck.settings.mining import INCIDENTAL, Settings
 from ruleduck.sources.guessing import as_it_was_read
 from ruleduck.sources.lines import Lines, open_lines
 from ruleduck.sources.places import OWN_DATABASE, PIPED_DATA, PYTHON_DATA, source_at
@@ -119,14 +120,14 @@ class Run(Handle):
         from ruleduck.recommending.options import Offering
 
         offering = Offering(top=top, segment=segment)
-        run = self.location, self.run_id, self.settings
+        run = self.location, self.run_id
         if carts is not None:
             columns = texts(item)
             if len(columns) > 1:
                 raise InputError("with --carts, --item names the one column that holds the items")
             options["item"] = next(iter(columns), None)
             self.location.note_input(carts, options)
-            return for_carts(*run, carts, offering, options)
+            return for_carts(*run, self._filled("basket", "item", "by"), carts, offering, options)
         for name, value in options.items():
             if value not in (None, (), False):
                 Settings.from_keywords({name: value})
@@ -135,7 +136,7 @@ class Run(Handle):
                     f"{flag_name(name)} says how to read --carts, which is not given"
                     + hint * (name == "exclude")
                 )
-        return for_cart(*run, item, offering)
+        return for_cart(*run, self.settings, item, offering)
 
     def to_mlxtend(
         self, segment: str | None = None
@@ -157,16 +158,32 @@ class Run(Handle):
 
     @contextmanager
     def _lines(self, source: Any) -> Iterator[tuple[Session, Lines]]:
-        settings, kept = as_it_was_read(self.settings, self.guessed)
+        stored = self._filled(*self.settings.keys() - INCIDENTAL)
+        settings, kept = as_it_was_read(stored, self.guessed)
         if "products" in self._unstored:
             settings = replace(settings, products=self._unstored["products"])
         elif settings.products == PYTHON_DATA:
             raise InputError(f"run {self.run_id} had its products as {PYTHON_DATA}, which is gone")
         with (
+            self._hiding_variables(settings),
             open_workspace(settings) as workspace,
             open_lines(self._source(source), settings, workspace, Journal(), kept) as lines,
         ):
             yield workspace, lines
+
+    @contextmanager
+    def _hiding_variables(self, settings: Settings) -> Iterator[None]:
+        """Keep the values of a job's variables out of messages, and say if one has changed."""
+        written = {name: self.settings.get(name, self.source) for name in self.variables}
+        for name in sorted(written.keys() & {"table", "query", "where"}):
+            if variables.digest(getattr(settings, name), written[name]) != self.variables[name]:
+                Journal().notice(
+                    f"A variable in {flag_name(name)} has another value than in run "
+                    f"{self.run_id}, so these may be other baskets."
+                )
+        secrets = variables.Secrets(text for each in written.values() for text in texts(each))
+        with variables.hiding(secrets):
+            yield
 
     def _source(self, given: Any) -> Any:
         if (held := self._unstored.get("source") if given is None else given) is not None:
@@ -175,4 +192,8 @@ class Run(Handle):
             raise InputError(
                 f"run {self.run_id} mined {self.source}, which cannot be read again; give --source"
             )
-        return self.location.place if self.source == OWN_DATABASE else source_at(self.source)
+        return (
+            self.location.place
+            if self.source == OWN_DATABASE
+            else source_at(self._value_of("source"))
+        )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.handles.mining import Run
+from ruleduck.journal import Journal
 from ruleduck.options import Number
 from ruleduck.publishing.targets import Export, Exported
 from ruleduck.results.changes import Changes
@@ -109,6 +110,8 @@ class Results:
         with self._store.reading() if dry_run else self._store.writing() as store:
             expired = retention.expired_runs(store, keep, job)
             retention.delete_runs(store, [] if dry_run else expired)
+        if expired and not dry_run and (space := retention.describe_space(self._store)):
+            Journal().finished(space)
         return expired
 
 

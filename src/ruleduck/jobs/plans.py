@@ -8,7 +8,6 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from ruleduck import options
 from ruleduck.errors import InputError, quoted
@@ -21,8 +20,7 @@ from ruleduck.settings.resources import DEFAULT_STORE
 from ruleduck.settings.source import LoadSettings
 from ruleduck.sources import places
 from ruleduck.store.location import Store
-
-VARIABLE = re.compile(r"\$(\$?)\{(\w+)\}")
+from ruleduck.variables import filled
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,7 +55,7 @@ class Plan:
 
 def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) -> Plan:
     """`overrides` come from the command line, and apply where the job has a use for them."""
-    given: Table = _filled(table)
+    given: Table = filled(table)
     command, source = given.pop("command"), given.pop("source", None)
     loads, exports = given.pop("load"), given.pop("export")
     overlap = given.pop("overlap", None)
@@ -111,33 +109,6 @@ def _report(given: Any, folder: Path) -> Path | None:
     if not isinstance(given, str) or options.SERVER_ADDRESS.search(given):
         raise InputError('report must be the name of a file, such as "report.html"')
     return Path(_located(given, folder))
-
-
-def _filled(value: Any) -> Any:
-    """`${NAME}` is an environment variable, and `$${NAME}` is that text itself."""
-    if isinstance(value, dict):
-        return {key: _filled(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return list(map(_filled, value))
-    if not isinstance(value, str):
-        return value
-
-    def fill(found: re.Match[str]) -> str:
-        if found[1]:
-            return found[0][1:]
-        if found[2] not in os.environ:
-            raise InputError(f"the environment variable {found[2]} is not set")
-        before, after = value[: found.start()], value[found.end() :]
-        # A password may hold @ or /, which would end it. One variable for user:password may not.
-        is_login = places.is_url(before) and "@" in after and "@" not in before
-        is_parameter = places.is_url(before) and before.endswith("=")
-        return (
-            quote(os.environ[found[2]], safe=":")
-            if is_login or is_parameter
-            else os.environ[found[2]]
-        )
-
-    return VARIABLE.sub(fill, value)
 
 
 def _with_paths(table: Table, settings: type[options.Options], folder: Path) -> Table:

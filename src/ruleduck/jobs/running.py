@@ -16,6 +16,7 @@ from ruleduck.jobs.checking import check_job
 from ruleduck.jobs.commands import COMMANDS
 from ruleduck.jobs.files import Table, read_jobs
 from ruleduck.jobs.plans import Plan, plan
+from ruleduck.jobs.secrets import concealed_mistake, hiding_secrets
 from ruleduck.journal import Journal
 from ruleduck.lifecycle import Attempt
 from ruleduck.loading import Loaded, load
@@ -25,6 +26,7 @@ from ruleduck.publishing.receipts import Superseded
 from ruleduck.publishing.targets import Export, Exported
 from ruleduck.results.history import chosen_row
 from ruleduck.results.stored import StoredRun
+from ruleduck.variables import concealed
 
 
 @dataclass
@@ -49,6 +51,7 @@ class Outcome:
 
     def fail(self, error: Exception) -> None:
         message, exit_code = explain(error)
+        message = concealed(message)
         self.status, self.exit_code = "failed", self.exit_code or exit_code
         self.error = f"{self.error}; {message}" if self.error else message
 
@@ -88,21 +91,30 @@ def run_jobs(
     for outcome in outcomes:
         started = time.perf_counter()
         Journal().finished(f"Job {outcome.job}")
-        try:
-            planned = plan(outcome.job, jobs[outcome.job], folder, overrides)
-            for source, options in sources:
-                planned.store.note_input(source, options)
-            _claim_files(planned, owners)
-            if check:
-                journal = Journal()
-                outcome.notices = journal.notices
-                check_job(planned, loaded_stores, journal)
-            else:
-                _run(planned, outcome)
-        except Exception as error:
-            outcome.fail(error)
+        table = jobs[outcome.job]
+        with hiding_secrets(table):
+            try:
+                planned = _planned(outcome.job, table, folder, overrides)
+                for source, options in sources:
+                    planned.store.note_input(source, options)
+                _claim_files(planned, owners)
+                if check:
+                    journal = Journal()
+                    outcome.notices = journal.notices
+                    check_job(planned, loaded_stores, journal)
+                else:
+                    _run(planned, outcome)
+            except Exception as error:
+                outcome.fail(error)
         outcome.seconds = round(time.perf_counter() - started, 3)
     return outcomes
+
+
+def _planned(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) -> Plan:
+    try:
+        return plan(name, table, folder, overrides)
+    except InputError as error:
+        raise concealed_mistake(table, error) from None
 
 
 def _sources_of(jobs: Mapping[str, Table], folder: Path) -> Iterator[tuple[Any, Table]]:
@@ -123,7 +135,7 @@ def _run(planned: Plan, outcome: Outcome) -> None:
             with suppress(RuleduckError):  # The page of the last good run then says that it is old.
                 _report(planned, outcome)
         raise
-    outcome.status, outcome.notices = run.status, run.notices
+    outcome.status, outcome.notices = run.status, list(map(concealed, run.notices))
     outcome.run_id, outcome.as_of = run.run_id, run.as_of
     outcome.n_baskets, outcome.n_rules = run.n_baskets, run.n_rules
 

@@ -14,7 +14,7 @@ from ruleduck.engines.cluster import literal
 from ruleduck.engines.spark_sessions import frame_of, is_connect, open_session, running
 from ruleduck.errors import InputError, quoted
 from ruleduck.publishing.extracts import Extracts
-from ruleduck.publishing.receipts import Receipts
+from ruleduck.publishing.receipts import Receipts, mistaken_name
 from ruleduck.session import blaming
 from ruleduck.settings.resources import CATALOG
 from ruleduck.store.outputs import check_table
@@ -95,6 +95,11 @@ class _Table:
         return bool(rows.count() == pq.read_metadata(self._path).num_rows)
 
     def claim(self, receipts: Receipts) -> None:
+        if self._properties:  # A collation may make two names equal.
+            rows = self._spark.table(self._name).where(f"job = {literal(self._job)}")
+            for (other,) in rows.select("job").distinct().collect():
+                if other != self._job:
+                    raise mistaken_name(other, self._job, self._shown)
         present = self._properties.get(self._entry) or None
         receipts.claim_table(self._shown, CATALOG + self._shown, present)
 

@@ -12,14 +12,16 @@ import pyarrow.parquet as pq
 import sqlalchemy as sa
 
 from ruleduck.errors import InputError
+from ruleduck.publishing import collations
 from ruleduck.publishing.extracts import Extracts
 from ruleduck.publishing.inserts import insert
-from ruleduck.publishing.receipts import Receipts
+from ruleduck.publishing.receipts import Receipts, mistaken_name
 from ruleduck.sources import places
 from ruleduck.sources.servers import Address
 from ruleduck.store.inputs import Input
 from ruleduck.store.outputs import check_output, check_table, is_same_file
 from ruleduck.store.writer import now
+from ruleduck.variables import VARIABLE
 
 LEDGER = "ruleduck_exports"
 
@@ -43,6 +45,8 @@ def publish(extracts: Extracts, receipts: Receipts) -> tuple[str, bool]:
 
 def _is_in(each: Input, address: Address) -> bool:
     """A server has many names, so any database of the same name is taken to be this one."""
+    if VARIABLE.search(each.place):  # A server, which cannot be told from this one.
+        return address.file is None
     if not places.is_url(each.place):
         return bool(address.file and is_same_file(each.place, address.file))
     if places.is_on_spark(each.place):
@@ -102,6 +106,7 @@ class _Target:
         for table in tables.values():  # Refuse before anything is made.
             self._fits(table)
         self._take_turn()
+        self._keep_apart([table for table in tables.values() if self._fits(table)])
         with receipts.while_current():
             stale = [table for table in tables.values() if not self._fits(table)]
         for table in stale:
@@ -121,6 +126,9 @@ class _Target:
         # MySQL commits at each CREATE, so all of those come after the ledger and before any row.
         for table in stale:
             table.create(connection)
+        if stale:  # That let other exports in.
+            self._take_turn()
+            self._keep_apart(stale)
         for view, table in tables.items():
             connection.execute(table.delete().where(table.c.job == self._job))
             insert(connection, table, self._extracts.plain_rows(view))
@@ -141,6 +149,21 @@ class _Target:
             name = connection.dialect.identifier_preparer.format_table(ledger)
             connection.exec_driver_sql(f"LOCK TABLE {name} IN EXCLUSIVE MODE")
         connection.execute(ledger.update().values(job=ledger.c.job))
+
+    def _keep_apart(self, tables: list[sa.Table]) -> None:
+        """Make sure that deleting by this export's names takes none of another's rows."""
+        connection, ledger = self._connection, self._ledger
+        names = [(ledger.c.table_name, name) for name in self._views]
+        names += [(table.c.job, self._job) for table in (ledger, *tables)]
+        for column, name in names:
+            if not collations.lookalikes(connection, column, name):
+                continue
+            collations.make_exact(connection, column)
+            self._take_turn()
+            if others := collations.lookalikes(connection, column, name):
+                raise mistaken_name(others[0], name, column.table.name)
+            self._keep_apart(tables)  # Another export may have had a turn meanwhile.
+            return
 
     def _fits(self, table: sa.Table) -> bool:
         """Whether it is there already, with these columns. One that is not ours is refused."""

@@ -15,6 +15,7 @@ from ruleduck.results.stored import StoredRun
 from ruleduck.scratch import scratch_folder
 from ruleduck.session import own_errors
 from ruleduck.settings.formats import FLAT_FORMATS
+from ruleduck.variables import concealed
 
 
 def publish(run: StoredRun, export: Export, only_if_latest: bool = False) -> Exported:
@@ -37,6 +38,8 @@ def publish(run: StoredRun, export: Export, only_if_latest: bool = False) -> Exp
             from ruleduck.publishing import databases
 
             name, is_written = databases.publish(extracts, receipts)
+    if not export.path:
+        name = concealed(name)
     journal.finished(
         f"Exported run {run.run_id} to {name}."
         if is_written

@@ -13,7 +13,7 @@ from ruleduck.publishing.targets import Export
 from ruleduck.results.rows import Patterns, Query, Rows, write_draft
 from ruleduck.results.stored import StoredRun
 from ruleduck.session import Connection, Session, new_database
-from ruleduck.sources.grids import path_literal
+from ruleduck.sources import parquet
 from ruleduck.store.filters import ItemsetFilter, RuleFilter
 from ruleduck.templates import render
 
@@ -59,8 +59,7 @@ class Extracts:
             yield Session(connection), sql, {}
 
     def _table(self, view: str) -> str:
-        """Left to itself, DuckDB would take a folder such as `job=etl` for the column `job`."""
-        return f"read_parquet({path_literal(self.path(view))}, hive_partitioning = false)"
+        return parquet.scan(self.path(view))
 
     def _connected(self) -> Connection:
         return new_database({"temp_directory": str(self.folder)})

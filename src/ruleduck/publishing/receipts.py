@@ -8,10 +8,19 @@ from typing import Any
 from ruleduck.errors import InputError, quoted
 from ruleduck.results.stored import StoredRun
 from ruleduck.store.writer import insert_rows, now
+from ruleduck.variables import concealed
 
 
 class Superseded(Exception):
     """The job has a later run than the one that was about to be published."""
+
+
+def mistaken_name(other: str, name: str, table: str) -> InputError:
+    """The refusal to delete by a name that a database cannot tell from another."""
+    return InputError(
+        f"table {quoted(table)} has rows of {quoted(other)}, which its database takes for "
+        f"{quoted(name)}; rename the job, or give another --schema"
+    )
 
 
 @dataclass(frozen=True)
@@ -48,7 +57,7 @@ class Receipts:
                 f"table {quoted(name)} has rows of a job {quoted(self.run.job)} from another "
                 "store; rename the job, or give another --prefix or --schema, or --replace"
             )
-        self.add(target, self.content, present)
+        self.add(concealed(target), self.content, present)
 
     def check_foreign_table(self, name: str) -> None:
         if not self.replaces_any:

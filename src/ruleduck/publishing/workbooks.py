@@ -12,6 +12,7 @@ import xlsxwriter
 
 from ruleduck.errors import LimitError
 from ruleduck.publishing.extracts import Extracts
+from ruleduck.results.disclosure import public_settings
 
 MOST_ROWS, MOST_CHARACTERS = 1_048_575, 32_767
 NUMBER_FORMATS = {
@@ -32,7 +33,7 @@ def write(extracts: Extracts, path: Path) -> None:
                 "give --limit or a filter, or export to Parquet"
             )
     facts = {name: getattr(run, name) for name in RUN_FACTS} | {
-        "settings": json.dumps(run.settings, ensure_ascii=False)
+        "settings": json.dumps(public_settings(run), ensure_ascii=False)
     }
     columns = {view: pq.read_schema(extracts.path(view)).names for view in views}
     options = {"constant_memory": True, "tmpdir": str(extracts.folder), "use_zip64": True}

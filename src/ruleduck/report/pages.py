@@ -13,14 +13,13 @@ import minijinja
 from ruleduck.errors import InputError, counted, quoted
 from ruleduck.options import file_named, flag_name, text
 from ruleduck.report import mining_page, target_pages, words
-from ruleduck.report.disclosure import disclosed, source_name
 from ruleduck.report.figures import Json
 from ruleduck.report.findings import Findings, segment_name
 from ruleduck.report.targets import ModelFindings, SubgroupFindings
 from ruleduck.results.best import first_screen
+from ruleduck.results.disclosure import disclosed, public_settings, source_name, without_folders
 from ruleduck.results.rows import Patterns
 from ruleduck.results.stored import StoredRun, rows_of
-from ruleduck.settings.mining import INCIDENTAL
 from ruleduck.settings.resources import DEFAULT_JOB
 from ruleduck.sources.places import OWN_DATABASE
 from ruleduck.store.filters import RuleFilter
@@ -149,10 +148,9 @@ def _facts(run: StoredRun) -> Json:
         notices = [
             each.replace(quoted(products), quoted(source_name(products))) for each in notices
         ]
-    unseen = (*INCIDENTAL, *["max_itemsets", "max_rules"] * (run.kind == "mine"))
     return facts | {
-        "notices": notices,
+        "notices": list(map(without_folders, notices)),
         "source": name if isinstance(source, str | Path) else "a database",
         "finished_at": words.day(run.finished_at),
-        "settings": {name: each for name, each in run.settings.items() if name not in unseen},
+        "settings": public_settings(run),
     }

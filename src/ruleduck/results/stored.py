@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, fields
 from datetime import date, datetime
 from typing import Any, Self
 
+from ruleduck.errors import InputError
 from ruleduck.results.rows import Rows, stored_rows
 from ruleduck.store.location import Store
+from ruleduck.variables import DIGESTS, filled
 
 
 @dataclass(frozen=True)
@@ -32,14 +34,32 @@ class StoredRun:
     n_skipped_rows: int = field(repr=False)
     n_empty_baskets: int = field(repr=False)
     notices: list[str] = field(repr=False, hash=False)
+    variables: dict[str, str] = field(repr=False, hash=False)
+    """The settings, or the source, that name a job's variables: each with its value's digest."""
     location: Store = field(repr=False, compare=False)
 
     @classmethod
     def from_row(cls, store: Store, row: Mapping[str, Any], **own: Any) -> Self:
         """`own` fills the fields that a subclass adds."""
         parsed = {name: row[name] and json.loads(row[name]) for name in ("settings", "guessed")}
-        values = {**row, **parsed, "location": store}
+        variables = parsed["settings"].pop(DIGESTS, {})
+        values = {**row, **parsed, "variables": variables, "location": store}
         return cls(**{each.name: values[each.name] for each in fields(StoredRun)}, **own)
+
+    def _filled(self, *names: str) -> dict[str, Any]:
+        """The settings, with the variables of those that are named filled in."""
+        wanted = self.variables.keys() & self.settings.keys() & set(names)
+        return self.settings | {name: self._value_of(name) for name in sorted(wanted)}
+
+    def _value_of(self, name: str) -> Any:
+        """The source or a setting, with its variables filled in from the environment."""
+        written = self.source if name == "source" else self.settings[name]
+        try:
+            return filled(written) if name in self.variables else written
+        except InputError as error:
+            raise InputError(
+                f"run {self.run_id} needs a variable for its {name}: {error}"
+            ) from None
 
 
 def rows_of(run: StoredRun, view: str, *order: str) -> Rows:

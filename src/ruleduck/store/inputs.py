@@ -12,11 +12,13 @@ from typing import Any
 
 import duckdb
 
+from ruleduck.errors import InputError
 from ruleduck.session import Session
 from ruleduck.settings.resources import CATALOG
 from ruleduck.sources import places
 from ruleduck.store import migrate
 from ruleduck.templates import identifier
+from ruleduck.variables import DIGESTS, filled
 
 SQL_OPTIONS = ("query", "where")
 # Quoted text that ends like a file's name, where SQL could read it, as in read_csv('a.csv').
@@ -74,10 +76,14 @@ def recorded_inputs(session: Session, catalog: str, name: str) -> list[Input]:
 
 
 def _inputs_of_run(run: Mapping[str, Any], folder: Path | None) -> Iterator[Input]:
-    source = places.source_at(run["source"]) if run["source"] else None
+    settings = json.loads(run["settings"]) | {"source": run["source"]}
+    for name in settings.get(DIGESTS, ()):
+        with suppress(InputError):  # Outside its job, a variable may not be set.
+            settings[name] = filled(settings[name])
+    source = places.source_at(settings["source"]) if settings["source"] else None
     if source in (places.OWN_DATABASE, places.PIPED_DATA, places.PYTHON_DATA):
         source = None
-    for each in inputs_of(source, json.loads(run["settings"]), folder):
+    for each in inputs_of(source, settings, folder):
         # A pattern that failed may have been a slip, such as *, and must not close a folder.
         yield replace(each, is_read_again=False) if run["status"] == "failed" else each
 

@@ -1,9 +1,10 @@
 """The order of a job's runs, and deleting the oldest."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from ruleduck.store.location import OpenStore
+from ruleduck.store.location import OpenStore, Store
 from ruleduck.templates import render
 
 RunRow = dict[str, Any]
@@ -25,6 +26,25 @@ def good_runs(store: OpenStore, job: str, kind: str) -> list[RunRow]:
 def expired_runs(store: OpenStore, keep: int, job: str | None) -> list[int]:
     rows = store.session.rows(render("store/expired", schema=store.schema), keep=keep, job=job)
     return [row["run_id"] for row in rows]
+
+
+def describe_space(store: Store) -> str | None:
+    """How large a store's file is, and how much of it later runs can fill. None for a connection.
+
+    DuckDB shortens a file only by the free blocks at its end. Moving the rest would mean copying
+    the whole database, with whatever else its owner keeps there.
+    """
+    if not isinstance(store.place, Path):
+        return None
+    with store.reading() as opened:
+        sql = (
+            "SELECT used_blocks * block_size FROM pragma_database_size() WHERE database_name = $it"
+        )
+        used, size = opened.session.value(sql, it=opened.catalog), store.place.stat().st_size
+    return (
+        f"The file is {size / 1e6:,.1f} MB. Of that, {max(size - used, 0) / 1e6:,.1f} MB is free, "
+        "and later runs use it again."
+    )
 
 
 def delete_runs(store: OpenStore, run_ids: Sequence[int]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from ruleduck import variables
 from ruleduck.arrays import Ints, to_numpy
 from ruleduck.store.location import OpenStore
 from ruleduck.templates import render
@@ -52,6 +53,18 @@ def write_results(store: OpenStore, run_id: int, rows: RunRows) -> None:
 def add_run(store: OpenStore, row: Mapping[str, Any]) -> dict[str, Any]:
     """Returns the new row of `runs`."""
     return insert_rows(store, "runs", [{**row, "finished_at": now()}])[0]
+
+
+def conceal_earlier_runs(store: OpenStore, job: str) -> None:
+    """A run may have been stored with a value that has since become one of the job's variables."""
+    if not variables.is_hiding():
+        return
+    sql = (
+        f"SELECT run_id, source, settings, error, notices FROM {store.schema}.runs WHERE job = $job"
+    )
+    for row in store.session.rows(sql, job=job):
+        if (public := variables.concealed_run(row)) != row:
+            store.session.run(render("store/conceal_run", schema=store.schema), public)
 
 
 def next_run_id(store: OpenStore) -> int:

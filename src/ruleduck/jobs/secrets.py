@@ -1,0 +1,71 @@
+"""Which of a job's variables are kept out of the store, the exports and the messages.
+
+Any in a setting of free text or in a server's URL may be a secret. A number, a date or a choice
+is none. A file's path is kept, as the store must know its inputs to guard them.
+"""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, suppress
+from dataclasses import fields
+from typing import Any
+
+from ruleduck import options, variables
+from ruleduck.errors import InputError
+from ruleduck.jobs.commands import COMMANDS
+from ruleduck.jobs.files import STEPS, Table
+from ruleduck.sources import places
+
+FREE_TEXT = (options.text, options.texts, options.unicode)
+PLACES = ("source", "to", "products")
+
+
+def hiding_secrets(job: Table) -> AbstractContextManager[None]:
+    """For running a job, which is given as its file has it."""
+    own = list(_private(job, COMMANDS[job["command"]].settings))
+    of_steps = [
+        pair
+        for step, (_, kind) in STEPS.items()
+        for each in job[step]
+        for pair in _private(each, kind)
+    ]
+    texts = [text for _, text in (*own, *of_steps)]
+    addresses = {}
+    for key, text in (*own, *of_steps):
+        # One variable may hold a whole URL, which is shown without its password.
+        if key in PLACES and variables.VARIABLE.fullmatch(text):
+            with suppress(InputError):
+                if places.is_url(url := variables.filled(text)):
+                    addresses[str(places.address_of(url))] = text
+    return variables.hiding(variables.Secrets(texts, addresses), (key for key, _ in own))
+
+
+def concealed_mistake(job: Table, error: InputError) -> InputError:
+    """A value that is wrong for its setting may be a secret, whatever the setting is."""
+    return InputError(variables.Secrets(_texts_with_variables(job)).concealed(str(error)))
+
+
+def _private(table: Table, kind: type[options.Options]) -> Iterator[tuple[str, str]]:
+    """Each text that may hold a secret, with its key."""
+    free = {each.name for each in fields(kind) if each.metadata["option"].parse in FREE_TEXT}
+    for key, value in table.items():
+        for text in _texts_with_variables(value):
+            if key in free or (key in PLACES and not _is_path(key, text)):
+                yield key, text
+
+
+def _is_path(key: str, text: str) -> bool:
+    with suppress(InputError):
+        text = variables.filled(text)
+    if places.is_url(text):
+        return text.startswith(("sqlite", "file://"))
+    return key != "products" or places.is_file_name(text)
+
+
+def _texts_with_variables(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts_with_variables(each)
+    elif isinstance(value, str) and any(
+        not escape for escape, _ in variables.VARIABLE.findall(value)
+    ):
+        yield value

@@ -1,0 +1,1 @@
+from server import postgres  # noqa: F401
