@@ -71,6 +71,8 @@ def latest():
         """source = "shop.duckdb"\nwhere = "item != '${TOKEN}'" """,
         """source = "shop.duckdb"\nquery = "FROM sales WHERE item != 'x${TOKEN}y'" """,
         """source = "private/*o.csv"\nexclude = ["${TOKEN}"]\nmissing = "${TOKEN}" """,
+        """load = { source = "shop.db", where = "item != '${TOKEN}'" }""",
+        """load = { source = "shop.db", query = "SELECT * FROM sales WHERE '${TOKEN}' > ''" }""",
     ],
 )
 def test_only_the_name_is_kept_or_shown(keys, caplog):
@@ -176,6 +178,34 @@ def test_a_value_that_earlier_runs_kept_is_concealed_by_the_next():
     assert TOKEN in stored()
     assert run_job("""source = "shop.duckdb"\nwhere = "item != '${TOKEN}'" """).status == "skipped"
     assert TOKEN not in stored()
+
+
+def loaded():
+    with duckdb.connect("s.duckdb", read_only=True) as store:
+        return sorted(store.sql("SELECT order_id, item FROM sales").fetchall())
+
+
+def test_a_load_that_was_named_with_the_value_is_not_doubled():
+    ruleduck.load(Path("shop.db").absolute(), store="s.duckdb", where=f"item != '{TOKEN}'")
+    with closing(sqlite3.connect("shop.db")) as database, database:
+        database.execute("INSERT INTO sales VALUES (4, 'tea')")
+    run_job("""load = { source = "shop.db", where = "item != '${TOKEN}'" }""")
+    assert loaded() == sorted([*SALES, (4, "tea")])
+    assert TOKEN not in stored()
+
+
+def test_loads_with_other_values_keep_each_others_rows(monkeypatch):
+    for order in "1", "2", "3", "2":
+        monkeypatch.setenv("ORDER", order)
+        run_job("""load = { source = "shop.db", where = "order_id = ${ORDER}" }""")
+    assert loaded() == sorted(SALES)
+
+
+def test_a_new_token_does_not_load_the_same_rows_again(monkeypatch):
+    for token in TOKEN, "marlin":
+        monkeypatch.setenv("TOKEN", token)
+        run_job("""load = { source = "shop.db", where = "item != '${TOKEN}'" }""")
+    assert loaded() == sorted(SALES)
 
 
 def test_a_whole_url_in_a_variable_is_kept_by_its_name(postgres, monkeypatch, caplog):

@@ -4,10 +4,11 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ruleduck import variables
 from ruleduck.errors import InputError, quoted
 from ruleduck.session import blaming
 from ruleduck.settings.mining import INCIDENTAL
@@ -35,6 +36,8 @@ class Part:
     """Of a data file's bytes alone."""
     ends_with_newline: bool = False
     changed_at: float = 0
+    filled_name: str = field(default="", repr=False)
+    """With the values of a job's variables, under which it may have been loaded before."""
 
     @property
     def suffix(self) -> str:
@@ -97,7 +100,9 @@ def whole(source: Any, rows: Relation, settings: LoadSettings) -> Part:
         return Part(name=f"{PIPED_DATA} {digest}", digest=digest)
     where = settings.where and f"WHERE {settings.where}"
     name = " ".join(filter(None, [address, rows.table, settings.query, where]))
-    return Part(name=name, digest=digest, path=address if Path(address).is_absolute() else "")
+    path = address if Path(address).is_absolute() else ""
+    shown = path + variables.marked(name.removeprefix(path))
+    return Part(name=shown, digest=digest, path=path, filled_name=name)
 
 
 def refuse_second_name(parts: Sequence[Part], records: Mapping[str, Record]) -> None:

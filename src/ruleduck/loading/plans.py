@@ -32,7 +32,10 @@ def plan_for(
 ) -> Plan:
     """With `by_file`, each file is to have exactly its own rows, whatever the others hold."""
     plan = Plan(dict(records))
-    for new, old in relocated(parts, records, store).items():
+    for part in parts:
+        if part.filled_name in records and part.name not in records:
+            plan.rename(part.filled_name, part.name)
+    for new, old in relocated(parts, plan.records, store).items():
         plan.rename(old, new)
     intact = [record for record in plan.records.values() if record.is_intact]
     holders = {digest: each.source_file for each in intact for digest in each.earlier_digests}
