@@ -80,7 +80,7 @@ def test_an_input_that_went_along_with_its_store_is_kept(carry):
 
 
 def test_the_inputs_of_every_run_and_load_are_kept(cli):
-    ruleduck.mine([written("a.csv"), written("b.csv")], job="listed", **MINING)
+    ruleduck.mine([written("a.csv"), written("b.csv")], job="listed", plain=True, **MINING)
     ruleduck.mine(str(written("days/1.csv").with_name("?.csv")), job="pattern", **MINING)
     written("products.csv", "item,group\ntea,drinks\nbun,food\njam,food\n")
     ruleduck.mine("a.csv", job="groups", products="products.csv", hierarchy="group", **MINING)
