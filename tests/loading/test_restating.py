@@ -136,6 +136,18 @@ def test_a_copy_adds_nothing_even_after_the_original_is_corrected(is_together):
     assert_holds(DAY.replace("c", "x"))
 
 
+@pytest.mark.parametrize("is_together", [False, True])
+def test_sales_that_came_under_a_wrong_name_are_loaded_under_the_right_one(is_together):
+    north, south = "1/1:a 1/2:b 1/3:c", "1/1:x 1/2:y 1/3:z"
+    load(export(south, "in/north.csv"))
+    export(north, "in/north.csv")
+    if not is_together:
+        load("in/*.csv", overlap="replace")
+    export(south, "in/south.csv")
+    load("in/*.csv", overlap="replace")
+    assert_holds(f"{north} {south}")
+
+
 def test_files_that_are_rotated_are_loaded_once():
     for night in (1, 2, 3):
         for age in range(night - 1, 0, -1):

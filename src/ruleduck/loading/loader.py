@@ -11,7 +11,7 @@ from ruleduck.loading import parts as naming
 from ruleduck.loading.columns import ROW_ID, Fitting, table_names
 from ruleduck.loading.keys import check_named_columns, key_of
 from ruleduck.loading.parts import Part
-from ruleduck.loading.plans import Plan, next_record, plan_for
+from ruleduck.loading.plans import Plan, may_discard, next_record, plan_for
 from ruleduck.loading.restating import Comparison, Restated
 from ruleduck.options import keywords_of
 from ruleduck.session import Session
@@ -55,7 +55,7 @@ def load(source: Any, **options: Any) -> list[Loaded]:
         raise InputError("--store must be a file, or the rows would be gone as soon as loaded")
     store = Store(Path(settings.store), float(settings.lock_timeout))
     store.check_writable()
-    place, by_file = Path(settings.store).expanduser().resolve(), settings.overlap == "file"
+    place = Path(settings.store).expanduser().resolve()
     with store.peeking() as opened:
         table = opened and LoadedTable(opened, settings.into)
         records, types = (table.records(), table.types) if table else ({}, {})
@@ -70,7 +70,7 @@ def load(source: Any, **options: Any) -> list[Loaded]:
             parts = [naming.whole(source, typed, settings)]
         while True:
             naming.refuse_second_name(parts, records)
-            plan = plan_for(parts, records, place, by_file)
+            plan = plan_for(parts, records, place, settings.overlap)
             if not plan.fresh and not plan.copies and plan.records == records:
                 return _outcomes(parts, plan, {}, Restated())
             if plan.fresh and parts[0].content_digest is not None:
@@ -130,6 +130,8 @@ def _write(
         records[part.name] = next_record(
             records.get(part.name), part, store, n_read_rows=n_rows, n_latest_rows=n_latest
         )
+        if may_discard(settings.overlap) and gone.n_stored_of[part.name]:
+            records[part.name] = replace(records[part.name], earlier_digests=[])
     for part in parts:
         if original := plan.copies.get(part.name):
             n_rows = records[original].n_read_rows if original in records else 0

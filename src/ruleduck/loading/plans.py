@@ -28,16 +28,19 @@ class Plan:
 
 
 def plan_for(
-    parts: Sequence[Part], records: Mapping[str, Record], store: Path, by_file: bool
+    parts: Sequence[Part], records: Mapping[str, Record], store: Path, overlap: str | None
 ) -> Plan:
-    """With `by_file`, each file is to have exactly its own rows, whatever the others hold."""
-    plan = Plan(dict(records))
+    """With the overlap `file`, each file is to have just its own rows, whatever others hold."""
+    plan, by_file = Plan(dict(records)), overlap == "file"
     for part in parts:
         if part.filled_name in records and part.name not in records:
             plan.rename(part.filled_name, part.name)
     for new, old in relocated(parts, plan.records, store).items():
         plan.rename(old, new)
     intact = [record for record in plan.records.values() if record.is_intact]
+    if may_discard(overlap):  # What is about to be discarded must not pass for loaded.
+        digests = {part.name: part.digest for part in parts}
+        intact = [each for each in intact if digests.get(each.source_file) in (None, each.digest)]
     holders = {digest: each.source_file for each in intact for digest in each.earlier_digests}
     holders |= {each.digest: each.source_file for each in reversed(intact)}
 
@@ -61,6 +64,11 @@ def plan_for(
         holders.setdefault(part.digest, part.name)
     plan.fresh.sort(key={part: place for place, part in enumerate(parts)}.__getitem__)
     return plan
+
+
+def may_discard(overlap: str | None) -> bool:
+    """Whether a file may replace rows that it does not plainly restate."""
+    return overlap in ("replace", "file")
 
 
 def _has_moved(part: Part, twin: Record | None) -> bool:

@@ -137,11 +137,14 @@ class LoadedTable:
 
     def has_value(self, column: str, without: pa.Table | None = None) -> bool:
         """Whether a column holds anything, `without` the rows that have these ids."""
-        sql = f"SELECT 1 FROM {self.sql} WHERE {identifier(column)} IS NOT NULL"
+        filled = f"SELECT 1 FROM {self.sql} WHERE {identifier(column)} IS NOT NULL"
+        # More values than ids settle it, and are much quicker to count than to match.
+        if len(self.session.run(f"{filled} LIMIT 1 OFFSET {len(without or ())}")):
+            return True
         if without is None:
-            return bool(len(self.session.run(f"{sql} LIMIT 1")))
-        sql += " AND rowid NOT IN (SELECT id FROM ruleduck_gone) LIMIT 1"
-        return bool(len(self.session.run(sql, tables={"ruleduck_gone": without})))
+            return False
+        others = f"{filled} AND rowid NOT IN (SELECT id FROM ruleduck_gone) LIMIT 1"
+        return bool(len(self.session.run(others, tables={"ruleduck_gone": without})))
 
     def first_latest_id(self, source: str, record: Record) -> int:
         """The `rowid` at which the rows of a source's last content begin."""
