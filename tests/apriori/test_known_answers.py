@@ -80,6 +80,7 @@ def test_an_empty_result_names_the_best_support():
     run = ruleduck.mine(baskets("aaa b c"), min_support=0.9)
     assert (list(run.itemsets), list(run.rules)) == ([], [])
     assert "The best support is 1/3" in " ".join(run.notices)
+    assert "--min-count 1 would keep it" in " ".join(run.notices)
 
 
 @pytest.mark.parametrize("data", [[], [[]], [[None]]])

@@ -255,6 +255,6 @@ def _explain_empty_result(
         return
     name, count, n_baskets = found.to_pylist()[0].values()
     journal.notice(
-        f"No item is frequent. The best support is {count}/{n_baskets} "
-        f"({count / n_baskets:.3g}), for {quoted(name)}; lower --min-support or --min-count."
+        f"No item is frequent. The best support is {count}/{n_baskets}, for {quoted(name)}; "
+        f"--min-count {count} would keep it."
     )
