@@ -25,6 +25,7 @@ IN_CODE = {
     "rules in": [Settings.max_rules],
     "ways to grow": [closures.STEPS_PER_ITEMSET],
     "counts of": [evidence.MOST_HOLDINGS],
+    "the same, for": [evidence.MOST_UNASKED_HOLDINGS],
     "dropped itemsets": [recounting.MOST_RECOUNTED],
     "a line": [text.MOST_LINE],
     "nesting": [records.MOST_DEPTH],

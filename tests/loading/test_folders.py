@@ -3,7 +3,8 @@
 import gzip
 import runpy
 import shutil
-from contextlib import chdir
+import sqlite3
+from contextlib import chdir, closing
 from pathlib import Path
 
 import pytest
@@ -79,3 +80,12 @@ def test_a_store_of_the_first_release_carries_on(released, relocate, changes_at_
         assert query("SELECT count(*), count(DISTINCT source_file) FROM sales") == [
             (released + 1, 1)
         ]
+
+
+def test_keys_that_were_loaded_with_their_padding_are_not_loaded_again():
+    with closing(sqlite3.connect("till.db", isolation_level=None)) as till:
+        till.execute("CREATE TABLE sales AS SELECT 'A1   ' AS receipt, 'tea  ' AS item")
+        ruleduck.load("till.db", store=STORE)
+        till.execute("UPDATE sales SET receipt = 'A1', item = 'tea'")
+        ruleduck.load("till.db", store=STORE)
+    assert query("SELECT receipt, item FROM sales") == [("A1", "tea")]

@@ -6,6 +6,7 @@ import pytest
 from shorthand import read, saved
 
 import ruleduck
+from ruleduck.loading import parts
 from ruleduck.sources import files
 
 BEFORE, SWAPPED = "order,item\n1,p\n1,q\n", "item,order\np,1\nq,1\n"
@@ -70,3 +71,14 @@ def test_no_predictions_are_written_for_a_file_that_changed(after_first_pass, cl
     outcome = cli("predict", "results.duckdb", saved("new.csv", "x,n\na,1\n"), "-o", "out.csv")
     assert "changed while it was being read" in outcome.err
     assert not Path("out.csv").exists()
+
+
+def test_a_file_that_changes_after_its_digest_stops_a_load(monkeypatch):
+    def digest_and_change(path, *others, original=parts._file):
+        part = original(path, *others)
+        append(path)
+        return part
+
+    monkeypatch.setattr(parts, "_file", digest_and_change)
+    with pytest.raises(ruleduck.InputError, match="changed while it was being read"):
+        ruleduck.load(saved("sales.csv", BEFORE))

@@ -46,6 +46,9 @@ def check_named_columns(types: Mapping[str, str], owner: str, settings: LoadSett
 def key_of(rows: Relation, types: Mapping[str, str], settings: LoadSettings) -> Key:
     """`types` has the columns that can be compared, each with a type that both sides can take."""
     cast = {name: f"CAST({identifier(name)} AS {type_name})" for name, type_name in types.items()}
+    for name, type_name in types.items():
+        if type_name == "VARCHAR":  # The first release kept the padding of a server's char(n).
+            cast[name] = f"rtrim({cast[name]})"
 
     def filled(names: list[str]) -> list[str]:
         """Those that the new rows have a value in."""

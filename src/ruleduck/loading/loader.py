@@ -16,7 +16,7 @@ from ruleduck.loading.restating import Comparison, Restated
 from ruleduck.options import keywords_of
 from ruleduck.session import Session
 from ruleduck.settings.source import LoadSettings
-from ruleduck.sources import values
+from ruleduck.sources import stamps, values
 from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import Relation, literal
@@ -62,6 +62,7 @@ def load(source: Any, **options: Any) -> list[Loaded]:
 
     with open_workspace(settings) as workspace:
         journal.starting("Reading rows")
+        check_unchanged = stamps.watch(naming.data_files(source))
         rows, parts = None, naming.files_of(source, settings)
         if not parts:
             rows = _read(source, settings, workspace, journal)
@@ -76,6 +77,7 @@ def load(source: Any, **options: Any) -> list[Loaded]:
             if plan.fresh and parts[0].content_digest is not None:
                 paths = [Path(part.path) for part in plan.fresh]
                 rows = _read(paths, settings, workspace, journal)
+                check_unchanged()  # Or the digests would not be those of these rows.
 
             journal.starting("Writing rows")
             with store.writing() as opened:

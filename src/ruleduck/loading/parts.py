@@ -53,8 +53,8 @@ class Part:
         )
 
 
-def files_of(source: Any, settings: LoadSettings) -> list[Part]:
-    """The source's data files, if it is such. They need not be parsed to see what changed."""
+def data_files(source: Any) -> list[Path]:
+    """The source's files, unless it is a database, a pipe or Python data."""
     if not places.is_named(source) or places.is_url(source):
         return []
     paths = places.files_of(source)
@@ -62,6 +62,12 @@ def files_of(source: Any, settings: LoadSettings) -> list[Part]:
         if len(paths) > 1:
             raise InputError("a database or a pipe must be loaded by itself")
         return []
+    return paths
+
+
+def files_of(source: Any, settings: LoadSettings) -> list[Part]:
+    """A part for each data file. They need not be parsed to see what changed."""
+    paths = data_files(source)
     if settings.query is not None and len(paths) > 1:
         raise InputError("--query would mix the rows of the files; load one file, or use --where")
     given = json.loads(settings.to_json())

@@ -19,13 +19,8 @@ class Stamp(NamedTuple):
     """A copy can keep the size and the time of the file that it overwrites, but not this."""
 
 
-@contextmanager
-def unchanged(paths: Sequence[Path]) -> Iterator[Callable[[], None]]:
-    """Fail at the end of the block if one of the files is no longer what it was at the start.
-
-    A file is read in several passes, as for its header and then for its rows, and passes over two
-    versions give rows that neither of them has. The block is given the check, to make it sooner.
-    """
+def watch(paths: Sequence[Path]) -> Callable[[], None]:
+    """A check that fails if one of the files is no longer what it is now."""
     before = {path: _stamp(path) for path in paths if not places.is_stream(path)}
 
     def check() -> None:
@@ -36,6 +31,17 @@ def unchanged(paths: Sequence[Path]) -> Iterator[Callable[[], None]]:
                     "run this again once it has been written"
                 )
 
+    return check
+
+
+@contextmanager
+def unchanged(paths: Sequence[Path]) -> Iterator[Callable[[], None]]:
+    """Fail at the end of the block if one of the files is no longer what it was at the start.
+
+    A file is read in several passes, as for its header and then for its rows, and passes over two
+    versions give rows that neither of them has. The block is given the check, to make it sooner.
+    """
+    check = watch(paths)
     try:
         yield check
     except Exception:
