@@ -131,7 +131,7 @@ def one_item_rules(rules: Any, n_baskets: int) -> Columns:
 
 # For each miner: what to import, and the job. Arrow loads pandas when it converts Python lists.
 MINERS: dict[str, tuple[list[str], Callable[..., None]]] = {
-    "ruleduck": (["ruleduck.mining"], ruleduck_job),
+    "ruleduck": (["ruleduck.api.mining"], ruleduck_job),
     "pyfim-eclat": (["fim", "pandas"], partial(peer_job, partial(pyfim, "eclat"))),
     "pyfim-fpgrowth": (["fim", "pandas"], partial(peer_job, partial(pyfim, "fpgrowth"))),
     "rusket": (["rusket", "pandas"], partial(peer_job, rusket)),

@@ -21,8 +21,8 @@ from timing import fresh_store, print_header, print_row
 from workloads import Workload, prepare
 
 import ruleduck
-from ruleduck.engines.spark import SparkEngine
-from ruleduck.engines.spark_sessions import open_session
+from ruleduck.engines.spark.engine import SparkEngine
+from ruleduck.engines.spark.sessions import open_session
 
 THEIRS = """
     FROM read_parquet($files)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import duckdb
 import pytest
+from server import mariadb, postgres  # noqa: F401
 from shorthand import HARDWARE
 
 from ruleduck.apriori import baskets, layouts, pairs
@@ -55,8 +56,8 @@ def plan(request, monkeypatch):
     monkeypatch.setattr(baskets, "MASK_BITS", 2)
     monkeypatch.setattr(baskets, "MOST_MASKS", 2)
     return {
-        "covers/items" if is_dense else "pairs/count",
-        "covers/project" if "projected" in plan else "covers/items",
+        "apriori/covers/items" if is_dense else "apriori/pairs/count",
+        "apriori/covers/project" if "projected" in plan else "apriori/covers/items",
     }
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ruleduck.journal import Journal
 from ruleduck.settings.mining import Settings
-from ruleduck.sources.lines import open_lines
-from ruleduck.workspace import open_workspace
+from ruleduck.lines.pipeline import open_lines
+from ruleduck.db.workspace import open_workspace
 
 HARDWARE = [
     ["nails"],

@@ -3,18 +3,21 @@
 import re
 from pathlib import Path
 
-from ruleduck import options
-from ruleduck.apriori import closures, evidence, limits
-from ruleduck.learning import coding, columns, reading
-from ruleduck.learning import settings as learning
-from ruleduck.publishing import workbooks
-from ruleduck.recommending.options import MOST_OFFERS
+from ruleduck.settings import options
+from ruleduck.apriori.condensed import closures
+from ruleduck.apriori import evidence
+from ruleduck.apriori.steering import limits
+from ruleduck.learning.examples import coding, columns, reading
+from ruleduck.settings import learning as learning
+from ruleduck.export import workbooks
+from ruleduck.settings.recommending import MOST_OFFERS
 from ruleduck.report import lattices
 from ruleduck.results import explanation
 from ruleduck.settings import dates, resources
 from ruleduck.settings.mining import Settings
-from ruleduck.sources import archives, packing, records, relation, text
-from ruleduck.tracking import recounting
+from ruleduck.sources.files import archives, packing, records, text
+from ruleduck.sources import relation
+from ruleduck.history import recounting
 
 PAGE = Path(__file__).parent.parent / "docs" / "limits.md"
 # By how a row starts.

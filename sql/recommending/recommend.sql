@@ -2,9 +2,9 @@
    where a NULL item makes an empty cart; and `top`. The stored tables' schema is `prefix`.
    Out: up to `top` rows for each cart: the items of the most confident rules whose antecedent it
    holds, then popular items. An item that the cart holds is never offered. #}
-{% import "views/completeness.sql" as completeness %}
-{% import "views/measures.sql" as measures %}
-{% import "views/names.sql" as names %}
+{% import "store/views/completeness.sql" as completeness %}
+{% import "store/views/measures.sql" as measures %}
+{% import "store/views/names.sql" as names %}
 {% set bits = mask_bits | default(63) %}
 {% set in_run = "run_id IN (SELECT run_id FROM chosen_run)" %}
 {% macro spelling(text) -%}
@@ -106,7 +106,7 @@ WITH
             {% with
                 rule_rows = "(FROM " ~ prefix ~ "stored_rules WHERE " ~ in_run ~ " AND antecedent_id IN (SELECT itemset_id FROM possible))",
                 itemset_rows = "run_itemsets"
-            %}({% include "views/counted_rules.sql" %}){% endwith %}
+            %}({% include "store/views/counted_rules.sql" %}){% endwith %}
             {% endset %}
             SELECT *, unnest(consequent_ids) AS item_id
             FROM ({{ measures.measured(counted) }})

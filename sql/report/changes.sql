@@ -73,7 +73,7 @@ WITH
             CASE WHEN earlier_run_id = $apart_run_id::INTEGER THEN shift END,
             CASE WHEN earlier_run_id = $earlier_run_id THEN CASE WHEN setting IS NULL THEN nullif(change, 'kept') ELSE 'setting' END END
         ]) AS kind
-        FROM ({% include "views/compared_rules.sql" %})
+        FROM ({% include "store/views/compared_rules.sql" %})
     ),
     collapsed AS (
         SELECT *, count(*) OVER (PARTITION BY kind) AS n_rules

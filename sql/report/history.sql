@@ -1,7 +1,7 @@
 {# In: $run_ids; for each of some rules its $segments, $antecedents and $consequents; and all their $items.
    Out: a row for each rule, by its place, and each run that has its segment. A count is NULL
    where the run has neither stored nor recounted the itemset, or kept an item of it out. #}
-{% import "views/measures.sql" as measures %}
+{% import "store/views/measures.sql" as measures %}
 {% set among = "WHERE run_id IN (SELECT unnest($run_ids::INTEGER[]))" %}
 {% set counted %}(
     SELECT
@@ -29,7 +29,7 @@ WITH
     stored_items AS (FROM {{ schema }}.stored_items WHERE item IN (SELECT unnest($items::VARCHAR[]))),
     barred AS (
         SELECT run_id, item
-        FROM (SELECT run_id, unnest(list_concat(excluded_ids, not_included_ids)) AS item_id FROM ({% include "views/barred_items.sql" %}))
+        FROM (SELECT run_id, unnest(list_concat(excluded_ids, not_included_ids)) AS item_id FROM ({% include "store/views/barred_items.sql" %}))
         JOIN stored_items USING (item_id)
     ),
     known AS MATERIALIZED (

@@ -1,7 +1,7 @@
 {# In: $run_id and $segment_id; $items and $others, either of which may be NULL for any; the
    `most_items` to take, commonest first, and the `most_others` for each.
    Out: a row for each item and another that it is stored with, those that most exceed chance first. #}
-{% import "views/measures.sql" as measures %}
+{% import "store/views/measures.sql" as measures %}
 {% set counted %}(
     SELECT
         one.item, other.item AS other, pairs.count, one.count AS antecedent_count,

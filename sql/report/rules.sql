@@ -5,12 +5,12 @@
    A rule is clear if the low end of its confidence beats every simpler rule. Those come first, then
    the rest that are not redundant; with `only_clear`, no other is looked at.
    Rules are chosen before any is named or tested. #}
-{% import "views/completeness.sql" as completeness %}
-{% import "views/measures.sql" as measures %}
+{% import "store/views/completeness.sql" as completeness %}
+{% import "store/views/measures.sql" as measures %}
 {% set prefix = schema ~ "." %}
 {% set rule_rows = "(FROM " ~ prefix ~ "stored_rules WHERE run_id = $run_id)" %}
 {% set itemset_rows = "(FROM " ~ prefix ~ "stored_itemsets WHERE run_id = $run_id)" %}
-{% set counted %}({% include "views/counted_rules.sql" %}){% endset %}
+{% set counted %}({% include "store/views/counted_rules.sql" %}){% endset %}
 {% set stored = "itemset_id, antecedent_id, consequent_id, best_general_confidence" %}
 WITH
     graded AS MATERIALIZED (
@@ -55,5 +55,5 @@ SELECT
     lift, leverage * n_baskets AS extra, revenue, customers,
     NOT is_redundant AND confidence_low > best_general_confidence AND is_significant AS is_reliable,
     (SELECT count(*) FROM graded WHERE grade = 2) AS n_clear
-FROM ({% with rule_rows = "chosen" %}{% include "views/named_rules.sql" %}{% endwith %})
+FROM ({% with rule_rows = "chosen" %}{% include "store/views/named_rules.sql" %}{% endwith %})
 ORDER BY extra DESC, confidence DESC, itemset_id ASC, consequent_id ASC

@@ -2,7 +2,7 @@
    have no other items, and whose itemset is among $itemsets.
 
    The view reads these tables by their bare names, so here it sees only the few rows that matter. #}
-{% import "views/names.sql" as names %}
+{% import "store/views/names.sql" as names %}
 WITH
     latest_runs AS (FROM {{ schema }}.runs WHERE run_id = $run_id),
     segments AS (FROM {{ schema }}.segments WHERE run_id = $run_id),
@@ -19,4 +19,4 @@ WITH
         )
     )
 SELECT antecedent, consequent, segment, verdict, count, antecedent_count, confidence, lift
-FROM ({% include "views/rule_segments.sql" %})
+FROM ({% include "store/views/rule_segments.sql" %})

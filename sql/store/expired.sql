@@ -3,7 +3,7 @@
    row stays, so that no id is ever used twice, and so does the run that it repeats. #}
 {% set prefix = schema ~ "." %}
 WITH places AS (
-    SELECT run_id, place FROM ({% include "views/run_places.sql" %})
+    SELECT run_id, place FROM ({% include "store/views/run_places.sql" %})
     UNION ALL
     SELECT run_id, row_number() OVER (PARTITION BY job COLLATE "binary", kind ORDER BY run_id DESC)
     FROM {{ schema }}.runs

@@ -13,16 +13,16 @@ from ruleduck.errors import (
 )
 
 if TYPE_CHECKING:
-    from ruleduck.evaluation import evaluate
-    from ruleduck.handles.learning import ModelRun, SubgroupRun
-    from ruleduck.handles.mining import Run
-    from ruleduck.handles.store import Results, open_store, recommend
+    from ruleduck.api.evaluation import evaluate
+    from ruleduck.api.model_runs import ModelRun, SubgroupRun
+    from ruleduck.api.mining_run import Run
+    from ruleduck.api.opening import Results, open_store, recommend
     from ruleduck.jobs.running import run_jobs
     from ruleduck.loading import Loaded, load
-    from ruleduck.mining import mine
-    from ruleduck.modelling import learn, predict, subgroups
-    from ruleduck.profiling import Profile, profile
-    from ruleduck.shop import demo
+    from ruleduck.api.mining import mine
+    from ruleduck.api.modelling import learn, predict, subgroups
+    from ruleduck.api.profiling import Profile, profile
+    from ruleduck.api.demo import demo
 
 __all__ = [
     "GuardError",
@@ -53,22 +53,22 @@ __all__ = [
 # Loaded on first use, so that `ruleduck --help` does not wait for DuckDB, Arrow and NumPy.
 _MODULE_OF = {
     "Loaded": "loading",
-    "ModelRun": "handles.learning",
-    "Profile": "profiling",
-    "Results": "handles.store",
-    "Run": "handles.mining",
-    "SubgroupRun": "handles.learning",
-    "demo": "shop",
-    "evaluate": "evaluation",
-    "learn": "modelling",
+    "ModelRun": "api.model_runs",
+    "Profile": "api.profiling",
+    "Results": "api.opening",
+    "Run": "api.mining_run",
+    "SubgroupRun": "api.model_runs",
+    "demo": "api.demo",
+    "evaluate": "api.evaluation",
+    "learn": "api.modelling",
     "load": "loading",
-    "mine": "mining",
-    "open_store": "handles.store",
-    "predict": "modelling",
-    "profile": "profiling",
-    "recommend": "handles.store",
+    "mine": "api.mining",
+    "open_store": "api.opening",
+    "predict": "api.modelling",
+    "profile": "api.profiling",
+    "recommend": "api.opening",
     "run_jobs": "jobs.running",
-    "subgroups": "modelling",
+    "subgroups": "api.modelling",
 }
 
 

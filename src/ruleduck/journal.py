@@ -3,7 +3,7 @@
 import logging
 from dataclasses import dataclass
 
-from ruleduck.variables import concealed
+from ruleduck.privacy.variables import concealed
 
 logger = logging.getLogger("ruleduck")
 logger.addHandler(logging.NullHandler())

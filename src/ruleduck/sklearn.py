@@ -16,10 +16,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ruleduck.journal import Journal
-from ruleduck.learning.prediction import predicted
+from ruleduck.learning.models.prediction import predicted
 from ruleduck.learning.runs import fit_source
-from ruleduck.learning.settings import LearnSettings
-from ruleduck.options import Names
+from ruleduck.settings.learning import LearnSettings
+from ruleduck.settings.options import Names
 from ruleduck.sources.columns import distinct_names
 
 __all__ = ["RuleListClassifier", "RuleListRegressor", "RuleSetClassifier"]

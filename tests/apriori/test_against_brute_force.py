@@ -76,14 +76,14 @@ def test_results_do_not_depend_on_how_work_is_batched(plan, tiny_batches, seed):
 def test_covers_can_be_projected_after_several_levels_of_plain_ones(plan):
     generator = random.Random(0)
     run = check([generator.sample("abcdefgh", 6) for _ in range(200)], 5, min_confidence=1)
-    assert [row["size"] for row in run.levels if "-- covers/project\n" in row["sql"]] == [5]
+    assert [row["size"] for row in run.levels if "-- apriori/covers/project\n" in row["sql"]] == [5]
 
 
 def test_many_rows_of_attributes_do_not_stay_on_plain_covers():
     values = np.random.default_rng(0).integers(4, size=(60_000, 8)) + 4 * np.arange(8)
     lines = pa.table({"basket": np.arange(60_000).repeat(8), "item": values.ravel()})
     run = ruleduck.mine(lines, min_support=0.002, min_confidence=1)
-    assert "covers/project" in "".join(row["sql"] for row in run.levels)
+    assert "apriori/covers/project" in "".join(row["sql"] for row in run.levels)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -160,5 +160,5 @@ def test_a_memory_limit_that_forces_slices_and_disk_changes_nothing(order):
     )
     sql = next(iter(limited.levels))["sql"]
     assert "$high" in sql
-    assert ("-- baskets/sorted_lines" in sql) == (order == "shuffled")
+    assert ("-- apriori/baskets/sorted_lines" in sql) == (order == "shuffled")
     assert limited.itemsets.to_arrow() == free.itemsets.to_arrow()

@@ -5,7 +5,7 @@ import pytest
 from shorthand import baskets
 
 import ruleduck
-from ruleduck.apriori.limits import LONGEST_BASKET
+from ruleduck.apriori.steering.limits import LONGEST_BASKET
 
 LONG = [list(range(40))] * 2
 

@@ -4,7 +4,7 @@ import pytest
 
 from ruleduck.cli.main import cli as ruleduck
 from ruleduck.cli.options import DeclaredOption
-from ruleduck.synonyms import ADVICE, SYNONYMS
+from ruleduck.settings.synonyms import ADVICE, SYNONYMS
 
 # The same meaning under the same heading, with other values or defaults.
 OTHER_VALUES = {

@@ -11,7 +11,7 @@ from nights import FILL_DISK, KILL, TERMINATE, finish, leftovers, query, sales, 
 from shorthand import saved
 
 import ruleduck
-from ruleduck.scratch import scratch_folder
+from ruleduck.db.scratch import scratch_folder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
 
@@ -73,7 +73,7 @@ def assert_recovers():
     ("at", "nth", "left"),
     [
         ("commit", 1, [1, 1]),
-        ("baskets/baskets", 1, [1, 1]),
+        ("apriori/baskets/baskets", 1, [1, 1]),
         ("write stored_rules", 1, [1, 1]),
         ("prune stored_rules", 1, [1, 1]),
         ("commit", 3, [2, 1]),
@@ -102,7 +102,7 @@ def test_a_first_write_that_is_cut_short_leaves_no_file(fault):
     assert (night(1), leftovers()) == ("succeeded", [])
 
 
-@pytest.mark.parametrize("at", ["baskets/baskets", "write stored_rules"])
+@pytest.mark.parametrize("at", ["apriori/baskets/baskets", "write stored_rules"])
 def test_sigterm(first_night, at):
     with start(*SECOND_NIGHT, at=at, fault=PAUSE) as process:
         process.stdout.readline()
@@ -115,7 +115,7 @@ def test_sigterm(first_night, at):
 
 @pytest.mark.parametrize(
     ("at", "left"),
-    [("tracking/save_lines", [1, 1]), ("write segments", [1, 1]), ("export COPY", [2, 1])],
+    [("history/save_lines", [1, 1]), ("write segments", [1, 1]), ("export COPY", [2, 1])],
 )
 def test_a_full_disk(first_night, at, left):
     code, errors = finish(start(*SECOND_NIGHT, at=at, fault=FILL_DISK))
@@ -139,7 +139,7 @@ def test_running_out_of_memory(first_night):
 
 
 def test_no_lock_is_held_while_mining_and_a_held_one_is_waited_for(first_night, cli):
-    with start(*SECOND_NIGHT, at="baskets/baskets", fault=PAUSE) as miner:
+    with start(*SECOND_NIGHT, at="apriori/baskets/baskets", fault=PAUSE) as miner:
         miner.stdout.readline()
         with start("prune", "shop.duckdb", "--keep-runs", 9, at="commit", fault=PAUSE) as holder:
             assert holder.stdout.readline() == "\n"
@@ -155,7 +155,7 @@ def test_no_lock_is_held_while_mining_and_a_held_one_is_waited_for(first_night, 
 
 def test_runs_that_start_together_all_land_even_in_a_new_store():
     arguments = "mine", "day1.csv", "--store", "shop.duckdb"
-    processes = [start(*arguments, at="baskets/item_counts", fault=PAUSE) for _ in range(3)]
+    processes = [start(*arguments, at="apriori/baskets/item_counts", fault=PAUSE) for _ in range(3)]
     for process in processes:
         process.stdout.readline()
     for process in processes:

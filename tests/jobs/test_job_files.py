@@ -9,7 +9,7 @@ from nights import query, statuses
 from shorthand import saved
 
 import ruleduck
-from ruleduck.publishing.receipts import Receipts
+from ruleduck.export.receipts import Receipts
 
 FOLDER = "etl [1]"
 STORE = f"{FOLDER}/shop.duckdb"

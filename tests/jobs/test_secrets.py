@@ -13,7 +13,7 @@ import duckdb
 import pytest
 
 import ruleduck
-from ruleduck import variables
+from ruleduck.privacy import variables
 
 TOKEN = "swordfish-4f9a7c21e8"
 SALES = [(1, "tea"), (1, "bun"), (2, "tea"), (2, "bun"), (3, "tea"), (3, "jam")]

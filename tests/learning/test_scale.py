@@ -6,7 +6,7 @@ import pyarrow.csv
 import pytest
 
 import ruleduck
-from ruleduck.learning import coding, kinds
+from ruleduck.learning.examples import coding, kinds
 
 
 def grid(seed, n_rows=1500):

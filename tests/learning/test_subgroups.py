@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import chi2_contingency, fisher_exact
 
 import ruleduck
-from ruleduck.learning import discovery, exact
+from ruleduck.learning.subgroups import discovery, exact
 
 
 def descriptions(data, **options):

@@ -13,7 +13,7 @@ from nights import sales, save_shop
 from shorthand import baskets, saved
 
 import ruleduck
-from ruleduck.report import findings
+from ruleduck.report import mining_facts
 
 SHOP = baskets("abc*20 ab*10 cd*15 d*15 e*40")
 LINES = {"basket": "basket", "item": "item", "min_count": 2}
@@ -164,7 +164,7 @@ def test_changes_agree_with_the_changes_command(read):
 
 
 def test_large_runs_compare_their_commonest_itemsets_and_invent_no_change(read, monkeypatch):
-    monkeypatch.setattr(findings, "MOST_COMPARED", 4)
+    monkeypatch.setattr(mining_facts, "MOST_COMPARED", 4)
     words, _ = read(two_nights().report())
     assert "Only the rules of the commonest itemsets are compared" in words
     assert "Dropped below a threshold 1 rule a → b" in words

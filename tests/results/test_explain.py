@@ -7,7 +7,7 @@ from shops import as_lines, holding, random_baskets, thin_out
 from shorthand import HARDWARE, baskets
 
 import ruleduck
-from ruleduck.store.filters import RULE_MEASURES
+from ruleduck.settings.filters import RULE_MEASURES
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -10,8 +10,8 @@ from shops import as_lines, query, random_baskets
 from shorthand import baskets, rules
 
 import ruleduck
-from ruleduck.store.filters import P_VALUES, RULE_MEASURES
-from ruleduck.templates import render
+from ruleduck.settings.filters import P_VALUES, RULE_MEASURES
+from ruleduck.db.templates import render
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def measured(connection, tables):
     names = ("counts", "antecedent_counts", "consequent_counts", "basket_counts")
     values = dict(zip(names, np.transpose(tables).tolist(), strict=True))
     values |= {"size": 2, "n_items": 2, "n_segments": 1, "best": 0}
-    return connection.sql(render("read/measure"), params=values).to_arrow_table().to_pylist()
+    return connection.sql(render("results/measure"), params=values).to_arrow_table().to_pylist()
 
 
 @pytest.mark.filterwarnings("ignore:invalid value:RuntimeWarning")

@@ -3,7 +3,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import ruleduck
-from ruleduck.store import export
+from ruleduck.results import writing
 
 SETTINGS = "SELECT name, value FROM duckdb_settings() ORDER BY name"
 
@@ -15,9 +15,9 @@ def run():
 
 
 @pytest.mark.parametrize("sort", ["lift", "p_value"])
-@pytest.mark.parametrize("megabytes", [export.MOST_MEGABYTES, 2])
+@pytest.mark.parametrize("megabytes", [writing.MOST_MEGABYTES, 2])
 def test_rules_are_written_in_order_whether_or_not_they_fit(run, monkeypatch, sort, megabytes):
-    monkeypatch.setattr(export, "MOST_MEGABYTES", megabytes)
+    monkeypatch.setattr(writing, "MOST_MEGABYTES", megabytes)
     rules = run.rules.filter(sort=sort)
     rules.write("r.parquet")
     named_first = rules.filter(limit=run.n_rules).to_arrow()

@@ -7,8 +7,9 @@ import xlsxwriter
 from shorthand import read, saved
 
 import ruleduck
-from ruleduck.session import Session
-from ruleduck.sources import packing, relation
+from ruleduck.db.session import Session
+from ruleduck.sources.files import packing
+from ruleduck.sources import relation
 
 
 @pytest.mark.parametrize(

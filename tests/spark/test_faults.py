@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 
 import ruleduck
-from ruleduck.engines.spark import SparkEngine
+from ruleduck.engines.spark.engine import SparkEngine
 
 LINES = pa.table({"basket": [1, 1, 2, 2, 3], "item": list("ababa")})
 
@@ -29,8 +29,8 @@ def at_step(monkeypatch, step, act):
 
 
 def test_a_step_that_fails_is_named(spark, monkeypatch):
-    at_step(monkeypatch, "baskets/item_counts", lambda _: "SELECT raise_error('no luck')")
-    with pytest.raises(ruleduck.StepError, match=r"step baskets/item_counts failed: .*no luck"):
+    at_step(monkeypatch, "apriori/baskets/item_counts", lambda _: "SELECT raise_error('no luck')")
+    with pytest.raises(ruleduck.StepError, match=r"step apriori/baskets/item_counts failed: .*no luck"):
         ruleduck.mine(spark.createDataFrame(LINES), min_count=1)
 
 
@@ -40,7 +40,7 @@ def test_a_limit_names_the_longest_baskets(spark):
 
 
 def test_a_basket_with_too_many_frequent_items_is_named(spark, monkeypatch):
-    monkeypatch.setattr("ruleduck.apriori.limits.LONGEST_BASKET", 1)
+    monkeypatch.setattr("ruleduck.apriori.steering.limits.LONGEST_BASKET", 1)
     with pytest.raises(ruleduck.LimitError, match='basket "1" has 2 frequent items'):
         ruleduck.mine(spark.createDataFrame(LINES), min_count=1)
 
@@ -51,7 +51,7 @@ def test_an_interrupt_stops_the_running_step(spark, monkeypatch):
         threading.Timer(3, signal.pthread_kill, (main, signal.SIGUSR1)).start()
         return "SELECT max(hash(id)) FROM range(1000000000000000)"
 
-    at_step(monkeypatch, "baskets/item_counts", endless)
+    at_step(monkeypatch, "apriori/baskets/item_counts", endless)
     before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
@@ -97,7 +97,7 @@ def test_killing_executors_changes_nothing(spark, on_both, plan, monkeypatch):
             killer.start()
 
     stop = threading.Event()
-    for step in "baskets/baskets", "covers/project":
+    for step in "apriori/baskets/baskets", "apriori/covers/project":
         killer = threading.Thread(target=kill_once_a_shuffle_is_written)
         at_step(monkeypatch, step, partial(arm, killer))
     generator = np.random.default_rng(0)

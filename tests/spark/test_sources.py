@@ -100,7 +100,7 @@ def test_a_query_only_reads(spark, schema):
 
 
 def test_scratch_tables_go_where_they_are_told(spark, expected, monkeypatch):
-    from ruleduck.engines.spark import SparkEngine
+    from ruleduck.engines.spark.engine import SparkEngine
 
     folder, seen, fetch = Path("it's here").absolute(), set(), SparkEngine.fetch
 

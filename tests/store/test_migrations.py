@@ -8,7 +8,7 @@ import pytest
 from shorthand import HARDWARE
 
 import ruleduck
-from ruleduck.session import Session
+from ruleduck.db.session import Session
 from ruleduck.store import migrate
 
 NEXT_REVISION = """

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import ruleduck
-from ruleduck.session import Session
+from ruleduck.db.session import Session
 from ruleduck.store import views
 
 SAMPLES = sorted(Path(__file__).with_name("samples").glob("*.duckdb.gz"))

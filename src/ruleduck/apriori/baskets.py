@@ -14,9 +14,9 @@ from ruleduck.arrays import Ints, arrow_table, to_numpy
 from ruleduck.engines import BYTES_PER_LINE, Engine
 from ruleduck.errors import counted, listed, quoted
 from ruleduck.journal import Journal
-from ruleduck.session import blaming
+from ruleduck.db.session import blaming
 from ruleduck.settings.mining import Settings
-from ruleduck.sources.lines import Lines
+from ruleduck.lines.pipeline import Lines
 
 # The commonest items of a segment also have a bit in one of each basket's masks.
 MASK_BITS = 63
@@ -103,7 +103,7 @@ class Baskets:
 
     @property
     def sharing(self) -> dict[str, int | None]:
-        """What `baskets/heads` needs to know."""
+        """What `apriori/baskets/heads` needs to know."""
         return {"heads_per_task": HEADS_PER_TASK if self.items.has_huge_basket else None}
 
     def at(self, min_counts: Ints) -> "Baskets":
@@ -120,9 +120,9 @@ class Baskets:
 
 
 def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Journal) -> Baskets:
-    n_lines, key_type = engine.fetch("baskets/lines", lines=lines).to_pylist()[0].values()
+    n_lines, key_type = engine.fetch("apriori/baskets/lines", lines=lines).to_pylist()[0].values()
     cells = min(n_lines // FEWEST_LINES_PER_CELL, engine.memory // BYTES_PER_LINE)
-    found = engine.fetch("baskets/segments", lines=lines, array_size=min(cells, MOST_CELLS))
+    found = engine.fetch("apriori/baskets/segments", lines=lines, array_size=min(cells, MOST_CELLS))
     n_baskets = to_numpy(found["n_baskets"])
     census = Census(
         n_lines=n_lines // lines.copies,
@@ -140,10 +140,10 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
             needed_group=np.arange(len(groups)).repeat(list(map(len, groups))),
         )
         inputs = {"lines": lines, "needed": needed, "n_groups": len(groups)}
-        engine.keep("companions", "baskets/companions", **inputs)
+        engine.keep("companions", "apriori/baskets/companions", **inputs)
     engine.keep(
         "items",
-        "baskets/items",
+        "apriori/baskets/items",
         lines=lines,
         segments=segments.to_arrow(),
         most_masks=MOST_MASKS,
@@ -151,12 +151,12 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
         has_companions=bool(groups),
         n_popular=POPULAR_ITEMS,
     )
-    coded = engine.fetch("baskets/item_names")
+    coded = engine.fetch("apriori/baskets/item_names")
     n_masks = _masks_needed(coded, segments)
     for part in line_slices(engine, lines, n_lines, key_type):
         engine.keep(
             "baskets",
-            "baskets/baskets",
+            "apriori/baskets/baskets",
             lines=lines,
             n_masks=n_masks,
             on_disk=n_lines * BYTES_PER_LINE > engine.memory,
@@ -203,11 +203,11 @@ def _needed_groups(wanted: Mapping[str, list[list[str]]]) -> list[list[str]]:
 
 def _keep_evidence(engine: Engine, lines: Lines, journal: Journal) -> None:
     inputs = {"lines": lines, "settings": lines.settings}
-    engine.keep("evidence_baskets", "evidence/baskets", **inputs)
+    engine.keep("evidence_baskets", "apriori/evidence/baskets", **inputs)
     amounts = lines.settings.revenue or lines.settings.price
     with blaming(f"cannot add up column {quoted(amounts)}") if amounts else nullcontext():
-        engine.keep("evidence_lines", "evidence/lines", **inputs)
-    if lines.settings.customer and (n_shared := engine.fetch("evidence/shared")[0][0].as_py()):
+        engine.keep("evidence_lines", "apriori/evidence/lines", **inputs)
+    if lines.settings.customer and (n_shared := engine.fetch("apriori/evidence/shared")[0][0].as_py()):
         journal.notice(
             f"Found {counted(n_shared, 'basket')} with several customers, and took the first."
         )
@@ -230,9 +230,9 @@ def _masks_needed(coded: pa.Table, segments: Segments) -> int:
 def _count_items(engine: Engine, coded: pa.Table, n_segments: int) -> Items:
     segments, n_passed_over = to_numpy(coded["segment_id"]), np.zeros(n_segments, np.int64)
     n_passed_over[segments] = to_numpy(coded["n_possible"])
-    counts = engine.fetch("baskets/item_counts", array_size=max(len(coded), 1))
+    counts = engine.fetch("apriori/baskets/item_counts", array_size=max(len(coded), 1))
     return Items(
-        distinct_names=engine.fetch("baskets/names")["name"],
+        distinct_names=engine.fetch("apriori/baskets/names")["name"],
         name_ranks=to_numpy(coded["name_rank"]),
         segments=segments,
         places=to_numpy(coded["place"]),
@@ -249,7 +249,7 @@ def _explain_empty_result(
 ) -> None:
     if (segments.min_counts == thresholds.NEVER).all() and len(segments):
         return
-    found = engine.fetch("baskets/best_item", lines=lines, segments=segments.to_arrow())
+    found = engine.fetch("apriori/baskets/best_item", lines=lines, segments=segments.to_arrow())
     if not len(found):
         journal.notice("There is nothing to mine: no row has both a basket key and an item.")
         return

@@ -52,7 +52,7 @@ class Covers:
         for run in _runs(len(left)):
             n = len(left[run])
             inputs = self._inputs(np.arange(n), left[run], right[run])
-            found = self.engine.fetch("covers/count", min_count=min_count, array_size=n, **inputs)
+            found = self.engine.fetch("apriori/covers/count", min_count=min_count, array_size=n, **inputs)
             counts[run][to_numpy(found["candidate"])] = to_numpy(found["count"])
         return counts
 
@@ -63,7 +63,7 @@ class Covers:
         itemsets = np.flatnonzero(wanted)
         for run in _runs(len(itemsets)):
             inputs = self._inputs(itemsets[run], left[itemsets[run]], right[itemsets[run]])
-            self.engine.keep(covers.table, "covers/intersect", **inputs)
+            self.engine.keep(covers.table, "apriori/covers/intersect", **inputs)
         if self.table != BASE:
             self.engine.drop(self.table)
         return covers

@@ -45,7 +45,7 @@ def gather(engine: Engine, baskets: Baskets, patterns: Patterns, journal: Journa
         for part in range(n_slices):
             _follow(engine, tree, {"part": part, "n_slices": n_slices, **asked})
     found = engine.fetch(
-        "evidence/itemsets",
+        "apriori/evidence/itemsets",
         itemsets=arrow_table(
             itemset_id=itemsets,
             head=np.where(sizes == 2, codes.take(starts), -1),
@@ -104,8 +104,8 @@ def _n_slices(engine: Engine, n_holdings: int) -> int:
 def _follow(engine: Engine, tree: list[pa.Table], inputs: dict[str, int]) -> None:
     """Add the totals of one slice, which has all the baskets of its customers."""
     for depth, nodes in enumerate(tree):
-        engine.keep(f"held_{depth}", "evidence/held", nodes=nodes, depth=depth, **inputs)
+        engine.keep(f"held_{depth}", "apriori/evidence/held", nodes=nodes, depth=depth, **inputs)
         engine.drop(f"held_{depth - 1}")
         if depth:
-            engine.keep("evidence_parts", "evidence/totals", nodes=nodes, depth=depth, **inputs)
+            engine.keep("evidence_parts", "apriori/evidence/totals", nodes=nodes, depth=depth, **inputs)
     engine.drop(f"held_{len(tree) - 1}")

@@ -119,7 +119,7 @@ def _plain_covers(engine: Engine, baskets: Baskets, singles: Level, wanted: Flag
     itemsets = np.flatnonzero(wanted).astype(np.int32)
     for rows in _slices(engine, baskets, singles.counts[wanted].sum()):
         covers.pack(
-            "covers/items",
+            "apriori/covers/items",
             wanted=arrow_table(itemset=itemsets, item=singles.last_items[wanted]),
             segmented=baskets.settings.by is not None,
             rows=rows,
@@ -168,8 +168,8 @@ def _project(covers: Covers, baskets: Baskets, itemsets: Ints, heads: Ints, part
     n_lines = baskets.items.counts[distinct].sum() / (1 if is_rare.any() else MERGING)
     for rows in _slices(covers.engine, baskets, n_lines):
         inputs = {"heads": by_head, "first": int(heads[0]), "last": int(heads[-1]), "rows": rows}
-        covers.engine.keep("projected", "covers/project", **inputs, **shape, **baskets.sharing)
-        covers.pack("covers/pairs", pairs=pairs, **shape)
+        covers.engine.keep("projected", "apriori/covers/project", **inputs, **shape, **baskets.sharing)
+        covers.pack("apriori/covers/pairs", pairs=pairs, **shape)
         covers.engine.drop("projected")
 
 

@@ -116,7 +116,7 @@ class PairCounter:
             columns["first_shared"] = (ends - cells).astype(np.int32)
             columns["shared_mask"] = (shared - 1).astype(np.int32)
         found = self._engine.fetch(
-            "pairs/count",
+            "apriori/pairs/count",
             heads=arrow_table(**columns),
             first=int(codes[0]),
             last=int(codes[-1]),

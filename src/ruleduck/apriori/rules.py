@@ -13,7 +13,7 @@ import numpy as np
 from ruleduck.apriori import thresholds
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.level import Index, Level
-from ruleduck.apriori.limits import too_many_rules
+from ruleduck.apriori.steering.limits import too_many_rules
 from ruleduck.apriori.workers import in_parallel
 from ruleduck.arrays import Flags, Ints, concatenated, ranges
 from ruleduck.settings.mining import Settings

@@ -8,12 +8,12 @@ import numpy as np
 
 from ruleduck.apriori import layouts
 from ruleduck.apriori.baskets import Baskets
-from ruleduck.apriori.budget import Budget
+from ruleduck.apriori.steering.budget import Budget
 from ruleduck.apriori.candidates import Batch, Candidates
-from ruleduck.apriori.constraints import Constraints
+from ruleduck.apriori.steering.constraints import Constraints
 from ruleduck.apriori.covers import Covers
 from ruleduck.apriori.level import Level
-from ruleduck.apriori.limits import ItemsetLimit, check_basket_lengths
+from ruleduck.apriori.steering.limits import ItemsetLimit, check_basket_lengths
 from ruleduck.apriori.pairs import PairCounter
 from ruleduck.arrays import Ints
 from ruleduck.engines import Engine

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ruleduck.engines import BYTES_PER_LINE, Engine
-from ruleduck.sources.lines import Lines
+from ruleduck.lines.pipeline import Lines
 
 # Lists cannot be spilled while they are collected.
 LINES_PER_SLICE = 4_000_000
@@ -26,14 +26,14 @@ Slice = dict[str, Any]
 
 
 def line_slices(engine: Engine, lines: Lines, n_lines: int, key_type: str) -> Iterator[Slice]:
-    """For each slice, what `baskets/baskets` needs to know of it."""
+    """For each slice, what `apriori/baskets/baskets` needs to know of it."""
     n_for_memory = math.ceil(n_lines * BYTES_PER_LINE / engine.memory)
     n_slices = max(math.ceil(n_lines / LINES_PER_SLICE), n_for_memory)
     if n_slices <= 1 or engine.is_distributed:
         yield from _between([], "")
         return
     orders = engine.fetch(
-        "baskets/order",
+        "apriori/baskets/order",
         lines=lines,
         fractions=[part / n_slices for part in range(1, n_slices)],
         percentage=min(100, 100 * n_slices * SAMPLED_LINES_PER_SLICE / n_lines),
@@ -47,7 +47,7 @@ def line_slices(engine: Engine, lines: Lines, n_lines: int, key_type: str) -> It
         yield from _between([], "")
     else:
         inputs = {"lines": lines, "n_slices": n_slices, "on_disk": n_for_memory > 1}
-        engine.keep("sorted_lines", "baskets/sorted_lines", **inputs)
+        engine.keep("sorted_lines", "apriori/baskets/sorted_lines", **inputs)
         yield from _between(range(1, n_slices), "slice")
         engine.drop("sorted_lines")
 

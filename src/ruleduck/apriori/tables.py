@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ruleduck.apriori.baskets import Baskets
-from ruleduck.apriori.constraints import Constraints
+from ruleduck.apriori.steering.constraints import Constraints
 from ruleduck.apriori.improvement import with_general_confidence
 from ruleduck.apriori.level import Level, closed_and_maximal, members
 from ruleduck.apriori.patterns import Patterns

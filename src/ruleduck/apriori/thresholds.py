@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from ruleduck.arrays import Flags, Ints
-from ruleduck.options import Number
+from ruleduck.settings.options import Number
 from ruleduck.settings.mining import Settings
 
 # Fewer baskets than this are no evidence, unless there are hardly any more to be had.

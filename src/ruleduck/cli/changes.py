@@ -15,9 +15,9 @@ from ruleduck.cli.output import RowOutput
 from ruleduck.cli.stores import RunOptions, opened, run_options
 from ruleduck.cli.tables import Row, cell, filled, note, print_table, with_segment
 from ruleduck.errors import InputError, counted
-from ruleduck.options import Options, flag_name, one_of, option, text
+from ruleduck.settings.options import Options, flag_name, one_of, option, text
 from ruleduck.settings.headings import OUTPUT, RESULTS
-from ruleduck.store.filters import ItemsetFilter
+from ruleduck.settings.filters import ItemsetFilter
 
 if TYPE_CHECKING:
     from ruleduck.results.changes import Changes

@@ -11,7 +11,7 @@ from ruleduck.cli.output import DocumentOutput
 from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.stores import MovedSource, chosen_run, run_options
 from ruleduck.cli.tables import Row, cell, named, note, print_table, printable
-from ruleduck.store.filters import EVIDENCE, RULE_MEASURES, RuleChoice
+from ruleduck.settings.filters import EVIDENCE, RULE_MEASURES, RuleChoice
 
 if TYPE_CHECKING:
     from ruleduck.results.explanation import Explanation

@@ -19,10 +19,10 @@ from ruleduck.cli.screen import print_summary
 from ruleduck.cli.stores import RunOptions, opened, run_options
 from ruleduck.cli.tables import Row, note, print_table, printable
 from ruleduck.errors import counted
-from ruleduck.learning.settings import LearnSettings, PredictSettings, SubgroupSettings
-from ruleduck.options import option, switch
+from ruleduck.settings.learning import LearnSettings, PredictSettings, SubgroupSettings
+from ruleduck.settings.options import option, switch
 from ruleduck.settings.headings import OUTPUT
-from ruleduck.store.filters import ItemsetFilter
+from ruleduck.settings.filters import ItemsetFilter
 
 RESULT_COLUMNS = ("prediction", "probability", "rule_position")
 INPUTS_ON_SCREEN = 6

@@ -13,7 +13,7 @@ from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.screen import print_first_screen, print_summary
 from ruleduck.cli.tables import note
 from ruleduck.errors import counted
-from ruleduck.options import file_named
+from ruleduck.settings.options import file_named
 from ruleduck.settings.mining import Settings
 
 

@@ -13,8 +13,8 @@ from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.stores import RunOptions, opened, run_options, store_options
 from ruleduck.cli.tables import filled, note, print_table
 from ruleduck.errors import counted
-from ruleduck.options import Names, Options, option, switch, texts
-from ruleduck.publishing.targets import ExportSettings
+from ruleduck.settings.options import Names, Options, option, switch, texts
+from ruleduck.export.targets import ExportSettings
 from ruleduck.settings.headings import RESULTS
 from ruleduck.settings.mining import Settings
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from ruleduck.errors import listed
-from ruleduck.options import Option, Options, flag_name
+from ruleduck.settings.options import Option, Options, flag_name
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T", bound=Options)

@@ -13,8 +13,8 @@ import click
 
 from ruleduck.cli.tables import Row, note, print_table
 from ruleduck.errors import InputError, quoted
-from ruleduck.options import Options, file_named, one_of, option, path
-from ruleduck.scratch import scratch_folder
+from ruleduck.settings.options import Options, file_named, one_of, option, path
+from ruleduck.db.scratch import scratch_folder
 from ruleduck.settings.formats import FLAT_FORMATS
 from ruleduck.settings.headings import OUTPUT
 from ruleduck.settings.source import SourceSettings

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ruleduck.cli.options import options_of
 from ruleduck.cli.tables import note, printable
 from ruleduck.journal import logger
-from ruleduck.options import Options, option, switch
+from ruleduck.settings.options import Options, option, switch
 from ruleduck.settings.headings import OUTPUT
 
 if TYPE_CHECKING:

@@ -20,9 +20,9 @@ from ruleduck.cli.stores import (
 )
 from ruleduck.cli.tables import filled, named, note, with_segment
 from ruleduck.errors import counted, quoted
-from ruleduck.options import Names, Options, option, texts
+from ruleduck.settings.options import Names, Options, option, texts
 from ruleduck.settings.headings import FILTERS
-from ruleduck.store.filters import ItemsetFilter, RuleFilter
+from ruleduck.settings.filters import ItemsetFilter, RuleFilter
 
 RULE_COLUMNS = ("rule", "count", "support", "confidence", "lift")
 RUN_COLUMNS = (

@@ -14,8 +14,8 @@ from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.stores import chosen_run, run_options
 from ruleduck.cli.tables import Row, note, print_table
 from ruleduck.errors import InputError, counted
-from ruleduck.options import Names, Options, option, text, texts
-from ruleduck.recommending.options import OFFERS, UNUSED_BY_TRIALS, EvaluationSettings, Offering
+from ruleduck.settings.options import Names, Options, option, text, texts
+from ruleduck.settings.recommending import OFFERS, UNUSED_BY_TRIALS, EvaluationSettings, Offering
 from ruleduck.settings.baskets import BasketSettings
 
 CARTS_ON_SCREEN = 4

@@ -11,9 +11,9 @@ from ruleduck.cli.output import FileOutput
 from ruleduck.cli.progress import quiet_option
 from ruleduck.cli.stores import RunOptions, opened, run_options
 from ruleduck.cli.tables import note
-from ruleduck.options import option, unicode
+from ruleduck.settings.options import option, unicode
 from ruleduck.settings.headings import OUTPUT
-from ruleduck.store.filters import ItemsetFilter
+from ruleduck.settings.filters import ItemsetFilter
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ import click
 
 import ruleduck
 from ruleduck.cli.options import F, options_of, take
-from ruleduck.options import Options, option, text
+from ruleduck.settings.options import Options, option, text
 from ruleduck.settings.headings import RESULTS
 from ruleduck.settings.source import SourceSettings
 

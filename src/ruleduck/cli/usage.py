@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import click
 
 from ruleduck.errors import close_match, quoted
-from ruleduck.options import flag_name
-from ruleduck.synonyms import translation
+from ruleduck.settings.options import flag_name
+from ruleduck.settings.synonyms import translation
 
 ARGUMENTS = {
     "store": "the DuckDB file with the results, such as results.duckdb",

@@ -9,7 +9,7 @@ import pyarrow as pa
 from duckdb.func import ARROW
 
 from ruleduck.arrays import Ints, to_arrow, to_numpy
-from ruleduck.session import Connection
+from ruleduck.db.session import Connection
 
 
 def register(connection: Connection) -> None:

@@ -55,7 +55,7 @@ def _is_elsewhere(place: Any) -> bool:
 def _check_address(url: Any, writes: bool) -> None:
     """That the URL is well formed, and that its driver is there."""
     if not places.is_on_spark(url):
-        from ruleduck.sources.servers import Address  # Slow to load.
+        from ruleduck.sources.databases.servers import Address  # Slow to load.
 
         address = Address(url)
         if writes and address.file:

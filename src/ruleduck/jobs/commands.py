@@ -6,14 +6,14 @@ from functools import partial
 from typing import Any
 
 from ruleduck.journal import Journal
-from ruleduck.learning.reading import read_examples
-from ruleduck.learning.settings import LearnSettings, SubgroupSettings
-from ruleduck.mining import mine
-from ruleduck.modelling import learn, subgroups
-from ruleduck.options import Options
+from ruleduck.learning.examples.reading import read_examples
+from ruleduck.settings.learning import LearnSettings, SubgroupSettings
+from ruleduck.api.mining import mine
+from ruleduck.api.modelling import learn, subgroups
+from ruleduck.settings.options import Options
 from ruleduck.settings.mining import Settings
-from ruleduck.sources.lines import open_lines
-from ruleduck.workspace import open_workspace
+from ruleduck.lines.pipeline import open_lines
+from ruleduck.db.workspace import open_workspace
 
 
 @dataclass(frozen=True)

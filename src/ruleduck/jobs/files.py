@@ -9,11 +9,11 @@ from typing import Any
 
 from ruleduck.errors import InputError, quoted, suggestion
 from ruleduck.jobs.commands import COMMANDS, DEFAULT_COMMAND
-from ruleduck.options import Options
-from ruleduck.publishing.targets import ExportSettings
-from ruleduck.session import blaming
+from ruleduck.settings.options import Options
+from ruleduck.export.targets import ExportSettings
+from ruleduck.db.session import blaming
 from ruleduck.settings.source import LoadSettings
-from ruleduck.synonyms import option_hint
+from ruleduck.settings.synonyms import option_hint
 
 Table = dict[str, Any]
 

@@ -18,15 +18,15 @@ from ruleduck.jobs.files import Table, read_jobs
 from ruleduck.jobs.plans import Plan, plan
 from ruleduck.jobs.secrets import concealed_mistake, hiding_secrets
 from ruleduck.journal import Journal
-from ruleduck.lifecycle import Attempt
+from ruleduck.history.attempt import Attempt
 from ruleduck.loading import Loaded, load
-from ruleduck.options import Names, Number, file_named, texts
-from ruleduck.publishing.exporting import publish
-from ruleduck.publishing.receipts import Superseded
-from ruleduck.publishing.targets import Export, Exported
-from ruleduck.results.history import chosen_row
+from ruleduck.settings.options import Names, Number, file_named, texts
+from ruleduck.export.exporting import publish
+from ruleduck.export.receipts import Superseded
+from ruleduck.export.targets import Export, Exported
+from ruleduck.results.run_choice import chosen_row
 from ruleduck.results.stored import StoredRun
-from ruleduck.variables import concealed
+from ruleduck.privacy.variables import concealed
 
 
 @dataclass

@@ -9,7 +9,8 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import fields
 from typing import Any
 
-from ruleduck import options, variables
+from ruleduck.settings import options
+from ruleduck.privacy import variables
 from ruleduck.errors import InputError
 from ruleduck.jobs.commands import COMMANDS
 from ruleduck.jobs.files import STEPS, Table

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ruleduck.arrays import Floats, Ints
-from ruleduck.learning.examples import Histograms
-from ruleduck.learning.vocabulary import Body, Vocabulary
+from ruleduck.learning.examples.coded import Histograms
+from ruleduck.learning.examples.vocabulary import Body, Vocabulary
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import asdict, fields
 from typing import Any
 
-from ruleduck.learning.conditions import Condition, Conjunction, sql_of, text_of
-from ruleduck.learning.discovery import Discovery
-from ruleduck.learning.model import Model, Rule
-from ruleduck.learning.trend import Term
-from ruleduck.learning.validation import Scores
+from ruleduck.learning.examples.conditions import Condition, Conjunction, sql_of, text_of
+from ruleduck.learning.subgroups.discovery import Discovery
+from ruleduck.learning.models.model import Model, Rule
+from ruleduck.learning.models.trend import Term
+from ruleduck.learning.models.validation import Scores
 from ruleduck.store.location import OpenStore
 
 Row = dict[str, Any]

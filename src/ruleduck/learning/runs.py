@@ -7,10 +7,11 @@ from typing import Any
 
 from ruleduck.errors import counted
 from ruleduck.journal import Journal
-from ruleduck.learning import fitting, records, validation
-from ruleduck.learning.discovery import discover
-from ruleduck.learning.reading import Reading, read_examples
-from ruleduck.learning.settings import LearnSettings, SubgroupSettings
+from ruleduck.learning.models import fitting, validation
+from ruleduck.learning import records
+from ruleduck.learning.subgroups.discovery import discover
+from ruleduck.learning.examples.reading import Reading, read_examples
+from ruleduck.settings.learning import LearnSettings, SubgroupSettings
 from ruleduck.store.location import OpenStore
 from ruleduck.store.writer import insert_rows
 

@@ -16,8 +16,8 @@ from ruleduck.settings.source import LoadSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.relation import Relation, keep
-from ruleduck.store.loaded import LoadedTable
-from ruleduck.templates import identifier, render
+from ruleduck.loading.table import LoadedTable
+from ruleduck.db.templates import identifier, render
 
 # The place of a row among the new ones.
 ROW_ID = "ruleduck_id"

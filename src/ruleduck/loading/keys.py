@@ -8,8 +8,8 @@ from ruleduck.settings.baskets import dated_column
 from ruleduck.settings.source import LoadSettings
 from ruleduck.sources.columns import bare, find_column, usual
 from ruleduck.sources.relation import NESTED_TYPE, Relation
-from ruleduck.sources.times import NUMBERED_TIMES
-from ruleduck.templates import identifier
+from ruleduck.lines.times import NUMBERED_TIMES
+from ruleduck.db.templates import identifier
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,17 +13,18 @@ from ruleduck.loading.keys import check_named_columns, key_of
 from ruleduck.loading.parts import Part
 from ruleduck.loading.plans import Plan, may_discard, next_record, plan_for
 from ruleduck.loading.restating import Comparison, Restated
-from ruleduck.options import keywords_of
-from ruleduck.session import Session
+from ruleduck.settings.options import keywords_of
+from ruleduck.db.session import Session
 from ruleduck.settings.source import LoadSettings
-from ruleduck.sources import stamps, values
+from ruleduck.sources.files import stamps
+from ruleduck.sources import values
 from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import Relation, literal
-from ruleduck.store.loaded import ROWID_COLUMN, LoadedTable
+from ruleduck.loading.table import ROWID_COLUMN, LoadedTable
 from ruleduck.store.location import Store
-from ruleduck.templates import identifier
-from ruleduck.workspace import open_workspace
+from ruleduck.db.templates import identifier
+from ruleduck.db.workspace import open_workspace
 
 
 @dataclass(frozen=True)

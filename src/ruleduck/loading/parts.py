@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ruleduck import variables
+from ruleduck.privacy import variables
 from ruleduck.errors import InputError, quoted
-from ruleduck.session import blaming
+from ruleduck.db.session import blaming
 from ruleduck.settings.mining import INCIDENTAL
 from ruleduck.settings.source import LoadSettings
 from ruleduck.sources import places
 from ruleduck.sources.columns import bare
 from ruleduck.sources.places import PIPED_DATA, PYTHON_DATA
 from ruleduck.sources.relation import Relation
-from ruleduck.store.loaded import Record
+from ruleduck.loading.table import Record
 
 # These say where rows go and what they replace, and not how a file is read.
 NOT_FOR_READING = (*INCIDENTAL, "into", "basket", "time", "overlap")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ruleduck.loading.parts import Part, relocated
-from ruleduck.store.loaded import Record
+from ruleduck.loading.table import Record
 from ruleduck.store.writer import now
 
 

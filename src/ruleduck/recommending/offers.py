@@ -9,17 +9,17 @@ import pyarrow.compute as pc
 
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
-from ruleduck.options import flag_name, texts
-from ruleduck.recommending.options import Offering
+from ruleduck.settings.options import flag_name, texts
+from ruleduck.settings.recommending import Offering
 from ruleduck.results.names import Items, segment_of
 from ruleduck.results.rows import Rows, held_rows
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.mining import Settings
-from ruleduck.sources.keys import key_names
-from ruleduck.sources.lines import open_lines
+from ruleduck.lines.keys import key_names
+from ruleduck.lines.pipeline import open_lines
 from ruleduck.store.location import OpenStore, Store
-from ruleduck.templates import render
-from ruleduck.workspace import open_workspace
+from ruleduck.db.templates import render
+from ruleduck.db.workspace import open_workspace
 
 # Carts are matched in batches, so that memory does not grow with their number.
 CARTS_PER_BATCH = 50_000
@@ -134,7 +134,7 @@ def _read(source: Any, settings: Settings, segment: str | None) -> tuple[pa.Tabl
 
 def _about_strangers(store: OpenStore, run_id: int, carts: pa.Table, found: pa.Table) -> list[str]:
     journal = Journal()
-    segments = store.session.run(render("read/segments", schema=store.schema), {"run_id": run_id})
+    segments = store.session.run(render("results/segments", schema=store.schema), {"run_id": run_id})
     mined = segments["segment"].filter(pc.invert(segments["is_too_small"]))
     is_known = pc.is_in(carts["segment_name"], mined.combine_chunks())
     if strangers := carts["segment_name"].filter(pc.invert(is_known)).to_pylist():

@@ -8,7 +8,7 @@ from itertools import combinations
 from ruleduck.errors import InputError, counted, listed
 from ruleduck.report import figures
 from ruleduck.report.figures import BLUE, INK, MUTED, ORANGE, PALE_BLUE, Json, Plot
-from ruleduck.report.findings import Findings
+from ruleduck.report.mining_facts import Findings
 from ruleduck.report.words import joined, percent, wrapped
 
 MOST_ITEMS, MOST_RULE_ITEMS = 8, 6

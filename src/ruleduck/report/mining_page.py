@@ -6,7 +6,7 @@ from typing import Any
 from ruleduck.errors import counted
 from ruleduck.report import lattices, network, rule_plots
 from ruleduck.report.figures import Json, Plot, Row
-from ruleduck.report.findings import MOST_COMPARED, MOST_ITEMS, Findings, items_of, segment_name
+from ruleduck.report.mining_facts import MOST_COMPARED, MOST_ITEMS, Findings, items_of, segment_name
 from ruleduck.report.words import isolated, joined
 
 MOST_HISTORIES, MOST_RULE_LATTICES = 50, 20

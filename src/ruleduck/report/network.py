@@ -9,7 +9,7 @@ import numpy as np
 from ruleduck.arrays import Floats, Ints
 from ruleduck.report import figures
 from ruleduck.report.figures import Json, LiftColours, Plot, Row
-from ruleduck.report.findings import Findings
+from ruleduck.report.mining_facts import Findings
 from ruleduck.report.words import isolated, percent, plotted, times, wrapped
 
 MOST_ITEMS, MOST_LINKS_OF_ITEM = 30, 4

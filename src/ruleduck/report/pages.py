@@ -11,10 +11,10 @@ from typing import Any
 import minijinja
 
 from ruleduck.errors import InputError, counted, quoted
-from ruleduck.options import file_named, flag_name, text
+from ruleduck.settings.options import file_named, flag_name, text
 from ruleduck.report import mining_page, target_pages, words
 from ruleduck.report.figures import Json
-from ruleduck.report.findings import Findings, segment_name
+from ruleduck.report.mining_facts import Findings, segment_name
 from ruleduck.report.targets import ModelFindings, SubgroupFindings
 from ruleduck.results.best import first_screen
 from ruleduck.results.disclosure import disclosed, public_settings, source_name, without_folders
@@ -22,10 +22,10 @@ from ruleduck.results.rows import Patterns
 from ruleduck.results.stored import StoredRun, rows_of
 from ruleduck.settings.resources import DEFAULT_JOB
 from ruleduck.sources.places import OWN_DATABASE
-from ruleduck.store.filters import RuleFilter
+from ruleduck.settings.filters import RuleFilter
 from ruleduck.store.location import OpenStore
 from ruleduck.store.outputs import replacing
-from ruleduck.templates import render
+from ruleduck.db.templates import render
 
 SUMMARY_ROWS = 10
 

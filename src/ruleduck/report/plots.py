@@ -5,11 +5,11 @@ from collections.abc import Callable
 from plotly.graph_objects import Figure
 
 from ruleduck.errors import InputError, quoted
-from ruleduck.learning.settings import SubgroupSettings
-from ruleduck.options import Names, Number, texts
+from ruleduck.settings.learning import SubgroupSettings
+from ruleduck.settings.options import Names, Number, texts
 from ruleduck.report import figures, lattices, network, rule_plots
 from ruleduck.report.figures import Plot
-from ruleduck.report.findings import Findings
+from ruleduck.report.mining_facts import Findings
 from ruleduck.report.targets import ModelFindings, SubgroupFindings
 from ruleduck.results.stored import StoredRun
 

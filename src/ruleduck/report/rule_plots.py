@@ -7,7 +7,7 @@ from itertools import product
 from ruleduck.errors import counted
 from ruleduck.report import figures
 from ruleduck.report.figures import BLUE, FAINT, INK, MUTED, Json, LiftColours, Plot, Row, axis
-from ruleduck.report.findings import N_COMPANIONS, Findings, items_of, segment_name
+from ruleduck.report.mining_facts import N_COMPANIONS, Findings, items_of, segment_name
 from ruleduck.report.network import items_in, pair_tip, top_pairs
 from ruleduck.report.words import amount, clipped, isolated, percent, plotted, times, wrapped
 

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from ruleduck.errors import InputError, quoted, suggestion
 from ruleduck.learning.records import read_model
-from ruleduck.learning.scores import scores_of
-from ruleduck.learning.settings import HEURISTICS, M
+from ruleduck.learning.models.scores import scores_of
+from ruleduck.settings.learning import HEURISTICS, M
 from ruleduck.report import coverage, figures
 from ruleduck.report.coverage import Quality
 from ruleduck.report.figures import BLUE, CLASS_COLOURS, OTHER_COLOUR, Plot, Row

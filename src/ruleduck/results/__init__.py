@@ -1,1 +1,1 @@
-"""Handles on stored results. They hold a run's id, and open the store only while they read."""
+"""Reads a stored run. The store is open only while rows are being read."""

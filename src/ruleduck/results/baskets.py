@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from ruleduck.results.rows import Query, Rows
-from ruleduck.session import Session
-from ruleduck.sources.keys import key_names
-from ruleduck.sources.lines import Lines
-from ruleduck.store.filters import ItemsetFilter
+from ruleduck.db.session import Session
+from ruleduck.lines.keys import key_names
+from ruleduck.lines.pipeline import Lines
+from ruleduck.settings.filters import ItemsetFilter
 from ruleduck.store.location import Store
-from ruleduck.templates import render
+from ruleduck.db.templates import render
 
 OpenLines = Callable[[], AbstractContextManager[tuple[Session, Lines]]]
 
@@ -27,4 +27,4 @@ def baskets_sql(workspace: Session, lines: Lines, wanted: ItemsetFilter) -> str:
     if lines.labels is not None:
         workspace.connection.register("ruleduck_labels", lines.labels)
     names = {name: column for column, name in key_names(lines.settings).items()}
-    return render("read/baskets", lines=lines, key_names=names, filter=wanted)
+    return render("results/baskets", lines=lines, key_names=names, filter=wanted)

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from ruleduck.store.filters import N_BEST_RULES, RuleFilter
+from ruleduck.settings.filters import N_BEST_RULES, RuleFilter
 from ruleduck.store.location import OpenStore, Store
-from ruleduck.templates import render
+from ruleduck.db.templates import render
 
 # The rules of highest leverage nearly always fill the list, which spares testing the others.
 POOL = 20_000
@@ -22,14 +22,14 @@ PICKED = (
 def picks(
     store: OpenStore, run_id: int, most: int = N_BEST_RULES, by_segment: bool = True
 ) -> dict[str, list[Any]]:
-    """The values that `read/rules` needs for the best rules."""
+    """The values that `results/rules` needs for the best rules."""
     n_segments = store.session.value(
         f"SELECT count(*) FROM {store.schema}.segments WHERE run_id = $id AND n_items > 1",
         id=run_id,
     )
     scope, n_lists = ("run_id, segment_id", n_segments) if by_segment else ("run_id", 1)
     for pool in (POOL, None):
-        sql = render("read/best", schema=store.schema, scope=scope, most=most, pool=pool)
+        sql = render("results/best", schema=store.schema, scope=scope, most=most, pool=pool)
         rows = store.session.rows(sql, run_id=run_id)
         n_full_lists = Counter(row["rank"] for row in rows)[most]
         if n_full_lists == n_lists or not rows or rows[0]["n_pooled"] < POOL:
@@ -44,6 +44,6 @@ def first_screen(store: Store, run_id: int, most: int) -> list[dict[str, Any]]:
         if not values["picked_rank"]:
             return []
         chosen = RuleFilter(best=True)
-        sql = render("read/rules", schema=opened.schema, filter=chosen, counting=False)
+        sql = render("results/rules", schema=opened.schema, filter=chosen, counting=False)
         rows = opened.session.rows(sql, run_id=run_id, **values)
     return sorted(rows, key=lambda row: row["rank"])

@@ -10,9 +10,9 @@ from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.results.baskets import OpenLines, baskets_sql
 from ruleduck.results.names import Items, segment_of
-from ruleduck.store.filters import EVIDENCE, ItemsetFilter, RuleChoice
+from ruleduck.settings.filters import EVIDENCE, ItemsetFilter, RuleChoice
 from ruleduck.store.location import OpenStore, Store
-from ruleduck.templates import render
+from ruleduck.db.templates import render
 
 Itemset = frozenset[str]
 Table = list[dict[str, Any]]
@@ -144,7 +144,7 @@ def _sides(
             raise InputError(f"{listed(shared)} cannot be on both sides of a rule")
         return frozenset(left), frozenset(right)
     is_id = re.fullmatch("[0-9a-f]+", choice.rule) is not None
-    sql = render("read/find_rule", schema=store.schema, is_id=is_id)
+    sql = render("results/find_rule", schema=store.schema, is_id=is_id)
     found = store.session.rows(sql, run_id=run_id, rule=choice.rule)
     if len(found) != 1:
         raise InputError(
@@ -158,7 +158,7 @@ def _stored(
     store: OpenStore, segment: Mapping[str, Any], left: Itemset, right: Itemset
 ) -> tuple[dict[Itemset, int], float | None, dict[str, Any]]:
     """What the run has of the counts, the best general confidence, and the evidence."""
-    run_id, sql = segment["run_id"], render("read/subsets", schema=store.schema)
+    run_id, sql = segment["run_id"], render("results/subsets", schema=store.schema)
     rows = store.session.rows(
         sql, run_id=run_id, segment_id=segment["segment_id"], items=sorted(left | right)
     )
@@ -185,7 +185,7 @@ def _read_source(
     if counts or n_baskets:
         with open_lines() as (workspace, lines):
             if counts:
-                sql = render("read/overlaps", lines=lines)
+                sql = render("results/overlaps", lines=lines)
                 overlaps = workspace.rows(sql, items=items, segment=segment)
             if n_baskets:
                 within = segment if lines.segmented else None
@@ -214,7 +214,7 @@ def _measured(
     best: float | None,
 ) -> Table:
     return store.session.rows(
-        render("read/measure"),
+        render("results/measure"),
         counts=[counts[left | right] for left in antecedents],
         antecedent_counts=[counts[left] for left in antecedents],
         consequent_counts=[counts[right]] * len(antecedents),

@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import Any
 
 from ruleduck.errors import InputError, quoted
-from ruleduck.options import flag_name
+from ruleduck.settings.options import flag_name
 from ruleduck.results import best
 from ruleduck.results.names import Items
-from ruleduck.store.filters import EVIDENCE, Filter, RuleFilter
+from ruleduck.settings.filters import EVIDENCE, Filter, RuleFilter
 from ruleduck.store.location import OpenStore
-from ruleduck.templates import render
+from ruleduck.db.templates import render
 
 ITEM_OPTIONS = ("containing", "antecedent", "consequent")
 
@@ -65,7 +65,7 @@ class Filtering:
         """They are compared as counts, since the run may have had the other of the two."""
         if not (given := sorted(self._asked.keys() & {"min_count", "min_support"})):
             return []
-        sql = render("read/segments", schema=self._store.schema)
+        sql = render("results/segments", schema=self._store.schema)
         count, share = self._filter.min_count or 1, Decimal(str(self._filter.min_support or 0))
         is_looser = any(
             max(count, math.ceil(share * part["n_baskets"])) < part["min_count"]

@@ -9,7 +9,7 @@ from typing import Any
 
 from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.store.location import OpenStore
-from ruleduck.templates import render
+from ruleduck.db.templates import render
 
 # Looking for a near miss among more names than this takes longer than recommending does.
 MOST_NAMES_COMPARED = 4_000
@@ -19,7 +19,7 @@ class Items:
     """A run's stored items, which go by value or by label."""
 
     def __init__(self, store: OpenStore, run_id: int, settings: Mapping[str, Any]) -> None:
-        rows = store.session.rows(render("read/run_items", schema=store.schema), run_id=run_id)
+        rows = store.session.rows(render("results/run_items", schema=store.schema), run_id=run_id)
         self.labels: dict[str, str] = {row["item"]: row["label"] for row in rows}
         self._ids: dict[str, int] = {row["item"]: row["item_id"] for row in rows}
         self._fold = str.lower if settings.get("ignore_case") else str
@@ -69,7 +69,7 @@ class Items:
 
 def segment_of(store: OpenStore, run_id: int, name: str | None) -> dict[str, Any]:
     """A row of `segments`, with `n_segments`. A run that has only one needs no name."""
-    sql = render("read/segments", schema=store.schema)
+    sql = render("results/segments", schema=store.schema)
     rows = {row["segment"]: row for row in store.session.rows(sql, run_id=run_id)}
     names = [each for each in rows if each]
     if not rows:

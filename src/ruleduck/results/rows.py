@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from ruleduck.errors import InputError, counted
-from ruleduck.options import file_named
+from ruleduck.settings.options import file_named
 from ruleduck.results.filtering import Filtering
-from ruleduck.session import Session, blaming, new_database, own_errors
-from ruleduck.store import export, views
-from ruleduck.store.filters import Filter, ItemsetFilter
+from ruleduck.db.session import Session, blaming, new_database, own_errors
+from ruleduck.results import writing
+from ruleduck.store import views
+from ruleduck.settings.filters import Filter, ItemsetFilter
 from ruleduck.store.location import Store
 from ruleduck.store.outputs import drafting
-from ruleduck.templates import identifier, render
+from ruleduck.db.templates import identifier, render
 
 if TYPE_CHECKING:
     import pandas
@@ -81,7 +82,7 @@ class Rows:
     def write(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Save as csv, json, jsonl or parquet: by default, what the file's name ends in."""
         target = file_named(path)
-        format = format or export.format_of(target)
+        format = format or writing.format_of(target)
         with drafting(target, self._store.inputs()) as draft:
             write_draft(self, draft, format)
 
@@ -153,7 +154,7 @@ class Patterns(Rows):
         chosen = self._filter
         with self._store.reading(all_views=False) as store:
             sql = render(
-                f"read/{chosen.noun}s", schema=store.schema, filter=chosen, counting=counting
+                f"results/{chosen.noun}s", schema=store.schema, filter=chosen, counting=counting
             )
             yield store.session, sql, Filtering(store, self._run_id, chosen).values()
 
@@ -182,7 +183,7 @@ class _HeldRows(Rows):
 
 def write_draft(rows: Rows, draft: Path, format: str) -> None:
     """Write to a file in a scratch folder."""
-    save = export.export_in_bounded_memory if rows._owns_connection else export.export
+    save = writing.export_in_bounded_memory if rows._owns_connection else writing.export
     with rows._open() as query:
         save(*query, draft, format)
 

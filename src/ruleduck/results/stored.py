@@ -9,7 +9,7 @@ from typing import Any, Self
 from ruleduck.errors import InputError
 from ruleduck.results.rows import Rows, stored_rows
 from ruleduck.store.location import Store
-from ruleduck.variables import DIGESTS, filled
+from ruleduck.privacy.variables import DIGESTS, filled
 
 
 @dataclass(frozen=True)

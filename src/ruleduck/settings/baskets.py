@@ -7,16 +7,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from ruleduck.errors import InputError, quoted, suggestion
-from ruleduck.options import (
-    Names,
-    flag_name,
-    option,
-    path,
-    switch,
-    text,
-    texts,
-    whole,
-)
+from ruleduck.settings.options import Names, flag_name, option, path, switch, text, texts, whole
 from ruleduck.settings.dates import UTC_NAME, day, days, days_in, today_in, zone_name
 from ruleduck.settings.headings import (
     BASKETS,

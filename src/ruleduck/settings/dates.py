@@ -6,7 +6,7 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo, available_timezones
 
 from ruleduck.errors import suggestion
-from ruleduck.options import Parser
+from ruleduck.settings.options import Parser
 
 UTC_NAME = "UTC"
 MOST_DAYS = 100_000

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from ruleduck.options import Options, option, path, text, whole
+from ruleduck.settings.options import Options, option, path, text, whole
 from ruleduck.settings.headings import RESULTS
 from ruleduck.settings.resources import DEFAULT_JOB, DEFAULT_STORE
 

@@ -3,16 +3,7 @@
 from dataclasses import dataclass
 
 from ruleduck.errors import InputError
-from ruleduck.options import (
-    Names,
-    flag_name,
-    one_of,
-    option,
-    switch,
-    text,
-    texts,
-    whole,
-)
+from ruleduck.settings.options import Names, flag_name, one_of, option, switch, text, texts, whole
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.dates import days
 from ruleduck.settings.headings import (

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ruleduck.options import Names, Number, Options, number, option, share, switch, texts, whole
+from ruleduck.settings.options import Names, Number, Options, number, option, share, switch, texts, whole
 from ruleduck.settings.headings import FILTERS, THRESHOLDS
 
 

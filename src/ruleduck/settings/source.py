@@ -7,18 +7,7 @@ from datetime import date
 from decimal import Decimal
 
 from ruleduck.errors import InputError
-from ruleduck.options import (
-    Names,
-    Number,
-    Options,
-    number,
-    one_of,
-    option,
-    path,
-    text,
-    texts,
-    whole,
-)
+from ruleduck.settings.options import Names, Number, Options, number, one_of, option, path, text, texts, whole
 from ruleduck.settings.headings import (
     COLUMNS,
     FILES,

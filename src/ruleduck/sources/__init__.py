@@ -1,1 +1,1 @@
-"""Any source becomes one relation, and then lines. Nothing here knows about mining."""
+"""Reads any source as one relation. It knows nothing of baskets."""

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 
-from ruleduck.session import Session
-from ruleduck.templates import render
+from ruleduck.db.session import Session
+from ruleduck.db.templates import render
 
 WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
 SAMPLED_ROWS = 2000

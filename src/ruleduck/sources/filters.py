@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import chain, combinations, islice
 
 from ruleduck.errors import InputError, quoted
-from ruleduck.session import Session
+from ruleduck.db.session import Session
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.relation import Relation
-from ruleduck.templates import identifier
+from ruleduck.db.templates import identifier
 
 MOST_ATTEMPTS = 32
 # With one of these, SQL may read columns that it does not name.

@@ -6,9 +6,11 @@ from typing import Any
 
 from ruleduck.errors import InputError
 from ruleduck.journal import Journal
-from ruleduck.session import Connection, Session
+from ruleduck.db.session import Connection, Session
 from ruleduck.settings.source import SourceSettings
-from ruleduck.sources import databases, places, python_data
+from ruleduck.sources.databases import duckdb_tables
+from ruleduck.sources import places
+from ruleduck.sources.frames import python_data
 from ruleduck.sources.relation import Relation
 
 
@@ -33,18 +35,19 @@ def _open(
         if places.is_on_spark(source):
             raise InputError("only `mine` reads a source that is on Spark; use Spark's own SQL")
         if isinstance(source, Connection):
-            yield databases.select(Session(source), settings)
+            yield duckdb_tables.select(Session(source), settings)
         elif path := places.database_file(source):
-            reading = databases.reading(path, workspace, float(settings.lock_timeout))
-            yield databases.select(stack.enter_context(reading), settings)
+            reading = duckdb_tables.reading(path, workspace, float(settings.lock_timeout))
+            yield duckdb_tables.select(stack.enter_context(reading), settings)
         elif places.is_url(source) or (path := places.database_file(source, "sqlite")):
-            from ruleduck.sources import servers
+            from ruleduck.sources.databases import servers
 
             yield stack.enter_context(servers.reading(path or source, settings, workspace))
         elif places.is_named(source):
-            from ruleduck.sources import files, filters
+            from ruleduck.sources.files import reading
+            from ruleduck.sources import filters
 
-            found = files.reading(places.files_of(source), settings, workspace, journal)
+            found = reading.reading(places.files_of(source), settings, workspace, journal)
             yield filters.apply(stack.enter_context(found), settings)
         else:
             if settings.table is not None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ruleduck.errors import InputError, quoted
-from ruleduck.session import blaming, turn_at
+from ruleduck.db.session import blaming, turn_at
 from ruleduck.settings.resources import without_login
 
 STANDARD_INPUT = "-"
@@ -126,7 +126,7 @@ def address_of(source: Any) -> str | None:
     if is_on_spark(source):
         return without_login(source)
     if is_url(source):
-        from ruleduck.sources.servers import Address
+        from ruleduck.sources.databases.servers import Address
 
         return Address(source).public
     if any(map(is_stream, files_of(source))):

@@ -14,10 +14,10 @@ import pyarrow as pa
 
 from ruleduck.engines.spellings import ON_DUCKDB
 from ruleduck.errors import InputError, LimitError, StepError
-from ruleduck.session import Session, blaming
+from ruleduck.db.session import Session, blaming
 from ruleduck.sources import cleaning
-from ruleduck.templates import identifier, render
-from ruleduck.workspace import SCRATCH
+from ruleduck.db.templates import identifier, render
+from ruleduck.db.workspace import SCRATCH
 
 # Types that are grouped as they are. Others become text first, so that two values are the same
 # exactly when they read the same, and so that nothing changes on its way through Arrow.
@@ -37,7 +37,7 @@ class Matrix(NamedTuple):
     types: Mapping[str, str]
     """Of all the frame's columns."""
     marks: str
-    """A scratch table with a row for each cell that is not zero, as from `sources/marks`."""
+    """A scratch table with a row for each cell that is not zero, as from `lines/marks`."""
 
 
 @dataclass(frozen=True)

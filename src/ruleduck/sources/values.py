@@ -9,7 +9,7 @@ from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import zones
 from ruleduck.sources.columns import SOURCE_FILE, bare, is_code
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, planning
-from ruleduck.templates import identifier, render
+from ruleduck.db.templates import identifier, render
 
 # The readings of sql/sources/readings.sql, and the type that each gives.
 DATE_READINGS = ("iso", "named", "dmy", "mdy", "ymd")

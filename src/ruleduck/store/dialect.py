@@ -14,8 +14,8 @@ from sqlalchemy.dialects.postgresql.base import PGIdentifierPreparer, PGTypeComp
 from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.pool import NullPool
 
-from ruleduck.session import Connection
-from ruleduck.templates import identifier
+from ruleduck.db.session import Connection
+from ruleduck.db.templates import identifier
 
 SCHEMA = "ruleduck"
 

@@ -13,12 +13,12 @@ from typing import Any
 import duckdb
 
 from ruleduck.errors import InputError
-from ruleduck.session import Session
+from ruleduck.db.session import Session
 from ruleduck.settings.resources import CATALOG
 from ruleduck.sources import places
 from ruleduck.store import migrate
-from ruleduck.templates import identifier
-from ruleduck.variables import DIGESTS, filled
+from ruleduck.db.templates import identifier
+from ruleduck.privacy.variables import DIGESTS, filled
 
 SQL_OPTIONS = ("query", "where")
 # Quoted text that ends like a file's name, where SQL could read it, as in read_csv('a.csv').

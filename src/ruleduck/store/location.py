@@ -9,23 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from ruleduck.errors import InputError, LockedError, StepError, quoted
-from ruleduck.options import Number, file_named
-from ruleduck.scratch import holding, put_in_place, scratch_folder
-from ruleduck.session import (
-    POLL_SECONDS,
-    Connection,
-    Session,
-    blaming,
-    connect,
-    new_database,
-    own_errors,
-    turn_at,
-)
+from ruleduck.settings.options import Number, file_named
+from ruleduck.db.scratch import holding, put_in_place, scratch_folder
+from ruleduck.db.session import POLL_SECONDS, Connection, Session, blaming, connect, new_database, own_errors, turn_at
 from ruleduck.settings.resources import LOCK_TIMEOUT
 from ruleduck.store import migrate, views
 from ruleduck.store.inputs import Input, inputs_of, recorded_inputs
 from ruleduck.store.outputs import check_database, check_output
-from ruleduck.templates import identifier
+from ruleduck.db.templates import identifier
 
 # DuckDB would open these as a view of the file, and drop what was written on closing.
 DATA_SUFFIXES = {".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx", ".gz", ".zst"}

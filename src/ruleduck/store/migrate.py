@@ -4,8 +4,8 @@ from functools import cache
 from importlib.resources import files
 
 from ruleduck.errors import InputError, listed
-from ruleduck.session import Session
-from ruleduck.templates import identifier, render
+from ruleduck.db.session import Session
+from ruleduck.db.templates import identifier, render
 
 
 @cache

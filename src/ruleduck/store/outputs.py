@@ -12,8 +12,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from ruleduck.errors import InputError, quoted
-from ruleduck.scratch import put_in_place, scratch_folder
-from ruleduck.session import blaming
+from ruleduck.db.scratch import put_in_place, scratch_folder
+from ruleduck.db.session import blaming
 from ruleduck.sources import places
 from ruleduck.store.inputs import Input
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ruleduck.store.location import OpenStore, Store
-from ruleduck.templates import render
+from ruleduck.db.templates import render
 
 RunRow = dict[str, Any]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from ruleduck.session import Session
-from ruleduck.store.filters import N_BEST_RULES
-from ruleduck.templates import render
+from ruleduck.db.session import Session
+from ruleduck.settings.filters import N_BEST_RULES
+from ruleduck.db.templates import render
 
 # In the order in which they depend on each other. A release that changes one adds a revision.
 BASIC = ("latest_runs", "itemset_details")
@@ -26,13 +26,13 @@ def replace_others(session: Session, schema: str) -> None:
     """This takes as long as a small job does."""
     _replace_views(session, schema, OTHERS)
     for macro in MACROS:
-        step = f"views/{macro}"
+        step = f"store/views/{macro}"
         session.run(f"CREATE OR REPLACE MACRO {schema}.{render(step)}", step=step)
 
 
 def _replace_views(session: Session, schema: str, views: Iterable[str]) -> None:
     for view in views:
-        definition = render(f"views/{view}", n_best_rules=N_BEST_RULES)
+        definition = render(f"store/views/{view}", n_best_rules=N_BEST_RULES)
         session.run(
-            f"CREATE OR REPLACE VIEW {schema}.{view} AS\n{definition}", step=f"views/{view}"
+            f"CREATE OR REPLACE VIEW {schema}.{view} AS\n{definition}", step=f"store/views/{view}"
         )

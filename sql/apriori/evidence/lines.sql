@@ -1,0 +1,21 @@
+{# In: the lines, the coded items and the numbered baskets. Out: a row per basket and coded item.
+   Money is added as decimals, so that totals do not depend on the order of the rows. #}
+{% set amount = "revenue" if settings.revenue else "price * quantity" if settings.quantity else "price" %}
+SELECT basket, owner, is_known, code, revenue{{ ", size" if settings.adjust_for_size }}
+FROM (
+    SELECT
+        {% for column in lines.key %}
+        line.{{ column }},
+        {% endfor %}
+        code,
+        {% if settings.revenue or settings.price %}
+        CAST(coalesce(sum(CAST({{ amount | replace("price", "CAST(price AS DOUBLE)") }} AS DECIMAL(18, 4))), 0) AS DECIMAL(18, 4))
+        {% else %}
+        0
+        {% endif %}
+        AS revenue
+    FROM {% include "apriori/baskets/coded_lines.sql" %}
+
+    GROUP BY ALL
+) AS line
+JOIN {{ scratch }}.evidence_baskets AS whole ON {% with other = "whole" %}{% include "apriori/baskets/same_basket.sql" %}{% endwith %}

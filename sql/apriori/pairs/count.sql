@@ -1,0 +1,27 @@
+{# In: the baskets, and a stripe of items as `heads`.
+   Out: a row per cell that reaches the threshold. A cell is a head with one commoner partner,
+   numbered so that one integer is all there is to group by. In screening, the partners below
+   a head's commonest ones share cells. #}
+{% set partner = "greatest(partner, first_shared + (partner & shared_mask))" if screening else "partner" %}
+{% set carried = "" %}
+{% set baskets %}
+(
+    SELECT * FROM {{ scratch }}.baskets
+    WHERE {{ spell.at("items", 1) }} <= {{ last }} AND {{ spell.at("items", -1) }} > {{ first }}
+)
+{%- endset %}
+SELECT CAST(cell AS BIGINT) AS cell, count(*) AS count
+FROM (
+    SELECT {{ spell.below(array_size, "base + " ~ partner) if array_size else "base + partner" }} AS cell
+    FROM (
+        SELECT heads.*, {{ spell.explode(spell.after("items", "head")) }} AS partner
+        FROM (
+            {% filter indent(12, true) %}{% include "apriori/baskets/heads.sql" %}{% endfilter %}
+
+        )
+        JOIN heads ON head = item
+        WHERE item BETWEEN {{ first }} AND {{ last }}
+    )
+)
+GROUP BY cell
+HAVING count(*) >= {{ min_count }}

@@ -1,6 +1,0 @@
-{# A table macro: what to offer for each cart of a table with the columns `basket` and `item`. #}
-{% import "views/recommending.sql" as recommending %}
-recommend_carts(carts,
-{% call recommending.definition("SELECT basket AS cart, item::VARCHAR AS item FROM query_table(carts)") %}
-SELECT cart AS basket, * EXCLUDE (cart)
-{% endcall %}

@@ -1,0 +1,37 @@
+"""What runs of every kind offer."""
+
+import os
+from pathlib import Path
+
+from ruleduck.results.rows import Rows
+from ruleduck.results.stored import StoredRun, rows_of
+from ruleduck.db.session import Connection
+
+
+class Handle(StoredRun):
+    @property
+    def store(self) -> Path | Connection:
+        """The file that holds the results, or the connection to their database."""
+        return self.location.shared()
+
+    @property
+    def left_out(self) -> Rows:
+        """How many rows and baskets were not used, by reason."""
+        return rows_of(self, "left_out", "reason")
+
+    def report(
+        self,
+        output: str | os.PathLike[str] = "report.html",
+        *,
+        title: str | None = None,
+        segment: str | None = None,
+    ) -> Path:
+        """Write one HTML page that opens offline. `segment` is for runs mined with `by`."""
+        from ruleduck.report import pages
+
+        return pages.write(self, output, title, segment)
+
+    def _repr_html_(self) -> str:
+        from ruleduck.report import pages
+
+        return pages.summary(self)

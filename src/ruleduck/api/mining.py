@@ -1,0 +1,133 @@
+"""A mining run: code the baskets, let go of the source, search, and derive the rules."""
+
+import dataclasses
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pyarrow as pa
+
+from ruleduck.apriori.baskets import code_baskets
+from ruleduck.apriori.miner import Finder
+from ruleduck.engines import Engine
+from ruleduck.engines.spark.cluster import Cluster, open_cluster
+from ruleduck.engines.duckdb import DuckDBEngine
+from ruleduck.engines.spark.engine import SparkEngine
+from ruleduck.errors import InputError, counted
+from ruleduck.api.mining_run import Run
+from ruleduck.journal import LeftOut
+from ruleduck.history.attempt import Attempt
+from ruleduck.settings.options import keywords_of
+from ruleduck.settings.mining import Settings
+from ruleduck.sources import places
+from ruleduck.lines import spark
+from ruleduck.lines.definition import report_case
+from ruleduck.lines.pipeline import open_lines
+from ruleduck.lines.spark_relation import on_cluster
+from ruleduck.store.writer import RunRows
+from ruleduck.history.tracker import Tracker
+from ruleduck.db.workspace import open_workspace
+
+
+@keywords_of(Settings)
+def mine(source: Any, **options: Any) -> Run:
+    """Find frequent itemsets and association rules, and keep them in a store.
+
+    `source` is a file, a pattern of files, a database's URL, a DuckDB connection or relation, a
+    data frame, an Arrow table, a list of baskets, or a Spark session or DataFrame.
+    The options are those of `ruleduck mine`, spelled with underscores.
+
+    >>> run = mine([["milk", "bread"], ["milk"]], min_count=1, min_confidence=1)
+    >>> run.rules.to_arrow()["rule"].to_pylist()
+    ['{bread} => {milk}']
+    """
+    source, settings = _with_engine(source, options)
+    with (
+        Attempt("mine", source, settings) as attempt,
+        Tracker(attempt, settings) as tracker,
+        _cluster_for(source, settings) as (cluster, reader),
+    ):
+        row = tracker.commit(_find(source, tracker, cluster, reader))
+    given = {"source": source, "products": settings.products}
+    unstored = {name: each for name, each in given.items() if _must_be_held(each)}
+    return Run.from_row(attempt.store, row, _unstored=unstored)
+
+
+def _must_be_held(data: Any) -> bool:
+    """Whether it can be read again, but not by the address that the store keeps."""
+    is_reopened_by_address = places.is_named(data) and not places.is_url(data)
+    is_spent = isinstance(data, Iterator | pa.RecordBatchReader)
+    return not (data is None or is_reopened_by_address or is_spent)
+
+
+def _with_engine(source: Any, options: dict[str, Any]) -> tuple[Any, Settings]:
+    if places.is_on_spark(source):
+        if options.get("engine") == "duckdb":
+            raise InputError('--engine is "duckdb", and only Spark can read this source')
+        options = {**options, "engine": options.get("engine") or "spark"}
+    settings = Settings.from_keywords(options)
+    return spark.address(source) if settings.engine == "spark" else source, settings
+
+
+@contextmanager
+def _cluster_for(
+    source: Any, settings: Settings
+) -> Iterator[tuple[Cluster | None, spark.SparkSource | None]]:
+    """The cluster that counts, if any, and its way to the source, if it can read that itself."""
+    if settings.engine != "spark":
+        yield None, None
+        return
+    if is_read_there := spark.is_read_by_spark(source):
+        spark.check_settings(settings)
+    with open_cluster(settings, spark.session_of(source)) as cluster:
+        yield cluster, spark.SparkSource(source, cluster) if is_read_there else None
+
+
+def _find(
+    source: Any, tracker: Tracker, cluster: Cluster | None, reader: spark.SparkSource | None
+) -> RunRows | None:
+    """The run's rows, or None if the job has them already."""
+    settings, journal, started = tracker.settings, tracker.journal, time.perf_counter()
+    with open_workspace(settings) as workspace:
+        journal.starting("Reading baskets")
+        with open_lines(
+            source, settings, workspace, journal, tracker.kept, on_spark=reader
+        ) as lines:
+            if not tracker.needs_mining(workspace, lines):
+                return None
+            engine: Engine = SparkEngine(cluster) if cluster else DuckDBEngine(workspace)
+            placed = on_cluster(lines, cluster) if cluster else lines
+            baskets = code_baskets(engine, placed, lines.settings, journal)
+        if lines.is_in_place:  # Only the items that may be frequent, as they cost no pass.
+            report_case(baskets.items.distinct_names.to_pylist(), journal)
+        found = Finder(engine, baskets, journal, started).find(tracker.has_pinned_support)
+
+    patterns, census = found.patterns, baskets.census
+    journal.starting(f"Writing {counted(len(patterns.rules), 'rule')}")
+    n_removed_rows = sum(each.n_rows for each in journal.left_out if each.n_baskets)
+    if census.n_lines_without_key:
+        journal.left_out.append(LeftOut("no_key", census.n_lines_without_key))
+    run = {
+        "settings": found.baskets.settings.to_json(),
+        "guessed": json.dumps(lines.guesses, ensure_ascii=False),
+        "n_rows": census.n_lines + n_removed_rows,
+        "n_skipped_rows": census.n_lines_without_key,
+        "n_baskets": census.n_baskets,
+        "n_empty_baskets": census.n_empty_baskets,
+        "min_count": found.min_count,
+        "n_itemsets": patterns.n_kept,
+        "n_rules": len(patterns.rules),
+    }
+    return RunRows(
+        run=run,
+        levels=map(dataclasses.asdict, found.reports),
+        segments=found.segments(),
+        items=found.items(lines.labels),
+        itemsets=patterns.stored_itemsets,
+        rules=patterns.rules,
+        evidence=patterns.evidence,
+        ancestors=lines.ancestors,
+        left_out=map(dataclasses.asdict, journal.left_out),
+    )

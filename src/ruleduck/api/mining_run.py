@@ -1,0 +1,199 @@
+"""One mining run, and the way to its results."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ruleduck.privacy import variables
+from ruleduck.errors import InputError
+from ruleduck.api.handle import Handle
+from ruleduck.journal import Journal
+from ruleduck.settings.options import Names, flag_name, texts
+from ruleduck.results import best, explanation, mlxtend
+from ruleduck.results.baskets import baskets_with
+from ruleduck.results.names import segment_of
+from ruleduck.results.rows import Patterns, Rows
+from ruleduck.results.stored import rows_of
+from ruleduck.db.session import Session
+from ruleduck.settings.mining import INCIDENTAL, Settings
+from ruleduck.lines.guessing import as_it_was_read
+from ruleduck.lines.pipeline import Lines, open_lines
+from ruleduck.sources.places import OWN_DATABASE, PIPED_DATA, PYTHON_DATA, source_at
+from ruleduck.settings.filters import ItemsetFilter, RuleChoice, RuleFilter
+from ruleduck.db.workspace import open_workspace
+
+if TYPE_CHECKING:
+    import pandas
+
+    from ruleduck.report.plots import MiningPlots
+
+
+@dataclass(frozen=True)
+class Run(Handle):
+    """A run of `mine`, and the way to its results."""
+
+    _unstored: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    """The `source` and `products` that it was given, where the store cannot name them."""
+
+    @property
+    def rules(self) -> Patterns:
+        return Patterns(self.location, self.run_id, RuleFilter())
+
+    @property
+    def best_rules(self) -> Patterns:
+        """The rules to read first, for each segment: this run's rows of the view."""
+        return self.rules.filter(best=True)
+
+    def first_screen(self, most: int = 10) -> list[dict[str, Any]]:
+        """The best rules as `ruleduck mine` prints them: one list for all segments."""
+        return best.first_screen(self.location, self.run_id, int(most))
+
+    @property
+    def rule_segments(self) -> Rows:
+        """Where each rule of a job's latest run is stronger or weaker."""
+        if "by" not in self.settings:
+            raise InputError(f"run {self.run_id} has no segments to compare; mine with --by")
+        if not rows_of(self, "latest_runs"):
+            raise InputError(f"run {self.run_id} is not its job's latest, which alone is compared")
+        return rows_of(self, "rule_segments", "rule", "rule_id", "segment")
+
+    @property
+    def itemsets(self) -> Patterns:
+        return Patterns(self.location, self.run_id, ItemsetFilter())
+
+    @property
+    def levels(self) -> Rows:
+        return rows_of(self, "levels", "size")
+
+    @property
+    def segments(self) -> Rows:
+        return rows_of(self, "segments", "segment_id")
+
+    def baskets(
+        self,
+        items: Names,
+        *,
+        segment: str | None = None,
+        limit: int | None = None,
+        source: Any = None,
+    ) -> Rows:
+        """The baskets that hold all of these items, read from the source as it is now.
+
+        `source` stands in for one that has moved, or that needs a password.
+        """
+        wanted = ItemsetFilter(containing=items, segment=segment, limit=limit)
+        if not wanted.containing:
+            raise InputError("give at least one --item")
+        if segment is not None and "by" not in self.settings:
+            raise InputError("--segment needs a run that was mined with --by")
+        self.location.note_input(source, {})
+        return baskets_with(partial(self._lines, source), wanted, self.location)
+
+    def explain(
+        self, rule: str | None = None, *, source: Any = None, **options: Any
+    ) -> explanation.Explanation:
+        """The evidence for a rule: by its text or id, or by `antecedent` and `consequent`.
+
+        It also takes `segment`, and a `limit` to the baskets that are shown.
+        """
+        choice = RuleChoice.from_keywords({"rule": rule, **options})
+        self.location.note_input(source, {})
+        reading = partial(self._lines, source)
+        return explanation.explain(self.location, self.run_id, self.settings, choice, reading)
+
+    def recommend(
+        self,
+        item: Any = (),
+        *,
+        carts: Any = None,
+        top: int = 5,
+        segment: str | None = None,
+        **options: Any,
+    ) -> Rows:
+        """What to offer with the items of one cart, or for each of `carts`.
+
+        `carts` is any source that `mine` reads, with the same options; `item` is then its column.
+        """
+        from ruleduck.recommending.offers import for_cart, for_carts
+        from ruleduck.settings.recommending import Offering
+
+        offering = Offering(top=top, segment=segment)
+        run = self.location, self.run_id
+        if carts is not None:
+            columns = texts(item)
+            if len(columns) > 1:
+                raise InputError("with --carts, --item names the one column that holds the items")
+            options["item"] = next(iter(columns), None)
+            self.location.note_input(carts, options)
+            return for_carts(*run, self._filled("basket", "item", "by"), carts, offering, options)
+        for name, value in options.items():
+            if value not in (None, (), False):
+                Settings.from_keywords({name: value})
+                hint = "; to keep an item out of the offers, mine with --exclude"
+                raise InputError(
+                    f"{flag_name(name)} says how to read --carts, which is not given"
+                    + hint * (name == "exclude")
+                )
+        return for_cart(*run, self.settings, item, offering)
+
+    def to_mlxtend(
+        self, segment: str | None = None
+    ) -> tuple["pandas.DataFrame", "pandas.DataFrame"]:
+        """The frames that mlxtend's `apriori(use_colnames=True)` and `association_rules` give."""
+        if "by" in self.settings or segment is not None:
+            with self.location.reading() as store:
+                segment = segment_of(store, self.run_id, segment)["segment"]
+        return mlxtend.frames(
+            *(each.filter(segment=segment) for each in (self.itemsets, self.rules))
+        )
+
+    @property
+    def plots(self) -> "MiningPlots":
+        """The report's plots, as Plotly figures."""
+        from ruleduck.report.plots import MiningPlots
+
+        return MiningPlots(self)
+
+    @contextmanager
+    def _lines(self, source: Any) -> Iterator[tuple[Session, Lines]]:
+        stored = self._filled(*self.settings.keys() - INCIDENTAL)
+        settings, kept = as_it_was_read(stored, self.guessed)
+        if "products" in self._unstored:
+            settings = replace(settings, products=self._unstored["products"])
+        elif settings.products == PYTHON_DATA:
+            raise InputError(f"run {self.run_id} had its products as {PYTHON_DATA}, which is gone")
+        with (
+            self._hiding_variables(settings),
+            open_workspace(settings) as workspace,
+            open_lines(self._source(source), settings, workspace, Journal(), kept) as lines,
+        ):
+            yield workspace, lines
+
+    @contextmanager
+    def _hiding_variables(self, settings: Settings) -> Iterator[None]:
+        """Keep the values of a job's variables out of messages, and say if one has changed."""
+        written = {name: self.settings.get(name, self.source) for name in self.variables}
+        for name in sorted(written.keys() & {"table", "query", "where"}):
+            if variables.digest(getattr(settings, name), written[name]) != self.variables[name]:
+                Journal().notice(
+                    f"A variable in {flag_name(name)} has another value than in run "
+                    f"{self.run_id}, so these may be other baskets."
+                )
+        secrets = variables.Secrets(text for each in written.values() for text in texts(each))
+        with variables.hiding(secrets):
+            yield
+
+    def _source(self, given: Any) -> Any:
+        if (held := self._unstored.get("source") if given is None else given) is not None:
+            return held
+        if self.source in (PYTHON_DATA, PIPED_DATA):
+            raise InputError(
+                f"run {self.run_id} mined {self.source}, which cannot be read again; give --source"
+            )
+        return (
+            self.location.place
+            if self.source == OWN_DATABASE
+            else source_at(self._value_of("source"))
+        )

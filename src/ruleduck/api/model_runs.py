@@ -1,0 +1,98 @@
+"""Stored models and subgroups, as Python sees them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Self
+
+from ruleduck.errors import counted
+from ruleduck.api.handle import Handle
+from ruleduck.learning.models.model import Model
+from ruleduck.learning.models.prediction import predicting
+from ruleduck.learning.records import read_model
+from ruleduck.learning.models.scores import Score, scores_of
+from ruleduck.settings.learning import PredictSettings
+from ruleduck.results.rows import Rows, held_rows
+from ruleduck.results.stored import rows_of
+from ruleduck.store.location import Store
+
+if TYPE_CHECKING:
+    from ruleduck.report.plots import ModelPlots, SubgroupPlots
+
+
+class _LearningRun(Handle):
+    @property
+    def coverage_points(self) -> Rows:
+        return rows_of(self, "coverage_points", "class", "position")
+
+    def __repr__(self) -> str:
+        return f"<run {self.run_id} of {self.kind}: {counted(self.n_rules, 'rule')}>"
+
+
+@dataclass(frozen=True, repr=False)
+class ModelRun(_LearningRun):
+    """A run of `learn`. It prints as if/else text."""
+
+    model: Model = field(compare=False)
+    training: Score | None
+    cross_validation: Score | None
+
+    @classmethod
+    def from_row(cls, store: Store, row: Mapping[str, Any], **own: Any) -> Self:
+        """The model is read at once, so that it predicts even after its run has been pruned."""
+        with store.reading(all_views=False) as opened:
+            model, summary = read_model(opened, row["run_id"])
+        training, unseen = scores_of(model, summary)
+        return super().from_row(store, row, model=model, training=training, cross_validation=unseen)
+
+    @property
+    def rules(self) -> Rows:
+        return rows_of(self, "model_rule_history", "position")
+
+    @property
+    def plots(self) -> "ModelPlots":
+        """The report's plots, as Plotly figures."""
+        from ruleduck.report.plots import ModelPlots
+
+        return ModelPlots(self)
+
+    def text(self, *, exclusive: bool = False) -> str:
+        return str(self._model(exclusive))
+
+    def sql(self, *, exclusive: bool = False) -> str:
+        """One SQL expression for the prediction."""
+        return self._model(exclusive).sql()
+
+    def predict(self, source: Any, **options: Any) -> Rows:
+        """The source's rows in their order, with the prediction and the rule that fired."""
+        with self.predicting(source, **options) as rows:
+            return held_rows(rows.to_arrow(), self.location)
+
+    @contextmanager
+    def predicting(self, source: Any, **options: Any) -> Iterator[Rows]:
+        """The same rows, valid inside the block, where they can be written without being held."""
+        settings = PredictSettings.from_keywords(options)
+        self.location.note_input(source, options)
+        with predicting(self.model, source, settings, self._filled("missing")) as query:
+            yield Rows(lambda: nullcontext(query), self.location)
+
+    def _model(self, exclusive: bool) -> Model:
+        return self.model.exclusive() if exclusive else self.model
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+class SubgroupRun(_LearningRun):
+    """A run of `subgroups`."""
+
+    @property
+    def subgroups(self) -> Rows:
+        return rows_of(self, "subgroup_history", "rank")
+
+    @property
+    def plots(self) -> "SubgroupPlots":
+        """The report's plots, as Plotly figures."""
+        from ruleduck.report.plots import SubgroupPlots
+
+        return SubgroupPlots(self)

@@ -1,0 +1,79 @@
+"""`learn`, `subgroups` and `predict`: read the source, let go of it, search, and then commit."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from ruleduck.api.model_runs import ModelRun, SubgroupRun
+from ruleduck.api.opening import Place, open_store
+from ruleduck.journal import Journal
+from ruleduck.history import continuity
+from ruleduck.learning import records
+from ruleduck.learning.runs import Outcome, find_model, find_subgroups
+from ruleduck.settings.learning import ExampleSettings, LearnSettings, SubgroupSettings
+from ruleduck.history.attempt import Attempt
+from ruleduck.settings.options import keywords_of
+from ruleduck.results.run_choice import RunChoice
+from ruleduck.results.rows import Rows
+from ruleduck.settings.resources import DEFAULT_JOB
+from ruleduck.store.location import Store
+
+S = TypeVar("S", bound=ExampleSettings)
+
+
+@keywords_of(LearnSettings)
+def learn(source: Any, **options: Any) -> ModelRun:
+    """Learn rules that predict a `target`, or that describe clusters if there is none.
+
+    `source` is as for `mine`. The options are those of `ruleduck learn`, with underscores.
+
+    >>> import pyarrow
+    >>> data = pyarrow.table({"x": [1, 2, 3, 4] * 10, "big": ["no", "no", "yes", "yes"] * 10})
+    >>> print(learn(data, target="big"))
+    if x <= 2 then big = no  [20 of 20 rows]
+    else big = yes  [20 of 20 rows]
+    """
+    settings = LearnSettings.from_keywords(options)
+    return ModelRun.from_row(*_run("learn", find_model, source, settings))
+
+
+@keywords_of(SubgroupSettings)
+def subgroups(source: Any, **options: Any) -> SubgroupRun:
+    """Find the groups of rows in which a `target` is most unusual.
+
+    `source` is as for `mine`. The options are those of `ruleduck subgroups`, with underscores.
+    """
+    settings = SubgroupSettings.from_keywords(options)
+    return SubgroupRun.from_row(*_run("subgroups", find_subgroups, source, settings))
+
+
+def predict(
+    store: Place | ModelRun,
+    source: Any,
+    *,
+    run: RunChoice = None,
+    job: str | None = None,
+    **options: Any,
+) -> Rows:
+    """The source's rows, with what a stored model says of each: by default, a job's latest."""
+    if not isinstance(store, ModelRun):
+        results = open_store(store, lock_timeout=options.get("lock_timeout"))
+        store = results.run(run, job=job, kind="learn")
+    return store.predict(source, **options)
+
+
+def _run(
+    kind: str, work: Callable[[Any, S, Journal], Outcome], source: Any, settings: S
+) -> tuple[Store, records.Row]:
+    with Attempt(kind, source, settings) as attempt:
+        # The default job is someone trying things out, so its runs owe nothing to each other.
+        earlier = [] if settings.job == DEFAULT_JOB else attempt.good_runs()
+        pinned = (
+            continuity.continued(settings, earlier[0], attempt.journal) if earlier else settings
+        )
+        outcome = work(source, pinned, attempt.journal)
+        if earlier:
+            continuity.check_target_varies(settings, outcome.has_constant_target)
+        chosen = []
+        if not outcome.has_constant_target:  # A choice that found nothing is not worth keeping.
+            chosen = continuity.chosen_names(settings, outcome.run["settings"])
+        return attempt.store, attempt.commit(outcome.run | {"chosen": chosen}, outcome.write)

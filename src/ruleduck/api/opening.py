@@ -1,0 +1,128 @@
+"""A store, as Python sees it."""
+
+import os
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from ruleduck.errors import InputError, listed, quoted, suggestion
+from ruleduck.api.mining_run import Run
+from ruleduck.journal import Journal
+from ruleduck.settings.options import Number
+from ruleduck.export.targets import Export, Exported
+from ruleduck.results.changes import Changes
+from ruleduck.results.run_choice import READERS, RunChoice, changes_of, chosen_row
+from ruleduck.results.rows import Rows, stored_rows
+from ruleduck.db.session import Connection
+from ruleduck.settings.mining import Settings
+from ruleduck.store import retention
+from ruleduck.settings.filters import ItemsetFilter
+from ruleduck.store.location import Store
+
+if TYPE_CHECKING:
+    from ruleduck.api.model_runs import ModelRun, SubgroupRun
+
+Place = str | os.PathLike[str] | Connection
+
+
+class Results:
+    """The runs that are kept in a DuckDB file, or in a connection's database."""
+
+    def __init__(self, store: Place, *, lock_timeout: Number | None = None) -> None:
+        if not isinstance(store, str | os.PathLike | Connection):
+            raise InputError(
+                f"a store is a DuckDB file's name or a connection, not {type(store).__name__}"
+            )
+        timeout = float(Settings.from_keywords({"lock_timeout": lock_timeout}).lock_timeout)
+        self._store = Store(store, timeout)
+
+    def __repr__(self) -> str:
+        return f"<results in {self._store.name}>"
+
+    def runs(self, job: str | None = None, limit: int | None = None) -> Rows:
+        """Newest first."""
+        return stored_rows(
+            self._store,
+            "runs WHERE job = coalesce($job, job) ORDER BY run_id DESC LIMIT $most",
+            job=job,
+            most=ItemsetFilter(limit=limit).limit,
+        )
+
+    @overload
+    def run(
+        self, run: RunChoice = None, *, job: str | None = None, kind: Literal["mine"] = "mine"
+    ) -> Run: ...
+    @overload
+    def run(
+        self, run: RunChoice = None, *, job: str | None = None, kind: Literal["learn"]
+    ) -> "ModelRun": ...
+    @overload
+    def run(
+        self, run: RunChoice = None, *, job: str | None = None, kind: Literal["subgroups"]
+    ) -> "SubgroupRun": ...
+    @overload
+    def run(
+        self, run: RunChoice = None, *, job: str | None = None, kind: str | None
+    ) -> "Run | ModelRun | SubgroupRun": ...
+    def run(
+        self, run: RunChoice = None, *, job: str | None = None, kind: str | None = "mine"
+    ) -> "Run | ModelRun | SubgroupRun":
+        """A run by its id or its date, or else a job's latest. An only job needs no naming.
+
+        `kind` is the command that made it: mine, learn or subgroups, or None for any of them.
+        """
+        if kind not in (None, *READERS):
+            raise InputError(f"kind is {quoted(kind)}; choose from {listed(READERS)}, or None")
+        row = chosen_row(self._store, kind, run, job)
+        if row["kind"] == "mine":
+            return Run.from_row(self._store, row)
+        from ruleduck.api.model_runs import ModelRun, SubgroupRun
+
+        return (ModelRun if row["kind"] == "learn" else SubgroupRun).from_row(self._store, row)
+
+    def changes(
+        self, run: RunChoice = None, *, against: RunChoice = None, job: str | None = None
+    ) -> Changes:
+        """How a run, by default a job's latest, differs from another, by default the one before."""
+        return changes_of(self._store, chosen_row(self._store, "mine", run, job), against)
+
+    def export(
+        self,
+        target: str | os.PathLike[str],
+        *,
+        run: RunChoice = None,
+        job: str | None = None,
+        **options: Any,
+    ) -> Exported:
+        """Publish a run, by default a job's latest, with the options of `ruleduck export`."""
+        from ruleduck.export.exporting import publish
+
+        return publish(self.run(run, job=job), Export.to(target, options))
+
+    def prune(self, keep_runs: int, *, job: str | None = None, dry_run: bool = False) -> list[int]:
+        """Delete all but the latest good runs of each job, or of one. Returns the deleted ids."""
+        keep = Settings(keep_runs=keep_runs).keep_runs
+        if keep is None:
+            raise InputError("give --keep-runs, the number of runs to keep for each job")
+        jobs = {row["job"] for row in self.runs()}
+        if job is not None and job not in jobs:
+            raise InputError(
+                f"{self._store.name} has no job {quoted(job)}; {suggestion(job, jobs)}"
+            )
+        with self._store.reading() if dry_run else self._store.writing() as store:
+            expired = retention.expired_runs(store, keep, job)
+            retention.delete_runs(store, [] if dry_run else expired)
+        if expired and not dry_run and (space := retention.describe_space(self._store)):
+            Journal().finished(space)
+        return expired
+
+
+def open_store(store: Place, *, lock_timeout: Number | None = None) -> Results:
+    """The results that are kept in a DuckDB file, or in a connection's database."""
+    return Results(store, lock_timeout=lock_timeout)
+
+
+def recommend(
+    store: Place, item: Any = (), *, run: RunChoice = None, job: str | None = None, **options: Any
+) -> Rows:
+    """`Run.recommend` for a stored run: by default, a job's latest."""
+    results = Results(store, lock_timeout=options.pop("lock_timeout", None))
+    return results.run(run, job=job).recommend(item, **options)

@@ -1,0 +1,123 @@
+"""Describes a source's baskets, so that a definition and a support can be chosen."""
+
+import dataclasses
+import time
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from ruleduck.apriori import thresholds
+from ruleduck.apriori.baskets import code_baskets
+from ruleduck.apriori.steering.constraints import Constraints
+from ruleduck.apriori.search import Search
+from ruleduck.engines.duckdb import DuckDBEngine
+from ruleduck.journal import Journal, Unheard
+from ruleduck.settings.options import keywords_of
+from ruleduck.db.session import Session
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.mining import Settings
+from ruleduck.lines.pipeline import Lines, open_lines
+from ruleduck.db.templates import render
+from ruleduck.db.workspace import open_workspace
+
+SUPPORTS = tuple(
+    map(Decimal, ("0.5", "0.2", "0.1", "0.05", "0.02", "0.01", "0.005", "0.002", "0.001"))
+)
+# What one basket holds is no pattern, so lower supports are not counted.
+LEAST_COUNT = 2
+SIZE_RANGES = (0, 1, 2, 3, 5, 10, 20, 50, 100, 1000)
+TOP_ITEMS = 10
+
+Table = list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Counts of rows are of the lines as read; the rest is of the baskets that would be mined."""
+
+    n_rows: int
+    n_rows_without_key: int
+    n_rows_without_item: int
+    n_repeats: int
+    n_negative_rows: int | None
+    """None if there is no column of quantities."""
+    n_baskets: int
+    n_empty_baskets: int
+    n_items: int
+    mean_size: float | None
+    median_size: int | None
+    max_size: int | None
+    sizes: Table
+    top_items: Table
+    supports: Table
+    left_out: Table
+    notices: list[str]
+
+
+@keywords_of(BasketSettings)
+def profile(source: Any, **options: Any) -> Profile:
+    """Read a source as `mine` would, and describe it. Nothing is stored.
+
+    >>> found = profile([["milk", "bread", "milk"], ["milk"]])
+    >>> found.n_baskets, found.n_items, found.n_repeats
+    (2, 2, 1)
+    """
+    settings, journal = Settings(**vars(BasketSettings.from_keywords(options))), Journal()
+    with open_workspace(settings) as workspace:
+        journal.starting("Reading baskets")
+        with open_lines(source, settings, workspace, journal) as lines:
+            facts = _facts(workspace, lines)
+            supports = [each for each in SUPPORTS if each * facts["n_baskets"] > LEAST_COUNT - 1]
+            journal.starting("Counting pairs")
+            kept = _kept_by(supports, workspace, lines) if supports and facts["n_items"] else []
+    left_out = list(map(dataclasses.asdict, journal.left_out))
+    return Profile(**facts, supports=kept, left_out=left_out, notices=journal.notices)
+
+
+def _facts(workspace: Session, lines: Lines) -> dict[str, Any]:
+    quantity = "quantity" if "quantity" in lines.as_read.columns() else None
+    (rows,) = workspace.rows(render("api/profile_rows", lines=lines, quantity=quantity))
+    (baskets,) = workspace.rows(
+        render("api/profile_baskets", lines=lines, ranges=SIZE_RANGES, top=TOP_ITEMS)
+    )
+    labels = {}
+    if lines.labels is not None:
+        labels = dict(zip(*lines.labels.to_pydict().values(), strict=True))
+    top_items = [
+        {"item": row["item"], "label": labels.get(row["item"]), **row}
+        for row in baskets["top_items"]
+    ]
+    return rows | baskets | {"top_items": top_items}
+
+
+def _kept_by(supports: list[Decimal], workspace: Session, lines: Lines) -> Table:
+    """Mine pairs at the lowest support, and count what each higher one keeps of them."""
+    # A segment that is too small at the lowest support may be large enough at another.
+    fewest = thresholds.FEWEST_BASKETS if lines.segmented else 1
+    lowest: Any = {"min_count": fewest} if lines.segmented else {"min_support": supports[-1]}
+    engine, unheard = DuckDBEngine(workspace), Unheard()
+    settings = dataclasses.replace(lines.settings, max_size=2, customer=None, **lowest)
+    baskets = code_baskets(engine, lines, settings, unheard)
+    n_baskets = baskets.segments.n_baskets
+    baskets = baskets.at(thresholds.min_counts(n_baskets, supports[-1], fewest))
+    search = Search(engine, baskets, Constraints(baskets), unheard)
+    search.run(time.perf_counter(), [])
+    table = []
+    for support in supports:
+        min_counts = thresholds.min_counts(n_baskets, support)
+        min_counts[min_counts < fewest] = thresholds.NEVER
+        kept = [
+            int((level.counts >= min_counts[baskets.items.segments[level.last_items]]).sum())
+            for level in search.levels[1:]
+        ]
+        n_items, n_pairs, *_ = [*kept, 0, 0]
+        min_count = None if lines.segmented else int(min_counts[0])
+        table.append(
+            {
+                "support": float(support),
+                "min_count": min_count,
+                "n_items": n_items,
+                "n_pairs": n_pairs,
+            }
+        )
+    return table

@@ -1,0 +1,1 @@
+"""Closed and maximal itemsets and their rules, from the generators alone."""

@@ -1,0 +1,1 @@
+"""What keeps a search to the size and the items that are wanted."""

@@ -1,0 +1,1 @@
+"""Working with DuckDB: sessions, the workspace, scratch folders and SQL templates."""

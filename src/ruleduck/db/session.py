@@ -1,0 +1,237 @@
+"""A DuckDB connection whose statements stop at Ctrl-C and fail with ruleduck's errors."""
+
+import os
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import duckdb
+import pyarrow as pa
+
+from ruleduck.errors import InputError, LimitError, LockedError, RuleduckError, StepError, quoted
+from ruleduck.db.scratch import check_room
+
+Connection = duckdb.DuckDBPyConnection
+Config = dict[str, str | bool | int | float | list[str]]
+T = TypeVar("T")
+
+POLL_SECONDS = 0.05
+# BI tools lag behind DuckDB, so new files are written in a format that they can open.
+NEW_FILE_VERSION = "v1.2.0"
+# Left to itself, DuckDB fetches an extension for a kind of file, a URL or a function that it lacks.
+NO_DOWNLOADS: Config = {"autoinstall_known_extensions": False}
+
+_turns: dict[Path | None, threading.RLock] = {}
+
+
+class Session:
+    """Runs statements on one connection."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    def run(
+        self,
+        sql: str,
+        values: Mapping[str, Any] | None = None,
+        *,
+        tables: Mapping[str, Any] | None = None,
+        step: str = "statement",
+        also: "Session | None" = None,
+    ) -> pa.Table:
+        """Run a statement, with `values` bound to its `$names` and `tables` visible by name.
+
+        Ctrl-C `also` stops the session that feeds one of the tables.
+        """
+        try:
+            for name, table in (tables or {}).items():
+                self.connection.register(name, table)
+            return self.interruptibly(
+                lambda: self.connection.sql(sql, params=values or None).to_arrow_table(), also
+            )
+        except duckdb.Error as error:
+            _check_resources(error, f" in step {step}")
+            raise StepError(step, sql, reason(error)) from error
+        finally:
+            for name in tables or ():
+                with suppress(duckdb.Error):  # An aborted transaction takes the name with it.
+                    self.connection.unregister(name)
+
+    def rows(self, sql: str, /, **values: Any) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = self.run(sql, values).to_pylist()
+        return rows
+
+    def value(self, sql: str, /, **values: Any) -> Any:
+        return self.run(sql, values)[0][0].as_py()
+
+    def is_closed(self) -> bool:
+        try:
+            self.connection.cursor().close()
+        except duckdb.ConnectionException:
+            return True
+        return False
+
+    def is_writable(self) -> bool:
+        with blaming("cannot use the connection"):
+            return not self.value(
+                "SELECT readonly FROM duckdb_databases() WHERE database_name = current_database()"
+            )
+
+    def is_in_transaction(self) -> bool:
+        return bool(self.value("SELECT txid_current()") == self.value("SELECT txid_current()"))
+
+    def interruptibly(self, work: Callable[[], T], also: "Session | None" = None) -> T:
+        """Do work on the connection in another thread, since a query holds up signal handlers."""
+
+        def interrupt() -> None:
+            for session in {self, also or self}:
+                session.connection.interrupt()
+
+        with ThreadPoolExecutor(1) as worker:
+            return run_interruptibly(worker, work, interrupt)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Commit at the end, unless the caller has a transaction open: that one stays theirs."""
+        if self.is_in_transaction():
+            try:
+                yield
+            except BaseException:
+                # There are no savepoints, so this is all that keeps half a write from being
+                # committed. DuckDB does the same when a statement fails or is interrupted.
+                with suppress(duckdb.Error):
+                    self.connection.execute("SELECT error('a write was cut short')")
+                raise
+            return
+        self.run("BEGIN")
+        try:
+            yield
+            self.run("COMMIT", step="commit")
+        except BaseException:
+            with suppress(duckdb.Error):  # A failed commit has rolled back already.
+                self.connection.rollback()
+            raise
+
+
+def run_interruptibly(
+    worker: ThreadPoolExecutor, work: Callable[[], T], interrupt: Callable[[], object]
+) -> T:
+    """Wait for work on a pool of one thread. After Ctrl-C, interrupt it until it has stopped."""
+    try:
+        future = worker.submit(work)
+        while not wait([future], POLL_SECONDS).done:
+            pass
+    except BaseException:
+        # An interrupt that arrives before a query starts, or between two, is lost, so keep asking.
+        idle = worker.submit(lambda: None)
+        while not wait([idle], POLL_SECONDS / 5).done:
+            interrupt()
+        raise
+    return future.result()
+
+
+def reason(error: Exception) -> str:
+    """DuckDB's message on one line, without the SQL and the advice that it appends."""
+    message = re.split(r"\n\s*\n|\nLINE \d", str(error))[0]
+    return " ".join(re.sub(r"^[\w ]+ Error: ", "", message).split())
+
+
+@contextmanager
+def blaming(subject: str) -> Iterator[None]:
+    """Report a failure inside this block as a fault of the user's input."""
+    try:
+        yield
+    except StepError as error:
+        raise InputError(f"{subject}: {error.cause}") from error
+    except (duckdb.Error, pa.ArrowException, OSError) as error:
+        _check_resources(error)
+        raise InputError(f"{subject}: {reason(error)}") from error
+
+
+@contextmanager
+def own_errors() -> Iterator[None]:
+    """Report as ruleduck's own any failure of DuckDB, Arrow or the system that nothing blamed."""
+    try:
+        yield
+    except (duckdb.Error, pa.ArrowException, OSError) as error:
+        _check_resources(error)
+        raise RuleduckError(reason(error)) from error
+
+
+def _check_resources(error: Exception, where: str = "") -> None:
+    """If this error comes of a lack of disk or memory, raise one that says so."""
+    check_room(error)
+    if isinstance(error, duckdb.OutOfMemoryException):
+        raise LimitError(
+            f"DuckDB ran out of room{where} ({reason(error)}); "
+            "raise --memory-limit, lower --threads, or free space in the temporary folder"
+        ) from error
+
+
+def new_database(config: Config | None = None) -> Connection:
+    """A connection to an empty database in memory."""
+    return duckdb.connect(config=NO_DOWNLOADS | (config or {}))
+
+
+def turn_at(path: Path | None) -> threading.RLock:
+    """Threads take turns at a file, as a process can have it open in only one way at a time."""
+    return _turns.setdefault(path and Path(os.path.realpath(path)), threading.RLock())
+
+
+def when_unlocked(open_file: Callable[[], T], path: Path, timeout: float) -> T:
+    """Open a DuckDB file, waiting while another process holds its lock."""
+    deadline = time.monotonic() + timeout
+    while True:
+        try:
+            return open_file()
+        except (duckdb.ConnectionException, duckdb.ResourceInUseException):
+            raise  # This process has it open, so waiting would not help.
+        except duckdb.Error as error:
+            check_room(error)
+            if "encrypted database" in str(error):
+                raise InputError(
+                    f"cannot open {quoted(path)}, as it is encrypted; in Python, ATTACH it with "
+                    "its ENCRYPTION_KEY, USE it, and pass that connection in place of the path"
+                ) from error
+            if not re.search("Could not set lock|already open in", str(error)):
+                raise InputError(f"cannot open {quoted(path)}: {reason(error)}") from error
+            if time.monotonic() >= deadline:
+                named = re.search(r"(?:held|open) in\s+(.*\(PID \d+\))", str(error))
+                holder = named[1] if named else "another process"
+                raise LockedError(
+                    f"{quoted(path)} is still locked by {holder} after {timeout:g} s; "
+                    "close it there, or raise --lock-timeout"
+                ) from error
+        time.sleep(POLL_SECONDS)
+
+
+@contextmanager
+def connect(path: Path, *, read_only: bool, timeout: float) -> Iterator[Session]:
+    """Open a DuckDB file, or share it if this process has it open already."""
+
+    def open_file() -> Connection:
+        config = dict(NO_DOWNLOADS)
+        if not path.exists():
+            config["storage_compatibility_version"] = NEW_FILE_VERSION
+        # An open file is shared only in the mode and with the settings that it was opened with:
+        # by ruleduck, or else by the caller, whose settings stay as they are.
+        for mode, settings in (read_only, config), (False, config), (read_only, {}):
+            with suppress(duckdb.ConnectionException):
+                return duckdb.connect(path.absolute(), mode, {**settings})
+        return duckdb.connect(path.absolute())
+
+    with turn_at(path):
+        try:
+            connection = when_unlocked(open_file, path, timeout)
+        except (duckdb.ConnectionException, duckdb.ResourceInUseException) as error:
+            raise InputError(
+                f"this program has {quoted(path)} open in a way that cannot be shared; "
+                "close it, or pass that connection in place of the path"
+            ) from error
+        with own_errors(), connection:
+            yield Session(connection)

@@ -1,0 +1,198 @@
+"""A Spark session, with a scratch schema that does not outlive the run.
+
+Scratch tables are written as Parquet. That cuts their lineage, and unlike a cache it survives the
+loss of an executor. All of this is SQL and DataFrames, so it works over Spark Connect too.
+"""
+
+import re
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import pyarrow as pa
+
+from ruleduck.engines.spark import sessions as sessions
+from ruleduck.errors import InputError, StepError, quoted
+from ruleduck.journal import Journal
+from ruleduck.db.scratch import scratch_folder
+from ruleduck.db.session import blaming, run_interruptibly
+from ruleduck.settings.mining import Settings
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
+SCHEMA_PREFIX = "ruleduck_scratch_"
+LINES_PER_PARTITION = 2_000_000
+PARTITIONS = "spark.sql.adaptive.coalescePartitions.initialPartitionNum"
+# Set for the run, and put back afterwards.
+CONFIG = {
+    # Covers that are dealt out by block are then joined where they lie.
+    "spark.sql.requireAllClusterKeysForCoPartition": "false",
+    # A small partition of covers can be a lot of work.
+    "spark.sql.adaptive.coalescePartitions.minPartitionSize": "16KB",
+    # Otherwise every candidate becomes a part of the query's plan.
+    "spark.sql.execution.arrow.localRelationThreshold": "0",
+    # Steps that an owner's settings could otherwise break.
+    "spark.sql.groupByAliases": "true",
+    "spark.sql.groupByOrdinal": "true",
+    "spark.sql.ansi.enforceReservedKeywords": "false",
+    # Users' text stays as it is: ${x} in a condition, and 007 in the name of a partition's folder.
+    "spark.sql.variable.substitute": "false",
+    "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
+}
+EXCLUDED_RULES = "spark.sql.optimizer.excludedRules"
+# It would work out each list that is exploded twice more, to see if it is empty.
+COSTLY_RULE = "org.apache.spark.sql.catalyst.optimizer.InferFiltersFromGenerate"
+
+T = TypeVar("T")
+Tables = Mapping[str, pa.Table]
+
+
+class Cluster:
+    def __init__(self, spark: "SparkSession", stack: ExitStack) -> None:
+        self.spark, self.schema = spark, SCHEMA_PREFIX + uuid.uuid4().hex[:16]
+        self.n_partitions = 1
+        self._stack, self._numbers = stack, count(1)
+        self._worker = stack.enter_context(ThreadPoolExecutor(1))
+        self._tag, self._interrupt = sessions.tagging(spark)
+        self._tables: set[str] = set()
+
+    def fetch(self, sql: str, tables: Tables | None = None, step: str = "sources") -> pa.Table:
+        with self._frame(sql, tables or {}, step) as frame:
+            return self.interruptibly(frame.toArrow)
+
+    def keep(self, table: str, sql: str, tables: Tables | None, step: str) -> str:
+        """Add a query's rows to a scratch table, and return its full name."""
+        with self._frame(sql, tables or {}, step) as frame:
+            return self.write(table, frame)
+
+    def write(self, table: str, frame: "DataFrame") -> str:
+        name = f"{self.schema}.{table}"
+        self.interruptibly(lambda: frame.write.saveAsTable(name, format="parquet", mode="append"))
+        self._tables.add(table)
+        return name
+
+    def interruptibly(self, work: Callable[[], T]) -> T:
+        """Do work in another thread, since PySpark waits for a query even after Ctrl-C."""
+        interrupt = partial(self._undo, self._interrupt, self.schema)
+        return run_interruptibly(self._worker, work, interrupt)
+
+    def send(self, table: str, rows: pa.Table) -> str:
+        with sessions.running("sources"):
+            return self.write(table, sessions.frame_of(self.spark, rows))
+
+    def drop(self, table: str) -> None:
+        if table in self._tables:
+            self._tables.remove(table)
+            self._command(f"DROP TABLE {self.schema}.{table} PURGE")
+
+    def view(self, frame: "DataFrame", until: ExitStack | None = None) -> str:
+        """A name for a frame in SQL. It is none that the session's owner could be using."""
+        name = f"{self.schema}_{next(self._numbers)}"
+        frame.createTempView(name)
+        (until or self._stack).callback(self._undo, self.spark.catalog.dropTempView, name)
+        return name
+
+    def expect(self, n_lines: int) -> None:
+        """Shuffle into enough partitions for so many lines, and not Spark's 200 for any data."""
+        # Spark Connect has no other way to ask. A range has a partition for each core.
+        probe = "SELECT spark_partition_id() FROM range(100000) WHERE id % 10 = 0"
+        n_cores = len(self.fetch(probe)[0].unique())
+        self.n_partitions = n_cores * (1 + n_lines // (n_cores * LINES_PER_PARTITION))
+        self.set(PARTITIONS, str(self.n_partitions))
+
+    def set(self, name: str, value: str, until: ExitStack | None = None) -> None:
+        conf, stack = self.spark.conf, until or self._stack
+        before = conf.get(name, None)
+        conf.set(name, value)
+        if before is None:
+            stack.callback(self._undo, conf.unset, name)
+        else:
+            stack.callback(self._undo, conf.set, name, before)
+
+    def begin(self, folder: str | None) -> None:
+        """Make the scratch schema, in a folder of its own within `folder` or the warehouse."""
+        self._worker.submit(self._tag, self.schema).result()  # Tags are a thread's own.
+        for name, value in CONFIG.items():
+            self.set(name, value)
+        excluded = filter(None, [self.spark.conf.get(EXCLUDED_RULES, None), COSTLY_RULE])
+        self.set(EXCLUDED_RULES, ",".join(excluded))
+        if folder and ":" not in folder:  # Spark would look for it in its warehouse.
+            folder = str(Path(folder).expanduser().absolute())
+        location = f" LOCATION {literal(f'{folder}/{self.schema}')}" if folder else ""
+        with blaming("cannot make a scratch schema on Spark (see --scratch)"):
+            self._command(f"CREATE SCHEMA {self.schema}{location}")
+        self._stack.callback(self._end)
+
+    def _end(self) -> None:
+        try:
+            self._command(f"DROP SCHEMA {self.schema} CASCADE")
+        except (StepError, OSError) as error:
+            Journal().notice(f"Could not remove Spark's schema {self.schema}: {error}")
+
+    @staticmethod
+    def _undo(action: Any, *arguments: str) -> None:
+        """If the session has died, the error that says why must not be hidden."""
+        with suppress(Exception):
+            action(*arguments)
+
+    def _command(self, sql: str) -> None:
+        with sessions.running("scratch", sql):
+            self.spark.sql(sql)
+
+    @contextmanager
+    def _frame(self, sql: str, tables: Tables, step: str) -> Iterator["DataFrame"]:
+        with ExitStack() as views, sessions.running(step, sql):
+            # A WITH clause could give the views their names, but Spark would lose the hint in it.
+            for name, rows in tables.items():
+                view = self.view(sessions.frame_of(self.spark, rows).hint("broadcast"), views)
+                sql = re.sub(rf"\b(FROM|JOIN) {name}\b(?! AS )", rf"\g<0> AS {name}", sql)
+                sql = re.sub(rf"\b(FROM|JOIN) {name}\b", rf"\1 {view}", sql)
+            yield self.spark.sql(sql)
+
+
+@contextmanager
+def open_cluster(settings: Settings, given: "SparkSession | None") -> Iterator[Cluster]:
+    """`given` is the session that the source belongs to, if it has one."""
+    with ExitStack() as stack:
+        if (spark := given) is None:
+            opening = sessions.open_session(
+                settings.master, settings.threads, settings.memory_limit
+            )
+            spark, _ = stack.enter_context(opening)
+        else:
+            sessions.check_master(spark, settings.master)
+        cluster = Cluster(spark, stack)
+        with sessions.running("scratch"):
+            cluster.begin(settings.scratch or _usual_folder(spark, stack))
+        yield cluster
+
+
+def _usual_folder(spark: "SparkSession", stack: ExitStack) -> str | None:
+    """None stands for the warehouse."""
+    master, warehouse = sessions.master_of(spark), spark.conf.get("spark.sql.warehouse.dir", None)
+    if master.startswith("local"):
+        return (
+            None if sessions.is_connect(spark) else f"file:{stack.enter_context(scratch_folder())}"
+        )
+    if (warehouse or "").startswith("file:"):
+        # Each machine would write to its own disk, and Spark would not miss the others' rows.
+        raise InputError(
+            f"Spark's warehouse {quoted(warehouse)} may not be shared by its machines; "
+            "give --scratch, a folder that all of them reach, such as s3a://bucket/tmp"
+        )
+    return None
+
+
+def literal(value: str) -> str:
+    r"""Quote text for one of Spark's commands, in which no value can be bound.
+
+    >>> print(literal("the baker's ${shop}"))
+    'the baker\u0027s \u0024{shop}'
+    """
+    return "'" + "".join(f"\\u{ord(each):04x}" if each in "'\\$" else each for each in value) + "'"

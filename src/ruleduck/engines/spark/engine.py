@@ -1,0 +1,60 @@
+"""Counts on Spark. Candidates go to the cluster, and counts come back."""
+
+import sys
+from collections.abc import Mapping
+from contextlib import ExitStack
+from typing import Any
+
+import pyarrow as pa
+
+from ruleduck.engines.spark.cluster import Cluster
+from ruleduck.engines.spellings import ON_SPARK
+from ruleduck.db.templates import render
+
+# The numbers depend on the order of a task's rows, so they are given last and only ever read back.
+WITH_ROW_IDS = "SELECT *, monotonically_increasing_id() AS rowid FROM (\n{}\n)"
+# The nearest that Spark has to counting in an array. Groups that do not fit go to a slower map.
+FAST_MAP_BITS = "spark.sql.codegen.aggregate.fastHashMap.capacityBit"
+USUAL_FAST_MAP_BITS, MOST_FAST_MAP_BITS = 16, 21
+FEWEST_SCANS = "spark.sql.files.minPartitionNum"
+PARTITION_SIZE = "spark.sql.adaptive.advisoryPartitionSizeInBytes"
+
+
+class SparkEngine:
+    memory = sys.maxsize
+    is_distributed = True
+    statement_cost = 1e9
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._statements: dict[str, str] = {}
+
+    def fetch(self, step: str, **inputs: Any) -> pa.Table:
+        bits = min(inputs.get("array_size", 0).bit_length(), MOST_FAST_MAP_BITS)
+        with ExitStack() as stack:
+            if bits > USUAL_FAST_MAP_BITS:
+                self._cluster.set(FAST_MAP_BITS, str(bits), until=stack)
+            return self._cluster.fetch(*self._statement(step, inputs), step)
+
+    def keep(self, table: str, step: str, **inputs: Any) -> None:
+        with ExitStack() as stack:
+            if inputs.get("collects_lists"):  # That takes sorting, which is faster in small tasks.
+                self._cluster.set(FEWEST_SCANS, str(2 * self._cluster.n_partitions), until=stack)
+                self._cluster.set(PARTITION_SIZE, "8MB", until=stack)
+            self._cluster.keep(table, *self._statement(step, inputs), step)
+
+    def drop(self, table: str) -> None:
+        self._cluster.drop(table)
+
+    def take_sql(self) -> Mapping[str, str]:
+        statements, self._statements = self._statements, {}
+        return statements
+
+    def _statement(self, step: str, inputs: Mapping[str, Any]) -> tuple[str, dict[str, pa.Table]]:
+        tables = {name: rows for name, rows in inputs.items() if isinstance(rows, pa.Table)}
+        variables = {name: value for name, value in inputs.items() if name not in tables}
+        sql = render(step, scratch=self._cluster.schema, spell=ON_SPARK, **variables)
+        if inputs.get("with_row_ids"):
+            sql = WITH_ROW_IDS.format(sql)
+        self._statements.setdefault(step, sql)
+        return sql, tables

@@ -1,0 +1,48 @@
+"""Replaces a file in one step, and only if it is still just as an export left it."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from ruleduck.errors import InputError, listed, quoted
+from ruleduck.export.receipts import Receipts
+from ruleduck.db.session import blaming
+from ruleduck.store.outputs import check_output, replacing
+
+
+def publish(receipts: Receipts, path: Path, write: Callable[[Path], None]) -> bool:
+    """False if the file has this very export already."""
+    inputs = list(receipts.run.location.inputs())
+    target = check_output(path, inputs)
+    with blaming(f"cannot write {quoted(path)}"):
+        present = _digest(target) if target.exists() else None
+    # By name and digest, so that a folder can be moved with its store and its exports.
+    known = [row for row in receipts.of(present) if Path(row["target"]).name == target.name]
+    if any(row["content"] == receipts.content for row in known):
+        return False
+    if present and not receipts.replaces_any:
+        _check_owner(path, {row["job"] for row in known}, receipts.run.job)
+    with ExitStack() as until_replaced, replacing(path, inputs) as draft:
+        write(draft)
+        receipts.add(str(target), _digest(draft), present)
+        until_replaced.enter_context(receipts.while_current())
+    return True
+
+
+def _check_owner(path: Path, owners: set[str], job: str) -> None:
+    if not owners:
+        raise InputError(
+            f"{quoted(path)} was not exported from this store, or has been edited since; "
+            "move it, or give --replace"
+        )
+    if job not in owners:
+        raise InputError(
+            f"{quoted(path)} is the export of job {listed(owners)}; name another file, "
+            "or give --replace"
+        )
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

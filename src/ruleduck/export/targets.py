@@ -1,0 +1,103 @@
+"""What to publish, and where."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+from ruleduck.errors import InputError
+from ruleduck.settings.options import file_named, flag_name, one_of, option, switch, text, unicode
+from ruleduck.settings.formats import EXPORT_FORMATS, format_named
+from ruleduck.settings.headings import OUTPUT, RESOURCES
+from ruleduck.settings.resources import CATALOG, MASTER_HELP
+from ruleduck.settings.filters import ItemsetFilter, RuleFilter
+
+TARGET = "Target"
+VIEWS = ("rules", "rule_items", "itemsets")
+DATABASE = "database"
+PREFIX = "ruleduck_"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportSettings(RuleFilter):
+    """The filters choose the rules. Those that itemsets have too choose the itemsets."""
+
+    format: str | None = option(
+        one_of(*EXPORT_FORMATS),
+        "NAME",
+        f"If a file's name does not say: {', '.join(EXPORT_FORMATS)}.",
+        OUTPUT,
+    )
+    view: str | None = option(
+        one_of(*VIEWS), "NAME", f"Only this one of {', '.join(VIEWS)}.", TARGET
+    )
+    schema: str | None = option(text, "NAME", "The database's schema for the tables.", TARGET)
+    prefix: str | None = option(
+        unicode, "TEXT", f"What the tables' names start with.  [default: {PREFIX}]", TARGET
+    )
+    master: str | None = option(text, "URL", MASTER_HELP, RESOURCES)
+    replace: bool = option(
+        switch, "", "Replace a file or table that ruleduck did not write.", TARGET, False
+    )
+
+    def filters(self, view: str) -> dict[str, Any]:
+        if view != "itemsets":
+            return {each.name: getattr(self, each.name) for each in fields(RuleFilter)}
+        names = {each.name for each in fields(ItemsetFilter)} - {"sort"}
+        return {name: each for name, each in self.filters("rules").items() if name in names}
+
+
+@dataclass(frozen=True, repr=False)
+class Export:
+    """`target` may hold a password."""
+
+    target: str
+    format: str
+    settings: ExportSettings
+
+    @classmethod
+    def to(cls, target: str | os.PathLike[str], options: Mapping[str, Any]) -> Self:
+        target, settings = os.fspath(target), ExportSettings.from_keywords(options)
+        if "://" in target:
+            format, unused = DATABASE, ["format"]
+        else:
+            format = settings.format or format_named(target, EXPORT_FORMATS)
+            unused = ["schema", "prefix", *["view"] * (format == "pmml")]
+        for name in unused:
+            if getattr(settings, name) is not None:
+                raise InputError(f"{flag_name(name)} does not apply to a {format} export")
+        export = cls(target, format, settings)
+        if settings.master and not export.is_for_spark:
+            raise InputError(f"--master applies only to an export to {CATALOG}")
+        return export
+
+    @property
+    def path(self) -> Path | None:
+        """The file, unless the target is a database."""
+        return None if self.format == DATABASE else file_named(self.target)
+
+    @property
+    def tables(self) -> dict[str, str]:
+        """The view that each table of a database is to hold."""
+        prefix = PREFIX if self.settings.prefix is None else self.settings.prefix
+        return {prefix + view: view for view in self.views}
+
+    @property
+    def is_for_spark(self) -> bool:
+        return self.target.startswith(CATALOG)
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        if self.settings.view:
+            return (self.settings.view,)
+        return {DATABASE: VIEWS, "xlsx": ("rules", "itemsets")}.get(self.format, ("rules",))
+
+
+@dataclass(frozen=True)
+class Exported:
+    target: str
+    """Without any password."""
+    run_id: int
+    status: str
+    """written, or unchanged if the target had this very export already."""

@@ -1,0 +1,78 @@
+"""Writes a workbook with a sheet for each view. Text is always a text cell, never a formula."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+import xlsxwriter
+
+from ruleduck.errors import LimitError
+from ruleduck.export.extracts import Extracts
+from ruleduck.results.disclosure import public_settings
+
+MOST_ROWS, MOST_CHARACTERS = 1_048_575, 32_767
+NUMBER_FORMATS = {
+    **dict.fromkeys(("support", "confidence", "improvement"), "0.00%"),
+    **dict.fromkeys(("lift", "conviction"), "0.00"),
+    "leverage": "0.0000",
+}
+WIDTHS = {"rule": 70, "items": 40, "labels": 40, "antecedent": 30, "consequent": 30, "value": 70}
+RUN_FACTS = ("job", "run_id", "as_of", "started_at", "n_baskets", "n_itemsets", "n_rules")
+
+
+def write(extracts: Extracts, path: Path) -> None:
+    run, views = extracts.run, extracts.export.views
+    for view in views:
+        if (n_rows := len(extracts.rows(view))) > MOST_ROWS:
+            raise LimitError(
+                f"a sheet holds {MOST_ROWS:,} rows, and {view} has {n_rows:,}; "
+                "give --limit or a filter, or export to Parquet"
+            )
+    facts = {name: getattr(run, name) for name in RUN_FACTS} | {
+        "settings": json.dumps(public_settings(run), ensure_ascii=False)
+    }
+    columns = {view: pq.read_schema(extracts.path(view)).names for view in views}
+    options = {"constant_memory": True, "tmpdir": str(extracts.folder), "use_zip64": True}
+    try:
+        with xlsxwriter.Workbook(str(path), options) as book:
+            for view in views:
+                _sheet(book, view, columns[view], chain.from_iterable(extracts.plain_rows(view)))
+            _sheet(book, "run", ["name", "value"], facts.items())
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise OSError(str(error)) from error
+
+
+def _sheet(book: Any, name: str, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    sheet, line = book.add_worksheet(name), 0
+    for place, column in enumerate(columns):
+        style = book.add_format({"num_format": NUMBER_FORMATS.get(column, "General")})
+        sheet.set_column(place, place, WIDTHS.get(column, len(column) + 5), style)
+    sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
+    for line, row in enumerate(rows, 1):
+        for place, value in enumerate(row):
+            kind = type(value)
+            if kind is int or (kind is float and value != math.inf):
+                sheet.write_number(line, place, value)
+            elif kind is bool:
+                sheet.write_boolean(line, place, value)
+            elif value is not None:
+                _write_text(sheet, line, place, "Infinity" if kind is float else str(value))
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, line, len(columns) - 1)
+
+
+def _write_text(sheet: Any, line: int, place: int, text: str) -> None:
+    if len(text) > MOST_CHARACTERS:
+        raise LimitError(
+            f"a cell holds {MOST_CHARACTERS:,} characters, and one would need {len(text):,}; "
+            "export to Parquet"
+        )
+    # XlsxWriter would take this for its own XML.
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(line, place, text[:1], text[1:2], text[2:])
+    else:
+        sheet.write_string(line, place, text)

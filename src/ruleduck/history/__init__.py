@@ -1,0 +1,1 @@
+"""What a run adds so that one night compares with another."""

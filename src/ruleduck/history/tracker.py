@@ -1,0 +1,131 @@
+"""What a run adds so that nights compare: pins, guards, a fingerprint, and counts for `changes`.
+
+Each costs a pass over the lines. So a run of the default job without `--time`, which is someone
+trying things out, has only the guards that it asks for, and is never skipped.
+"""
+
+import hashlib
+import json
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Self
+
+import pyarrow as pa
+
+from ruleduck.history.attempt import Attempt
+from ruleduck.db.session import Session
+from ruleduck.settings.mining import Settings
+from ruleduck.settings.resources import DEFAULT_JOB
+from ruleduck.lines.pipeline import Lines
+from ruleduck.history.comparing import decisive, last_apart
+from ruleduck.store.location import OpenStore
+from ruleduck.store.retention import RunRow
+from ruleduck.store.writer import RunRows, insert_table, write_results
+from ruleduck.db.templates import render
+from ruleduck.history import baselines, guards, recounting
+
+
+class Tracker:
+    """Call `needs_mining` while the lines are open, and then `commit`."""
+
+    def __init__(self, attempt: Attempt, asked: Settings) -> None:
+        self._attempt, self._asked, self.journal = attempt, asked, attempt.journal
+        is_named = asked.job != DEFAULT_JOB
+        self._is_tracked = is_named or asked.time is not None
+        runs = attempt.good_runs() if self._is_tracked else []
+        self.settings = (
+            baselines.pinned(asked, runs[0], self.journal) if is_named and runs else asked
+        )
+        self.kept = baselines.reading(runs[0]) if is_named and runs else {}
+        """What the job guessed about its source before."""
+        self._earlier = baselines.behind(runs, attempt.columns["as_of"])
+        if len(self._earlier) < len(runs):
+            self.journal.notice(
+                f"This is a backfill: run {runs[0]['run_id']}, as of {runs[0]['as_of']}, stays the "
+                "job's latest."
+            )
+        attempt.columns["window_start"] = asked.window_start
+        self._tables: dict[str, pa.Table] = {}
+        self._saved_lines: recounting.SavedLines | None = None
+        self._stack = ExitStack()
+
+    @property
+    def has_pinned_support(self) -> bool:
+        return self.settings.has_support and not self._asked.has_support
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def needs_mining(self, workspace: Session, lines: Lines) -> bool:
+        """False if the job has this result already. A guard that fails raises either way."""
+        if self._asked.time or self._asked.min_baskets:
+            self._guard(lines.as_read.fetch(render("history/days", lines=lines), "history/days"))
+        if not self._is_tracked:
+            return True
+        fingerprint = self._attempt.columns["fingerprint"] = self._fingerprint(lines)
+        if (
+            self._earlier
+            and self._earlier[0]["fingerprint"] == fingerprint
+            and not self._asked.force
+        ):
+            return False
+        items = lines.as_read.bring(render("history/item_days", lines=lines))
+        self._tables["item_counts"] = workspace.run(
+            render("history/item_counts", lines=lines, items=items),
+            tables={} if lines.labels is None else {"ruleduck_labels": lines.labels},
+            step="history/item_counts",
+        )
+        if self._earlier:
+            self._saved_lines = recounting.save_lines(lines, self._stack)
+        return True
+
+    def commit(self, rows: RunRows | None) -> RunRow:
+        if rows is None:
+            return self._attempt.skip(self._earlier[0])
+        if not rows.run["n_baskets"] and (self._is_tracked or self._attempt.good_runs()):
+            guards.check_not_empty(self._asked, 0)
+        if self._saved_lines is not None:
+            apart = last_apart(self._earlier, self._asked.window_start)
+            run_ids = [run["run_id"] for run in (self._earlier[0], apart) if run]
+            self.journal.starting("Recounting dropped rules")
+            lost = recounting.lost_itemsets(self._attempt.store, run_ids, rows, self.journal)
+            if len(lost):
+                self._tables["stored_recounts"] = recounting.count(
+                    lost, self._saved_lines, self.settings
+                )
+
+        def write(store: OpenStore, run_id: int) -> None:
+            write_results(store, run_id, rows)
+            for name, table in self._tables.items():
+                insert_table(store, name, run_id, table)
+
+        chosen = baselines.chosen(self._asked, rows.run["settings"])
+        if not rows.run["n_itemsets"]:  # A choice that found nothing is not worth pinning.
+            chosen = [name for name in chosen if getattr(self.settings, name) is not None]
+        return self._attempt.commit({**rows.run, "chosen": chosen}, write)
+
+    def _guard(self, days: pa.Table) -> None:
+        n_baskets = self._attempt.columns["n_baskets"] = sum(days["n_baskets"].to_pylist())
+        if self._asked.time:
+            self._tables["days"] = days
+        guards.check(self._asked, n_baskets, max(days["day"].to_pylist(), default=None))
+
+    def _fingerprint(self, lines: Lines) -> str:
+        """Of the lines in any order, the settings as asked for, the source and the program."""
+        from importlib.metadata import version
+
+        open_again = {
+            name: getattr(self._asked, name) for each in baselines.CHOICES for name in each
+        }
+        sql = lines.as_read.render("history/fingerprint", lines=lines)
+        facts = [
+            lines.as_read.fetch(sql, "history/fingerprint")[0][0].as_py(),
+            decisive(replace(lines.settings, **open_again).to_json()),
+            [vars(each) for each in self.journal.left_out],
+            self._attempt.columns["source"],
+            version("ruleduck"),
+        ]
+        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]

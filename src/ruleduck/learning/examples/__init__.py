@@ -1,0 +1,1 @@
+"""Turns a source into coded examples, and the conditions that can be put to them."""

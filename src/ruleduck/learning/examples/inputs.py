@@ -1,0 +1,98 @@
+"""Reads the columns of new rows as a model knew them, however they are typed or spelt now."""
+
+from collections.abc import Collection
+
+from ruleduck.errors import InputError, quoted
+from ruleduck.learning.examples.conditions import NUMBERS, TIMES
+from ruleduck.learning.examples.kinds import as_fraction, filled_column, is_blank, is_named_id, kind_of, misfit, refuse_stray_date, unless_blank
+from ruleduck.settings.learning import PredictSettings
+from ruleduck.settings.source import SourceSettings
+from ruleduck.sources import values
+from ruleduck.sources.columns import bare
+from ruleduck.sources.files.layout import cleaned
+from ruleduck.sources.relation import Relation, comparable, literal
+from ruleduck.db.templates import identifier, render
+
+
+def read_as(kind: str, relation: Relation, name: str, settings: SourceSettings) -> str:
+    """The SQL for a column, as the kind of number, time or flag that it was in training."""
+    column, found = identifier(name), kind_of(relation.columns()[name])
+    if kind in NUMBERS and found == "number":
+        return values.numbers(relation, name, settings)
+    if found == kind:
+        return column
+    filled = filled_column(relation, name) if found == "text" else relation
+    if kind == "boolean":
+        number = f"TRY_CAST({column} AS DOUBLE)"
+        flag = f"coalesce(TRY_CAST({number} AS BOOLEAN), TRY_CAST(trim({_text(name)}) AS BOOLEAN))"
+        return _checked(relation, name, flag, "true or false")
+    if kind == "time":
+        return _checked(relation, name, f"TRY_CAST({column} AS TIME)", "a time of day")
+    if kind in NUMBERS and found == "text" and is_named_id(name):
+        # An id that is no number is an unseen one, and so must equal none that a rule names.
+        whole = f"TRY_CAST({column} AS BIGINT)"
+        if _unread(relation, name, whole) is not None:
+            return unless_blank(f"coalesce(TRY_CAST({column} AS DOUBLE), 'infinity')", name)
+    if kind in NUMBERS:
+        flag = f"CASE lower({_text(name)}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END"
+        for reading in flag, as_fraction(name, settings):
+            if _unread(relation, name, reading) is None:
+                return reading
+        return unless_blank(values.numbers(filled, name, settings), name)
+    if found not in TIMES or found == "time":
+        refuse_stray_date(filled, name, settings)
+        cast = values.dates(filled, name, settings)
+        column = unless_blank(cast.sql, name) if cast else "NULL"
+    return f"CAST({column} AS {TIMES[kind]})"
+
+
+def read_as_text(
+    relation: Relation, name: str, named: Collection[str], settings: PredictSettings
+) -> str:
+    """The SQL for a column of categories, of which the model's rules name these.
+
+    A source may be unable to spell one as the model does: a number has lost the zeros of 007, a
+    flag its capitals, and a file's cell its blanks. Such a value gets the model's spelling back.
+    Text that could have been spelt so, and never is, may be the model's value or another one.
+    """
+    text, found = comparable(name, "VARCHAR"), kind_of(relation.columns()[name])
+    if found == "number":
+        text = f"CAST({values.numbers(relation, name, SourceSettings())} AS VARCHAR)"
+    may_be_misspelt = found != "text" or relation.is_text
+    is_exact = bare(name) in map(bare, settings.keep_text)
+    if not named or (is_exact and not may_be_misspelt):
+        return text
+    sql = render(
+        "learning/spellings", rows=relation.sql, text=text, named=list(map(literal, named))
+    )
+    branches = []
+    for row in relation.session.rows(sql):
+        met, meant = row["met"], row["meant"]
+        lost_spelling = found != "text" or (relation.is_text and met == cleaned(meant))
+        if lost_spelling or (settings.ignore_case and not is_exact):
+            branches.append(f"WHEN {literal(met)} THEN {literal(meant)}")
+        elif not (row["is_present"] or is_exact):
+            raise InputError(
+                f"column {quoted(name)} holds {quoted(met)} and never {quoted(meant)}, which the "
+                "model names; give --ignore-case if they are the same value, or "
+                f"--keep-text {quoted(name)} if they are not"
+            )
+    return f"CASE {text} {' '.join(branches)} ELSE {text} END" if branches else text
+
+
+def _text(name: str) -> str:
+    return f"CAST({identifier(name)} AS VARCHAR)"
+
+
+def _unread(relation: Relation, name: str, reading: str) -> object:
+    """A value that is not blank, and that this SQL makes NULL."""
+    is_unread = f"NOT {is_blank(name)} AND ({reading}) IS NULL"
+    return relation.session.value(
+        f"SELECT min({_text(name)}) FROM {relation.sql} WHERE {is_unread}"
+    )
+
+
+def _checked(relation: Relation, name: str, reading: str, needed: str) -> str:
+    if (stray := _unread(relation, name, reading)) is not None:
+        raise misfit(relation, name, stray, needed)
+    return unless_blank(reading, name)

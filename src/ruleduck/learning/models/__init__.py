@@ -1,0 +1,1 @@
+"""Rule lists and rule sets: finding them, judging them and applying them."""

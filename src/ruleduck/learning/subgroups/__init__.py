@@ -1,0 +1,1 @@
+"""The groups of rows in which a target is unusual."""

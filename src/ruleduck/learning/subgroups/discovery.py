@@ -1,0 +1,216 @@
+"""Subgroup discovery: put the question, search, and describe what was found."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ruleduck.arrays import Floats
+from ruleduck.errors import InputError, counted, listed, quoted, suggestion
+from ruleduck.journal import Journal
+from ruleduck.learning.beam import beam_search
+from ruleduck.learning.examples.conditions import NUMBERS, Conjunction
+from ruleduck.learning.subgroups.exact import ExactSearch, OutOfWork
+from ruleduck.learning.examples.coded import Examples, Histograms
+from ruleduck.learning.subgroups.qualities import CLASS_QUALITIES, MeanShift, Quality
+from ruleduck.learning.subgroups.ranking import Entry, Question, Ranking
+from ruleduck.settings.learning import SubgroupSettings
+from ruleduck.learning.examples.vocabulary import SUBGROUP_STYLE, Body, Vocabulary
+from ruleduck.sources.columns import find_column
+
+DEFAULT_BEAM = 20
+# A narrow beam finds good subgroups at once, and with them the exact search prunes from its start.
+SCOUTING_BEAM = 2
+# Unless told to be exact, the search gives up after a few seconds' work, or this many passes.
+MOST_WORK, MOST_PASSES = 1e9, 400
+# With --diverse, what a row's weight is multiplied by each time that it is covered.
+FADING, LEAST_WEIGHT = 0.25, 2.0**-20
+SIGNIFICANCE = 0.05
+AMPLE_COUNT = 30
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    conditions: Conjunction
+    count: int
+    tp: int | None
+    fp: int | None
+    mean: float
+    """Of the target. For a class, its share."""
+    quality: float
+    score: float
+    """What it was ranked by: the quality, after weights, costs and known conditions."""
+    unexpectedness: float | None
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Discovery:
+    subgroups: Sequence[Subgroup]
+    settings: SubgroupSettings
+    """With everything that was chosen for the user."""
+    count: int
+    positives: int | None
+    mean: float
+    n_descriptions: float
+    """How many subgroups could have been described, by which p-values are multiplied."""
+
+
+def discover(
+    examples: Examples, kind: str, settings: SubgroupSettings, journal: Journal
+) -> Discovery:
+    """`kind` is that of the target's column."""
+    settings = _completed(examples, kind, settings, journal)
+    if examples.numbers is None:
+        target: Floats = 1.0 * (examples.labels == examples.classes.index(str(settings.positive)))
+    else:
+        target = examples.numbers
+    vocabulary = Vocabulary(examples, settings, [target], SUBGROUP_STYLE)
+    min_count = settings.min_count or 1
+
+    def quality_with(fading: Floats | None) -> Quality:
+        if settings.quality == "mean-shift":
+            return MeanShift(examples, target, fading, str(settings.direction))
+        g = float(settings.g or 1)
+        return CLASS_QUALITIES[str(settings.quality)](examples, target, fading, g, min_count)
+
+    names = [column.name for column in examples.columns]
+    owner = "what conditions are made of"
+    required = sorted({names.index(find_column(name, names, owner)) for name in settings.require})
+    quality, cost = quality_with(None), float(settings.condition_cost or 0)
+    depth = settings.max_conditions
+    question = Question(examples, vocabulary, quality, depth, min_count, cost, required)
+    searcher = _Searcher(examples, settings)
+
+    entries: list[Entry] = []
+    if not np.ptp(target):
+        journal.notice("The target is the same in every row.")
+    elif not settings.diverse:
+        entries = searcher.best(question, Ranking(question, settings.top))
+    else:
+        fading = np.ones(len(examples))
+        while len(entries) < settings.top:
+            faded = replace(question, quality=quality_with(fading))
+            found = searcher.best(faded, Ranking(faded, 1, {each.cover for each in entries}))
+            if not found:
+                break
+            entries += found
+            fading[question.rows_of(found[0].body)] *= FADING
+            fading = np.maximum(fading, LEAST_WEIGHT)
+        # Scores tend to fall as rows fade, but a round can beat the one before it.
+        entries.sort(key=lambda entry: -entry.score)
+
+    if searcher.width and not settings.beam and settings.search is None:
+        journal.notice(
+            f"An exact search would be slow, so these are the best that a beam of {searcher.width} "
+            "found; --search exact insists."
+        )
+    n_descriptions = float(sum(math.comb(len(vocabulary), n) for n in range(1, depth + 1)))
+    subgroups = [_described(each, question, target, n_descriptions) for each in entries]
+    if subgroups and min(each.p_value for each in subgroups) > SIGNIFICANCE:
+        journal.notice("None of these subgroups is significant: chance alone could give them.")
+    positives = round(float(examples.weights @ target)) if examples.classes else None
+    settings = replace(settings, search="beam" if searcher.width else "exact", beam=searcher.width)
+    count = round(quality.n_rows)
+    return Discovery(subgroups, settings, count, positives, quality.mean, n_descriptions)
+
+
+def _completed(
+    examples: Examples, kind: str, settings: SubgroupSettings, journal: Journal
+) -> SubgroupSettings:
+    if not examples.classes:
+        settings = replace(settings, quality="mean-shift", direction=settings.direction or "both")
+    else:
+        quality = settings.quality or ("wracc" if settings.g is None else "qg")
+        g = (settings.g or 1) if quality == "qg" else None
+        positive = _positive(examples, kind, settings, journal)
+        settings = replace(settings, quality=quality, g=g, positive=positive)
+    if settings.min_count is None and settings.quality in ("lift", "mean-shift"):
+        # These would otherwise favour a handful of odd rows.
+        least = min(math.ceil(examples.weights.sum() / 100), AMPLE_COUNT)
+        journal.notice(f"Chose subgroups of {counted(least, 'row')} or more; see --min-count.")
+        settings = replace(settings, min_count=least)
+    return settings
+
+
+def _positive(examples: Examples, kind: str, settings: SubgroupSettings, journal: Journal) -> str:
+    classes, wanted = examples.classes, str(settings.positive)
+    if settings.positive is None:
+        rarest = classes[len(classes) - 1 - int(examples.class_counts[::-1].argmin())]
+        journal.notice(f"Took {quoted(rarest)} for the class of interest; see --positive.")
+        return rarest
+    if wanted in classes:
+        return wanted
+    alike = [each for each in classes if each.lower() == wanted.lower()]
+    if kind in NUMBERS:  # 1 is 1.0.
+        alike = [each for each in classes if wanted in (f"{float(each):.15g}", str(float(each)))]
+    if len(alike) != 1:
+        hint = f"choose from {listed(alike)}" if alike else suggestion(wanted, classes)
+        raise InputError(f"the target {quoted(settings.target)} is never {quoted(wanted)}; {hint}")
+    return alike[0]
+
+
+class _Searcher:
+    """Exact for as long as its budget lasts, and with a beam from then on."""
+
+    def __init__(self, examples: Examples, settings: SubgroupSettings) -> None:
+        self.width = settings.beam or (DEFAULT_BEAM if settings.search == "beam" else None)
+        most = max(MOST_WORK, MOST_PASSES * examples.codes.size)
+        most /= 4 if settings.diverse else 1  # Weights leave its bounds little to prune.
+        self._work_left = math.inf if settings.search == "exact" else most
+
+    def best(self, question: Question, ranking: Ranking) -> list[Entry]:
+        examples = question.examples
+        histograms = Histograms(examples.codes, examples.offsets, question.quality.tally)
+        if self.width is None:
+            _with_beam(question, histograms, ranking, SCOUTING_BEAM)
+            search = ExactSearch(question, histograms, ranking, self._work_left)
+            try:
+                search.run()
+            except OutOfWork:
+                self.width = DEFAULT_BEAM
+            self._work_left = search.work_left
+        if self.width is not None:
+            _with_beam(question, histograms, ranking, self.width)
+        return ranking.entries
+
+
+def _with_beam(question: Question, histograms: Histograms, ranking: Ranking, width: int) -> None:
+    vocabulary = question.vocabulary
+    added = np.arange(len(vocabulary))
+
+    def score(bodies: Sequence[Body], stats: Floats) -> Floats:
+        length, allowed = len(bodies[0]), question.may_join(bodies, added)
+        if length < len(question.required):
+            allowed &= vocabulary.column == question.required[length]
+        return np.where(allowed, question.score(stats, length + 1), -np.inf)
+
+    for step in beam_search(
+        histograms,
+        vocabulary,
+        question.examples.rows,
+        score,
+        width=width,
+        depth=question.depth,
+        min_count=question.min_count,
+    ):
+        if len(step.bodies[0]) + 1 >= len(question.required):
+            ranking.offer(step.bodies, added, step.scores, step.sizes)
+
+
+def _described(entry: Entry, question: Question, target: Floats, n_tests: float) -> Subgroup:
+    examples, quality, rows = question.examples, question.quality, question.rows_of(entry.body)
+    stats = quality.tally.total(rows)
+    fp, tp = map(round, stats[:2])
+    return Subgroup(
+        conditions=question.vocabulary.conditions(entry.body),
+        count=tp + fp,
+        tp=tp if examples.classes else None,
+        fp=fp if examples.classes else None,
+        mean=float(np.average(target[rows], weights=examples.weights[rows])),
+        quality=float(quality.value(stats)),
+        score=entry.score,
+        unexpectedness=None if examples.strata is None else float(quality.unexpectedness(stats)),
+        p_value=min(quality.p_value(stats) * n_tests, 1),
+    )

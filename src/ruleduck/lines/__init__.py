@@ -1,0 +1,1 @@
+"""Brings a relation to lines: a row for each basket and item. It knows nothing of mining."""

@@ -1,0 +1,170 @@
+"""Applies the basket's definition: which items and baskets count, and what items are called."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from itertools import chain
+
+import pyarrow as pa
+
+from ruleduck.errors import InputError, counted, listed, quoted, suggestion
+from ruleduck.journal import Journal, LeftOut
+from ruleduck.db.session import Session, blaming
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.mining import Settings
+from ruleduck.lines.keys import key_names
+from ruleduck.sources.relation import Relation, keep
+from ruleduck.db.templates import render
+
+WORDING = {
+    "returns": "{baskets} of nothing but returns ({rows})",
+    "too_large": "{baskets} of more than {most} items ({rows})",
+    "not_positive": "{rows} in {changed}, of items whose quantity comes to zero or less",
+    "excluded": "{rows} in {changed} by --exclude",
+    "not_included": "{rows} in {changed} by --include",
+}
+WORDS_FOR_NOTHING = {"NA", "N/A", "n/a", "None", "NONE", "null", "nan"}
+SUGGESTED_FROM = 20_000
+PLAIN_MARKS = str.maketrans("‘’ʼ´“”„–—‑−", "''''\"\"\"----")
+
+
+def define(
+    lines: Relation, settings: BasketSettings, journal: Journal
+) -> tuple[str, pa.Table | None]:
+    """The SQL of the lines that count, and with `--label`, each item's label."""
+    workspace = lines.session
+    nets = _has_unsold_lines(lines)
+    catalog = labels = None
+    if settings.ignore_case or settings.label or settings.include or settings.exclude:
+        catalog = _catalog(lines, settings)
+    if settings.label:
+        sql = render("lines/labels", catalog=catalog, ignore_case=settings.ignore_case)
+        labels = workspace.run(sql)
+    judges_items = settings.ignore_case or settings.include or settings.exclude
+    if not (judges_items or nets or settings.max_basket_size):
+        return lines.sql, labels
+
+    chosen = {
+        option: list(chain(*_matching(workspace, catalog, option, settings, journal)))
+        for option in ("include", "exclude")
+        if getattr(settings, option) and catalog
+    }
+    key = list(key_names(settings))
+    verdicts = None
+    if judges_items:
+        sql = render("lines/verdicts", catalog=catalog, chosen=chosen)
+        verdicts = lines.send(keep(workspace, sql, chosen))
+    sql = lines.render(
+        "lines/judge",
+        lines=lines.sql,
+        key=key,
+        verdicts=verdicts,
+        nets=nets,
+        most=settings.max_basket_size,
+    )
+    with blaming(f"cannot read {lines.name}"):
+        judged = lines.keep(sql)
+    for row in lines.fetch(render("lines/left_out", judged=judged, key=key)).to_pylist():
+        left = LeftOut(**row)
+        journal.left_out.append(left)
+        what = WORDING[left.reason].format(
+            rows=counted(left.n_rows, "row"),
+            baskets=counted(left.n_baskets, "basket"),
+            changed=counted(left.n_changed_baskets, "basket"),
+            most=settings.max_basket_size,
+        )
+        journal.notice(f"Left out {what}.")
+    return f"({lines.render('lines/counting', judged=judged)})", labels
+
+
+def _has_unsold_lines(lines: Relation) -> bool:
+    """Most sales have none, and then need not be copied in order to be netted."""
+    if "quantity" not in lines.columns():
+        return False
+    is_unsold = "quantity < 1e-9 OR (quantity IS NULL AND item IS NOT NULL)"
+    return bool(len(lines.fetch(f"SELECT 1 AS found FROM {lines.sql} WHERE {is_unsold} LIMIT 1")))
+
+
+def _catalog(lines: Relation, settings: BasketSettings) -> str:
+    spellings = lines.bring(render("lines/spellings", lines=lines.sql, settings=settings))
+    return keep(lines.session, render("lines/catalog", spellings=spellings, settings=settings))
+
+
+def wanted_items(
+    lines: Relation, settings: Settings, journal: Journal
+) -> dict[str, list[list[str]]]:
+    """For each option that steers the search, the items that each of its patterns names."""
+    options = [name for name in ("antecedent", "consequent", "containing") if vars(settings)[name]]
+    if not options:
+        return {}
+    workspace, catalog = lines.session, _catalog(lines, settings)
+    return {option: _matching(workspace, catalog, option, settings, journal) for option in options}
+
+
+def _matching(
+    workspace: Session, catalog: str, option: str, settings: BasketSettings, journal: Journal
+) -> list[list[str]]:
+    """The items of each pattern. A star is a wildcard, unless an item has that very name."""
+    patterns = list(getattr(settings, option))
+    likes = [re.sub(r"[%_\\]", r"\\\g<0>", each).replace("*", "%") for each in patterns]
+    sql = render("lines/matching", catalog=catalog, fold="lower" if settings.ignore_case else "")
+    found = {
+        row["pattern"]: row["items"] for row in workspace.rows(sql, patterns=patterns, likes=likes)
+    }
+    # Such a run could find nothing, and would still take the place of the job's last.
+    is_hopeless = option == "containing" or (option != "exclude" and not found)
+    for pattern in patterns:
+        if pattern not in found:
+            names = workspace.run(render("lines/known_names", catalog=catalog))[0]
+            if not len(names):  # The run says that there are no baskets.
+                break
+            hint = suggestion(pattern, names[:SUGGESTED_FROM].to_pylist())
+            problem = f"item matches --{option} {quoted(pattern)}; {hint}"
+            if is_hopeless:
+                raise InputError(f"no {problem}")
+            journal.notice(f"No {problem}")
+    return [found.get(pattern, []) for pattern in patterns]
+
+
+def survey_items(lines: Relation, settings: BasketSettings, journal: Journal) -> None:
+    """Report what looks like a slip: missing items, and one item in two cases."""
+    n_missing = lines.fetch(f"SELECT count(*) FROM {lines.sql} WHERE item IS NULL")[0][0].as_py()
+    if n_missing and settings.shape in (None, "lines"):
+        journal.left_out.append(LeftOut("no_item", n_missing))
+        journal.notice(f"Found {counted(n_missing, 'row')} with no item.")
+    if lines.columns()["item"] != "VARCHAR":
+        return
+    found = lines.fetch(f"SELECT DISTINCT item FROM {lines.sql} WHERE item IS NOT NULL")
+    names = found["item"].to_pylist()
+    words = sorted(WORDS_FOR_NOTHING.intersection(names).difference(settings.exclude))
+    if words and lines.is_text:
+        journal.notice(f"Took {listed(words)} for an item; if it means none, give it to --missing.")
+    report_case(names, journal, not settings.ignore_case)
+
+
+def report_case(items: Iterable[str], journal: Journal, has_case: bool = True) -> None:
+    """Report items that differ only by case, or by marks that look alike."""
+    names = set(items)
+    if has_case and (clashes := _clashes(names, str.lower)):
+        journal.notice(
+            f"Found {counted(len(clashes), 'item')} in more than one case, such as "
+            f"{listed(min(clashes))}; --ignore-case merges them."
+        )
+    if clashes := _clashes(names, _plainly):
+        journal.notice(
+            f"Found {counted(len(clashes), 'item')} in spellings that look alike, such as "
+            f"{listed(min(clashes))}; each spelling counts as an item."
+        )
+
+
+def _clashes(names: Collection[str], fold: Callable[[str], str]) -> list[list[str]]:
+    spellings = defaultdict(set)
+    for name in names:
+        if (folded := fold(name)) != name:
+            spellings[folded].update([name, *[folded] * (folded in names)])
+    return [sorted(each) for each in spellings.values() if len(each) > 1]
+
+
+def _plainly(name: str) -> str:
+    return name if name.isascii() else unicodedata.normalize("NFKC", name.translate(PLAIN_MARKS))

@@ -1,0 +1,116 @@
+"""Puts the groups that items belong to in place of the items, or beside them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from ruleduck.errors import InputError, counted, listed, quoted
+from ruleduck.journal import Journal
+from ruleduck.db.session import Connection, Session
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.source import SourceSettings
+from ruleduck.sources import places
+from ruleduck.sources.columns import find_column, usual
+from ruleduck.lines.keys import S
+from ruleduck.sources.opening import open_relation
+from ruleduck.sources.relation import Relation, comparable, keep
+from ruleduck.db.templates import render
+
+
+class Grouped(NamedTuple):
+    sql: str
+    copies: int = 1
+    ancestors: pa.Table | None = None
+
+
+def read_products(
+    source: Any, settings: S, workspace: Session, journal: Journal, brought: pa.Table | None = None
+) -> tuple[str | None, S]:
+    """A scratch table of `item` and its groups; and the settings, with a file's full path.
+
+    `brought` are the products' rows, if they were on a cluster.
+    """
+    products, table = settings.products if brought is None else brought, None
+    if products is None:
+        return None, settings
+    if isinstance(products, str):
+        if places.is_url(products) or places.is_file_name(products) or not _has_tables(source):
+            settings = replace(settings, products=places.address_of(products))
+        else:
+            products, table = source, products
+    reading = SourceSettings(table=table, lock_timeout=settings.lock_timeout)
+    with _naming_products(), open_relation(products, reading, workspace, journal) as relation:
+        types = relation.columns()
+        levels = [find_column(name, types, relation.name) for name in settings.hierarchy]
+        key = _key(settings, [name for name in types if name not in levels], relation.name)
+        names = list(dict.fromkeys([key, *levels]))
+        rows = relation.stored(workspace, names, names)
+        roles = dict(zip(["item", *settings.level_roles()], [key, *levels], strict=True))
+        chosen = rows.select({role: comparable(name, "VARCHAR") for role, name in roles.items()})
+        kept = keep(workspace, f"SELECT DISTINCT * FROM {chosen.sql} WHERE item IS NOT NULL")
+    if repeated := workspace.value(
+        f"SELECT list(item ORDER BY item) FROM (SELECT item FROM {kept} "
+        "GROUP BY item HAVING count(*) > 1)"
+    ):
+        raise InputError(
+            f"{relation.name} puts {listed(repeated, 3)} in more than one group; "
+            "keep one row for each item"
+        )
+    return kept, settings
+
+
+@contextmanager
+def _naming_products() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        advice = str(error).replace("give --table,", "name one in the source itself,")
+        raise InputError(f"cannot use --products: {advice}") from error
+
+
+def _has_tables(source: Any) -> bool:
+    if not places.is_named(source):
+        return isinstance(source, Connection)
+    kinds = ("duckdb", "sqlite", "workbook")
+    return places.is_url(source) or any(places.database_file(source, kind) for kind in kinds)
+
+
+def _key(settings: BasketSettings, columns: list[str], owner: str) -> str:
+    if settings.product_key:
+        return find_column(settings.product_key, columns, owner)
+    found = [name for name in columns if name == settings.item] or usual("item", columns) or columns
+    if len(found) != 1:
+        raise InputError(
+            f"cannot tell which column of {owner} holds the item; "
+            f"give --product-key, one of {listed(found)}"
+        )
+    return found[0]
+
+
+def grouped(
+    lines: Relation, products: str | None, settings: BasketSettings, journal: Journal
+) -> Grouped:
+    """The lines at the chosen level, or else at every level."""
+    levels, names, chosen = settings.level_roles(), list(settings.hierarchy), settings.level
+    if not levels:
+        return Grouped(lines.sql)
+    if chosen:
+        levels = levels[: names.index(chosen) + 1]
+    inputs = {"lines": lines.sql, "products": products, "levels": levels, "across": not chosen}
+    workspace, sold = lines.session, lines.bring(render("lines/sold", **inputs))
+    paths = keep(workspace, render("lines/paths", sold=sold, **inputs))
+    if homeless := workspace.value(
+        f"SELECT list(DISTINCT item ORDER BY item) FROM {paths} WHERE nodes[-1] IS NULL"
+    ):
+        effect = "they were left out" if chosen else "they are in no group at that level"
+        journal.notice(
+            f"Found {counted(len(homeless), 'item')} with no {quoted(chosen or names[-1])}, "
+            f"such as {quoted(homeless[0])}; {effect}."
+        )
+    inputs |= {"paths": lines.send(paths), "labelled": bool(settings.label)}
+    sql = f"({lines.render('lines/grouped', **inputs)})"
+    ancestors = workspace.run(render("lines/ancestors", paths=paths, across=not chosen))
+    return Grouped(sql, 1 if chosen else len(levels) + 1, ancestors)

@@ -1,0 +1,39 @@
+"""The columns that say which basket a line belongs to."""
+
+from typing import TypeVar
+
+from ruleduck.settings.baskets import BasketSettings, dated_column
+from ruleduck.lines import clues
+from ruleduck.sources.relation import Relation, comparable
+from ruleduck.db.templates import identifier
+
+S = TypeVar("S", bound=BasketSettings)
+
+# The number that a record had before its lines were taken out of it.
+ROW = "ruleduck_row"
+
+
+def key_names(settings: BasketSettings) -> dict[str, str]:
+    """Each column of the key in the lines, and what the user calls it."""
+    basket = {f"basket_{place}": name for place, name in enumerate(settings.basket or ["row"], 1)}
+    return {"segment": settings.by, **basket} if settings.by else basket
+
+
+def key_columns(rows: Relation, settings: BasketSettings) -> dict[str, str]:
+    """The SQL for each column of the key. With no `--basket`, each row is a basket.
+
+    The row's time comes along as `moment`, and so do the clues to its basket, so that they stay
+    with the key in every shape.
+    """
+    types = rows.columns()
+    columns = {"moment": identifier(settings.time)} if settings.time else {}
+    for role, name in clues.of_baskets(types, settings).items():
+        columns[clues.column_of(role)] = identifier(name)
+    for column, name in key_names(settings).items():
+        if column != "segment" and not settings.basket:
+            columns[column] = identifier(ROW) if ROW in types else "row_number() OVER ()"
+        elif column != "segment" and (time := dated_column(name)):
+            columns[column] = identifier(time)
+        else:
+            columns[column] = comparable(name, types[name])
+    return columns

@@ -1,0 +1,134 @@
+"""Lines: the one shape that every source is brought to, a row for each basket and item."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+import pyarrow as pa
+
+from ruleduck.journal import Journal
+from ruleduck.db.session import Session
+from ruleduck.settings.mining import Settings
+from ruleduck.lines import hierarchy, shapes, times, windows
+from ruleduck.lines.clues import Guesses, column_of
+from ruleduck.lines.definition import define, survey_items, wanted_items
+from ruleduck.lines.guessing import guess
+from ruleduck.lines.keys import key_names
+from ruleduck.sources.opening import open_relation
+from ruleduck.sources.relation import Relation, drop_scratch
+
+
+class Elsewhere(Protocol):
+    """Reads the source in the workspace's stead, and keeps the lines on its cluster."""
+
+    def products(self, settings: Settings) -> pa.Table | None: ...
+
+    def to_lines(
+        self, asked: Settings, workspace: Session, journal: Journal, kept: Guesses
+    ) -> shapes.Shaped: ...
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A relation with the columns of `key`, `item`, and one for each role.
+
+    With `--time`, it has each basket's `day` too. It is in the workspace, or on a cluster.
+    """
+
+    sql: str
+    settings: Settings
+    """With the columns that were found filled in."""
+    as_read: Relation
+    """The lines before the basket's definition left any out."""
+    labels: pa.Table | None = None
+    """`item` and `label`."""
+    copies: int = 1
+    """How many lines each line as read has become, across the levels of a hierarchy."""
+    ancestors: pa.Table | None = None
+    """`item` and `ancestor`, for each group of a hierarchy that an item is in."""
+    wanted: Mapping[str, list[list[str]]] = field(default_factory=dict)
+    """The items that each `--antecedent`, `--consequent` and `--containing` names."""
+    guesses: Guesses = field(default_factory=dict)
+    """What was chosen where the settings left it open."""
+
+    @property
+    def is_in_place(self) -> bool:
+        """Whether the lines are the user's own table, with nothing left out or added."""
+        return self.as_read.is_in_place and self.sql == self.as_read.sql
+
+    @property
+    def segmented(self) -> bool:
+        return self.settings.by is not None
+
+    @property
+    def basket_key(self) -> tuple[str, ...]:
+        return self.key[self.segmented :]
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return tuple(key_names(self.settings))
+
+    @property
+    def has_key(self) -> str:
+        return "(" + " AND ".join(f"{column} IS NOT NULL" for column in self.basket_key) + ")"
+
+
+@contextmanager
+def open_lines(
+    source: Any,
+    settings: Settings,
+    workspace: Session,
+    journal: Journal,
+    kept: Guesses | None = None,
+    with_time: bool = False,
+    on_spark: Elsewhere | None = None,
+) -> Iterator[Lines]:
+    """Hold the source for as long as its lines are needed, and no longer.
+
+    `kept` is what an earlier run guessed, and this one is to take as it is. `with_time` brings
+    along a column that is named like a time, as `time`.
+    """
+    brought = on_spark.products(settings) if on_spark else None
+    products, settings = hierarchy.read_products(source, settings, workspace, journal, brought)
+    with ExitStack() as stack:
+        if on_spark:
+            shaped = on_spark.to_lines(settings, workspace, journal, kept or {})
+        else:
+            relation = stack.enter_context(open_relation(source, settings, workspace, journal))
+            shaped = shapes.to_lines(relation, settings, workspace, journal, kept or {})
+        guessed = guess(_with_times(shaped, journal), settings, journal)
+        as_read, settings = _without_clues(guessed.lines, shaped, with_time), guessed.settings
+        if settings.time:
+            as_read = windows.within(as_read, settings, journal)
+        sql, labels = define(as_read, settings, journal)
+        defined = replace(as_read, sql=sql)
+        sql, copies, ancestors = hierarchy.grouped(defined, products, settings, journal)
+        wanted = wanted_items(replace(as_read, sql=sql), settings, journal)
+        labels = None if settings.level else labels
+        lines = Lines(sql, settings, as_read, labels, copies, ancestors, wanted, guessed.guesses)
+        if lines.is_in_place:
+            yield lines
+            return
+        survey_items(as_read, settings, journal)
+        if not as_read.is_in_place:
+            stack.close()
+        drop_scratch(workspace, unless_in=sql + as_read.sql)
+        yield lines
+    drop_scratch(workspace)
+
+
+def _with_times(shaped: shapes.Shaped, journal: Journal) -> shapes.Shaped:
+    settings = shaped.settings
+    lines = times.with_days_in_key(shaped.lines, settings, journal)
+    if settings.time:
+        lines = times.as_times(lines, "moment", settings.time, settings, journal)
+    return replace(shaped, lines=lines)
+
+
+def _without_clues(lines: Relation, shaped: shapes.Shaped, with_time: bool) -> Relation:
+    roles = shaped.clues.names
+    if not roles:
+        return lines
+    time = {"time": column_of("time")} if with_time and "time" in roles else {}
+    return lines.with_columns(time, without=list(map(column_of, roles)))

@@ -1,0 +1,134 @@
+"""Finds how the rows hold their items, and brings every shape to a line for each item."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ruleduck.errors import InputError, quoted
+from ruleduck.journal import Journal
+from ruleduck.db.session import Session
+from ruleduck.settings.mining import Settings
+from ruleduck.lines import blank_keys, clues, lists, roles, wide
+from ruleduck.sources import values
+from ruleduck.lines.clues import Clues, Guesses
+from ruleduck.lines.keys import ROW, key_columns
+from ruleduck.sources.relation import NESTED_TYPE, Relation, comparable
+from ruleduck.db.templates import identifier
+
+
+@dataclass(frozen=True)
+class Shaped:
+    lines: Relation
+    """The key, `item`, the line's own columns by role, and the clues."""
+    settings: Settings
+    """With the shape, the key and the item that were found."""
+    clues: Clues
+    split: str | None = None
+    """How the cells of the item column were split, if they were."""
+
+
+def to_lines(
+    relation: Relation, asked: Settings, workspace: Session, journal: Journal, kept: Guesses
+) -> Shaped:
+    if asked.shape == "baskets":  # Reading has made a list of each line.
+        asked = replace(asked, shape="lists")
+    relation, types = lists.flattened(relation, asked, workspace)
+    if relation.matrix:
+        types = dict(relation.matrix.types)
+    settled, settings = roles.find_roles(asked, relation, types, kept)
+    kept_now = roles.still_kept(kept, settings)
+
+    if settings.item and settings.basket:
+        rows = _needed_columns(relation, types, settings, workspace, journal, kept_now)
+    else:
+        rows = relation.stored(workspace)
+    if settings.item and (
+        parsed := lists.with_records_parsed(relation, rows, settings.item, workspace)
+    ):
+        return to_lines(parsed, asked, workspace, journal, kept)
+
+    if settings.item and settings.basket:
+        roles.announce(asked, settings, relation, journal)
+        if not settings.plain:
+            rows = blank_keys.mended(rows, relation, settings, settled, journal)
+        return _of_item_column(rows, settings, journal, kept_now)
+    if settings.item is None:
+        # In a wide table a usual name is not enough: "ticket" may be one of the products.
+        lines, settings = wide.to_lines(rows, replace(settings, basket=settled.basket), journal)
+        shaped = Shaped(lines, settings, Clues(clues.of_baskets(rows.columns(), settings)))
+    else:
+        shaped = _of_item_column(rows, settings, journal, kept_now)
+    if relation.is_headless and settings.item == lists.HEADLESS_COLUMN:
+        return replace(shaped, settings=replace(shaped.settings, shape="baskets", item=None))
+    roles.announce(asked, shaped.settings, relation, journal)
+    return shaped
+
+
+def _needed_columns(
+    relation: Relation,
+    types: Mapping[str, str],
+    settings: Settings,
+    workspace: Session,
+    journal: Journal,
+    kept: Guesses,
+) -> Relation:
+    """The columns that are in use, and those that may turn out to be, in the workspace."""
+    if settings.time and settings.window_start:
+        receipts = [name for name in settings.basket if name in types]
+        if receipts:
+            relation = relation.since(settings.window_start, settings.time, receipts[-1])
+    spare = clues.of_baskets(types, settings) | clues.of_lines(types, settings, kept)
+    # The day of a time is taken from its own type.
+    codes = {settings.by or "", *settings.basket, str(settings.item)} & set(types)
+    named, unnamed = settings.named_columns(), list(dict.fromkeys(spare.values()))
+    try:
+        return relation.stored(workspace, [*named, *unnamed], codes)
+    except InputError:
+        if not (unnamed and relation.can_be_read_again):
+            raise
+    relation.stored(workspace, named, codes)  # If the fault is in these, this raises it again.
+    readable = [name for name in unnamed if _is_readable(relation, name, workspace, journal)]
+    return relation.stored(workspace, [*named, *readable], codes)
+
+
+def _is_readable(relation: Relation, name: str, workspace: Session, journal: Journal) -> bool:
+    try:
+        relation.stored(workspace, [name])
+    except InputError as error:
+        journal.notice(f"Not using column {quoted(name)}: {error}")
+        return False
+    return True
+
+
+def _of_item_column(rows: Relation, settings: Settings, journal: Journal, kept: Guesses) -> Shaped:
+    types = rows.columns()
+    of_baskets = clues.of_baskets(types, settings)
+    if (split := lists.find_split(rows, settings, kept)) is not None:
+        settings = replace(settings, shape="lists")
+        lines = lists.to_lines(rows, settings, split, journal)
+        return Shaped(lines, settings, Clues(of_baskets), split)
+    if not settings.basket and ROW not in types:
+        question = roles.which_basket(settings, types, rows.name)
+        raise InputError(f"{question}; or --shape lists if each row is one")
+    of_lines = clues.of_lines(types, settings, kept)
+    lines = _plain_lines(rows, settings, of_lines)
+    return Shaped(lines, settings, Clues(of_baskets | of_lines, kept))
+
+
+def _plain_lines(rows: Relation, settings: Settings, spare: Mapping[str, str]) -> Relation:
+    types, item = rows.columns(), str(settings.item)
+    if NESTED_TYPE.fullmatch(types[item]):
+        raise InputError(
+            f"column {quoted(item)} holds {types[item]}, and an item must be one value"
+        )
+    columns = {**key_columns(rows, settings), "item": comparable(item, types[item])}
+    for role, name in settings.line_columns().items():
+        if role in ("quantity", "revenue", "price"):
+            columns[role] = values.numbers(rows, name, settings)
+        elif role == "customer":
+            columns[role] = comparable(name, types[name])
+        else:
+            columns[role] = identifier(name)
+    for role, name in spare.items():
+        sql = identifier(name) if role == "quantity" else comparable(name, types[name])
+        columns[clues.column_of(role)] = sql
+    return rows.select(columns)

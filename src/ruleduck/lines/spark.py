@@ -1,0 +1,310 @@
+"""The sources that Spark reads by itself: its tables and frames, and Parquet."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from ruleduck.engines.spark.cluster import Cluster
+from ruleduck.engines.spark.sessions import running
+from ruleduck.errors import InputError, listed, quoted
+from ruleduck.journal import Journal
+from ruleduck.settings.options import flag_name
+from ruleduck.db.session import Session, blaming
+from ruleduck.settings.baskets import dated_column
+from ruleduck.settings.mining import Settings
+from ruleduck.settings.resources import CATALOG, without_login
+from ruleduck.lines import clues, lists, roles
+from ruleduck.sources import places
+from ruleduck.lines.clues import Clues, Guesses
+from ruleduck.sources.databases.duckdb_tables import choose_table
+from ruleduck.lines.keys import key_names
+from ruleduck.sources.relation import NUMBER_TYPE, Relation, before_semicolon, scratch_name
+from ruleduck.lines.shapes import Shaped
+from ruleduck.lines.spark_relation import SparkRelation, types_of
+
+if TYPE_CHECKING:
+    from pyspark.sql import Column, DataFrame, SparkSession
+
+TABLE_NAME = re.compile(r"\w+(\.\w+){0,2}")
+# Values of these types have the same text on both engines, so they can name items and segments.
+NAMING_TYPE = re.compile(r"VARCHAR|(TINY|SMALL|BIG)INT|INTEGER|BOOLEAN|DATE|DECIMAL.*,0\)|VOID")
+# Arrow's names for the types in a Parquet file that Spark cannot read.
+UNREADABLE_TYPE = re.compile(r"timestamp\[ns|time\d\d\[")
+AMOUNTS = ("quantity", "revenue", "price")
+RESHAPE = "Spark reads a row for each item, or a column of arrays; make one with --query"
+
+
+def address(source: Any) -> Any:
+    """A bare table name or a folder, as the address that it is short for."""
+    if not isinstance(source, str | os.PathLike) or places.is_url(source):
+        return source
+    name = os.path.expanduser(source)  # noqa: PTH111 (Path raises for an unknown user)
+    if os.path.isdir(name):  # noqa: PTH112 (Path raises on an overlong name)
+        return _pattern_for(Path(name))
+    is_table = TABLE_NAME.fullmatch(name) and not places.is_file_name(name)
+    return CATALOG + name if is_table and not os.path.exists(name) else source  # noqa: PTH110
+
+
+def _pattern_for(path: Path) -> str:
+    return "file://" + re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path.absolute().as_posix())
+
+
+def session_of(source: Any) -> "SparkSession | None":
+    if isinstance(source, str) or not places.is_on_spark(source):
+        return None
+    session: SparkSession = getattr(source, "sparkSession", source)
+    return session
+
+
+def is_read_by_spark(source: Any) -> bool:
+    """Any other source is read on this machine, and its lines are sent."""
+    if places.is_on_spark(source):
+        return True
+    if not places.is_named(source) or places.is_url(source):
+        return False
+    # Spark passes over files whose names start like this.
+    paths = places.files_of(source)
+    if any(places.kind_of(path) != "parquet" or path.name[0] in "_." for path in paths):
+        return False
+    import pyarrow.parquet as pq
+
+    # Spark takes the columns of one file for those of all.
+    with blaming("cannot read the Parquet files"):
+        first, *others = map(pq.read_schema, paths)
+    return all(map(first.equals, others)) and not any(
+        UNREADABLE_TYPE.search(str(each)) for each in first.types
+    )
+
+
+def check_settings(settings: Settings) -> None:
+    """What can be refused without starting Spark."""
+    if settings.shape not in (None, "lines", "lists"):
+        raise InputError(f"--shape is {quoted(settings.shape)}, and {RESHAPE}")
+    for name in ("item_columns", "item_separator"):
+        if getattr(settings, name):
+            raise InputError(f"{flag_name(name)} does not apply: {RESHAPE}")
+
+
+class SparkSource:
+    def __init__(self, source: Any, cluster: Cluster) -> None:
+        self._source, self._cluster, self._spark = source, cluster, cluster.spark
+
+    def products(self, settings: Settings) -> pa.Table | None:
+        """The rows of `--products`, if they are on Spark."""
+        products = settings.products
+        if isinstance(products, str) and not places.is_url(products):
+            products = products if places.is_file_name(products) else CATALOG + products
+        if not places.is_on_spark(products):
+            return None
+        frame, name, _ = SparkSource(products, self._cluster)._open(Settings())
+        with _reading(name):
+            return self._cluster.interruptibly(frame.toArrow)
+
+    def to_lines(
+        self, asked: Settings, workspace: Session, journal: Journal, kept: Guesses
+    ) -> Shaped:
+        """As `shapes.to_lines` does for the workspace."""
+        frame, name, is_stored = self._open(asked)
+        whole = frame
+        if asked.where is not None:
+            with _reading("--where"):
+                frame, is_stored = _checked(frame.alias("data").where(asked.where)), False
+        types = types_of(frame)
+        rows = SparkRelation(workspace, name, "", table=asked.table, cluster=self._cluster)
+        _, settings = roles.find_roles(asked, rows, types, kept)
+        kept = roles.still_kept(kept, settings)
+        has_lists = _has_lists(settings, types, name)
+        roles.announce(asked, settings, rows, journal)
+        spare = clues.of_baskets(types, settings)
+        if not has_lists:
+            spare |= clues.of_lines(types, settings, kept)
+        with _reading(name):
+            if self._is_address_of_files() and not settings.query:
+                self._refuse_gaps(whole, settings)
+            lines = _lines(frame, settings, spare, types, name)
+            # A query may be slow, or give other rows each time; and so may the numbers of rows.
+            if is_stored and settings.basket:
+                rows = replace(rows, sql=self._cluster.view(lines), is_in_place=True)
+            else:
+                rows = replace(rows, sql=self._cluster.write(scratch_name(), lines))
+            self._cluster.expect(rows.fetch(f"SELECT count(*) FROM {rows.sql}")[0][0].as_py())
+        if has_lists:
+            return Shaped(rows, replace(settings, shape="lists"), Clues(spare), lists.LIST)
+        if types[str(settings.item)] == "VARCHAR" and settings.shape is None:
+            _refuse_delimited(rows, settings)
+        return Shaped(rows, settings, Clues(spare, kept))
+
+    def _is_address_of_files(self) -> bool:
+        source = self._source
+        return isinstance(source, str) and places.is_url(source) and not source.startswith(CATALOG)
+
+    def _refuse_gaps(self, frame: "DataFrame", settings: Settings) -> None:
+        """Spark reads a column that some files lack as NULL, which would change the counts."""
+        from pyspark.sql import functions as f
+
+        if len(frame.inputFiles()) < 2:
+            return
+        names = [*settings.basket_columns, str(settings.item)]
+        counts = frame.groupBy(f.input_file_name()).agg(*(f.count(_named(n)) for n in names))
+        for file, *filled in self._cluster.interruptibly(counts.collect):
+            if 0 in filled:
+                name = names[filled.index(0)]
+                raise InputError(
+                    f"{quoted(without_login(file))} has no column {quoted(name)}, "
+                    "or no value in it; give the files the same columns, or use --query"
+                )
+
+    def _open(self, settings: Settings) -> tuple["DataFrame", str, bool]:
+        """Its rows, what messages call it, and whether it is sure to give the same rows again."""
+        source, table, frame = self._source, settings.table, None
+        if isinstance(source, str) and source.startswith(CATALOG):
+            if (named := source.removeprefix(CATALOG)) and table:
+                raise InputError(f"{quoted(source)} is a table already; leave --table out")
+            table = named or table
+        elif source is not self._spark:
+            if table is not None:
+                raise InputError("--table needs Spark's catalog; this source is one table already")
+            frame, name = self._frame()
+            is_stored = frame is not source
+        if frame is None and (table or not settings.query):
+            frame, name, is_stored = self._table(table)
+        if settings.query is not None:
+            data = "" if frame is None else f"WITH data AS (TABLE {self._cluster.view(frame)}) "
+            # Spark would run a command at once, and within brackets it is a syntax error.
+            sql = f"{data}SELECT * FROM (\n{before_semicolon(settings.query)}\n)"
+            with _reading("--query, which must be one SELECT statement"):
+                return _checked(self._spark.sql(sql)), "the query", False
+        assert frame is not None
+        return frame, name, is_stored
+
+    def _frame(self) -> tuple["DataFrame", str]:
+        source = self._source
+        if session_of(source):
+            if source.isStreaming:
+                raise InputError("the data is a stream, and only rows that end can be mined")
+            return source, "the data"
+        if places.is_on_spark(source):
+            paths, name = [source], quoted(without_login(source))
+        else:
+            files = places.files_of(source)
+            paths = list(map(_pattern_for, files))
+            name = f"the {len(files):,} files" if files[1:] else quoted(files[0])
+        with _reading(name):
+            return self._parquet(paths), name
+
+    def _parquet(self, paths: list[str]) -> "DataFrame":
+        """Spark lets a folder such as `day=…` replace the files' own column of that name."""
+        frame = _checked(self._spark.read.parquet(*paths))
+        folders = re.findall(r"/([^/=]+)=[^/]*(?=/)", "".join(frame.inputFiles()[:1]))
+        if not folders:
+            return frame
+        own = _checked(self._spark.read.option("recursiveFileLookup", True).parquet(*paths))
+        is_replaced = set(map(str.lower, folders)) & set(map(str.lower, own.columns))
+        return own if is_replaced else frame
+
+    def _table(self, table: str | None) -> tuple["DataFrame", str, bool]:
+        catalog = self._spark.catalog
+        with _reading("Spark's catalog"):
+            if table is None or not catalog.tableExists(table):
+                table = choose_table([each.name for each in catalog.listTables()], table)
+            is_view = catalog.getTable(table).tableType in ("VIEW", "TEMPORARY")
+            return self._spark.table(table), f"table {quoted(table)}", not is_view
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    with blaming(f"cannot read {name}"), running("sources"):
+        yield
+
+
+def _checked(frame: "DataFrame") -> "DataFrame":
+    """Spark Connect finds a fault in a frame only when it is asked about it."""
+    _ = frame.schema
+    return frame
+
+
+def _has_lists(settings: Settings, types: dict[str, str], owner: str) -> bool:
+    if settings.item is None:
+        raise InputError(
+            f"cannot tell which column of {owner} is the item; give --item, one of "
+            f"{listed(types)}. {RESHAPE}"
+        )
+    has_lists = types[settings.item].endswith("[]") and settings.shape != "lines"
+    if has_lists:
+        lists.refuse_line_options(settings)
+    if not has_lists and settings.shape == "lists":
+        raise InputError(f"column {quoted(settings.item)} holds no arrays, and {RESHAPE}")
+    if not has_lists and not settings.basket:
+        raise InputError(roles.which_basket(settings, types, owner))
+    return has_lists
+
+
+def _named(name: str) -> "Column":
+    from pyspark.sql import functions as f
+
+    return f.col("`" + name.replace("`", "``") + "`")
+
+
+def _lines(
+    frame: "DataFrame", settings: Settings, spare: dict[str, str], types: dict[str, str], owner: str
+) -> "DataFrame":
+    from pyspark.sql import functions as f
+
+    def by_role(role: str, name: str, column: "Column", type_name: str) -> "Column":
+        is_name = role in ("item", "segment", "label") or role.startswith("level_")
+        if (is_name and not NAMING_TYPE.fullmatch(type_name)) or (
+            role in AMOUNTS and not NUMBER_TYPE.fullmatch(type_name)
+        ):
+            raise InputError(
+                f"column {quoted(name)} of {owner} holds {type_name}, and on Spark it must hold "
+                f"{'text, integers or dates' if is_name else 'numbers'}; cast it in --query"
+            )
+        if type_name in ("FLOAT", "DOUBLE"):  # NaN is how data frames spell a missing number.
+            column = f.when(~f.isnan(column), column)
+        if type_name in ("VARCHAR", "VOID") or (is_name and role not in ("item", "segment")):
+            column = column.cast("string")  # This drops any collation.
+        if type_name == "VARCHAR" and settings.missing:
+            column = f.when(~column.isin(*settings.missing), column)
+        return column.alias(role)
+
+    item = str(settings.item)
+    names = {
+        **{column: dated_column(part) or part for column, part in key_names(settings).items()},
+        "moment": settings.time,
+        **settings.line_columns(),
+        **{clues.column_of(role): name for role, name in spare.items()},
+    }
+    columns = [
+        f.monotonically_increasing_id().alias(role)
+        if role == "basket_1" and not settings.basket
+        else by_role(role, name, _named(name), types[name])
+        for role, name in names.items()
+        if name
+    ]
+    rows, item_type = frame.select(*columns, _named(item).alias("item")), types[item]
+    others = rows.columns[:-1]
+    if item_type.endswith("[]") and settings.shape != "lines":
+        rows, item_type = (
+            rows.select(*others, f.explode_outer("item").alias("item")),
+            item_type[:-2],
+        )
+    return rows.select(*others, by_role("item", item, f.col("item"), item_type))
+
+
+def _refuse_delimited(lines: Relation, settings: Settings) -> None:
+    """Text that DuckDB would split into several items must not pass for one."""
+    names = {**key_names(settings), "item": str(settings.item)}
+    sample = lines.bring(f"SELECT {', '.join(names)} FROM {lines.sql} LIMIT {lists.SAMPLED_CELLS}")
+    rows = Relation(lines.session, lines.name, sample)
+    rows = rows.select({dated_column(name) or name: column for column, name in names.items()})
+    if lists.find_split(rows, settings, {}) is not None:
+        raise InputError(
+            f"column {quoted(settings.item)} seems to hold several items in a cell, and {RESHAPE}; "
+            "or give --shape lines if each is one item"
+        )

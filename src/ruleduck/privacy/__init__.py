@@ -1,0 +1,1 @@
+"""What is never shown or stored."""

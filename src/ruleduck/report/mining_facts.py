@@ -1,0 +1,234 @@
+"""Reads the parts of a mining run that are shown, however many rules it has."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from ruleduck.errors import InputError, quoted
+from ruleduck.report.figures import Row
+from ruleduck.report.words import clipped, joined
+from ruleduck.results.best import first_screen
+from ruleduck.results.run_choice import changes_of
+from ruleduck.results.names import Items, segment_of
+from ruleduck.results.rows import Patterns
+from ruleduck.results.stored import StoredRun
+from ruleduck.store import retention
+from ruleduck.settings.filters import RuleFilter
+from ruleduck.store.location import OpenStore
+from ruleduck.db.templates import render
+
+UNNAMED = "(none)"
+N_BEST = 9
+MOST_RULES, N_BY_EACH = 4000, 800
+MOST_ITEMS = 2000
+N_COMPANIONS = 10
+N_CHANGES = 6
+# Comparing names every rule, so beyond this many in a run, only the commonest are compared.
+MOST_COMPARED = 30_000
+MOST_RUNS = 120
+MOST_ITEMSETS_OF_RUNS = 8_000_000
+
+
+@dataclass(frozen=True)
+class Comparison:
+    health: Row
+    apart: Row | None
+    """The last run whose days all come before this one's."""
+    shift_obstacle: str | None
+    """A setting in which that run differs so that no shift can be tested."""
+    items: list[Row] | None
+    affected: list[Row]
+    rules: list[Row]
+    is_whole: bool
+
+
+class Findings:
+    """A run, or one segment of it, while its store is open."""
+
+    def __init__(self, run: StoredRun, opened: OpenStore, segment: str | None) -> None:
+        self.run, self._opened = run, opened
+        self.segments = sorted(self._rows("results/segments"), key=lambda row: -row["n_baskets"])
+        self.chosen = None if segment is None else self._segment(segment)
+        self._chosen_id = self.chosen and self.chosen["segment_id"]
+        self.mixes_segments = "by" in run.settings and self.chosen is None
+        # Pairs and lattices need one set of baskets.
+        self.part: Row = self.chosen or next(iter(self.segments), {"segment": "", "segment_id": 0})
+        self._names = Items(opened, run.run_id, run.settings)
+        self._labels = dict(self._names.labels)
+        self._label_uses = Counter(self._labels.values())
+
+    def _segment(self, name: str) -> Row:
+        """The segment of NULLs is chosen by the name that the page gives it."""
+        unnamed = [each for each in self.segments if not each["segment"]]
+        is_taken = any(each["segment"] == name for each in self.segments)
+        if name == UNNAMED and "by" in self.run.settings and unnamed and not is_taken:
+            return unnamed[0]
+        return segment_of(self._opened, self.run.run_id, name)
+
+    @property
+    def mixes_levels(self) -> bool:
+        """If so, an item is never joined with its own group."""
+        return "hierarchy" in self.run.settings and "level" not in self.run.settings
+
+    def label(self, item: str) -> str:
+        """Items that share a label are told apart by their values."""
+        label = self._labels.get(item, item)
+        return clipped(label if self._label_uses[label] < 2 else f"{label} ({item})")
+
+    def text(self, rule: Row, most: int = 60) -> str:
+        sides = (joined(map(self.label, rule[s]), most) for s in ("antecedent", "consequent"))
+        return " → ".join(sides)
+
+    def values_of(self, names: Iterable[str]) -> list[str]:
+        values = self._names.values_of(names)
+        for value in values:
+            if value not in self._names.labels:
+                hint = self._names.hint(value)
+                raise InputError(f"run {self.run.run_id} has no item {quoted(value)}; {hint}")
+        return values
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """Whether a missing itemset is infrequent."""
+        return bool(self._rows("report/is_complete")[0]["itemsets"])
+
+    @cached_property
+    def has_all_rules(self) -> bool:
+        return bool(self._rows("report/is_complete")[0]["rules"])
+
+    @cached_property
+    def best(self) -> list[Row]:
+        if self.chosen is None:
+            return first_screen(self.run.location, self.run.run_id, N_BEST)
+        best = Patterns(self.run.location, self.run.run_id, RuleFilter(best=True))
+        return [row for row in best if row["segment"] == self.chosen["segment"]][:N_BEST]
+
+    @cached_property
+    def orders(self) -> list[str]:
+        """What the shown rules are the first by."""
+        has_revenue = bool({"revenue", "price"} & set(self.run.settings))
+        return ["extra", "confidence", "lift", *["revenue"] * has_revenue]
+
+    @cached_property
+    def n_rules(self) -> int:
+        if self.chosen is None:
+            return self.run.n_rules
+        return int(self._rows("report/n_rules", segment_id=self._chosen_id)[0]["n_rules"])
+
+    @cached_property
+    def n_by_each(self) -> int:
+        return MOST_RULES if self.n_rules <= MOST_RULES else N_BY_EACH
+
+    @cached_property
+    def rules(self) -> list[Row]:
+        def chosen(only_clear: bool) -> list[Row]:
+            options = {"orders": self.orders, "most": self.n_by_each, "only_clear": only_clear}
+            return self._rows("report/rules", options, segment_id=self._chosen_id)
+
+        # The clear rules nearly always fill the page, which spares ranking the others.
+        clear = chosen(only_clear=True) if self.n_rules > MOST_RULES else []
+        return clear if clear and clear[0]["n_clear"] >= N_BY_EACH else chosen(only_clear=False)
+
+    @cached_property
+    def items(self) -> list[Row]:
+        """The commonest, with one more than a page offers."""
+        return self._rows(
+            "report/items", {"most": MOST_ITEMS + 1}, segment_id=self.part["segment_id"]
+        )
+
+    @cached_property
+    def companions(self) -> list[Row]:
+        return self.pairs(None, None, N_COMPANIONS)
+
+    def pairs(self, items: list[str] | None, others: list[str] | None, most: int) -> list[Row]:
+        options = {"most_items": MOST_ITEMS, "most_others": most}
+        segment_id = self.part["segment_id"]
+        return self._rows(
+            "report/pairs", options, segment_id=segment_id, items=items, others=others
+        )
+
+    def itemsets(self, items: list[str]) -> dict[frozenset[str], Row]:
+        rows = self._rows("report/itemsets", segment_id=self.part["segment_id"], items=items)
+        return {frozenset(row["items"]): row for row in rows}
+
+    def across_segments(self, rules: Sequence[Row]) -> list[Row]:
+        itemsets = list(map(items_of, rules))
+        return self._rows("report/segments", items=_all(itemsets), itemsets=itemsets)
+
+    @cached_property
+    def runs(self) -> list[Row]:
+        """This run and its job's earlier ones, the latest first."""
+        runs = retention.good_runs(self._opened, self.run.job, "mine")
+        return runs[[each["run_id"] for each in runs].index(self.run.run_id) :]
+
+    @cached_property
+    def recent_runs(self) -> list[Row]:
+        totals = accumulate(each["n_itemsets"] for each in self.runs[:MOST_RUNS])
+        return self.runs[: max(2, sum(total <= MOST_ITEMSETS_OF_RUNS for total in totals))]
+
+    def histories(self, rules: Sequence[Row]) -> list[dict[int, Row]]:
+        """For each rule, its measures by run."""
+        itemsets = list(map(items_of, rules))
+        rows = self._opened.session.rows(
+            render("report/history", schema=self._opened.schema, largest=max(map(len, itemsets))),
+            run_ids=[each["run_id"] for each in self.recent_runs],
+            items=_all(itemsets),
+            **{
+                f"{k}s": [rule[k] for rule in rules]
+                for k in ("segment", "antecedent", "consequent")
+            },
+        )
+        found: list[dict[int, Row]] = [{} for _ in rules]
+        for row in rows:
+            found[row["place"]][row["run_id"]] = row
+        return found
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        if len(self.runs) < 2:
+            return None
+        changes = changes_of(self.run.location, self.runs[0])
+        apart = next((each for each in self.runs if each["run_id"] == changes.apart_run_id), None)
+        compared = [*self.runs[:2], *filter(None, [apart])]
+        is_whole = max(each["n_rules"] for each in compared) <= MOST_COMPARED
+        rules = self._rows(
+            "report/changes",
+            {"most": N_CHANGES, "most_rules": None if is_whole else MOST_COMPARED},
+            earlier_run_id=changes.earlier_run_id,
+            apart_run_id=changes.apart_run_id,
+            segment_id=self._chosen_id,
+        )
+        for earlier in compared[1:]:
+            if any(item not in self._labels for rule in rules for item in items_of(rule)):
+                self._labels = Items(self._opened, earlier["run_id"], {}).labels | self._labels
+        items = list(changes.items) if changes.has_item_counts else None
+        return Comparison(
+            health=changes.health,
+            apart=apart,
+            shift_obstacle=changes.shift_obstacle if apart else None,
+            items=items,
+            affected=list(changes.affected),
+            rules=rules,
+            is_whole=is_whole,
+        )
+
+    def _rows(self, step: str, options: Row | None = None, **values: Any) -> list[Row]:
+        sql = render(step, schema=self._opened.schema, **(options or {}))
+        values["run_id"] = self.run.run_id
+        rows: list[Row] = self._opened.session.run(sql, values, step=step).to_pylist()
+        return rows
+
+
+def items_of(rule: Row) -> list[str]:
+    return sorted([*rule["antecedent"], *rule["consequent"]])
+
+
+def segment_name(segment: str | None) -> str:
+    return clipped(segment or UNNAMED, 80)
+
+
+def _all(itemsets: Iterable[list[str]]) -> list[str]:
+    return sorted({item for items in itemsets for item in items})

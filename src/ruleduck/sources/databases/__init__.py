@@ -1,0 +1,1 @@
+"""Reads a table or a query, in DuckDB or on a server."""

@@ -1,0 +1,89 @@
+"""A table or query in a DuckDB database."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+
+from ruleduck.errors import InputError, listed, quoted, suggestion
+from ruleduck.db.session import Session, connect, turn_at, when_unlocked
+from ruleduck.settings.source import SourceSettings
+from ruleduck.sources.relation import Relation
+from ruleduck.db.templates import identifier, render
+from ruleduck.db.workspace import SCRATCH
+
+
+@contextmanager
+def reading(path: Path, workspace: Session, timeout: float) -> Iterator[Session]:
+    """A session whose default database is the file. It is let go at the end."""
+
+    def attach() -> None:
+        statement = "ATTACH $path (READ_ONLY, TYPE duckdb)"
+        workspace.connection.execute(statement, {"path": str(path.absolute())})
+
+    with turn_at(path):
+        try:
+            when_unlocked(attach, path, timeout)
+        except duckdb.ResourceInUseException:  # This program has the file open already.
+            with connect(path, read_only=True, timeout=timeout) as session:
+                yield session
+            return
+        name = workspace.value(
+            "SELECT database_name FROM duckdb_databases() "
+            "WHERE NOT internal AND database_name != $scratch",
+            scratch=SCRATCH,
+        )
+        workspace.run(f"USE {identifier(name, 'main')}")
+        yield workspace
+        workspace.run(f"USE {SCRATCH}; DETACH {identifier(name)}")
+
+
+def select(session: Session, settings: SourceSettings) -> Relation:
+    if settings.query is not None:
+        return Relation(session, "the query", "").queried(settings.query).where(settings.where)
+    table = _find_table(session, settings.table)
+    sql = identifier(table["catalog"], table["schema"], table["name"])
+    name = table["short_name"]
+    relation = Relation(session, f"table {quoted(name)}", sql, bool(table["is_stored"]), name)
+    return replace(relation, is_in_place=True).where(settings.where)
+
+
+def choose_table(names: Sequence[str], wanted: str | None) -> str:
+    """The table that was asked for, in any case and any schema, or else the only one."""
+    if wanted is None:
+        if len(names) == 1:
+            return names[0]
+        if not names:
+            raise InputError(
+                "the database has no tables to mine; to see results in it, use `ruleduck rules`"
+            )
+        raise InputError(f"the database has several tables; give --table, one of {listed(names)}")
+    if wanted in names:
+        return wanted
+    matches = [name for name in names if f".{name}".casefold().endswith(f".{wanted}".casefold())]
+    if len(matches) != 1:
+        raise InputError(f"the database has no table {quoted(wanted)}; {suggestion(wanted, names)}")
+    return matches[0]
+
+
+def _find_table(session: Session, wanted: str | None) -> dict[str, str]:
+    tables = session.run(render("sources/tables"), step="sources/tables").to_pylist()
+    for spell in (str, str.casefold):
+        for table in tables:
+            if wanted is not None and spell(wanted) in map(spell, _spellings(table)):
+                return dict(table)
+    nearby = [table for table in tables if table["is_nearby"]]
+    names = [table["short_name"] for table in nearby]
+    return dict(nearby[names.index(choose_table(names, wanted))])
+
+
+def _spellings(table: dict[str, str]) -> Iterator[str]:
+    """The name as it is, and as SQL would write it."""
+    parts = table["catalog"], table["schema"], table["name"]
+    yield table["short_name"]
+    yield identifier(table["short_name"])
+    for tail in (parts, parts[1:]):
+        yield ".".join(tail)
+        yield identifier(*tail)

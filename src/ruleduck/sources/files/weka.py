@@ -1,0 +1,166 @@
+"""Reads Weka's ARFF, dense or sparse."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from ruleduck.errors import InputError, quoted
+from ruleduck.sources.files import formats, grids
+from ruleduck.sources.files.layout import Row
+from ruleduck.sources.relation import Relation
+from ruleduck.sources.files.text import Text
+
+WORD = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s,{}%]+"""
+ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({WORD})\s*(\{{.*\}}|[a-z]+)\s*({WORD})?")
+# Stands first among an attribute's values, and so is what a sparse row gives by leaving it out.
+OMITTED = "ruleduck-omitted"
+JAVA_DATE_FIELDS = {"yyyy": "%Y", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S"}
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    declared: str
+    """Its type, in the plain form that the library takes."""
+    only_value: str | None = None
+    """The value of a flag such as `{t}`, which is either that or missing."""
+    date_format: str | None = None
+    """For `strptime`."""
+
+
+def is_arff(text: Text) -> bool:
+    statements = (line for line in map(str.strip, text.lines()) if line and line[0] != "%")
+    return bool(re.match(r"(?i)@relation\s", next(statements, "")))
+
+
+def read(text: Text, reader: grids.Reader) -> Relation:
+    """A column for each attribute. Every row counts, even one in which all values are missing."""
+    attributes = _attributes(text)
+    # To Weka, a flag that a sparse row leaves out is set, so it never lists one that is.
+    # People who write such rows themselves list the flags that are set, and no others.
+    flags = {at: each.only_value for at, each in enumerate(attributes) if each.only_value}
+    lists_flags = bool(flags) and any(
+        row[at] == value for row in _values(text, attributes) for at, value in flags.items()
+    )
+    spellers = [_speller(each, lists_flags, text.name, reader) for each in attributes]
+
+    def cells(row: list[Any]) -> Row:
+        pairs = zip(spellers, row, strict=True)
+        return ["" if value is None else spell(value) for spell, value in pairs]
+
+    header = [each.name for each in attributes]
+    relation = grids.of_table(header, map(cells, _values(text, attributes)), text.name, reader)
+    return replace(relation, is_nominal=all(each.declared.startswith("{") for each in attributes))
+
+
+def _attributes(text: Text) -> list[Attribute]:
+    attributes: list[Attribute] = []
+    for number, line in enumerate(map(str.strip, text.lines()), 1):
+        if line.lower().startswith("@data"):
+            if not attributes:
+                raise InputError(f"{text.name} starts as an ARFF file, but has no @attribute line")
+            return attributes
+        if line.lower().startswith("@attribute"):
+            attributes.append(_attribute(line, number, text.name))
+    raise InputError(f"{text.name} starts as an ARFF file, but has no @data line")
+
+
+def _attribute(line: str, number: int, owner: str) -> Attribute:
+    if match := ATTRIBUTE.match(line):
+        name, kind = _unquoted(match[1]), match[2].lower()
+        if kind.startswith("{"):
+            values = re.findall(WORD, match[2])
+            if len(values) == 1:
+                return Attribute(name, f"{{{OMITTED}, {values[0]}}}", _unquoted(values[0]))
+            return Attribute(name, "{" + ", ".join(values) + "}" if values else "string")
+        if kind in ("numeric", "real", "integer"):
+            return Attribute(name, "numeric")
+        if kind == "string":
+            return Attribute(name, "string")
+        if kind == "date":
+            return Attribute(name, "string", date_format=_date_format(_unquoted(match[3] or "")))
+        if kind == "relational":
+            formats.refuse(owner, "a multi-instance ARFF file", "flatten it in Weka first")
+    raise InputError(
+        f"line {number} of {owner} declares no ARFF attribute: {quoted(line[:60])}; "
+        "write it as @attribute NAME, then numeric, string, date or {its,values}"
+    )
+
+
+def _unquoted(word: str) -> str:
+    return re.sub(r"\\(.)", r"\1", word[1:-1]) if word.startswith(("'", '"')) else word
+
+
+def _date_format(java_format: str) -> str | None:
+    """None if it has an unusual field. Such dates are then read as those of any text file are.
+
+    >>> _date_format("dd/MM/yyyy'T'HH:mm"), _date_format("EEE dd MMM")
+    ('%d/%m/%YT%H:%M', None)
+    """
+    parts = re.findall(r"'[^']*'|[A-Za-z]+|.", re.sub(r"(\w)(?!\1)(?=\w)", r"\1''", java_format))
+    if any(part.isalpha() and part not in JAVA_DATE_FIELDS for part in parts):
+        return None
+    return "".join(JAVA_DATE_FIELDS.get(part, part.strip("'")) for part in parts) or None
+
+
+def _values(text: Text, attributes: list[Attribute]) -> Iterator[list[Any]]:
+    import arff
+
+    decoder = arff.ArffDecoder()
+    lines = _Lines(text, attributes)
+    try:
+        yield from decoder.decode(lines, return_type=arff.DENSE_GEN)["data"]
+    except (arff.ArffException, ValueError) as error:
+        causes = {
+            arff.BadNominalValue: "a value that its attribute does not declare",
+            arff.BadNumericalValue: "text for a numeric attribute",
+            arff.BadDataFormat: "more or fewer values than there are attributes",
+        }
+        cause = causes.get(type(error), "a stray space, quote or brace, or a weight")
+        raise InputError(f"line {lines.number} of {text.name} has {cause}; correct it") from None
+
+
+class _Lines(Iterable[str]):
+    """The file for the library, which knows no dates, and trips on tabs and quotes in a header."""
+
+    def __init__(self, text: Text, attributes: list[Attribute]) -> None:
+        self._text, self._attributes = text, attributes
+        self.number = 0
+        """Of the last line that was read."""
+
+    def __iter__(self) -> Iterator[str]:
+        yield "@relation data"
+        for place, attribute in enumerate(self._attributes):
+            yield f"@attribute column{place} {attribute.declared}"
+        is_data = False
+        for line in self._text.lines():
+            self.number += 1
+            is_data = is_data or line.lstrip().lower().startswith("@data")
+            if is_data:
+                yield line.lstrip()
+
+
+def _speller(
+    attribute: Attribute, lists_flags: bool, owner: str, reader: grids.Reader
+) -> Callable[[Any], str]:
+    """What turns one of the attribute's values into the text of a cell."""
+    if attribute.declared == "numeric":
+        return reader.number_text
+    if attribute.only_value:
+        omitted = "" if lists_flags else attribute.only_value
+        return lambda value: omitted if value == OMITTED else value
+    if not (date_format := attribute.date_format):
+        return str
+
+    def iso_date(value: str) -> str:
+        try:
+            return str(datetime.strptime(value, date_format))
+        except ValueError:
+            raise InputError(
+                f"attribute {quoted(attribute.name)} of {owner} holds {quoted(value)}, which is "
+                "no date in the format that it declares; correct it"
+            ) from None
+
+    return iso_date

@@ -1,0 +1,1 @@
+"""Reads data that is in Python already: frames, Arrow tables and lists."""

@@ -1,0 +1,86 @@
+"""Brings a pandas frame's columns to DuckDB, with types that it reads as they were meant."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ruleduck.db.session import Session, blaming
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.source import SourceSettings
+from ruleduck.sources.columns import usual
+from ruleduck.sources.relation import Relation
+
+COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+SAMPLED_ROWS = 20_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Pending(Relation):
+    """Its SQL has only the first rows, until it is known which columns are needed."""
+
+    frame: Any
+
+    def stored(
+        self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
+    ) -> Relation:
+        with blaming(f"cannot read {self.name}"):
+            needed = self.frame[list(names)] if names else self.frame
+            workspace.connection.register("data", plain_frame(needed))
+        rows = Relation(workspace, self.name, "data", headings=self.headings)
+        return rows.stored(workspace, names, codes)
+
+
+def may_wait(settings: SourceSettings) -> bool:
+    """Whether the rows will go through `stored` before any SQL needs them all."""
+    return isinstance(settings, BasketSettings) and not (
+        settings.query or settings.where or settings.missing
+    )
+
+
+def pending(frame: Any, headings: Mapping[str, str], workspace: Session) -> Relation:
+    """DuckDB looks at every value of a column of objects, whether it is needed or not."""
+    head = frame.head(SAMPLED_ROWS)
+    blank = [name for name, cells in head.items() if cells.dtype == object and not cells.count()]
+    late = [frame[name].notna().argmax() for name in blank if len(frame)]  # These show the types.
+    sample = frame.iloc[[*range(len(head)), *late]] if late else head
+    workspace.connection.register("data", plain_frame(sample))
+    return _Pending(workspace, "the data", "data", headings=headings, may_peek=True, frame=frame)
+
+
+def with_keys_of_index(frame: Any, named: Collection[str]) -> Any:
+    levels = [name for name in frame.index.names if isinstance(name, str) and name not in frame]
+    keys = [name for name in levels if name in named or usual("basket", [name])]
+    return frame.reset_index(keys) if keys else frame
+
+
+def plain_frame(frame: Any) -> Any:
+    """The frame's columns must have distinct names."""
+    changed = {
+        name: plain for name, column in frame.items() if (plain := _plain(column)) is not column
+    }
+    return type(frame)({**dict(frame.items()), **changed}, copy=False) if changed else frame
+
+
+def _plain(column: Any) -> Any:
+    if hasattr(column.dtype, "fill_value"):
+        column = column.sparse.to_dense()
+    if column.dtype == object:
+        kinds = set(map(type, column.to_numpy()))
+        if kinds != {list} and not kinds.isdisjoint(COLLECTIONS):
+            return column.map(as_list, na_action="ignore")
+    elif column.dtype == float and column.hasnans:  # A blank turns a column of codes into floats.
+        filled = column.dropna()
+        if ((filled % 1 == 0) & (filled.abs() < 2**53)).all():
+            return column.astype("Int64")
+    elif column.dtype.name.startswith(("period", "interval")):  # DuckDB cannot read these.
+        return column.astype("string")
+    return column
+
+
+def as_list(cell: Any) -> Any:
+    """DuckDB would read a mix of lists and lone values as text, brackets and all."""
+    if isinstance(cell, np.ndarray):
+        return cell.tolist()
+    return list(cell) if isinstance(cell, COLLECTIONS) else [cell]

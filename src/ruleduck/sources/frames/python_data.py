@@ -1,0 +1,152 @@
+"""Data frames, Arrow data and plain lists of baskets."""
+
+import math
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from itertools import chain
+from types import NoneType
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ruleduck.arrays import arrow_table, to_arrow
+from ruleduck.errors import InputError
+from ruleduck.db.session import Session, blaming
+from ruleduck.settings.source import SourceSettings
+from ruleduck.sources.frames import pandas_frames, matrices
+from ruleduck.sources.columns import distinct_names
+from ruleduck.sources.relation import Relation, refuse_too_wide
+
+EXPECTED = (
+    "a source is a path, a DuckDB connection or relation, a data frame, an Arrow table, "
+    'or baskets such as [["milk", "bread"], ["milk"]]'
+)
+
+
+def register(data: Any, workspace: Session, settings: SourceSettings) -> Relation:
+    """Make Python data visible in the workspace, under the name `data`."""
+    headings: dict[str, str] = {}
+    with blaming("cannot read the data"):
+        if isinstance(data, list | tuple) and data and isinstance(data[0], Mapping):
+            data = _table_of(data)
+        if hasattr(data, "to_arrow_reader"):  # A relation belongs to another connection.
+            data = data.to_arrow_reader()
+        elif hasattr(data, "reset_index") and hasattr(data, "columns"):
+            # Typed by a sample, a late "007" or 1.5 among integers would become one of them.
+            workspace.run(f"SET pandas_analyze_sample = {len(data) + 1}")
+            data = pandas_frames.with_keys_of_index(data, settings.named_columns())
+            headings = distinct_names(map(str, data.columns))
+            data = data.copy(deep=False)
+            data.columns = list(headings)
+            if matrix := matrices.as_matrix(data, headings, settings, workspace):
+                return matrix
+            if pandas_frames.may_wait(settings):
+                return pandas_frames.pending(data, headings, workspace)
+            data = pandas_frames.plain_frame(data)
+        elif hasattr(data, "collect_schema"):
+            headings = distinct_names(data.collect_schema().names())
+            data = data.rename({heading: name for name, heading in headings.items()})
+            if hasattr(data, "to_arrow") and matrices.may_be_matrix(len(headings), settings):
+                data = data.to_arrow()
+        elif isinstance(data, pa.Table):
+            headings = distinct_names(data.column_names)
+            data = data.rename_columns(list(headings))
+        elif hasattr(data, "reset_index") or not hasattr(data, "__arrow_c_stream__"):
+            data = _lines_of(data)
+        if isinstance(data, pa.Table) and (
+            matrix := matrices.as_matrix(data, headings, settings, workspace)
+        ):
+            return matrix
+        workspace.connection.register("data", data)
+    is_frame = hasattr(data, "shape")
+    return Relation(workspace, "the data", "data", headings=headings, may_peek=is_frame)
+
+
+def _table_of(records: Sequence[Any]) -> pa.Table:
+    """A row for each dictionary, and a column for each key that any of them has."""
+    for place, record in enumerate(records):
+        if not isinstance(record, Mapping):
+            raise InputError(f"row {place} is {record!r:.40}, not a dictionary like the first")
+    names = list(dict.fromkeys(chain.from_iterable(records)))
+    refuse_too_wide(len(names), "the data")
+    columns = [_column_of([record.get(name) for record in records]) for name in names]
+    return pa.table(columns, list(map(str, names)))
+
+
+def _column_of(cells: list[Any]) -> pa.Array:
+    """Values of several types become text. Arrow would make a date of 5, or 1.0 of True."""
+    kinds = set(map(type, cells)) - {NoneType}
+    if len(kinds) > 1 and all(math.isnan(cell) for cell in cells if type(cell) is float):
+        kinds.discard(float)
+    if len(kinds) == 1 or not any(issubclass(kind, bool | date) for kind in kinds):
+        with suppress(pa.ArrowException, OverflowError):
+            return pa.array(cells, from_pandas=True)
+    if kinds.isdisjoint(pandas_frames.COLLECTIONS):
+        return _texts(cells)
+    lists = [list(map(_as_text, pandas_frames.as_list(cell))) for cell in cells]
+    return pa.array(lists, pa.list_(pa.string()))
+
+
+def _lines_of(baskets: object) -> pa.Table:
+    """A line for each item, keyed by the basket's index."""
+    if not _is_collection(baskets):
+        raise InputError(f"cannot mine a value of type {type(baskets).__name__}; {EXPECTED}")
+    if isinstance(baskets, np.ndarray) and baskets.size and ((baskets == 0) | (baskets == 1)).all():
+        raise InputError("a matrix of flags does not name its items; put it in a data frame")
+    assert isinstance(baskets, Iterable)
+    items: list[Any] = []
+    ends: list[int] = [0]
+    for basket in baskets:
+        if type(basket) not in (list, tuple, set) and not _is_collection(basket):
+            raise InputError(
+                f"basket {len(ends) - 1} is {basket!r:.40}, not a list of items; {EXPECTED}"
+            )
+        items.extend(basket)
+        if len(items) == ends[-1]:  # An empty basket still counts.
+            items.append(None)
+        ends.append(len(items))
+    keys = np.repeat(np.arange(len(ends) - 1), np.diff(ends))
+    if items and type(items[0]) is int and set(map(type, items)) == {int}:
+        with suppress(OverflowError):
+            return arrow_table(basket=keys, item=np.array(items, np.int64))
+    return arrow_table(basket=keys, item=_texts(items))
+
+
+def _texts(values: list[Any]) -> pa.Array:
+    """By buffers, as `pyarrow.array` imports pandas, which takes longer than a small job."""
+    is_filled = None
+    try:
+        joined = "".join(values)
+    except TypeError:
+        values = [each if type(each) is str else _as_text(each) for each in values]
+        is_filled = to_arrow(np.array([each is not None for each in values])).buffers()[1]
+        values = [each or "" for each in values]
+        joined = "".join(values)
+    try:
+        data = joined.encode()
+    except UnicodeEncodeError as error:
+        wrong = joined[error.start : error.end]
+        raise InputError(f"an item holds {wrong!r}, which is not valid Unicode text") from None
+    lengths = map(len, values if joined.isascii() else map(str.encode, values))
+    offsets = np.fromiter(chain([0], lengths), np.int64, len(values) + 1).cumsum()
+    buffers = [is_filled, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_string(), len(values), buffers)
+
+
+def _is_collection(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _as_text(item: object) -> str | None:
+    """An item as DuckDB would spell it. None, NaN and pandas' NA are missing values."""
+    if isinstance(item, bool | np.bool_):
+        return str(item).lower()
+    if isinstance(item, list | set | dict | np.ndarray):
+        raise InputError(f"an item must be one value, and {reprlib.repr(item)} is not")
+    if isinstance(item, float | np.floating) and item.is_integer() and abs(int(item)) < 2**53:
+        return str(int(item))  # A blank among codes has made floats of them.
+    text = str(item)
+    return None if not isinstance(item, str) and text in {"None", "nan", "<NA>", "NaT"} else text

@@ -1,1 +1,0 @@
-"""What a mining run adds so that one night compares with another."""

@@ -1,0 +1,74 @@
+"""What can be known of the Spark engine without Java. The rest is in tests/spark/."""
+
+import json
+import random
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pyarrow as pa
+import pytest
+
+import ruleduck
+from ruleduck.engines.spark import cluster, sessions
+from ruleduck.engines import sorted_sets, spellings
+from ruleduck.settings.mining import Settings
+from ruleduck.sources import places
+
+
+def test_both_engines_have_every_spelling():
+    assert set(spellings.SPARK) == set(spellings.DUCKDB) - {"parameter"}  # Only slices have any.
+
+
+def test_mining_on_duckdb_does_not_import_spark():
+    program = "import sys, ruleduck; ruleduck.mine([['a']]); sys.exit('pyspark' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_without_the_extra_asking_for_spark_gives_the_install_command(cli, shop, monkeypatch):
+    monkeypatch.setattr(sessions, "find_spec", lambda _: None)
+    outcome = cli("mine", shop, "--engine", "spark")
+    assert outcome.code == 2
+    assert 'pip install "ruleduck[spark]"' in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "message"),
+    [
+        ("catalog://sales", {"engine": "duckdb"}, "only Spark can read"),
+        ("catalog://sales", {"shape": "matrix"}, "a row for each item"),
+        ("catalog://sales", {"item_separator": ";"}, "--item-separator does not apply"),
+        ([["a"]], {"master": "local"}, "--master needs --engine spark"),
+        ([["a"]], {"scratch": "tmp"}, "--scratch needs --engine spark"),
+    ],
+)
+def test_refusals_come_before_spark_is_looked_for(source, options, message, monkeypatch):
+    monkeypatch.setattr(sessions, "find_spec", lambda _: pytest.fail("it was looked for"))
+    with pytest.raises(ruleduck.InputError, match=message):
+        ruleduck.mine(source, **options)
+
+
+def test_a_cluster_whose_warehouse_is_on_one_disk_needs_a_scratch_folder():
+    conf = {"spark.master": "yarn", "spark.sql.warehouse.dir": "file:/home/me/spark-warehouse"}
+    with pytest.raises(ruleduck.InputError, match="give --scratch"):
+        cluster._usual_folder(SimpleNamespace(conf=conf), None)
+
+
+def test_tokens_and_passwords_are_not_stored():
+    settings = Settings(
+        engine="spark", master="sc://spark.example/;token=secret", scratch="s3a://key:secret@b/tmp"
+    )
+    stored = json.loads(settings.to_json())
+    assert (stored["master"], stored["scratch"]) == ("sc://spark.example/", "s3a://key@b/tmp")
+    assert places.address_of("s3a://key:secret@bucket/sales") == "s3a://key@bucket/sales"
+
+
+@pytest.mark.parametrize("largest", [0, 5, 2**20, 2**31 - 1])
+def test_sorted_set_orders_each_list_and_drops_its_repeats(connection, largest):
+    generator = random.Random(largest)
+    codes = [0, largest, *(generator.randint(0, largest) for _ in range(6))]
+    lists = [generator.choices(codes, k=generator.randrange(9)) for _ in range(5000)]
+    connection.register("made", pa.table({"codes": pa.array(lists, pa.list_(pa.int32()))}))
+    sorted_sets.register(connection)
+    found = connection.sql("SELECT sorted_set(codes) FROM made").fetchall()
+    assert found == [(sorted(set(each)),) for each in lists]

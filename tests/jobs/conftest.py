@@ -1,1 +1,0 @@
-from server import postgres  # noqa: F401

@@ -1,1 +1,0 @@
-from server import mariadb, postgres  # noqa: F401
