@@ -15,7 +15,8 @@ from ruleduck.report import lattices
 from ruleduck.results import explanation
 from ruleduck.settings import dates, resources
 from ruleduck.settings.mining import Settings
-from ruleduck.sources.files import archives, packing, records, text
+from ruleduck.db import quirks
+from ruleduck.sources.files import archives, packing, text
 from ruleduck.sources import relation
 from ruleduck.history import recounting
 
@@ -31,7 +32,7 @@ IN_CODE = {
     "the same, for": [evidence.MOST_UNASKED_HOLDINGS],
     "dropped itemsets": [recounting.MOST_RECOUNTED],
     "a line": [text.MOST_LINE],
-    "nesting": [records.MOST_DEPTH],
+    "nesting": [quirks.MOST_JSON_DEPTH],
     "columns read": [relation.MOST_COLUMNS],
     "growth": [packing.MOST_SWELLING, packing.HARMLESS_BYTES / 10**6],
     "layers": [archives.MOST_LAYERS],

@@ -4,7 +4,6 @@ A process holds a lock on its folder, which the system releases however the proc
 folder that can be locked has been abandoned, and whoever comes next removes it.
 """
 
-import errno
 import os
 import shutil
 import sys
@@ -13,14 +12,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from ruleduck.db import quirks
 from ruleduck.errors import InputError, LimitError, quoted
 
 PREFIX = ".ruleduck-scratch-"
-# DuckDB and Arrow pass on the system's words, and not its number. The last words are Windows'.
-NO_ROOM = (
-    *map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)),
-    "not enough space on the disk",
-)
 
 
 @contextmanager
@@ -42,13 +37,12 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 
 def check_room(error: BaseException) -> None:
     """If this error comes of a full disk, raise one that says so."""
-    for words in NO_ROOM:
-        if words in str(error):
-            temporary = f", {quoted(tempfile.tempdir)}," if tempfile.tempdir else ""
-            raise LimitError(
-                f"a disk is full ({' '.join(str(error).split())}); free some space, or if the "
-                f"temporary folder{temporary} is on it, set TMPDIR to a folder with more"
-            ) from error
+    if quirks.is_disk_full(error):
+        temporary = f", {quoted(tempfile.tempdir)}," if tempfile.tempdir else ""
+        raise LimitError(
+            f"a disk is full ({' '.join(str(error).split())}); free some space, or if the "
+            f"temporary folder{temporary} is on it, set TMPDIR to a folder with more"
+        ) from error
 
 
 @contextmanager

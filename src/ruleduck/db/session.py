@@ -1,7 +1,6 @@
 """A DuckDB connection whose statements stop at Ctrl-C and fail with ruleduck's errors."""
 
 import os
-import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -13,8 +12,9 @@ from typing import Any, TypeVar
 import duckdb
 import pyarrow as pa
 
-from ruleduck.errors import InputError, LimitError, LockedError, RuleduckError, StepError, quoted
+from ruleduck.db import quirks
 from ruleduck.db.scratch import check_room
+from ruleduck.errors import InputError, LimitError, LockedError, RuleduckError, StepError, quoted
 
 Connection = duckdb.DuckDBPyConnection
 Config = dict[str, str | bool | int | float | list[str]]
@@ -56,7 +56,7 @@ class Session:
             )
         except duckdb.Error as error:
             _check_resources(error, f" in step {step}")
-            raise StepError(step, sql, reason(error)) from error
+            raise StepError(step, sql, quirks.reason(error)) from error
         finally:
             for name in tables or ():
                 with suppress(duckdb.Error):  # An aborted transaction takes the name with it.
@@ -83,7 +83,7 @@ class Session:
             )
 
     def is_in_transaction(self) -> bool:
-        return bool(self.value("SELECT txid_current()") == self.value("SELECT txid_current()"))
+        return bool(self.value(quirks.TRANSACTION_ID) == self.value(quirks.TRANSACTION_ID))
 
     def interruptibly(self, work: Callable[[], T], also: "Session | None" = None) -> T:
         """Do work on the connection in another thread, since a query holds up signal handlers."""
@@ -102,10 +102,7 @@ class Session:
             try:
                 yield
             except BaseException:
-                # There are no savepoints, so this is all that keeps half a write from being
-                # committed. DuckDB does the same when a statement fails or is interrupted.
-                with suppress(duckdb.Error):
-                    self.connection.execute("SELECT error('a write was cut short')")
+                quirks.spoil_transaction(self.connection)
                 raise
             return
         self.run("BEGIN")
@@ -135,12 +132,6 @@ def run_interruptibly(
     return future.result()
 
 
-def reason(error: Exception) -> str:
-    """DuckDB's message on one line, without the SQL and the advice that it appends."""
-    message = re.split(r"\n\s*\n|\nLINE \d", str(error))[0]
-    return " ".join(re.sub(r"^[\w ]+ Error: ", "", message).split())
-
-
 @contextmanager
 def blaming(subject: str) -> Iterator[None]:
     """Report a failure inside this block as a fault of the user's input."""
@@ -150,7 +141,7 @@ def blaming(subject: str) -> Iterator[None]:
         raise InputError(f"{subject}: {error.cause}") from error
     except (duckdb.Error, pa.ArrowException, OSError) as error:
         _check_resources(error)
-        raise InputError(f"{subject}: {reason(error)}") from error
+        raise InputError(f"{subject}: {quirks.reason(error)}") from error
 
 
 @contextmanager
@@ -160,7 +151,7 @@ def own_errors() -> Iterator[None]:
         yield
     except (duckdb.Error, pa.ArrowException, OSError) as error:
         _check_resources(error)
-        raise RuleduckError(reason(error)) from error
+        raise RuleduckError(quirks.reason(error)) from error
 
 
 def _check_resources(error: Exception, where: str = "") -> None:
@@ -168,7 +159,7 @@ def _check_resources(error: Exception, where: str = "") -> None:
     check_room(error)
     if isinstance(error, duckdb.OutOfMemoryException):
         raise LimitError(
-            f"DuckDB ran out of room{where} ({reason(error)}); "
+            f"DuckDB ran out of room{where} ({quirks.reason(error)}); "
             "raise --memory-limit, lower --threads, or free space in the temporary folder"
         ) from error
 
@@ -193,16 +184,15 @@ def when_unlocked(open_file: Callable[[], T], path: Path, timeout: float) -> T:
             raise  # This process has it open, so waiting would not help.
         except duckdb.Error as error:
             check_room(error)
-            if "encrypted database" in str(error):
+            if quirks.is_encrypted(error):
                 raise InputError(
                     f"cannot open {quoted(path)}, as it is encrypted; in Python, ATTACH it with "
                     "its ENCRYPTION_KEY, USE it, and pass that connection in place of the path"
                 ) from error
-            if not re.search("Could not set lock|already open in", str(error)):
-                raise InputError(f"cannot open {quoted(path)}: {reason(error)}") from error
+            if not quirks.is_locked(error):
+                raise InputError(f"cannot open {quoted(path)}: {quirks.reason(error)}") from error
             if time.monotonic() >= deadline:
-                named = re.search(r"(?:held|open) in\s+(.*\(PID \d+\))", str(error))
-                holder = named[1] if named else "another process"
+                holder = quirks.lock_holder(error) or "another process"
                 raise LockedError(
                     f"{quoted(path)} is still locked by {holder} after {timeout:g} s; "
                     "close it there, or raise --lock-timeout"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ruleduck.db import quirks
 from ruleduck.db.scratch import scratch_folder
 from ruleduck.db.session import Config, Session, new_database, own_errors
 from ruleduck.settings.resources import in_bytes
@@ -11,15 +12,7 @@ from ruleduck.settings.source import SourceSettings
 # A source is attached under its file's name, which must not be this.
 SCRATCH = "ruleduck_scratch_7f3a"
 
-# A scan gets one thread per row group, and only a file can have small ones. So the scratch
-# database is a file, but its tables stay in memory unless the engine asks otherwise.
-ATTACH_SCRATCH = f"ATTACH $path AS {SCRATCH} (ROW_GROUP_SIZE 8192, RECOVERY_MODE no_wal_writes)"
-NEVER_WRITE = """
-    SET enable_optimistic_write = false;
-    SET checkpoint_threshold = '1000TB';
-    SET fsync_mode = 'none';
-    PRAGMA disable_checkpoint_on_shutdown;
-"""
+ATTACH_SCRATCH = f"ATTACH $path AS {SCRATCH} ({quirks.SCRATCH_FILE_OPTIONS})"
 
 
 @contextmanager
@@ -31,7 +24,7 @@ def open_workspace(settings: SourceSettings) -> Iterator[Session]:
         if settings.threads:
             config["threads"] = settings.threads
         with new_database(config) as connection:
-            connection.execute(NEVER_WRITE)
+            connection.execute(";".join(quirks.NEVER_WRITE))
             connection.execute(ATTACH_SCRATCH, {"path": str(folder / "scratch.duckdb")})
             connection.execute(f"USE {SCRATCH}; DETACH memory")
             connection.execute("SET python_enable_replacements = false")

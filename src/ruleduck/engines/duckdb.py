@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from ruleduck.engines import sorted_sets
 from ruleduck.engines.spellings import ON_DUCKDB
+from ruleduck.db import quirks
 from ruleduck.db.session import Session
 from ruleduck.settings.resources import in_bytes
 from ruleduck.db.templates import render
@@ -14,7 +15,7 @@ from ruleduck.db.workspace import SCRATCH
 
 # The planner cannot estimate `unnest`, so the templates fix their own join order: of two
 # inputs, the right one is hashed and the left one streams past it.
-MANUAL_JOINS = "SET disabled_optimizers = 'join_order,build_side_probe_side'"
+MANUAL_JOINS = quirks.disabling(quirks.Optimiser.JOIN_ORDER, quirks.Optimiser.JOIN_SIDES)
 # An Arrow batch is scanned by one thread.
 BATCH_ROWS = 8192
 USUAL_ARRAY_BITS = 12

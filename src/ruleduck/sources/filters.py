@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, combinations, islice
 
 from ruleduck.errors import InputError, quoted
+from ruleduck.db import quirks
 from ruleduck.db.session import Session
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
@@ -69,7 +70,7 @@ def _apply(relation: Relation, settings: SourceSettings) -> Relation:
             return _filtered(relation, attempt, settings)
         except InputError as error:
             errors.append(error)
-    for name in mentioned if relation.is_text and "Cannot compare" in str(errors[0]) else ():
+    for name in mentioned if relation.is_text and quirks.is_type_mismatch(errors[0]) else ():
         values.refuse_stray_text(relation, name, settings)
     raise errors[0]
 

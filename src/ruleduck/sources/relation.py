@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from ruleduck.engines.spellings import ON_DUCKDB
 from ruleduck.errors import InputError, LimitError, StepError
+from ruleduck.db import quirks
 from ruleduck.db.session import Session, blaming
 from ruleduck.sources import cleaning
 from ruleduck.db.templates import identifier, render
@@ -127,10 +128,10 @@ class Relation:
         try:
             replace(relation, name=option).columns()
         except InputError as error:
-            unknown = re.search(r'Referenced column (".+?") not found', str(error))
-            if unknown and re.search(rf"(?i)([=(,]|like)\s*{re.escape(unknown[1])}", query):
+            unknown = quirks.unknown_column(error)
+            if unknown and re.search(rf"(?i)([=(,]|like)\s*{re.escape(unknown)}", query):
                 raise InputError(
-                    f"{error}; if {unknown[1]} is a value, put it in single quotes"
+                    f"{error}; if {unknown} is a value, put it in single quotes"
                 ) from error
             raise
         return relation
@@ -244,10 +245,10 @@ def planning(workspace: Session, n_columns: int) -> Iterator[None]:
     if n_columns < MANY_COLUMNS:
         yield
         return
-    before = workspace.value("SELECT current_setting('disabled_optimizers')")
-    workspace.run("SET disabled_optimizers = 'common_subexpressions'")
+    before = workspace.value(quirks.DISABLED_OPTIMISERS)
+    workspace.run(quirks.disabling(quirks.Optimiser.COMMON_SUBEXPRESSIONS))
     yield
-    workspace.run(f"SET disabled_optimizers = {literal(before)}")
+    workspace.run(quirks.disabling(before))
 
 
 def keep(workspace: Session, select: str, /, values: Any = None, **inputs: Any) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 from ruleduck.errors import InputError, LockedError, StepError, quoted
 from ruleduck.settings.options import Number, file_named
+from ruleduck.db import quirks
 from ruleduck.db.scratch import holding, put_in_place, scratch_folder
 from ruleduck.db.session import POLL_SECONDS, Connection, Session, blaming, connect, new_database, own_errors, turn_at
 from ruleduck.settings.resources import LOCK_TIMEOUT
@@ -143,12 +144,12 @@ class Store:
                         views.replace_others(store.session, store.schema)
                 yield store
         except StepError as error:
-            if "read-only" in error.cause:
+            if quirks.is_read_only(error):
                 raise InputError(
                     f"{self.name} is open read-only in this program; "
                     "close it, or give another --store"
                 ) from error
-            if "single attached database" in error.cause:
+            if quirks.is_second_database_written(error):
                 raise InputError(
                     "the open transaction has written to another database, so it cannot also "
                     "hold the results; give store="

@@ -16,6 +16,7 @@ from ruleduck.learning.examples.inputs import read_as, read_as_text
 from ruleduck.learning.models.model import Model, sql_float, votes_sql
 from ruleduck.settings.learning import PredictSettings
 from ruleduck.settings.options import Names, option, texts
+from ruleduck.db import quirks
 from ruleduck.db.session import Config, Connection, Session, blaming, new_database
 from ruleduck.settings.headings import COLUMNS
 from ruleduck.settings.source import SourceSettings
@@ -26,7 +27,7 @@ from ruleduck.db.templates import render
 from ruleduck.db.workspace import open_workspace
 
 # Or else DuckDB plans a join for each set of values.
-PLANNING = "SET disabled_optimizers = 'in_clause'; SET preserve_insertion_order = true"
+PLANNING = f"{quirks.disabling(quirks.Optimiser.IN_AS_JOIN)}; SET preserve_insertion_order = true"
 # A forked child has none of its parent's threads, and at its exit would wait for them in vain.
 WITHOUT_THREADS_OR_FILES: Config = {
     "threads": 1,

@@ -10,10 +10,9 @@ from ruleduck.errors import InputError, LimitError, quoted
 from ruleduck.sources.files import grids
 from ruleduck.sources.relation import Relation, literal, refuse_too_wide
 from ruleduck.sources.files.text import Text
+from ruleduck.db import quirks
 from ruleduck.db.templates import identifier
 
-# DuckDB's own limit.
-MOST_DEPTH = 128
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 START = re.compile(r'\s*(\{\s*"|\[\s*[\[{"])')
 # A list of baskets, each of which is or has a list, or a mix of types that may be lists.
@@ -37,8 +36,10 @@ def read(text: Text, reader: grids.Reader) -> Relation:
     try:
         records = replace(_records(copy, text.name, reader), missing=None).stored(workspace)
     except InputError as error:
-        if "maximum recursion depth" in str(error):
-            raise LimitError(f"{text.name} nests more than {MOST_DEPTH} levels deep") from None
+        if quirks.is_nested_too_deeply(error):
+            raise LimitError(
+                f"{text.name} nests more than {quirks.MOST_JSON_DEPTH} levels deep"
+            ) from None
         _check(text)
         raise
     types = records.columns()

@@ -12,7 +12,7 @@ from xml.parsers.expat import ExpatError
 import python_calamine as calamine
 
 from ruleduck.errors import InputError, counted, listed, quoted, suggestion
-from ruleduck.db.session import reason
+from ruleduck.db.quirks import reason
 from ruleduck.sources.files import grids, merges
 from ruleduck.sources.columns import bare
 from ruleduck.sources.files.layout import MOST_TITLE_ROWS, SAMPLED_ROWS, Row, find_layout
