@@ -1,5 +1,6 @@
 {# In: the lines whose key is in one slice, and the coded items.
    Out: a row per basket, with its sorted item codes and masks of its common items. #}
+{% from "apriori/baskets/coded_lines.sql" import coded_lines %}
 SELECT
     {% for column in lines.key %}
     line.{{ column }},
@@ -12,8 +13,7 @@ SELECT
 FROM {{ scratch }}.sorted_lines AS line JOIN {{ scratch }}.items USING (code)
 WHERE true
 {% else %}
-FROM {% include "apriori/baskets/coded_lines.sql" %}
-
+FROM {{ coded_lines(lines, scratch) }}
 {% endif %}
     {% if "low" in values %}
     AND {{ column }} >= {{ spell.parameter("low") }}

@@ -1,5 +1,6 @@
 {# In: the lines, and the `needed` items, in groups. Out: a row per segment and item, with its lines
    in the baskets that hold an item of every group. No other basket can hold a wanted itemset. #}
+{% from "lines/same_basket.sql" import same_basket %}
 {% set key = lines.key | join(", ") %}
 SELECT {{ "line.segment" if lines.segmented else "''" }} AS segment, item, count(*) AS n_lines
 FROM {{ lines.sql }} AS line
@@ -9,5 +10,5 @@ JOIN (
     JOIN needed ON needed_name = CAST(item AS STRING)
     GROUP BY {{ key }}
     HAVING count(DISTINCT needed_group) = {{ n_groups }}
-) AS holder ON {% with other = "holder" %}{% include "apriori/baskets/same_basket.sql" %}{% endwith %}
+) AS holder ON {{ same_basket(lines.key, "holder") }}
 GROUP BY 1, 2

@@ -1,7 +1,8 @@
 {# In: the baskets, and the `frequent` items. Out: the basket with most of those, if they are too many. #}
+{% from "apriori/baskets/key_text.sql" import key_text %}
 SELECT basket, count(*) AS size
 FROM (
-    SELECT {% include "apriori/baskets/key_text.sql" %} AS basket, {{ spell.explode("items") }} AS item
+    SELECT {{ key_text(key) }} AS basket, {{ spell.explode("items") }} AS item
     FROM {{ scratch }}.baskets
     WHERE {{ spell.size("items") }} > {{ most }}
 )

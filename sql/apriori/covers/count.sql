@@ -1,7 +1,8 @@
 {# In: `candidates` and their parents' covers. Out: a row per candidate that is in enough baskets.
    Doubles hold whole numbers exactly up to 2^53, and are added without a check for overflow. #}
+{% from "apriori/covers/parents.sql" import parent_blocks %}
 {% set weight = "CAST(CAST(1 AS BIGINT) << (block & 31) AS DOUBLE)" %}
-{% set parents = "(SELECT *, " ~ weight ~ " AS weight FROM " ~ scratch ~ "." ~ covers ~ ")" %}
+{% set weighted_covers = "(SELECT *, " ~ weight ~ " AS weight FROM " ~ scratch ~ "." ~ covers ~ ")" %}
 SELECT CAST(candidate AS INTEGER) AS candidate, CAST(sum(n_baskets) AS BIGINT) AS count
 FROM (
 SELECT
@@ -11,7 +12,7 @@ SELECT
         {{ "+ " if not loop.first }}CAST(bit_count(l.w{{ word }} & r.w{{ word }}) AS DOUBLE)
         {% endfor %}
     ) AS n_baskets
-{% include "apriori/covers/parents.sql" %}
+FROM {{ parent_blocks(weighted_covers, scratch, spell) }}
 ) AS blocks
 GROUP BY blocks.candidate
 HAVING count >= {{ min_count }}

@@ -1,4 +1,5 @@
 {# In: `candidates` that proved frequent, and their parents' covers. Out: their own covers. #}
+{% from "apriori/covers/parents.sql" import parent_blocks %}
 SELECT *
 FROM (
 SELECT
@@ -7,7 +8,6 @@ SELECT
     {% for word in range(width) %}
     l.w{{ word }} & r.w{{ word }} AS w{{ word }}{{ "," if not loop.last }}
     {% endfor %}
-{% set parents = scratch ~ "." ~ covers %}
-{% include "apriori/covers/parents.sql" %}
+FROM {{ parent_blocks(scratch ~ "." ~ covers, scratch, spell) }}
 )
 WHERE ({% for word in range(width) %}w{{ word }}{{ " | " if not loop.last }}{% endfor %}) != 0

@@ -1,6 +1,7 @@
 {# In: a slice of the baskets, and the `wanted` items. Out: their covers, with a position for every basket. #}
-{% extends "apriori/covers/pack.sql" %}
-{% block hits %}
+{% from "apriori/covers/baskets_in.sql" import baskets_in %}
+{% from "apriori/covers/pack.sql" import pack %}
+{% set hits %}
     SELECT itemset, 0 AS scale, word, position_bit
     FROM (
         SELECT
@@ -16,8 +17,9 @@
             {% else %}
             SELECT items, {{ spell.row_id() }} AS position
             {% endif %}
-            FROM {% include "apriori/covers/slice.sql" %}
+            FROM {{ baskets_in(rows, scratch, spell) }}
         )
     )
     JOIN wanted USING (item)
-{% endblock %}
+{% endset %}
+{{ pack(hits, width, width_bits, spell) }}

@@ -1,8 +1,9 @@
-{# In: `hits`, a row for each itemset and position of a basket that holds it.
+{# In: the query `hits`, with a row for each itemset and position of a basket that holds it.
    Out: covers. A row is one block of an itemset's bitmap, and empty blocks have no row. Each of
    a block's bits stands for 2^scale baskets, and the scale is in the block's low five bits. #}
+{% macro pack(hits, width, width_bits, spell) -%}
 WITH hits AS (
-{% block hits %}{% endblock %}
+    {{ hits | trim }}
 ),
 words AS (
     SELECT itemset, scale, word, bit_or(position_bit) AS bits FROM hits GROUP BY itemset, scale, word
@@ -15,3 +16,4 @@ SELECT
     {% endfor %}
 FROM words
 GROUP BY itemset, block
+{%- endmacro %}

@@ -1,7 +1,7 @@
 {# In: the projected baskets, and the wanted `pairs`.
    Out: their covers, with positions only for the baskets of each pair's head. #}
-{% extends "apriori/covers/pack.sql" %}
-{% block hits %}
+{% from "apriori/covers/pack.sql" import pack %}
+{% set hits %}
     {% for mask in range(n_masks) %}
     {{ "UNION ALL" if not loop.first }}
     SELECT itemset, scale, word, position_bit
@@ -15,4 +15,5 @@
     FROM (SELECT *, {{ spell.explode("rare") }} AS partner FROM {{ scratch }}.projected)
     JOIN (SELECT * FROM pairs WHERE mask >= {{ n_masks }}) USING (head, partner)
     {% endif %}
-{% endblock %}
+{% endset %}
+{{ pack(hits, width, width_bits, spell) }}

@@ -9,13 +9,14 @@
    have few blocks that are not empty.
 
    On a cluster, a head's baskets are shared out among `n_tasks`, each with a range of positions. #}
+{% from "apriori/baskets/once_per_item.sql" import once_per_item %}
+{% from "apriori/covers/baskets_in.sql" import baskets_in %}
 {% set masks %}{% for mask in range(n_masks) %}mask_{{ mask }}, {% endfor %}{% endset %}
 {% set n_partners %}
     {{ spell.size("rare") if has_rare else 0 }}
     {%- for mask in range(n_masks) %} + CAST(bit_count(mask_{{ mask }}) AS INTEGER){% endfor %}
 {% endset %}
-{% set carried = masks %}
-{% set baskets %}(SELECT * FROM {% include "apriori/covers/slice.sql" %}){% endset %}
+{% set baskets %}(SELECT * FROM {{ baskets_in(rows, scratch, spell) }}){% endset %}
 {% set task = "head + pmod(hash(" ~ masks ~ ("rare" if has_rare else "0") ~ "), n_tasks)" %}
 WITH seen AS (
     SELECT *
@@ -32,8 +33,7 @@ WITH seen AS (
             {% endif %}
             head{{ ", n_tasks" if spell.is_distributed }}
         FROM (
-            {% filter indent(12, true) %}{% include "apriori/baskets/heads.sql" %}{% endfilter %}
-
+            {{ once_per_item(baskets, masks, heads_per_task, spell) | indent(12) }}
         )
         JOIN heads ON head = item
         WHERE item BETWEEN {{ first }} AND {{ last }}

@@ -1,5 +1,7 @@
 {# In: the lines, the coded items and the numbered baskets. Out: a row per basket and coded item.
    Money is added as decimals, so that totals do not depend on the order of the rows. #}
+{% from "lines/same_basket.sql" import same_basket %}
+{% from "apriori/baskets/coded_lines.sql" import coded_lines %}
 {% set amount = "revenue" if settings.revenue else "price * quantity" if settings.quantity else "price" %}
 SELECT basket, owner, is_known, code, revenue{{ ", size" if settings.adjust_for_size }}
 FROM (
@@ -14,8 +16,7 @@ FROM (
         0
         {% endif %}
         AS revenue
-    FROM {% include "apriori/baskets/coded_lines.sql" %}
-
+    FROM {{ coded_lines(lines, scratch) }}
     GROUP BY ALL
 ) AS line
-JOIN {{ scratch }}.evidence_baskets AS whole ON {% with other = "whole" %}{% include "apriori/baskets/same_basket.sql" %}{% endwith %}
+JOIN {{ scratch }}.evidence_baskets AS whole ON {{ same_basket(lines.key, "whole") }}

@@ -2,8 +2,8 @@
    Out: a row per cell that reaches the threshold. A cell is a head with one commoner partner,
    numbered so that one integer is all there is to group by. In screening, the partners below
    a head's commonest ones share cells. #}
+{% from "apriori/baskets/once_per_item.sql" import once_per_item %}
 {% set partner = "greatest(partner, first_shared + (partner & shared_mask))" if screening else "partner" %}
-{% set carried = "" %}
 {% set baskets %}
 (
     SELECT * FROM {{ scratch }}.baskets
@@ -16,8 +16,7 @@ FROM (
     FROM (
         SELECT heads.*, {{ spell.explode(spell.after("items", "head")) }} AS partner
         FROM (
-            {% filter indent(12, true) %}{% include "apriori/baskets/heads.sql" %}{% endfilter %}
-
+            {{ once_per_item(baskets, "", heads_per_task, spell) | indent(12) }}
         )
         JOIN heads ON head = item
         WHERE item BETWEEN {{ first }} AND {{ last }}

@@ -103,7 +103,7 @@ class Baskets:
 
     @property
     def sharing(self) -> dict[str, int | None]:
-        """What `apriori/baskets/heads` needs to know."""
+        """What the macro `once_per_item` needs to know."""
         return {"heads_per_task": HEADS_PER_TASK if self.items.has_huge_basket else None}
 
     def at(self, min_counts: Ints) -> "Baskets":
