@@ -15,7 +15,7 @@ FIRST_DAY = date(2026, 3, 1)
 FAULTY = """
 import os, resource, signal, sys
 from ruleduck.cli.main import main
-from ruleduck.session import Session
+from ruleduck.db.session import Session
 
 text, nth, fault, *arguments = sys.argv[1:]
 run, seen = Session.run, []

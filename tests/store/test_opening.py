@@ -12,6 +12,7 @@ import duckdb
 import pytest
 
 import ruleduck
+from ruleduck.settings import options
 from ruleduck import InputError, LimitError
 
 BASKETS = [["tea", "bun"], ["tea"]]
@@ -93,7 +94,7 @@ def test_a_url_in_place_of_a_file_is_refused_unseen(cli, sales, url):
 
 @pytest.mark.parametrize("name", [r"C:\shop\s.duckdb", "C://shop/s.duckdb", r"\\host\s.duckdb"])
 def test_a_windows_path_is_no_url(name):
-    assert ruleduck.options.path(name) == name
+    assert options.path(name) == name
 
 
 def test_an_encrypted_database_is_named_as_such():
