@@ -2,15 +2,14 @@
 
 from typing import TypeVar
 
-from ruleduck.settings.baskets import BasketSettings, dated_column
-from ruleduck.lines import clues
-from ruleduck.sources.relation import Relation, comparable
 from ruleduck.db.templates import identifier
+from ruleduck.lines import clues
+from ruleduck.settings.baskets import BasketSettings, dated_column
+from ruleduck.sources.columns import ROW
+from ruleduck.sources.relation import Relation, comparable
 
 S = TypeVar("S", bound=BasketSettings)
 
-# The number that a record had before its lines were taken out of it.
-ROW = "ruleduck_row"
 
 
 def key_names(settings: BasketSettings) -> dict[str, str]:

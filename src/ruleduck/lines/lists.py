@@ -4,17 +4,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ruleduck.db.session import Session, blaming
+from ruleduck.db.templates import identifier, render
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
-from ruleduck.db.session import Session, blaming
-from ruleduck.settings.baskets import BasketSettings
 from ruleduck.lines import counted_items
-from ruleduck.sources import record_text
 from ruleduck.lines.clues import Guesses
-from ruleduck.sources.columns import SOURCE_FILE, bare, usual
-from ruleduck.lines.keys import ROW, key_columns
+from ruleduck.lines.keys import key_columns
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.sources import record_text
+from ruleduck.sources.columns import ROW, SOURCE_FILE, bare, usual
 from ruleduck.sources.relation import Relation, comparable
-from ruleduck.db.templates import identifier, render
 
 HEADLESS_COLUMN = "items"
 SEPARATORS = ",;|\n"

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from ruleduck.db.templates import identifier, render
+from ruleduck.lines.keys import key_columns
 from ruleduck.settings.baskets import BINS, BasketSettings
 from ruleduck.sources import values
-from ruleduck.sources.columns import is_code
-from ruleduck.lines.keys import ROW, key_columns
+from ruleduck.sources.columns import ROW, is_code
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, comparable, keep, planning
-from ruleduck.db.templates import identifier, render
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,11 @@ from typing import Any
 
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
-from ruleduck.settings.baskets import LINE_ROLES, WIDE_SHAPES, BasketSettings, dated_column, day_of
 from ruleduck.lines.clues import Guesses
+from ruleduck.lines.keys import S
+from ruleduck.settings.baskets import LINE_ROLES, WIDE_SHAPES, BasketSettings, dated_column, day_of
 from ruleduck.sources.columns import (
+    ROW,
     SOURCE_FILE,
     bare,
     find_column,
@@ -20,7 +22,6 @@ from ruleduck.sources.columns import (
     is_named_as_words,
     usual,
 )
-from ruleduck.lines.keys import ROW, S
 from ruleduck.sources.relation import Relation
 
 # Being the only column left does not make one of these the item.

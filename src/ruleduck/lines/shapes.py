@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from ruleduck.db.session import Session
+from ruleduck.db.templates import identifier
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
-from ruleduck.db.session import Session
-from ruleduck.settings.mining import Settings
 from ruleduck.lines import blank_keys, clues, lists, roles, wide
-from ruleduck.sources import values
 from ruleduck.lines.clues import Clues, Guesses
-from ruleduck.lines.keys import ROW, key_columns
+from ruleduck.lines.keys import key_columns
+from ruleduck.settings.mining import Settings
+from ruleduck.sources import values
+from ruleduck.sources.columns import ROW
 from ruleduck.sources.relation import NESTED_TYPE, Relation, comparable
-from ruleduck.db.templates import identifier
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NoReturn
 
+from ruleduck.db.templates import identifier, render
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
-from ruleduck.settings.baskets import BasketSettings
-from ruleduck.sources.columns import SOURCE_FILE, find_columns, is_code, usual
-from ruleduck.lines.keys import ROW, S, key_names
+from ruleduck.lines.keys import S, key_names
 from ruleduck.lines.marks import Cells, Sheet
-from ruleduck.sources.relation import NESTED_TYPE, Relation
 from ruleduck.lines.roles import offered
-from ruleduck.db.templates import identifier, render
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.sources.columns import ROW, SOURCE_FILE, find_columns, is_code, usual
+from ruleduck.sources.relation import NESTED_TYPE, Relation
 
 WORDING = {
     "columns": "an item in each cell",

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable
 from ruleduck.errors import InputError, quoted, suggestion
 
 SOURCE_FILE = "source_file"
+# The number that a record had before its lines were taken out of it.
+ROW = "ruleduck_row"
 
 _ID = "(id|no|nr|num|number|key|code|#)"
 _BASKET = "(basket|transaction|txn|order|invoice|receipt|ticket|cart|bill|sale)"

@@ -15,9 +15,8 @@ from ruleduck.arrays import Flags, Ints, arrow_table, to_arrow
 from ruleduck.db.session import Session
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import SourceSettings
-from ruleduck.sources.columns import bare, usual
+from ruleduck.sources.columns import ROW, bare, usual
 from ruleduck.sources.frames.pandas_frames import may_wait, plain_frame
-from ruleduck.lines.keys import ROW
 from ruleduck.sources.relation import Matrix, Relation, keep
 
 FEWEST_COLUMNS = 20
