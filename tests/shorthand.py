@@ -4,10 +4,11 @@ import random
 import re
 from pathlib import Path
 
-from ruleduck.journal import Journal
-from ruleduck.settings.mining import Settings
-from ruleduck.lines.pipeline import open_lines
 from ruleduck.db.workspace import open_workspace
+from ruleduck.journal import Journal
+from ruleduck.lines.pipeline import open_lines
+from ruleduck.settings.mining import Settings
+from ruleduck.sources.source import parse_source
 
 HARDWARE = [
     ["nails"],
@@ -65,7 +66,7 @@ def read(source, **options):
     settings = Settings(**options)
     with (
         open_workspace(settings) as workspace,
-        open_lines(source, settings, workspace, Journal()) as lines,
+        open_lines(parse_source(source), settings, workspace, Journal()) as lines,
     ):
         rows = workspace.rows(
             f"SELECT list(item::VARCHAR) AS items FROM {lines.sql} "

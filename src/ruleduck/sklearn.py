@@ -21,6 +21,7 @@ from ruleduck.learning.runs import fit_source
 from ruleduck.settings.learning import LearnSettings
 from ruleduck.settings.options import Names
 from ruleduck.sources.columns import distinct_names
+from ruleduck.sources.source import PythonData
 
 __all__ = ["RuleListClassifier", "RuleListRegressor", "RuleSetClassifier"]
 
@@ -81,7 +82,8 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
         }
         options = given | fixed | {"target": target, "column": list(columns)}
         table, journal = pa.table(columns | {target: y}), Journal()
-        self.model_ = fit_source(table, LearnSettings.from_keywords(options), journal)[1].model
+        _, fit = fit_source(PythonData(table), LearnSettings.from_keywords(options), journal)
+        self.model_ = fit.model
         self.rules_, self.notices_ = self.model_.rule_texts(), journal.notices
 
     def _rows(self, X: Any) -> pa.Table:

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pytest
 
 import ruleduck
-from ruleduck.engines.spark import cluster, sessions
 from ruleduck.engines import sorted_sets, spellings
+from ruleduck.engines.spark import cluster, sessions
 from ruleduck.settings.mining import Settings
-from ruleduck.sources import places
+from ruleduck.sources.source import parse_source
 
 
 def test_both_engines_have_every_spelling():
@@ -60,7 +60,7 @@ def test_tokens_and_passwords_are_not_stored():
     )
     stored = json.loads(settings.to_json())
     assert (stored["master"], stored["scratch"]) == ("sc://spark.example/", "s3a://key@b/tmp")
-    assert places.address_of("s3a://key:secret@bucket/sales") == "s3a://key@bucket/sales"
+    assert parse_source("s3a://key:secret@bucket/sales").address == "s3a://key@bucket/sales"
 
 
 @pytest.mark.parametrize("largest", [0, 5, 2**20, 2**31 - 1])

@@ -10,21 +10,22 @@ from typing import Any
 
 import pyarrow as pa
 
-from ruleduck.errors import InputError, counted
-from ruleduck.api.mining_run import Run
-from ruleduck.journal import Journal
 from ruleduck.api.mining import mine
-from ruleduck.settings.options import keywords_of
-from ruleduck.recommending.offers import offers
-from ruleduck.settings.recommending import EvaluationSettings
+from ruleduck.api.mining_run import Run
 from ruleduck.db.session import Session
-from ruleduck.settings.baskets import BasketSettings
-from ruleduck.settings.mining import Settings
-from ruleduck.sources import values
-from ruleduck.lines.pipeline import Lines, open_lines
-from ruleduck.sources.relation import keep
 from ruleduck.db.templates import render
 from ruleduck.db.workspace import open_workspace
+from ruleduck.errors import InputError, counted
+from ruleduck.journal import Journal
+from ruleduck.lines.pipeline import Lines, open_lines
+from ruleduck.recommending.offers import offers
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.mining import Settings
+from ruleduck.settings.options import keywords_of
+from ruleduck.settings.recommending import EvaluationSettings
+from ruleduck.sources import values
+from ruleduck.sources.relation import keep
+from ruleduck.sources.source import parse_source
 
 PASSED_ON = ("memory_limit", "threads", "ignore_case")
 
@@ -64,7 +65,9 @@ def evaluate(source: Any, **options: Any) -> Evaluation:
     settings, journal = EvaluationSettings.from_keywords(options), Journal()
     with open_workspace(settings) as workspace:
         journal.starting("Reading baskets")
-        with open_lines(source, settings, workspace, journal, with_time=True) as lines:
+        with open_lines(
+            parse_source(source), settings, workspace, journal, with_time=True
+        ) as lines:
             day = _day(lines, settings, journal)
             holdout = [str(part) for part in Fraction(settings.holdout).as_integer_ratio()]
             sql = render("recommending/split", lines=lines, day=day, holdout=holdout)

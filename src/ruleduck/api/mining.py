@@ -7,28 +7,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import pyarrow as pa
-
+from ruleduck.api.mining_run import Run
 from ruleduck.apriori.baskets import code_baskets
 from ruleduck.apriori.miner import Finder
+from ruleduck.db.workspace import open_workspace
 from ruleduck.engines import Engine
-from ruleduck.engines.spark.cluster import Cluster, open_cluster
 from ruleduck.engines.duckdb import DuckDBEngine
+from ruleduck.engines.spark.cluster import Cluster, open_cluster
 from ruleduck.engines.spark.engine import SparkEngine
 from ruleduck.errors import InputError, counted
-from ruleduck.api.mining_run import Run
-from ruleduck.journal import LeftOut
 from ruleduck.history.attempt import Attempt
-from ruleduck.settings.options import keywords_of
-from ruleduck.settings.mining import Settings
-from ruleduck.sources import places
+from ruleduck.history.tracker import Tracker
+from ruleduck.journal import LeftOut
 from ruleduck.lines import spark
 from ruleduck.lines.definition import report_case
 from ruleduck.lines.pipeline import open_lines
 from ruleduck.lines.spark_relation import on_cluster
+from ruleduck.settings.mining import Settings
+from ruleduck.settings.options import keywords_of
+from ruleduck.sources.source import OnSpark, Paths, Source, parse_source
 from ruleduck.store.writer import RunRows
-from ruleduck.history.tracker import Tracker
-from ruleduck.db.workspace import open_workspace
 
 
 @keywords_of(Settings)
@@ -43,37 +41,38 @@ def mine(source: Any, **options: Any) -> Run:
     >>> run.rules.to_arrow()["rule"].to_pylist()
     ['{bread} => {milk}']
     """
-    source, settings = _with_engine(source, options)
+    parsed, settings = _with_engine(parse_source(source), options)
     with (
-        Attempt("mine", source, settings) as attempt,
+        Attempt("mine", parsed, settings) as attempt,
         Tracker(attempt, settings) as tracker,
-        _cluster_for(source, settings) as (cluster, reader),
+        _cluster_for(parsed, settings) as (cluster, reader),
     ):
-        row = tracker.commit(_find(source, tracker, cluster, reader))
-    given = {"source": source, "products": settings.products}
-    unstored = {name: each for name, each in given.items() if _must_be_held(each)}
+        row = tracker.commit(_find(parsed, tracker, cluster, reader))
+    unstored: dict[str, Any] = {}
+    if _must_be_held(parsed):
+        unstored["source"] = parsed
+    if settings.products is not None and _must_be_held(parse_source(settings.products)):
+        unstored["products"] = settings.products
     return Run.from_row(attempt.store, row, _unstored=unstored)
 
 
-def _must_be_held(data: Any) -> bool:
+def _must_be_held(source: Source) -> bool:
     """Whether it can be read again, but not by the address that the store keeps."""
-    is_reopened_by_address = places.is_named(data) and not places.is_url(data)
-    is_spent = isinstance(data, Iterator | pa.RecordBatchReader)
-    return not (data is None or is_reopened_by_address or is_spent)
+    return not isinstance(source, Paths) and source.can_be_read_again
 
 
-def _with_engine(source: Any, options: dict[str, Any]) -> tuple[Any, Settings]:
-    if places.is_on_spark(source):
+def _with_engine(source: Source, options: dict[str, Any]) -> tuple[Source, Settings]:
+    if isinstance(source, OnSpark):
         if options.get("engine") == "duckdb":
             raise InputError('--engine is "duckdb", and only Spark can read this source')
         options = {**options, "engine": options.get("engine") or "spark"}
     settings = Settings.from_keywords(options)
-    return spark.address(source) if settings.engine == "spark" else source, settings
+    return spark.expanded(source) if settings.engine == "spark" else source, settings
 
 
 @contextmanager
 def _cluster_for(
-    source: Any, settings: Settings
+    source: Source, settings: Settings
 ) -> Iterator[tuple[Cluster | None, spark.SparkSource | None]]:
     """The cluster that counts, if any, and its way to the source, if it can read that itself."""
     if settings.engine != "spark":
@@ -86,7 +85,7 @@ def _cluster_for(
 
 
 def _find(
-    source: Any, tracker: Tracker, cluster: Cluster | None, reader: spark.SparkSource | None
+    source: Source, tracker: Tracker, cluster: Cluster | None, reader: spark.SparkSource | None
 ) -> RunRows | None:
     """The run's rows, or None if the job has them already."""
     settings, journal, started = tracker.settings, tracker.journal, time.perf_counter()

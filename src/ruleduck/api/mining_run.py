@@ -6,23 +6,30 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ruleduck.privacy import variables
-from ruleduck.errors import InputError
 from ruleduck.api.handle import Handle
+from ruleduck.db.session import Session
+from ruleduck.db.workspace import open_workspace
+from ruleduck.errors import InputError
 from ruleduck.journal import Journal
-from ruleduck.settings.options import Names, flag_name, texts
+from ruleduck.lines.guessing import as_it_was_read
+from ruleduck.lines.pipeline import Lines, open_lines
+from ruleduck.privacy import variables
 from ruleduck.results import best, explanation, mlxtend
 from ruleduck.results.baskets import baskets_with
 from ruleduck.results.names import segment_of
 from ruleduck.results.rows import Patterns, Rows
 from ruleduck.results.stored import rows_of
-from ruleduck.db.session import Session
-from ruleduck.settings.mining import INCIDENTAL, Settings
-from ruleduck.lines.guessing import as_it_was_read
-from ruleduck.lines.pipeline import Lines, open_lines
-from ruleduck.sources.places import OWN_DATABASE, PIPED_DATA, PYTHON_DATA, source_at
 from ruleduck.settings.filters import ItemsetFilter, RuleChoice, RuleFilter
-from ruleduck.db.workspace import open_workspace
+from ruleduck.settings.mining import INCIDENTAL, Settings
+from ruleduck.settings.options import Names, flag_name, texts
+from ruleduck.sources.source import (
+    OWN_DATABASE,
+    PIPED_DATA,
+    PYTHON_DATA,
+    Source,
+    parse_source,
+    source_at,
+)
 
 if TYPE_CHECKING:
     import pandas
@@ -88,8 +95,7 @@ class Run(Handle):
             raise InputError("give at least one --item")
         if segment is not None and "by" not in self.settings:
             raise InputError("--segment needs a run that was mined with --by")
-        self.location.note_input(source, {})
-        return baskets_with(partial(self._lines, source), wanted, self.location)
+        return baskets_with(partial(self._lines, self._stand_in(source)), wanted, self.location)
 
     def explain(
         self, rule: str | None = None, *, source: Any = None, **options: Any
@@ -99,8 +105,7 @@ class Run(Handle):
         It also takes `segment`, and a `limit` to the baskets that are shown.
         """
         choice = RuleChoice.from_keywords({"rule": rule, **options})
-        self.location.note_input(source, {})
-        reading = partial(self._lines, source)
+        reading = partial(self._lines, self._stand_in(source))
         return explanation.explain(self.location, self.run_id, self.settings, choice, reading)
 
     def recommend(
@@ -126,8 +131,9 @@ class Run(Handle):
             if len(columns) > 1:
                 raise InputError("with --carts, --item names the one column that holds the items")
             options["item"] = next(iter(columns), None)
-            self.location.note_input(carts, options)
-            return for_carts(*run, self._filled("basket", "item", "by"), carts, offering, options)
+            source = parse_source(carts)
+            self.location.note_input(source, options)
+            return for_carts(*run, self._filled("basket", "item", "by"), source, offering, options)
         for name, value in options.items():
             if value not in (None, (), False):
                 Settings.from_keywords({name: value})
@@ -156,8 +162,16 @@ class Run(Handle):
 
         return MiningPlots(self)
 
+    def _stand_in(self, given: object) -> Source | None:
+        """The source that a caller gave in place of the run's own. No output may replace it."""
+        if given is None:
+            return None
+        source = parse_source(given)
+        self.location.note_input(source, {})
+        return source
+
     @contextmanager
-    def _lines(self, source: Any) -> Iterator[tuple[Session, Lines]]:
+    def _lines(self, source: Source | None) -> Iterator[tuple[Session, Lines]]:
         stored = self._filled(*self.settings.keys() - INCIDENTAL)
         settings, kept = as_it_was_read(stored, self.guessed)
         if "products" in self._unstored:
@@ -167,7 +181,7 @@ class Run(Handle):
         with (
             self._hiding_variables(settings),
             open_workspace(settings) as workspace,
-            open_lines(self._source(source), settings, workspace, Journal(), kept) as lines,
+            open_lines(source or self._own_source(), settings, workspace, Journal(), kept) as lines,
         ):
             yield workspace, lines
 
@@ -185,15 +199,14 @@ class Run(Handle):
         with variables.hiding(secrets):
             yield
 
-    def _source(self, given: Any) -> Any:
-        if (held := self._unstored.get("source") if given is None else given) is not None:
+    def _own_source(self) -> Source:
+        held: Source | None = self._unstored.get("source")
+        if held is not None:
             return held
         if self.source in (PYTHON_DATA, PIPED_DATA):
             raise InputError(
                 f"run {self.run_id} mined {self.source}, which cannot be read again; give --source"
             )
-        return (
-            self.location.place
-            if self.source == OWN_DATABASE
-            else source_at(self._value_of("source"))
-        )
+        if self.source == OWN_DATABASE:
+            return parse_source(self.location.place)
+        return source_at(self._value_of("source"))

@@ -5,15 +5,16 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
-from ruleduck.errors import counted
 from ruleduck.api.handle import Handle
+from ruleduck.errors import counted
 from ruleduck.learning.models.model import Model
 from ruleduck.learning.models.prediction import predicting
-from ruleduck.learning.records import read_model
 from ruleduck.learning.models.scores import Score, scores_of
-from ruleduck.settings.learning import PredictSettings
+from ruleduck.learning.records import read_model
 from ruleduck.results.rows import Rows, held_rows
 from ruleduck.results.stored import rows_of
+from ruleduck.settings.learning import PredictSettings
+from ruleduck.sources.source import parse_source
 from ruleduck.store.location import Store
 
 if TYPE_CHECKING:
@@ -72,8 +73,9 @@ class ModelRun(_LearningRun):
     def predicting(self, source: Any, **options: Any) -> Iterator[Rows]:
         """The same rows, valid inside the block, where they can be written without being held."""
         settings = PredictSettings.from_keywords(options)
-        self.location.note_input(source, options)
-        with predicting(self.model, source, settings, self._filled("missing")) as query:
+        parsed = parse_source(source)
+        self.location.note_input(parsed, options)
+        with predicting(self.model, parsed, settings, self._filled("missing")) as query:
             yield Rows(lambda: nullcontext(query), self.location)
 
     def _model(self, exclusive: bool) -> Model:

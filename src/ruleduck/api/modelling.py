@@ -5,16 +5,17 @@ from typing import Any, TypeVar
 
 from ruleduck.api.model_runs import ModelRun, SubgroupRun
 from ruleduck.api.opening import Place, open_store
-from ruleduck.journal import Journal
 from ruleduck.history import continuity
+from ruleduck.history.attempt import Attempt
+from ruleduck.journal import Journal
 from ruleduck.learning import records
 from ruleduck.learning.runs import Outcome, find_model, find_subgroups
-from ruleduck.settings.learning import ExampleSettings, LearnSettings, SubgroupSettings
-from ruleduck.history.attempt import Attempt
-from ruleduck.settings.options import keywords_of
-from ruleduck.results.run_choice import RunChoice
 from ruleduck.results.rows import Rows
+from ruleduck.results.run_choice import RunChoice
+from ruleduck.settings.learning import ExampleSettings, LearnSettings, SubgroupSettings
+from ruleduck.settings.options import keywords_of
 from ruleduck.settings.resources import DEFAULT_JOB
+from ruleduck.sources.source import Source, parse_source
 from ruleduck.store.location import Store
 
 S = TypeVar("S", bound=ExampleSettings)
@@ -33,7 +34,7 @@ def learn(source: Any, **options: Any) -> ModelRun:
     else big = yes  [20 of 20 rows]
     """
     settings = LearnSettings.from_keywords(options)
-    return ModelRun.from_row(*_run("learn", find_model, source, settings))
+    return ModelRun.from_row(*_run("learn", find_model, parse_source(source), settings))
 
 
 @keywords_of(SubgroupSettings)
@@ -43,7 +44,7 @@ def subgroups(source: Any, **options: Any) -> SubgroupRun:
     `source` is as for `mine`. The options are those of `ruleduck subgroups`, with underscores.
     """
     settings = SubgroupSettings.from_keywords(options)
-    return SubgroupRun.from_row(*_run("subgroups", find_subgroups, source, settings))
+    return SubgroupRun.from_row(*_run("subgroups", find_subgroups, parse_source(source), settings))
 
 
 def predict(
@@ -62,7 +63,7 @@ def predict(
 
 
 def _run(
-    kind: str, work: Callable[[Any, S, Journal], Outcome], source: Any, settings: S
+    kind: str, work: Callable[[Source, S, Journal], Outcome], source: Source, settings: S
 ) -> tuple[Store, records.Row]:
     with Attempt(kind, source, settings) as attempt:
         # The default job is someone trying things out, so its runs owe nothing to each other.

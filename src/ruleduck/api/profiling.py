@@ -8,17 +8,18 @@ from typing import Any
 
 from ruleduck.apriori import thresholds
 from ruleduck.apriori.baskets import code_baskets
-from ruleduck.apriori.steering.constraints import Constraints
 from ruleduck.apriori.search import Search
-from ruleduck.engines.duckdb import DuckDBEngine
-from ruleduck.journal import Journal, Unheard
-from ruleduck.settings.options import keywords_of
+from ruleduck.apriori.steering.constraints import Constraints
 from ruleduck.db.session import Session
-from ruleduck.settings.baskets import BasketSettings
-from ruleduck.settings.mining import Settings
-from ruleduck.lines.pipeline import Lines, open_lines
 from ruleduck.db.templates import render
 from ruleduck.db.workspace import open_workspace
+from ruleduck.engines.duckdb import DuckDBEngine
+from ruleduck.journal import Journal, Unheard
+from ruleduck.lines.pipeline import Lines, open_lines
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.mining import Settings
+from ruleduck.settings.options import keywords_of
+from ruleduck.sources.source import parse_source
 
 SUPPORTS = tuple(
     map(Decimal, ("0.5", "0.2", "0.1", "0.05", "0.02", "0.01", "0.005", "0.002", "0.001"))
@@ -65,7 +66,7 @@ def profile(source: Any, **options: Any) -> Profile:
     settings, journal = Settings(**vars(BasketSettings.from_keywords(options))), Journal()
     with open_workspace(settings) as workspace:
         journal.starting("Reading baskets")
-        with open_lines(source, settings, workspace, journal) as lines:
+        with open_lines(parse_source(source), settings, workspace, journal) as lines:
             facts = _facts(workspace, lines)
             supports = [each for each in SUPPORTS if each * facts["n_baskets"] > LEAST_COUNT - 1]
             journal.starting("Counting pairs")

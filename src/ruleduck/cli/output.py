@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ruleduck.cli.tables import Row, note, print_table
-from ruleduck.errors import InputError, quoted
-from ruleduck.settings.options import Options, file_named, one_of, option, path
 from ruleduck.db.scratch import scratch_folder
+from ruleduck.errors import InputError, quoted
 from ruleduck.settings.formats import FLAT_FORMATS
 from ruleduck.settings.headings import OUTPUT
+from ruleduck.settings.options import Options, file_named, one_of, option, path
 from ruleduck.settings.source import SourceSettings
 
 if TYPE_CHECKING:
@@ -143,11 +143,12 @@ class RowOutput(_FormattedOutput):
 
 def _inputs() -> Iterator["Input"]:
     """What the running command reads, and what was read for its store."""
+    from ruleduck.sources.source import parse_source
     from ruleduck.store.inputs import inputs_of
     from ruleduck.store.location import Store
 
     given = click.get_current_context().params
-    yield from inputs_of(given.get("source") or given.get("carts"), given)
+    yield from inputs_of(parse_source(given.get("source") or given.get("carts")), given)
     if given.get("store"):
         timeout = SourceSettings(lock_timeout=given["lock_timeout"]).lock_timeout
         yield from Store.at(given["store"], timeout).inputs()

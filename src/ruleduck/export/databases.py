@@ -16,12 +16,12 @@ from ruleduck.export import collations
 from ruleduck.export.extracts import Extracts
 from ruleduck.export.inserts import insert
 from ruleduck.export.receipts import Receipts, mistaken_name
+from ruleduck.privacy.variables import VARIABLE
 from ruleduck.sources import places
 from ruleduck.sources.databases.servers import Address
 from ruleduck.store.inputs import Input
 from ruleduck.store.outputs import check_output, check_table, is_same_file
 from ruleduck.store.writer import now
-from ruleduck.privacy.variables import VARIABLE
 
 LEDGER = "ruleduck_exports"
 
@@ -49,7 +49,7 @@ def _is_in(each: Input, address: Address) -> bool:
         return address.file is None
     if not places.is_url(each.place):
         return bool(address.file and is_same_file(each.place, address.file))
-    if places.is_on_spark(each.place):
+    if places.is_spark_url(each.place):
         return False
     try:
         other = Address(each.place)

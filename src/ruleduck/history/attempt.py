@@ -7,18 +7,25 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Protocol, Self
 
+from ruleduck.db.session import Connection, Session
 from ruleduck.errors import InputError, LimitError, LockedError
 from ruleduck.failures import explain
 from ruleduck.journal import Journal
+from ruleduck.privacy.variables import concealed_run, filled_settings
 from ruleduck.settings.options import Number
-from ruleduck.db.session import Connection, Session
 from ruleduck.settings.resources import DEFAULT_JOB, DEFAULT_STORE
-from ruleduck.sources import places
-from ruleduck.sources.places import OWN_DATABASE, PIPED_DATA, PYTHON_DATA
+from ruleduck.sources.source import (
+    OWN_DATABASE,
+    OpenDatabase,
+    Paths,
+    Server,
+    Source,
+    SparkAddress,
+    parse_source,
+)
 from ruleduck.store import retention, writer
 from ruleduck.store.location import OpenStore, Store
 from ruleduck.store.retention import RunRow
-from ruleduck.privacy.variables import concealed_run, filled_settings
 
 # A run that was told to stop, or has waited already, waits only this long to say that it failed.
 LAST_WORDS_SECONDS = 1
@@ -39,7 +46,7 @@ class RunSettings(Protocol):
 class Attempt:
     """A block that ends in `commit` or `skip`. If it raises, the run is recorded as failed."""
 
-    def __init__(self, kind: str, source: Any, settings: RunSettings) -> None:
+    def __init__(self, kind: str, source: Source, settings: RunSettings) -> None:
         self.kind, self.journal = kind, Journal()
         self.store = _store_for(source, settings)
         self._source, self._settings = source, settings
@@ -127,23 +134,33 @@ class Attempt:
 
 
 def _without_passwords(settings: Any) -> RunSettings:
-    products = getattr(settings, "products", None)
-    hidden = {"products": places.address_of(products)} if places.is_url(products) else {}
-    public: RunSettings = replace(settings, **hidden) if hidden else settings
+    """The settings as they may be stored: `--products` can be a URL with a password."""
+    products = parse_source(getattr(settings, "products", None))
+    public: RunSettings = settings
+    if isinstance(products, Server | SparkAddress):
+        public = replace(settings, products=products.address)
     return public
 
 
-def _describe(source: Any, store: Store) -> str:
-    if not places.is_named(source):
-        return OWN_DATABASE if source is store.place else PYTHON_DATA
-    address = places.address_of(source) or PIPED_DATA
-    return OWN_DATABASE if address == str(store.place) else address
+def _describe(source: Source, store: Store) -> str:
+    """The value of `runs.source`. A store that is its own source may be moved, so has no path."""
+    if isinstance(source, OpenDatabase):
+        is_the_store = source.connection is store.place
+    else:
+        is_the_store = source.address == str(store.place)
+    return OWN_DATABASE if is_the_store else source.description
 
 
-def _store_for(source: Any, settings: RunSettings) -> Store:
-    if settings.store is not None or places.is_named(source):
-        place = settings.store or places.database_file(source) or DEFAULT_STORE
-        return Store.at(place, settings.lock_timeout)
-    if isinstance(source, Connection) and Session(source).is_writable():
-        return Store(source)
-    return Store.in_memory()
+def _store_for(source: Source, settings: RunSettings) -> Store:
+    """Without `--store`, results go into a DuckDB source, and those of Python data into memory."""
+    if settings.store is not None:
+        return Store.at(settings.store, settings.lock_timeout)
+    match source:
+        case Paths():
+            return Store.at(source.duckdb_file or DEFAULT_STORE, settings.lock_timeout)
+        case Server() | SparkAddress():
+            return Store.at(DEFAULT_STORE, settings.lock_timeout)
+        case OpenDatabase(connection) if Session(connection).is_writable():
+            return Store(connection)
+        case _:
+            return Store.in_memory()

@@ -1,11 +1,10 @@
 """`--check`: what would make a job fail, as far as that is known without writing anything."""
 
-from typing import Any
-
 from ruleduck.jobs.commands import COMMANDS
 from ruleduck.jobs.plans import Plan
 from ruleduck.journal import Journal
 from ruleduck.sources import places
+from ruleduck.sources.source import OnSpark, Paths, Server, Source, parse_source
 from ruleduck.store.outputs import check_output
 
 
@@ -14,25 +13,33 @@ def check_job(planned: Plan, loaded_stores: set[str], journal: Journal) -> None:
     loaded_stores.update(options["store"] for _, options in planned.loads)
     _check_targets(planned)
     settings = planned.settings
+    source = parse_source(planned.source)
+    is_on_spark = planned.options.get("engine") == "spark"
     products = getattr(settings, "products", None)
-    is_on_spark = planned.options.get("engine") == "spark"  # Its source may be a folder.
-    sources = [
-        *([] if is_on_spark else [planned.source]),
-        *(source for source, _ in planned.loads),
-        *([products] if places.is_file_name(products) or places.is_url(products) else []),
-    ]
-    for source in sources:
-        if _is_elsewhere(source):
-            _check_address(source, writes=False)
-        elif str(source) not in loaded_stores:
-            places.files_of(source)
+    products_source = parse_source(products)
 
+    if not is_on_spark:  # There, the source may be a folder.
+        _check_source(source, loaded_stores)
+    for loaded, _ in planned.loads:
+        _check_source(parse_source(loaded), loaded_stores)
+    if places.is_file_name(products):  # Otherwise it names a table of the source.
+        _check_source(products_source, loaded_stores)
+
+    is_elsewhere = any(isinstance(each, Server | OnSpark) for each in (source, products_source))
     if str(planned.source) in loaded_stores:
         journal.notice("Did not check the columns, as a load comes before they are read.")
-    elif is_on_spark or any(map(_is_elsewhere, (planned.source, products))):
+    elif is_on_spark or is_elsewhere:
         journal.notice("Did not check the columns, as --check connects to no server.")
     else:
-        COMMANDS[planned.command].read(planned.source, settings, journal)
+        COMMANDS[planned.command].read(source, settings, journal)
+
+
+def _check_source(source: Source, loaded_stores: set[str]) -> None:
+    """That its URL can be used, or that its files are there unless a load is to make them."""
+    if isinstance(source, Server):
+        _check_address(source.url, writes=False)
+    elif isinstance(source, Paths) and (source.is_list or source.names[0] not in loaded_stores):
+        places.files_of(source.names)
 
 
 def _check_targets(planned: Plan) -> None:
@@ -48,13 +55,9 @@ def _check_targets(planned: Plan) -> None:
         path_of(planned.report)
 
 
-def _is_elsewhere(place: Any) -> bool:
-    return places.is_url(place) or places.is_on_spark(place)
-
-
-def _check_address(url: Any, writes: bool) -> None:
+def _check_address(url: str, writes: bool) -> None:
     """That the URL is well formed, and that its driver is there."""
-    if not places.is_on_spark(url):
+    if not places.is_spark_url(url):
         from ruleduck.sources.databases.servers import Address  # Slow to load.
 
         address = Address(url)

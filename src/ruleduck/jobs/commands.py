@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ruleduck.journal import Journal
-from ruleduck.learning.examples.reading import read_examples
-from ruleduck.settings.learning import LearnSettings, SubgroupSettings
 from ruleduck.api.mining import mine
 from ruleduck.api.modelling import learn, subgroups
-from ruleduck.settings.options import Options
-from ruleduck.settings.mining import Settings
-from ruleduck.lines.pipeline import open_lines
 from ruleduck.db.workspace import open_workspace
+from ruleduck.journal import Journal
+from ruleduck.learning.examples.reading import read_examples
+from ruleduck.lines.pipeline import open_lines
+from ruleduck.settings.learning import LearnSettings, SubgroupSettings
+from ruleduck.settings.mining import Settings
+from ruleduck.settings.options import Options
+from ruleduck.sources.source import Source
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,11 @@ class Command:
     settings: type[Options]
     call: Callable[..., Any]
     """Takes a source and the settings as keywords, and returns a run."""
-    read: Callable[[Any, Any, Journal], object]
+    read: Callable[[Source, Any, Journal], object]
     """Reads a source as `call` would, given the settings, and stores nothing."""
 
 
-def _read_lines(source: Any, settings: Settings, journal: Journal) -> None:
+def _read_lines(source: Source, settings: Settings, journal: Journal) -> None:
     with open_workspace(settings) as workspace, open_lines(source, settings, workspace, journal):
         pass
 

@@ -11,22 +11,23 @@ from pathlib import Path
 from typing import Any
 
 from ruleduck.errors import InputError, LockedError, RuleduckError, quoted, suggestion
+from ruleduck.export.exporting import publish
+from ruleduck.export.receipts import Superseded
+from ruleduck.export.targets import Export, Exported
 from ruleduck.failures import explain
+from ruleduck.history.attempt import Attempt
 from ruleduck.jobs.checking import check_job
 from ruleduck.jobs.commands import COMMANDS
 from ruleduck.jobs.files import Table, read_jobs
 from ruleduck.jobs.plans import Plan, plan
 from ruleduck.jobs.secrets import concealed_mistake, hiding_secrets
 from ruleduck.journal import Journal
-from ruleduck.history.attempt import Attempt
 from ruleduck.loading import Loaded, load
-from ruleduck.settings.options import Names, Number, file_named, texts
-from ruleduck.export.exporting import publish
-from ruleduck.export.receipts import Superseded
-from ruleduck.export.targets import Export, Exported
+from ruleduck.privacy.variables import concealed
 from ruleduck.results.run_choice import chosen_row
 from ruleduck.results.stored import StoredRun
-from ruleduck.privacy.variables import concealed
+from ruleduck.settings.options import Names, Number, file_named, texts
+from ruleduck.sources.source import parse_source
 
 
 @dataclass
@@ -96,7 +97,7 @@ def run_jobs(
             try:
                 planned = _planned(outcome.job, table, folder, overrides)
                 for source, options in sources:
-                    planned.store.note_input(source, options)
+                    planned.store.note_input(parse_source(source), options)
                 _claim_files(planned, owners)
                 if check:
                     journal = Journal()
@@ -181,7 +182,9 @@ def _recording_failure(planned: Plan) -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        Attempt(planned.command, planned.source, planned.settings).record_failure(error)
+        Attempt(planned.command, parse_source(planned.source), planned.settings).record_failure(
+            error
+        )
         raise
 
 

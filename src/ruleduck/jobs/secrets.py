@@ -9,12 +9,13 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import fields
 from typing import Any
 
-from ruleduck.settings import options
-from ruleduck.privacy import variables
 from ruleduck.errors import InputError
 from ruleduck.jobs.commands import COMMANDS
 from ruleduck.jobs.files import STEPS, Table
+from ruleduck.privacy import variables
+from ruleduck.settings import options
 from ruleduck.sources import places
+from ruleduck.sources.source import parse_source
 
 FREE_TEXT = (options.text, options.texts, options.unicode)
 PLACES = ("source", "to", "products")
@@ -36,7 +37,7 @@ def hiding_secrets(job: Table) -> AbstractContextManager[None]:
         if key in PLACES and variables.VARIABLE.fullmatch(text):
             with suppress(InputError):
                 if places.is_url(url := variables.filled(text)):
-                    addresses[str(places.address_of(url))] = text
+                    addresses[str(parse_source(url).address)] = text
     return variables.hiding(variables.Secrets(texts, addresses), (key for key, _ in own))
 
 

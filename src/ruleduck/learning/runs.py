@@ -7,11 +7,12 @@ from typing import Any
 
 from ruleduck.errors import counted
 from ruleduck.journal import Journal
-from ruleduck.learning.models import fitting, validation
 from ruleduck.learning import records
-from ruleduck.learning.subgroups.discovery import discover
 from ruleduck.learning.examples.reading import Reading, read_examples
+from ruleduck.learning.models import fitting, validation
+from ruleduck.learning.subgroups.discovery import discover
 from ruleduck.settings.learning import LearnSettings, SubgroupSettings
+from ruleduck.sources.source import Source
 from ruleduck.store.location import OpenStore
 from ruleduck.store.writer import insert_rows
 
@@ -32,7 +33,7 @@ class Outcome:
 
 
 def fit_source(
-    source: Any, settings: LearnSettings, journal: Journal
+    source: Source, settings: LearnSettings, journal: Journal
 ) -> tuple[Reading, fitting.Fit]:
     is_class = settings.is_of_class() or (False if settings.task else None)
     reading = read_examples(source, settings, journal, is_class=is_class, with_amounts=True)
@@ -51,7 +52,7 @@ def fit_source(
     return reading, fit
 
 
-def find_model(source: Any, settings: LearnSettings, journal: Journal) -> Outcome:
+def find_model(source: Source, settings: LearnSettings, journal: Journal) -> Outcome:
     reading, fit = fit_source(source, settings, journal)
     examples, folds, training, unseen = reading.examples, settings.cross_validate, None, None
     if reading.target:
@@ -64,7 +65,7 @@ def find_model(source: Any, settings: LearnSettings, journal: Journal) -> Outcom
     return _outcome(reading, settings, journal, tables, len(fit.model.rules))
 
 
-def find_subgroups(source: Any, settings: SubgroupSettings, journal: Journal) -> Outcome:
+def find_subgroups(source: Source, settings: SubgroupSettings, journal: Journal) -> Outcome:
     is_number = settings.quality == "mean-shift" or settings.direction
     is_class = settings.is_of_class() or (False if is_number else None)
     reading = read_examples(

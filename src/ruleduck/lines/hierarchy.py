@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 
+from ruleduck.db.session import Session
+from ruleduck.db.templates import render
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
-from ruleduck.db.session import Connection, Session
+from ruleduck.lines.keys import S
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import places
 from ruleduck.sources.columns import find_column, usual
-from ruleduck.lines.keys import S
-from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import Relation, comparable, keep
-from ruleduck.db.templates import render
+from ruleduck.sources.source import Source, parse_source
 
 
 class Grouped(NamedTuple):
@@ -27,22 +27,27 @@ class Grouped(NamedTuple):
 
 
 def read_products(
-    source: Any, settings: S, workspace: Session, journal: Journal, brought: pa.Table | None = None
+    source: Source,
+    settings: S,
+    workspace: Session,
+    journal: Journal,
+    brought: pa.Table | None = None,
 ) -> tuple[str | None, S]:
     """A scratch table of `item` and its groups; and the settings, with a file's full path.
 
     `brought` are the products' rows, if they were on a cluster.
     """
-    products, table = settings.products if brought is None else brought, None
-    if products is None:
+    given = settings.products if brought is None else brought
+    if given is None:
         return None, settings
-    if isinstance(products, str):
-        if places.is_url(products) or places.is_file_name(products) or not _has_tables(source):
-            settings = replace(settings, products=places.address_of(products))
+    products, table = parse_source(given), None
+    if isinstance(given, str):
+        if places.is_file_name(given) or not source.has_tables:  # A URL counts as a file's name.
+            settings = replace(settings, products=products.address)
         else:
-            products, table = source, products
+            products, table = source, given
     reading = SourceSettings(table=table, lock_timeout=settings.lock_timeout)
-    with _naming_products(), open_relation(products, reading, workspace, journal) as relation:
+    with _naming_products(), products.open(reading, workspace, journal) as relation:
         types = relation.columns()
         levels = [find_column(name, types, relation.name) for name in settings.hierarchy]
         key = _key(settings, [name for name in types if name not in levels], relation.name)
@@ -69,13 +74,6 @@ def _naming_products() -> Iterator[None]:
     except InputError as error:
         advice = str(error).replace("give --table,", "name one in the source itself,")
         raise InputError(f"cannot use --products: {advice}") from error
-
-
-def _has_tables(source: Any) -> bool:
-    if not places.is_named(source):
-        return isinstance(source, Connection)
-    kinds = ("duckdb", "sqlite", "workbook")
-    return places.is_url(source) or any(places.database_file(source, kind) for kind in kinds)
 
 
 def _key(settings: BasketSettings, columns: list[str], owner: str) -> str:

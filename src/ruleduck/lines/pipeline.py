@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Protocol
 
 import pyarrow as pa
 
-from ruleduck.journal import Journal
 from ruleduck.db.session import Session
-from ruleduck.settings.mining import Settings
+from ruleduck.journal import Journal
 from ruleduck.lines import hierarchy, shapes, times, windows
 from ruleduck.lines.clues import Guesses, column_of
 from ruleduck.lines.definition import define, survey_items, wanted_items
 from ruleduck.lines.guessing import guess
 from ruleduck.lines.keys import key_names
-from ruleduck.sources.opening import open_relation
+from ruleduck.settings.mining import Settings
 from ruleduck.sources.relation import Relation, drop_scratch
+from ruleduck.sources.source import Source
 
 
 class Elsewhere(Protocol):
@@ -76,7 +76,7 @@ class Lines:
 
 @contextmanager
 def open_lines(
-    source: Any,
+    source: Source,
     settings: Settings,
     workspace: Session,
     journal: Journal,
@@ -95,7 +95,7 @@ def open_lines(
         if on_spark:
             shaped = on_spark.to_lines(settings, workspace, journal, kept or {})
         else:
-            relation = stack.enter_context(open_relation(source, settings, workspace, journal))
+            relation = stack.enter_context(source.open(settings, workspace, journal))
             shaped = shapes.to_lines(relation, settings, workspace, journal, kept or {})
         guessed = guess(_with_times(shaped, journal), settings, journal)
         as_read, settings = _without_clues(guessed.lines, shaped, with_time), guessed.settings

@@ -6,27 +6,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from ruleduck.db.session import Session, blaming
 from ruleduck.engines.spark.cluster import Cluster
 from ruleduck.engines.spark.sessions import running
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
-from ruleduck.settings.options import flag_name
-from ruleduck.db.session import Session, blaming
-from ruleduck.settings.baskets import dated_column
-from ruleduck.settings.mining import Settings
-from ruleduck.settings.resources import CATALOG, without_login
 from ruleduck.lines import clues, lists, roles
-from ruleduck.sources import places
 from ruleduck.lines.clues import Clues, Guesses
-from ruleduck.sources.databases.duckdb_tables import choose_table
 from ruleduck.lines.keys import key_names
-from ruleduck.sources.relation import NUMBER_TYPE, Relation, before_semicolon, scratch_name
 from ruleduck.lines.shapes import Shaped
 from ruleduck.lines.spark_relation import SparkRelation, types_of
+from ruleduck.settings.baskets import dated_column
+from ruleduck.settings.mining import Settings
+from ruleduck.settings.options import flag_name
+from ruleduck.settings.resources import CATALOG, without_login
+from ruleduck.sources import places
+from ruleduck.sources.databases.duckdb_tables import choose_table
+from ruleduck.sources.relation import NUMBER_TYPE, Relation, before_semicolon, scratch_name
+from ruleduck.sources.source import OnSpark, Paths, Source, SparkAddress, SparkObject, parse_source
 
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame, SparkSession
@@ -40,36 +41,37 @@ AMOUNTS = ("quantity", "revenue", "price")
 RESHAPE = "Spark reads a row for each item, or a column of arrays; make one with --query"
 
 
-def address(source: Any) -> Any:
-    """A bare table name or a folder, as the address that it is short for."""
-    if not isinstance(source, str | os.PathLike) or places.is_url(source):
+def expanded(source: Source) -> Source:
+    """A bare table name or a folder, as the address on Spark that it is short for."""
+    if not isinstance(source, Paths) or source.is_list:
         return source
-    name = os.path.expanduser(source)  # noqa: PTH111 (Path raises for an unknown user)
+    name = os.path.expanduser(source.names[0])  # noqa: PTH111 (Path raises for an unknown user)
     if os.path.isdir(name):  # noqa: PTH112 (Path raises on an overlong name)
-        return _pattern_for(Path(name))
-    is_table = TABLE_NAME.fullmatch(name) and not places.is_file_name(name)
-    return CATALOG + name if is_table and not os.path.exists(name) else source  # noqa: PTH110
+        return SparkAddress(_pattern_for(Path(name)))
+    could_be_table = TABLE_NAME.fullmatch(name) and not places.is_file_name(name)
+    if could_be_table and not os.path.exists(name):  # noqa: PTH110
+        return SparkAddress(CATALOG + name)
+    return source
 
 
 def _pattern_for(path: Path) -> str:
     return "file://" + re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path.absolute().as_posix())
 
 
-def session_of(source: Any) -> "SparkSession | None":
-    if isinstance(source, str) or not places.is_on_spark(source):
+def session_of(source: Source) -> "SparkSession | None":
+    """The caller's own session, if the source is one or belongs to one."""
+    if not isinstance(source, SparkObject):
         return None
-    session: SparkSession = getattr(source, "sparkSession", source)
+    session: SparkSession = getattr(source.value, "sparkSession", source.value)
     return session
 
 
-def is_read_by_spark(source: Any) -> bool:
-    """Any other source is read on this machine, and its lines are sent."""
-    if places.is_on_spark(source):
-        return True
-    if not places.is_named(source) or places.is_url(source):
-        return False
-    # Spark passes over files whose names start like this.
-    paths = places.files_of(source)
+def is_read_by_spark(source: Source) -> bool:
+    """Whether Spark reads it by itself. Any other is read on this machine, and its lines sent."""
+    if not isinstance(source, Paths):
+        return isinstance(source, OnSpark)
+    paths = source.files
+    # Spark passes over files whose names start with these characters.
     if any(places.kind_of(path) != "parquet" or path.name[0] in "_." for path in paths):
         return False
     import pyarrow.parquet as pq
@@ -92,15 +94,16 @@ def check_settings(settings: Settings) -> None:
 
 
 class SparkSource:
-    def __init__(self, source: Any, cluster: Cluster) -> None:
+    def __init__(self, source: Source, cluster: Cluster) -> None:
         self._source, self._cluster, self._spark = source, cluster, cluster.spark
 
     def products(self, settings: Settings) -> pa.Table | None:
         """The rows of `--products`, if they are on Spark."""
-        products = settings.products
-        if isinstance(products, str) and not places.is_url(products):
-            products = products if places.is_file_name(products) else CATALOG + products
-        if not places.is_on_spark(products):
+        given = settings.products
+        if isinstance(given, str) and not places.is_file_name(given):  # It names a table.
+            given = CATALOG + given
+        products = parse_source(given)
+        if not isinstance(products, OnSpark):
             return None
         frame, name, _ = SparkSource(products, self._cluster)._open(Settings())
         with _reading(name):
@@ -142,7 +145,7 @@ class SparkSource:
 
     def _is_address_of_files(self) -> bool:
         source = self._source
-        return isinstance(source, str) and places.is_url(source) and not source.startswith(CATALOG)
+        return isinstance(source, SparkAddress) and not source.is_catalog
 
     def _refuse_gaps(self, frame: "DataFrame", settings: Settings) -> None:
         """Spark reads a column that some files lack as NULL, which would change the counts."""
@@ -163,15 +166,15 @@ class SparkSource:
     def _open(self, settings: Settings) -> tuple["DataFrame", str, bool]:
         """Its rows, what messages call it, and whether it is sure to give the same rows again."""
         source, table, frame = self._source, settings.table, None
-        if isinstance(source, str) and source.startswith(CATALOG):
-            if (named := source.removeprefix(CATALOG)) and table:
-                raise InputError(f"{quoted(source)} is a table already; leave --table out")
+        if isinstance(source, SparkAddress) and source.is_catalog:
+            if (named := source.url.removeprefix(CATALOG)) and table:
+                raise InputError(f"{quoted(source.url)} is a table already; leave --table out")
             table = named or table
-        elif source is not self._spark:
+        elif not (isinstance(source, SparkObject) and source.value is self._spark):
             if table is not None:
                 raise InputError("--table needs Spark's catalog; this source is one table already")
             frame, name = self._frame()
-            is_stored = frame is not source
+            is_stored = not isinstance(source, SparkObject)
         if frame is None and (table or not settings.query):
             frame, name, is_stored = self._table(table)
         if settings.query is not None:
@@ -185,14 +188,15 @@ class SparkSource:
 
     def _frame(self) -> tuple["DataFrame", str]:
         source = self._source
-        if session_of(source):
-            if source.isStreaming:
+        if isinstance(source, SparkObject):
+            if source.value.isStreaming:
                 raise InputError("the data is a stream, and only rows that end can be mined")
-            return source, "the data"
-        if places.is_on_spark(source):
-            paths, name = [source], quoted(without_login(source))
+            return source.value, "the data"
+        if isinstance(source, SparkAddress):
+            paths, name = [source.url], quoted(source.address)
         else:
-            files = places.files_of(source)
+            assert isinstance(source, Paths)
+            files = source.files
             paths = list(map(_pattern_for, files))
             name = f"the {len(files):,} files" if files[1:] else quoted(files[0])
         with _reading(name):

@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ruleduck.db.session import Session
+from ruleduck.db.templates import identifier
+from ruleduck.db.workspace import open_workspace
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.loading import parts as naming
@@ -13,18 +16,15 @@ from ruleduck.loading.keys import check_named_columns, key_of
 from ruleduck.loading.parts import Part
 from ruleduck.loading.plans import Plan, may_discard, next_record, plan_for
 from ruleduck.loading.restating import Comparison, Restated
+from ruleduck.loading.table import ROWID_COLUMN, LoadedTable
 from ruleduck.settings.options import keywords_of
-from ruleduck.db.session import Session
 from ruleduck.settings.source import LoadSettings
-from ruleduck.sources.files import stamps
 from ruleduck.sources import values
 from ruleduck.sources.columns import SOURCE_FILE, bare
-from ruleduck.sources.opening import open_relation
+from ruleduck.sources.files import stamps
 from ruleduck.sources.relation import Relation, literal
-from ruleduck.loading.table import ROWID_COLUMN, LoadedTable
+from ruleduck.sources.source import Paths, Source, parse_source
 from ruleduck.store.location import Store
-from ruleduck.db.templates import identifier
-from ruleduck.db.workspace import open_workspace
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ def load(source: Any, **options: Any) -> list[Loaded]:
     Where that cannot be told, `overlap` must say.
     """
     settings, journal = LoadSettings.from_keywords(options), Journal()
+    parsed = parse_source(source)
     if settings.store == ":memory:":
         raise InputError("--store must be a file, or the rows would be gone as soon as loaded")
     store = Store(Path(settings.store), float(settings.lock_timeout))
@@ -63,20 +64,20 @@ def load(source: Any, **options: Any) -> list[Loaded]:
 
     with open_workspace(settings) as workspace:
         journal.starting("Reading rows")
-        check_unchanged = stamps.watch(naming.data_files(source))
-        rows, parts = None, naming.files_of(source, settings)
+        check_unchanged = stamps.watch(naming.data_files(parsed))
+        rows, parts = None, naming.files_of(parsed, settings)
         if not parts:
-            rows = _read(source, settings, workspace, journal)
+            rows = _read(parsed, settings, workspace, journal)
             texts = [name for name, type_name in types.items() if type_name == "VARCHAR"]
             typed = values.typed(rows, replace(settings, keep_text=[*settings.keep_text, *texts]))
-            parts = [naming.whole(source, typed, settings)]
+            parts = [naming.whole(parsed, typed, settings)]
         while True:
             naming.refuse_second_name(parts, records)
             plan = plan_for(parts, records, place, settings.overlap)
             if not plan.fresh and not plan.copies and plan.records == records:
                 return _outcomes(parts, plan, {}, Restated())
             if plan.fresh and parts[0].content_digest is not None:
-                paths = [Path(part.path) for part in plan.fresh]
+                paths = Paths(tuple(part.path for part in plan.fresh), is_list=True)
                 rows = _read(paths, settings, workspace, journal)
                 check_unchanged()  # Or the digests would not be those of these rows.
 
@@ -88,8 +89,8 @@ def load(source: Any, **options: Any) -> list[Loaded]:
                     return _write(table, parts, plan, rows, place, settings, journal)
 
 
-def _read(source: Any, settings: LoadSettings, workspace: Session, journal: Journal) -> Relation:
-    with open_relation(source, settings, workspace, journal) as relation:
+def _read(source: Source, settings: LoadSettings, workspace: Session, journal: Journal) -> Relation:
+    with source.open(settings, workspace, journal) as relation:
         rows = relation.stored(workspace)
         if rows is relation:  # The store may be this very database, so it has to be let go.
             rows = replace(rows, is_stored=False).stored(workspace)

@@ -6,18 +6,17 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from ruleduck.privacy import variables
-from ruleduck.errors import InputError, quoted
 from ruleduck.db.session import blaming
+from ruleduck.errors import InputError, quoted
+from ruleduck.loading.table import Record
+from ruleduck.privacy import variables
 from ruleduck.settings.mining import INCIDENTAL
 from ruleduck.settings.source import LoadSettings
 from ruleduck.sources import places
 from ruleduck.sources.columns import bare
-from ruleduck.sources.places import PIPED_DATA, PYTHON_DATA
 from ruleduck.sources.relation import Relation
-from ruleduck.loading.table import Record
+from ruleduck.sources.source import Paths, Source
 
 # These say where rows go and what they replace, and not how a file is read.
 NOT_FOR_READING = (*INCIDENTAL, "into", "basket", "time", "overlap")
@@ -53,11 +52,11 @@ class Part:
         )
 
 
-def data_files(source: Any) -> list[Path]:
+def data_files(source: Source) -> list[Path]:
     """The source's files, unless it is a database, a pipe or Python data."""
-    if not places.is_named(source) or places.is_url(source):
+    if not isinstance(source, Paths):
         return []
-    paths = places.files_of(source)
+    paths = source.files
     if {"stream", "duckdb", "sqlite"} & set(map(places.kind_of, paths)):
         if len(paths) > 1:
             raise InputError("a database or a pipe must be loaded by itself")
@@ -65,7 +64,7 @@ def data_files(source: Any) -> list[Path]:
     return paths
 
 
-def files_of(source: Any, settings: LoadSettings) -> list[Part]:
+def files_of(source: Source, settings: LoadSettings) -> list[Part]:
     """A part for each data file. They need not be parsed to see what changed."""
     paths = data_files(source)
     if settings.query is not None and len(paths) > 1:
@@ -93,17 +92,15 @@ def _file(path: Path, sheet: str, how: str) -> Part:
     )
 
 
-def whole(source: Any, rows: Relation, settings: LoadSettings) -> Part:
+def whole(source: Source, rows: Relation, settings: LoadSettings) -> Part:
     """A source that is not files. One with no address is known by its rows alone."""
     digest = rows.session.value(
         "SELECT md5(concat(count(*), ' ', sum(md5_number_lower(to_json(ruleduck_row))))) "
         f"FROM {rows.sql} AS ruleduck_row"
     )
-    if not places.is_named(source):
-        return Part(name=f"{PYTHON_DATA} {digest}", digest=digest)
-    address = places.address_of(source)
+    address = source.address
     if address is None:
-        return Part(name=f"{PIPED_DATA} {digest}", digest=digest)
+        return Part(name=f"{source.description} {digest}", digest=digest)
     where = settings.where and f"WHERE {settings.where}"
     name = " ".join(filter(None, [address, rows.table, settings.query, where]))
     path = address if Path(address).is_absolute() else ""

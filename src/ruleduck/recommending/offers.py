@@ -1,25 +1,26 @@
 """What to offer for one cart, or for each of a table of them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ruleduck.db.templates import render
+from ruleduck.db.workspace import open_workspace
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
-from ruleduck.settings.options import flag_name, texts
-from ruleduck.settings.recommending import Offering
+from ruleduck.lines.keys import key_names
+from ruleduck.lines.pipeline import open_lines
 from ruleduck.results.names import Items, segment_of
 from ruleduck.results.rows import Rows, held_rows
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.mining import Settings
-from ruleduck.lines.keys import key_names
-from ruleduck.lines.pipeline import open_lines
+from ruleduck.settings.options import flag_name, texts
+from ruleduck.settings.recommending import Offering
+from ruleduck.sources.source import Source
 from ruleduck.store.location import OpenStore, Store
-from ruleduck.db.templates import render
-from ruleduck.db.workspace import open_workspace
 
 # Carts are matched in batches, so that memory does not grow with their number.
 CARTS_PER_BATCH = 50_000
@@ -81,7 +82,7 @@ def for_carts(
     store: Store,
     run_id: int,
     mined: Mapping[str, Any],
-    source: Any,
+    source: Source,
     offering: Offering,
     options: Mapping[str, Any],
 ) -> Rows:
@@ -109,20 +110,19 @@ def for_carts(
 
 
 def _read_like_the_run(
-    source: Any, mined: Mapping[str, Any], given: Mapping[str, Any], segment: str | None
+    source: Source, mined: Mapping[str, Any], given: Mapping[str, Any], segment: str | None
 ) -> tuple[pa.Table, dict[str, str]]:
     """Carts that have the run's own columns are read by those, and others like any source."""
     inherited = {name: mined[name] for name in ("basket", "item", "plain") if name in mined}
-    can_be_read_twice = not isinstance(source, Iterator | pa.RecordBatchReader) and not (
-        isinstance(source, str) and source == "-"
-    )
-    if can_be_read_twice and inherited.keys() - given.keys():
+    if inherited.keys() - given.keys() and source.can_be_read_again:
         with suppress(InputError):
             return _read(source, Settings(**{**inherited, **given}), segment)
     return _read(source, Settings(**given), segment)
 
 
-def _read(source: Any, settings: Settings, segment: str | None) -> tuple[pa.Table, dict[str, str]]:
+def _read(
+    source: Source, settings: Settings, segment: str | None
+) -> tuple[pa.Table, dict[str, str]]:
     with (
         open_workspace(settings) as workspace,
         open_lines(source, settings, workspace, Journal()) as lines,
@@ -134,7 +134,9 @@ def _read(source: Any, settings: Settings, segment: str | None) -> tuple[pa.Tabl
 
 def _about_strangers(store: OpenStore, run_id: int, carts: pa.Table, found: pa.Table) -> list[str]:
     journal = Journal()
-    segments = store.session.run(render("results/segments", schema=store.schema), {"run_id": run_id})
+    segments = store.session.run(
+        render("results/segments", schema=store.schema), {"run_id": run_id}
+    )
     mined = segments["segment"].filter(pc.invert(segments["is_too_small"]))
     is_known = pc.is_in(carts["segment_name"], mined.combine_chunks())
     if strangers := carts["segment_name"].filter(pc.invert(is_known)).to_pylist():

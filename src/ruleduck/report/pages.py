@@ -10,8 +10,8 @@ from typing import Any
 
 import minijinja
 
+from ruleduck.db.templates import render
 from ruleduck.errors import InputError, counted, quoted
-from ruleduck.settings.options import file_named, flag_name, text
 from ruleduck.report import mining_page, target_pages, words
 from ruleduck.report.figures import Json
 from ruleduck.report.mining_facts import Findings, segment_name
@@ -20,12 +20,12 @@ from ruleduck.results.best import first_screen
 from ruleduck.results.disclosure import disclosed, public_settings, source_name, without_folders
 from ruleduck.results.rows import Patterns
 from ruleduck.results.stored import StoredRun, rows_of
-from ruleduck.settings.resources import DEFAULT_JOB
-from ruleduck.sources.places import OWN_DATABASE
 from ruleduck.settings.filters import RuleFilter
+from ruleduck.settings.options import file_named, flag_name, text
+from ruleduck.settings.resources import DEFAULT_JOB
+from ruleduck.sources.source import OWN_DATABASE
 from ruleduck.store.location import OpenStore
 from ruleduck.store.outputs import replacing
-from ruleduck.db.templates import render
 
 SUMMARY_ROWS = 10
 

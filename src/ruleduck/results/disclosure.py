@@ -1,12 +1,12 @@
 """Pages and workbooks are passed around, so they show no folder and no query."""
 
 import re
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ruleduck.results.stored import StoredRun
 from ruleduck.settings.mining import INCIDENTAL
-from ruleduck.sources import places
+from ruleduck.sources.source import Paths, source_at
 
 # A query may read another database, and so hold its password.
 QUERY = re.compile(r"\b(select|from)\b", re.IGNORECASE)
@@ -22,10 +22,15 @@ def source_name(address: str) -> str:
     >>> source_name('["/in/may.csv", "/in/june.csv"]'), source_name("[new] week?.csv")
     ('may.csv and 1 more', '[new] week?.csv')
     """
-    source = places.source_at(address) if address.endswith('"]') else address
-    if isinstance(source, list):
-        return source[0].name + f" and {len(source) - 1:,} more" * (len(source) > 1)
-    return PureWindowsPath(source.partition("?")[0] if "://" in source else source).name
+    if (
+        address.endswith('"]')
+        and isinstance(source := source_at(address), Paths)
+        and source.is_list
+    ):
+        first, *others = source.names
+        name = Path(first).name
+        return f"{name} and {len(others):,} more" if others else name
+    return PureWindowsPath(address.partition("?")[0] if "://" in address else address).name
 
 
 def disclosed(value: Any, setting: str) -> Any:

@@ -1,16 +1,14 @@
-"""Tells what a source is, before anything is read from it."""
+"""Tells what a name stands for: a URL, or which files, and what kind each of them is."""
 
 import glob
-import json
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from ruleduck.errors import InputError, quoted
 from ruleduck.db.session import blaming, turn_at
-from ruleduck.settings.resources import without_login
+from ruleduck.errors import InputError, quoted
 
 STANDARD_INPUT = "-"
 SIGNATURES = {
@@ -31,37 +29,25 @@ SPARK_ADDRESS = re.compile(r"(catalog|file|hdfs|viewfs|s3[an]?|gs|abfss?|wasbs?|
 FILE_NAME = re.compile(
     r"(?i)[/\\]|\.(csv|tsv|txt|gz|zip|arff|parquet|jsonl?|xlsx?|duckdb|db|sqlite)$"
 )
-# What `runs.source` holds where it is not a path.
-OWN_DATABASE, PYTHON_DATA, PIPED_DATA = "this database", "Python data", "piped data"
 
 
-def is_url(source: Any) -> bool:
-    return isinstance(source, str) and bool(re.match(r"\s*[\w+:]{2,}://", source))
+def is_url(name: str) -> bool:
+    return bool(re.match(r"\s*[\w+:]{2,}://", name))
 
 
-def is_on_spark(source: Any) -> bool:
-    """Whether only Spark can read it: its session, a frame of its own, or an address of its own."""
-    if isinstance(source, str):
-        return bool(SPARK_ADDRESS.match(source))
-    return any(kind.__module__.startswith("pyspark.sql.") for kind in type(source).__mro__)
+def is_spark_url(name: str) -> bool:
+    """Whether it is a URL that only Spark can read."""
+    return bool(SPARK_ADDRESS.match(name))
 
 
-def is_file_name(name: Any) -> bool:
+def is_file_name(name: object) -> bool:
     """Whether a name that could be a table's is a file's."""
     return isinstance(name, str) and bool(FILE_NAME.search(name))
 
 
-def is_named(source: Any) -> bool:
-    """Whether the source is a URL, a path, a pattern or several paths, and not Python data."""
-    if isinstance(source, list | tuple):
-        return bool(source) and all(isinstance(each, os.PathLike) for each in source)
-    return isinstance(source, str | os.PathLike)
-
-
-def files_of(source: Any) -> list[Path]:
-    """The files that a source names, each once."""
-    names = source if isinstance(source, list | tuple) else [source]
-    paths = [path for name in names for path in _matching(os.fspath(name))]
+def files_of(names: Iterable[str]) -> list[Path]:
+    """The files that some paths or patterns match, each once."""
+    paths = [path for name in names for path in _matching(name)]
     return list({os.path.realpath(path): path for path in paths}.values())
 
 
@@ -111,31 +97,3 @@ def first_bytes(path: Path) -> bytes:
                 return os.pread(int(descriptor.name), SIGNATURE_BYTES, 0)
     with path.open("rb") as file:
         return file.read(SIGNATURE_BYTES)
-
-
-def database_file(source: Any, kind: str = "duckdb") -> Path | None:
-    """The file, if the source is one database of this kind."""
-    if not is_named(source) or is_url(source):
-        return None
-    first, *others = files_of(source)
-    return first if not others and kind_of(first) == kind else None
-
-
-def address_of(source: Any) -> str | None:
-    """Text that opens a named source again from any folder, with no password in it."""
-    if is_on_spark(source):
-        return without_login(source)
-    if is_url(source):
-        from ruleduck.sources.databases.servers import Address
-
-        return Address(source).public
-    if any(map(is_stream, files_of(source))):
-        return None
-    if isinstance(source, list | tuple):
-        return json.dumps([str(path.absolute()) for path in files_of(source)], ensure_ascii=False)
-    path = Path(source).expanduser()
-    return str(path.absolute() if path.exists() else glob.escape(str(Path.cwd())) / path)
-
-
-def source_at(address: str) -> str | list[Path]:
-    return list(map(Path, json.loads(address))) if address.startswith("[") else address

@@ -12,13 +12,25 @@ from typing import Any
 
 import duckdb
 
-from ruleduck.errors import InputError
 from ruleduck.db.session import Session
+from ruleduck.db.templates import identifier
+from ruleduck.errors import InputError
+from ruleduck.privacy.variables import DIGESTS, filled
 from ruleduck.settings.resources import CATALOG
 from ruleduck.sources import places
+from ruleduck.sources.source import (
+    OWN_DATABASE,
+    PIPED_DATA,
+    PYTHON_DATA,
+    Paths,
+    PythonData,
+    Server,
+    Source,
+    SparkAddress,
+    parse_source,
+    source_at,
+)
 from ruleduck.store import migrate
-from ruleduck.db.templates import identifier
-from ruleduck.privacy.variables import DIGESTS, filled
 
 SQL_OPTIONS = ("query", "where")
 # Quoted text that ends like a file's name, where SQL could read it, as in read_csv('a.csv').
@@ -36,12 +48,12 @@ class Input:
 
 
 def inputs_of(
-    source: Any, options: Mapping[str, Any], folder: Path | None = None
+    source: Source | None, options: Mapping[str, Any], folder: Path | None = None
 ) -> Iterator[Input]:
     """What reading a source with these options opens. Its SQL may have run in another `folder`."""
     sql = [options[name] for name in SQL_OPTIONS if isinstance(options.get(name), str)]
-    if isinstance(source, duckdb.DuckDBPyRelation):
-        sql.append(source.sql_query())
+    if isinstance(source, PythonData) and isinstance(source.data, duckdb.DuckDBPyRelation):
+        sql.append(source.data.sql_query())
     for statement in sql:
         yield from _files_in(statement, folder)
 
@@ -50,7 +62,7 @@ def inputs_of(
     for place in _places_of(source):
         own_table = [place] if place.startswith(CATALOG) else []
         yield Input(place, " ".join([*own_table, *named, *sql]))
-    yield from map(Input, _places_of(products))
+    yield from map(Input, _places_of(parse_source(products)))
 
 
 def recorded_inputs(session: Session, catalog: str, name: str) -> list[Input]:
@@ -80,9 +92,9 @@ def _inputs_of_run(run: Mapping[str, Any], folder: Path | None) -> Iterator[Inpu
     for name in settings.get(DIGESTS, ()):
         with suppress(InputError):  # Outside its job, a variable may not be set.
             settings[name] = filled(settings[name])
-    source = places.source_at(settings["source"]) if settings["source"] else None
-    if source in (places.OWN_DATABASE, places.PIPED_DATA, places.PYTHON_DATA):
-        source = None
+    address = settings["source"]
+    has_address = address and address not in (OWN_DATABASE, PIPED_DATA, PYTHON_DATA)
+    source = source_at(address) if has_address else None
     for each in inputs_of(source, settings, folder):
         # A pattern that failed may have been a slip, such as *, and must not close a folder.
         yield replace(each, is_read_again=False) if run["status"] == "failed" else each
@@ -106,17 +118,15 @@ def _moved_with(folder: Path, recorded: Input) -> Iterator[Input]:
                 yield replace(recorded, place=str(new))
 
 
-def _places_of(source: Any) -> Iterator[str]:
-    if not places.is_named(source):
-        return
-    for each in source if isinstance(source, list | tuple) else [source]:
-        name = os.fspath(each)
-        if name.startswith("file://"):  # Spark's name for a folder, with its wildcards escaped.
-            yield re.sub(r"\\(.)", r"\1", name.removeprefix("file://"))
-        elif places.is_url(name):
-            yield name
-        elif name:
-            yield _absolute(name)
+def _places_of(source: Source | None) -> Iterator[str]:
+    match source:
+        case Paths(names):
+            yield from (_absolute(name) for name in names if name)
+        case SparkAddress(url) if url.startswith("file://"):
+            # This is Spark's name for a folder, with its wildcards escaped.
+            yield re.sub(r"\\(.)", r"\1", url.removeprefix("file://"))
+        case SparkAddress(url) | Server(url):
+            yield url
 
 
 def _files_in(sql: str, folder: Path | None) -> Iterator[Input]:

@@ -8,16 +8,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ruleduck.errors import InputError, LockedError, StepError, quoted
-from ruleduck.settings.options import Number, file_named
 from ruleduck.db import quirks
 from ruleduck.db.scratch import holding, put_in_place, scratch_folder
-from ruleduck.db.session import POLL_SECONDS, Connection, Session, blaming, connect, new_database, own_errors, turn_at
+from ruleduck.db.session import (
+    POLL_SECONDS,
+    Connection,
+    Session,
+    blaming,
+    connect,
+    new_database,
+    own_errors,
+    turn_at,
+)
+from ruleduck.db.templates import identifier
+from ruleduck.errors import InputError, LockedError, StepError, quoted
+from ruleduck.settings.options import Number, file_named
 from ruleduck.settings.resources import LOCK_TIMEOUT
+from ruleduck.sources.source import Source
 from ruleduck.store import migrate, views
 from ruleduck.store.inputs import Input, inputs_of, recorded_inputs
 from ruleduck.store.outputs import check_database, check_output
-from ruleduck.db.templates import identifier
 
 # DuckDB would open these as a view of the file, and drop what was written on closing.
 DATA_SUFFIXES = {".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx", ".gz", ".zst"}
@@ -92,7 +102,7 @@ class Store:
             check_output(self.place, (), database="duckdb")
         self.has_results()  # It refuses a newer store, and a schema that is somebody else's.
 
-    def note_input(self, source: Any, options: Mapping[str, Any]) -> None:
+    def note_input(self, source: Source, options: Mapping[str, Any]) -> None:
         """Count a source among this object's `inputs`, though the store may not record it."""
         self._noted_inputs.update(inputs_of(source, options))
 

@@ -6,10 +6,10 @@ import pytest
 from shorthand import read
 
 import ruleduck
+from ruleduck.db.workspace import open_workspace
 from ruleduck.journal import Journal
 from ruleduck.settings.source import SourceSettings
-from ruleduck.sources.opening import open_relation
-from ruleduck.db.workspace import open_workspace
+from ruleduck.sources.source import parse_source
 
 ORDERS = [[{"sku": "tea", "n": 2}, {"sku": 7, "note": None}], [], [{"sku": "007", "tags": ["a"]}]]
 BASKETS = ["", "007", "7+tea"]
@@ -33,7 +33,7 @@ def stored(url, names, **options):
     settings = SourceSettings(**options)
     with (
         open_workspace(settings) as workspace,
-        open_relation(url, settings, workspace, Journal()) as relation,
+        parse_source(url).open(settings, workspace, Journal()) as relation,
     ):
         return workspace.rows(f"FROM {relation.stored(workspace, names).sql}")
 

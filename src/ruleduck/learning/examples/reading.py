@@ -3,21 +3,29 @@
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import Any
 
+from ruleduck.db.workspace import open_workspace
 from ruleduck.errors import InputError, LimitError, counted, listed, quoted
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.learning.examples import kinds
-from ruleduck.learning.examples.coding import code_rows
-from ruleduck.learning.examples.columns import MOST_VALUES, Survey, check_text, choose_columns, is_serial_number, look_of, survey, usable_names
-from ruleduck.learning.examples.conditions import NUMBERS, sql_column
 from ruleduck.learning.examples.coded import Examples
+from ruleduck.learning.examples.coding import code_rows
+from ruleduck.learning.examples.columns import (
+    MOST_VALUES,
+    Survey,
+    check_text,
+    choose_columns,
+    is_serial_number,
+    look_of,
+    survey,
+    usable_names,
+)
+from ruleduck.learning.examples.conditions import NUMBERS, sql_column
 from ruleduck.settings.learning import ExampleSettings
 from ruleduck.settings.resources import in_bytes
 from ruleduck.sources.columns import find_column, find_columns, is_code
-from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import NESTED_TYPE, Relation, keep, planning
-from ruleduck.db.workspace import open_workspace
+from ruleduck.sources.source import Source
 
 # Whole numbers are taken for classes up to this many of them.
 FEW_CLASSES = 10
@@ -39,7 +47,7 @@ class Reading:
 
 
 def read_examples(
-    source: Any,
+    source: Source,
     settings: ExampleSettings,
     journal: Journal,
     *,
@@ -53,7 +61,7 @@ def read_examples(
     journal.starting("Reading rows")
     with (
         open_workspace(settings) as workspace,
-        open_relation(source, settings, workspace, journal) as opened,
+        source.open(settings, workspace, journal) as opened,
         ExitStack() as stack,
     ):
         available = opened.columns()

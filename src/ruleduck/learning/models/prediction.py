@@ -9,22 +9,22 @@ from typing import Any
 
 import pyarrow as pa
 
+from ruleduck.db import quirks
+from ruleduck.db.session import Config, Connection, Session, blaming, new_database
+from ruleduck.db.templates import render
+from ruleduck.db.workspace import open_workspace
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
 from ruleduck.learning.examples.conditions import NUMBERS, fresh_prefix
 from ruleduck.learning.examples.inputs import read_as, read_as_text
 from ruleduck.learning.models.model import Model, sql_float, votes_sql
+from ruleduck.settings.headings import COLUMNS
 from ruleduck.settings.learning import PredictSettings
 from ruleduck.settings.options import Names, option, texts
-from ruleduck.db import quirks
-from ruleduck.db.session import Config, Connection, Session, blaming, new_database
-from ruleduck.settings.headings import COLUMNS
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import distinct_names, find_column, find_columns
-from ruleduck.sources.opening import open_relation
 from ruleduck.sources.relation import Relation, literal
-from ruleduck.db.templates import render
-from ruleduck.db.workspace import open_workspace
+from ruleduck.sources.source import Source
 
 # Or else DuckDB plans a join for each set of values.
 PLANNING = f"{quirks.disabling(quirks.Optimiser.IN_AS_JOIN)}; SET preserve_insertion_order = true"
@@ -49,7 +49,7 @@ class _SettingsForModel(PredictSettings):
 @contextmanager
 def predicting(
     model: Model,
-    source: Any,
+    source: Source,
     settings: PredictSettings,
     learnt_with: Mapping[str, Any],
 ) -> Iterator[tuple[Session, str, dict[str, Any]]]:
@@ -68,7 +68,7 @@ def predicting(
     )
     with (
         open_workspace(settings) as workspace,
-        open_relation(source, settings, workspace, journal) as opened,
+        source.open(settings, workspace, journal) as opened,
     ):
         names = list(opened.columns())
         found = {name: find_column(name, names, opened.name) for name in model.columns()}

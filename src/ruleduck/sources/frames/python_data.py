@@ -13,11 +13,11 @@ import numpy as np
 import pyarrow as pa
 
 from ruleduck.arrays import arrow_table, to_arrow
-from ruleduck.errors import InputError
 from ruleduck.db.session import Session, blaming
+from ruleduck.errors import InputError
 from ruleduck.settings.source import SourceSettings
-from ruleduck.sources.frames import pandas_frames, matrices
 from ruleduck.sources.columns import distinct_names
+from ruleduck.sources.frames import matrices, pandas_frames
 from ruleduck.sources.relation import Relation, refuse_too_wide
 
 EXPECTED = (
@@ -26,7 +26,17 @@ EXPECTED = (
 )
 
 
-def register(data: Any, workspace: Session, settings: SourceSettings) -> Relation:
+def select(data: Any, workspace: Session, settings: SourceSettings) -> Relation:
+    """The rows that `--query` and `--where` choose. Their SQL knows the data as `data`."""
+    if settings.table is not None:
+        raise InputError("--table needs a database; Python data is one table already")
+    relation = _register(data, workspace, settings)
+    if settings.query is not None:
+        relation = Relation(workspace, "the query", "").queried(settings.query)
+    return relation.where(settings.where)
+
+
+def _register(data: Any, workspace: Session, settings: SourceSettings) -> Relation:
     """Make Python data visible in the workspace, under the name `data`."""
     headings: dict[str, str] = {}
     with blaming("cannot read the data"):
