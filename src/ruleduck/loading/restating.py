@@ -212,6 +212,7 @@ class Comparison:
             **tables,
             is_by_day=self._key.is_by_day,
             has_moved_on=has_moved_on,
+            is_put_back=is_put_back,
             most_voided=MOST_VOIDED_BY_SAME_FILE if is_own else MOST_VOIDED_BY_OTHER_FILE,
         )
         n_doubtful = self._session.value(
