@@ -3,7 +3,7 @@
 {% import "sources/readings.sql" as readings %}
 {% set text = "CAST(" ~ column ~ " AS VARCHAR)" %}
 CASE
-    WHEN {{ text }} ~ '-?\d+' THEN TRY_CAST({{ text }} AS DOUBLE)
+    WHEN regexp_full_match({{ text }}, '-?\d+') THEN TRY_CAST({{ text }} AS DOUBLE)
     ELSE coalesce(
         {{ readings.number(text, mark, true) }},
         {{ readings.number(text, "," if mark == "." else ".", true) }}

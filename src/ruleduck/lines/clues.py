@@ -3,13 +3,13 @@
 They are picked here by their names alone. `guessing` and `recurring` then judge their values.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.sources.columns import SOURCE_FILE, bare, is_named_as_words, usual
-from ruleduck.sources.relation import NESTED_TYPE
+from ruleduck.sources.relation import NESTED_TYPE, is_time_type
 
 GUESSED_ROLES = ("label", "quantity", "customer")
 # What one basket has just one of.
@@ -38,10 +38,13 @@ def of_baskets(types: Mapping[str, str], settings: BasketSettings) -> dict[str, 
     """The columns that would show that one key stands for several baskets."""
     if settings.plain or not settings.basket:
         return {}
-    free = _free_columns(types, settings)
+    # Beside a date, a day is likely the day of the week.
+    free = sorted(_free_columns(types, settings), key=lambda name: bare(name).endswith("day"))
     found = {role: names[0] for role in BASKET_ROLES if (names := usual(role, free))}
     if settings.time or usual("time", settings.basket_columns):
         found.pop("time", None)
+    if "time" not in found and (dates := _possible_dates(free, types)):
+        found["date"] = dates[0]
     if SOURCE_FILE in free:
         found["file"] = SOURCE_FILE
     return found
@@ -53,7 +56,8 @@ def of_lines(types: Mapping[str, str], settings: BasketSettings, kept: Guesses) 
     for role in open_roles(settings):
         earlier = [name for name in free if bare(name) == bare(kept.get(role) or "")]
         if names := earlier or usual(role, free):
-            found[role] = names[0]
+            # Beside `quantity`, a `unit_quantity` is likely the size of a pack.
+            found[role] = min(names, key=len) if role == "quantity" else names[0]
     if is_named_as_words(str(settings.item)) and not kept.get("label"):
         found.pop("label", None)
     return found
@@ -68,6 +72,13 @@ def open_roles(settings: BasketSettings) -> list[str]:
 
 def can_be_clue(type_name: str) -> bool:
     return type_name not in ("BOOLEAN", "BLOB", "JSON") and not NESTED_TYPE.fullmatch(type_name)
+
+
+def _possible_dates(free: Sequence[str], types: Mapping[str, str]) -> list[str]:
+    """The columns that may say when a sale was made, the likeliest first."""
+    names = [name for name in free if not usual("other event", [name])]
+    typed = [name for name in names if is_time_type(types[name])]
+    return usual("time", names) or typed or usual("date", names)
 
 
 def _free_columns(types: Mapping[str, str], settings: BasketSettings) -> list[str]:

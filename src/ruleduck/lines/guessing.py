@@ -8,16 +8,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ruleduck.db.templates import render
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
-from ruleduck.settings.mining import Settings
 from ruleduck.lines import clues, recurring
-from ruleduck.sources import values
 from ruleduck.lines.clues import Guesses, column_of
-from ruleduck.sources.columns import is_named_as_item_code, is_named_as_name
-from ruleduck.sources.relation import Relation
+from ruleduck.lines.keys import key_names
 from ruleduck.lines.shapes import Shaped
-from ruleduck.db.templates import render
+from ruleduck.settings.mining import Settings
+from ruleduck.sources import values
+from ruleduck.sources.columns import is_named_as_item_code, is_named_as_name, usual
+from ruleduck.sources.relation import Relation
 
 LEAST_SHARE_SOLD = 0.25
 # A product's name is corrected now and then, but a customer's or a note differs on every line.
@@ -26,6 +27,8 @@ LEAST_SHARE_SAME_NAME = 2 / 3
 MOST_ITEMS_A_NAME = 10
 MOST_SHARE_WITHOUT_CODE = 0.01
 MOST_SHARE_OF_SEVERAL_CUSTOMERS = 0.1
+# A line may have been deleted from a basket after its lines were numbered.
+LEAST_SHARE_NUMBERED = 0.8
 FLAGS = {"0", "1", "0.0", "1.0", "y", "n", "yes", "no", "t", "f", "true", "false"}
 # Netting adds up decimals, which a larger number would overflow.
 LARGEST_QUANTITY = 1e15
@@ -112,7 +115,10 @@ class _Judge:
             lacks_codes = found["n_without_code"] > MOST_SHARE_WITHOUT_CODE * found["n_named"]
             is_all_there_is = not found["n_coded"]
             if may_be_item and lacks_codes and (is_plain or is_all_there_is):
-                self._take_names_for_items()
+                self._take_names_for_items(f"some lines have no {quoted(self.settings.item)}")
+                return
+            if may_be_item and self._are_line_numbers(found, is_plain):
+                self._take_names_for_items(f"{quoted(self.settings.item)} only numbers the lines")
                 return
         self._choose("label", column, is_plain)
 
@@ -163,12 +169,22 @@ class _Judge:
             self.lines = self.lines.with_columns({role: sql})
             self.settings = replace(self.settings, **{role: name})  # type: ignore[arg-type]
 
-    def _take_names_for_items(self) -> None:
+    def _are_line_numbers(self, found: Mapping[str, int], go_with_names: bool) -> bool:
+        """Whether the items count the lines of the source, or those of each basket."""
+        n_items = found["n_items"]
+        if not n_items or found["n_items_with_digits"] < n_items:
+            return False
+        if not found["n_repeats"]:
+            return 2 * found["n_names"] <= n_items and bool(usual("item", [self._names["label"]]))
+        if go_with_names:
+            return False
+        counts = self._fetch("line_numbers", key=", ".join(key_names(self.settings)))
+        return counts["n_numbered"] >= LEAST_SHARE_NUMBERED * counts["n_baskets"]
+
+    def _take_names_for_items(self, reason: str) -> None:
         """Shops need not give a product a code, and those without one were sold all the same."""
         name = self._names["label"]
-        self._journal.notice(
-            f"Using --item {quoted(name)}, as some lines have no {quoted(self.settings.item)}."
-        )
+        self._journal.notice(f"Using --item {quoted(name)}, as {reason}.")
         self.lines = self.lines.with_columns({"item": column_of("label")})
         self.settings = replace(self.settings, item=name)
         self.chosen["label"] = None

@@ -10,23 +10,26 @@ from dataclasses import dataclass, replace
 
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal, Unheard
-from ruleduck.settings.baskets import day_of
-from ruleduck.settings.mining import Settings
 from ruleduck.lines import times
 from ruleduck.lines.clues import column_of
-from ruleduck.sources.columns import usual
 from ruleduck.lines.keys import key_names
-from ruleduck.sources.relation import Relation, literal
+from ruleduck.settings.baskets import day_of
+from ruleduck.settings.mining import Settings
+from ruleduck.sources.columns import usual
+from ruleduck.sources.relation import Relation, is_time_type, literal
 
 # In the order in which they are added to a key. The later ones often follow from the earlier.
 WHERE = {
     "time": "on separate days",
+    "date": "on separate days",
     "store": "in several stores",
     "till": "at several tills",
     "place": "in several places",
     "file": "in several files",
     "customer": "with several customers",
 }
+# A `date` is any other column of times, which is less surely the time of the sale.
+TIME_ROLES = ("time", "date")
 # Lines that are closer in time than this may be of one basket that went on past midnight.
 HOURS_APART = 8
 # A few keys are slips in the data, and a second reading would change next to nothing.
@@ -34,7 +37,7 @@ FEWEST_KEYS, LEAST_SHARE = 3, 0.001
 # A basket may lie across two files, or two dates that have no time of day, but few baskets do.
 LEAST_SHARE_OF_CUT = 0.2
 # These may describe a line and not its basket, which shows if they leave hardly a pair together.
-MAY_BE_OF_LINES, FEWEST_LINES_A_BASKET = ("place", "customer"), 1.5
+MAY_BE_OF_LINES, FEWEST_LINES_A_BASKET = ("date", "place", "customer"), 1.5
 # Spark and DuckDB write one table as many such files, and deal out its rows in any way.
 SHARD = r"(part[-_.]?[0-9]|data_[0-9])[^/]*[.]parquet$"
 
@@ -80,6 +83,8 @@ class Survey:
             return spread.n_apart > max(spread.n_cuts, self.n_keys / 2)
         n_unexplained = spread.n_apart - spread.n_maybe_cut
         are_many = spread.n_apart >= LEAST_SHARE_OF_CUT * self.n_keys
+        if witness.role == "date":
+            return are_many
         return are_many or n_unexplained >= max(FEWEST_KEYS, LEAST_SHARE * self.n_keys)
 
 
@@ -89,9 +94,13 @@ def survey(lines: Relation, settings: Settings, names: Mapping[str, str]) -> Sur
     found = _count(lines, settings, key, witnesses)
     for witness, spread in found.spreads.items():
         # Reading text as times is slow, and is needed only if some key has two of them.
-        if witness.role == "time" and spread.n_apart and not _holds_times(lines, witness):
-            witnesses[witnesses.index(witness)] = replace(witness, compared="read_time")
-            return _count(_with_read_time(lines, witness, settings), settings, key, witnesses)
+        if witness.role in TIME_ROLES and spread.n_apart and not _holds_times(lines, witness):
+            lines = _with_read_time(lines, witness, settings)
+            read = replace(witness, compared="read_time")
+            witnesses[witnesses.index(witness)] = read
+            if read.role == "date" and not _holds_times(lines, read):
+                witnesses.remove(read)
+            return _count(lines, settings, key, witnesses)
     return found
 
 
@@ -179,7 +188,7 @@ def _count(
 
 
 def _holds_times(lines: Relation, witness: Witness) -> bool:
-    return witness.role == "time" and times.is_time_type(lines.columns()[witness.compared])
+    return witness.role in TIME_ROLES and is_time_type(lines.columns()[witness.compared])
 
 
 def _compared(lines: Relation, witness: Witness) -> tuple[str, bool]:
@@ -206,7 +215,7 @@ def _split_by(found: Survey, witness: Witness) -> tuple[Survey, str]:
     others = [each for each in found.spreads if each != witness]
     lines, key = found.lines.with_columns({added: witness.column}), [*found.key, added]
     split = _count(lines, settings, key, others)
-    if witness.role == "time":
+    if witness.role in TIME_ROLES:
         with suppress(InputError):
             days = times.as_days(lines, added, witness.name, settings, Unheard())
             by_day = _count(days, settings, key, others)

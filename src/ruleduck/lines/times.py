@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
+from ruleduck.db.session import blaming
+from ruleduck.db.templates import identifier
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
-from ruleduck.db.session import blaming
+from ruleduck.lines.keys import key_names
 from ruleduck.settings.baskets import BasketSettings, dated_column
 from ruleduck.settings.dates import UTC_NAME
 from ruleduck.sources import values
-from ruleduck.lines.keys import key_names
-from ruleduck.sources.relation import NUMBER_TYPE, Relation, keep, literal
-from ruleduck.db.templates import identifier
+from ruleduck.sources.relation import NUMBER_TYPE, Relation, is_time_type, keep, literal
 
 # Numbers are times only if all lie in one of these ranges, which are far apart.
 NUMBERED_TIMES = {
@@ -24,10 +24,6 @@ NUMBERED_TIMES = {
 }
 # The time of day at the end of a date, in a pattern that both engines read alike.
 CLOCK = "[ T,]*[0-9]?[0-9]:[0-9][0-9].*$"
-
-
-def is_time_type(type_name: str) -> bool:
-    return type_name.startswith(("DATE", "TIMESTAMP"))
 
 
 def as_times(

@@ -10,7 +10,7 @@ SOURCE_FILE = "source_file"
 # The number that a record had before its lines were taken out of it.
 ROW = "ruleduck_row"
 
-_ID = "(id|no|nr|num|number|key|code|#)"
+_ID = "(id|no|nr|nbr|num|number|key|code|#)"
 _BASKET = "(basket|transaction|txn|order|invoice|receipt|ticket|cart|bill|sale)"
 _ITEM = "(item|product|sku|article|stock)"
 _CUSTOMER = "(customer|cust|client|member|household|shopper|buyer|loyalty(card)?|kunden?|cliente)"
@@ -38,7 +38,7 @@ USUAL_NAMES = {
     "quantity": (
         f"((line)?{_ITEM}|order|line|sales?|net|unit)?(quantity|qty)(sold|ordered|purchased)?",
         "(item|order|line|sales|net)?units(sold)?",
-        "menge|anzahl|cantidad|quantit[eéà]|quantidade|aantal",
+        "menge|anzahl|cantidad|quantit[eéà]|quantidade|aantal|pcs|pieces",
     ),
     "customer": (
         f"{_CUSTOMER}{_ID}",
@@ -47,8 +47,9 @@ USUAL_NAMES = {
     ),
     # Whoever comes back again and again, whether or not they are plainly a customer.
     "person": (
-        f"({_CUSTOMER}|user|account|card(holder)?|person|patient|visitor|student|subscriber)"
-        f"({_ID}|name|email)?|email",
+        f"(.*customer|{_CUSTOMER}|user|account|card(holder)?|person|patient|visitor|student|guest"
+        f"|subscriber)(unique|account|card|user)?({_ID}|name|email|ref(erence)?|sk|[gu]?uid|hash)?"
+        "|email",
     ),
     "store": (f"{_STORE}({_ID})?", f"{_STORE}(name|location)"),
     "till": (f"{_TILL}({_ID}|name)?",),
@@ -58,6 +59,12 @@ USUAL_NAMES = {
         f"({_BASKET}|sales|purchase)?(date|day|datetime|timestamp)|(sold|ordered|purchased)(at|on)",
         "(trans|trx|business|trading|sold)(date|day)|dateof(sale|purchase)|datum|fecha",
         f"created(at|on)|({_BASKET}|sales|purchase)?(time|dt|ts)",
+    ),
+    # It may be the time of the sale, or some date of one line.
+    "date": (".*(date|time|stamp|dt|dttm)|date.*|when|created",),
+    "other event": (
+        ".*(ship|deliver|dispatch|fulfil|pick|due|paid|pay|refund|return|cancel|update|modif|edit"
+        "|load|import|export|sync|ingest|etl|expir|before|valid|launch|release|birth|added).*",
     ),
     "money": (
         ".*(total|price|amount|discount|balance|revenue|refund(ed|s)?|shipping|cost|profit)"

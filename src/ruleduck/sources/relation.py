@@ -274,6 +274,10 @@ def drop_scratch(workspace: Session, unless_in: str = "") -> None:
             workspace.run(f"DROP TABLE {SCRATCH}.{row['table_name']}")
 
 
+def is_time_type(type_name: str) -> bool:
+    return type_name.startswith(("DATE", "TIMESTAMP"))
+
+
 def comparable(column: str, type_name: str) -> str:
     name = identifier(column)
     if PLAIN_TYPE.fullmatch(type_name) or NESTED_TYPE.fullmatch(type_name):
