@@ -63,7 +63,6 @@ WITH
             {{ "line.id" if is_by_day else "line.receipt" }} AS unit,
             {{ "true" if is_by_day else "NOT pair.is_shared" }} AS is_voided,
             pair.is_shared,
-            (line.moment, length(line.basket), line.basket) > high AS is_newest,
             line.is_earlier AND coalesce(ends.has_only_latest, NOT pair.is_shared) AS is_left_over,
             (line.moment, length(line.basket), line.basket) BETWEEN low AND high AS is_in_span,
             line.moment::DATE IN (first_day, last_day) AS is_on_outer_day,
@@ -111,10 +110,9 @@ SELECT
     CASE
         WHEN place = 'outside' AND (is_earlier OR {{ "true" if has_moved_on else "false" }}) THEN 'stays'
         {% if not has_moved_on and not is_put_back %}
-        {# A file is hardly ever cut short by just one whole line, so that is a correction, unless
-           it is half of the file. But a window may have lost its oldest receipt on a quiet night,
-           or a line to make room for another. #}
-        WHEN place != 'inside' AND NOT is_earlier AND (is_shared OR is_newest)
+        {# A receipt at either end that the file has again, less one line, is corrected, unless that
+           line is half of the file, or a window may have lost it to make room for another. #}
+        WHEN place != 'inside' AND NOT is_earlier AND is_shared
             AND count(*) FILTER (WHERE place != 'inside' AND NOT is_earlier) OVER () = 1
             AND (SELECT sum(n_new_lines) BETWEEN 2 AND sum(n_latest_lines) - 1 FROM {{ pairs }})
             THEN 'goes'
