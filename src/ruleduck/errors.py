@@ -4,6 +4,10 @@ import difflib
 import json
 from collections.abc import Iterable
 from itertools import islice
+from typing import NamedTuple
+
+# Shells report a program that Ctrl-C stopped with this code.
+INTERRUPTED = 130
 
 
 class RuleduckError(Exception):
@@ -43,6 +47,27 @@ class StepError(RuleduckError):
 
     def __str__(self) -> str:
         return f"step {self.step} failed: {self.cause}"
+
+
+class Failure(NamedTuple):
+    """What an exception means to someone who reads a log, and to a scheduler."""
+
+    message: str
+    exit_code: int
+
+
+def failure_of(error: BaseException) -> Failure:
+    """Describe any exception, whether or not ruleduck raised it on purpose."""
+    if isinstance(error, RuleduckError):
+        return Failure(str(error), error.exit_code)
+    if isinstance(error, MemoryError):
+        advice = "read fewer rows, or ask for a smaller result"
+        return Failure(f"out of memory; {advice}", LimitError.exit_code)
+    if isinstance(error, KeyboardInterrupt):
+        return Failure("interrupted", INTERRUPTED)
+    if isinstance(error, OSError):
+        return Failure(str(error), RuleduckError.exit_code)
+    return Failure(f"{type(error).__name__}: {error}", RuleduckError.exit_code)
 
 
 def quoted(value: object) -> str:

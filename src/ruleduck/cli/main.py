@@ -21,8 +21,7 @@ from ruleduck.cli import (
 from ruleduck.cli.help import Topics
 from ruleduck.cli.tables import printable
 from ruleduck.cli.usage import usage_message
-from ruleduck.errors import InputError, RuleduckError
-from ruleduck.failures import explain as explain_failure
+from ruleduck.errors import InputError, RuleduckError, failure_of
 
 
 @click.group(
@@ -77,9 +76,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             click.echo(error.ctx.get_usage(), err=True)
         _fail(usage_message(error, cli.commands), InputError.exit_code)
     except (RuleduckError, MemoryError, OSError, KeyboardInterrupt) as error:
-        _fail(*explain_failure(error))
+        _fail(*failure_of(error))
     except click.Abort:
-        _fail(*explain_failure(KeyboardInterrupt()))
+        _fail(*failure_of(KeyboardInterrupt()))
 
 
 def _fail(message: str, exit_code: int) -> NoReturn:

@@ -1,11 +1,11 @@
 """Words what click could not parse, with the likely fix and the way to the help."""
 
-import re
 from collections.abc import Mapping
 
 import click
 
 from ruleduck.errors import close_match, quoted
+from ruleduck.privacy.passwords import without_password
 from ruleduck.settings.options import flag_name
 from ruleduck.settings.synonyms import translation
 
@@ -28,7 +28,7 @@ def usage_message(error: click.UsageError, commands: Mapping[str, click.Command]
         problem = f"give {ARGUMENTS[str(error.param.name)]}"
     elif "extra argument" in problem and "output" in names:
         problem += "; a file to write goes after --output"
-    problem = re.sub(r"://.*@", "://...@", problem)  # A URL may have been in the wrong place.
+    problem = without_password(problem)  # A URL may have been in the wrong place.
     path = error.ctx.command_path if error.ctx else "ruleduck"
     return f"{problem}{'' if problem.endswith(('?', '?)')) else '.'} See `{path} --help`."
 

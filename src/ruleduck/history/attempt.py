@@ -8,8 +8,7 @@ from dataclasses import replace
 from typing import Any, Protocol, Self
 
 from ruleduck.db.session import Connection, Session
-from ruleduck.errors import InputError, LimitError, LockedError
-from ruleduck.failures import explain
+from ruleduck.errors import InputError, LimitError, LockedError, failure_of
 from ruleduck.journal import Journal
 from ruleduck.privacy.variables import concealed_run, filled_settings
 from ruleduck.settings.options import Number
@@ -114,7 +113,7 @@ class Attempt:
                 return  # A first try that is refused should not leave a store behind.
             with store.writing() as opened:
                 if not self._has_landed(opened):
-                    columns = {"status": "failed", "error": explain(error)[0]}
+                    columns = {"status": "failed", "error": failure_of(error).message}
                     self._add(opened, writer.next_run_id(opened), columns, prunes=False)
 
     def _has_landed(self, store: OpenStore) -> bool:

@@ -10,11 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ruleduck.errors import InputError, LockedError, RuleduckError, quoted, suggestion
+from ruleduck.errors import InputError, LockedError, RuleduckError, failure_of, quoted, suggestion
 from ruleduck.export.exporting import publish
 from ruleduck.export.receipts import Superseded
 from ruleduck.export.targets import Export, Exported
-from ruleduck.failures import explain
 from ruleduck.history.attempt import Attempt
 from ruleduck.jobs.checking import check_job
 from ruleduck.jobs.commands import COMMANDS
@@ -51,7 +50,7 @@ class Outcome:
     notices: list[str] = field(default_factory=list)
 
     def fail(self, error: Exception) -> None:
-        message, exit_code = explain(error)
+        message, exit_code = failure_of(error)
         message = concealed(message)
         self.status, self.exit_code = "failed", self.exit_code or exit_code
         self.error = f"{self.error}; {message}" if self.error else message

@@ -20,10 +20,11 @@ from ruleduck.lines.clues import Clues, Guesses
 from ruleduck.lines.keys import key_names
 from ruleduck.lines.shapes import Shaped
 from ruleduck.lines.spark_relation import SparkRelation, types_of
+from ruleduck.privacy.passwords import without_password
 from ruleduck.settings.baskets import dated_column
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.options import flag_name
-from ruleduck.settings.resources import CATALOG, without_login
+from ruleduck.settings.resources import CATALOG
 from ruleduck.sources import places
 from ruleduck.sources.databases.duckdb_tables import choose_table
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, before_semicolon, scratch_name
@@ -159,7 +160,7 @@ class SparkSource:
             if 0 in filled:
                 name = names[filled.index(0)]
                 raise InputError(
-                    f"{quoted(without_login(file))} has no column {quoted(name)}, "
+                    f"{quoted(without_password(file))} has no column {quoted(name)}, "
                     "or no value in it; give the files the same columns, or use --query"
                 )
 

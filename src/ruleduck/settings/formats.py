@@ -1,11 +1,11 @@
 """The formats of the files that ruleduck writes."""
 
 import os
-import re
 from collections.abc import Collection
 from pathlib import Path
 
 from ruleduck.errors import InputError, listed, quoted
+from ruleduck.privacy.passwords import without_password
 
 FLAT_FORMATS = ("parquet", "csv", "json", "jsonl")
 EXPORT_FORMATS = (*FLAT_FORMATS, "xlsx", "pmml")
@@ -17,7 +17,7 @@ def format_named(name: str | os.PathLike[str], allowed: Collection[str]) -> str:
     if suffix in allowed:
         return suffix
     # It may be a mistyped URL, with a password.
-    shown = quoted(re.sub(r"(?s)(?<=\w\w):.*@", "...", os.fspath(name)))
+    shown = quoted(without_password(os.fspath(name)))
     if suffix in EXPORT_FORMATS:
         raise InputError(f"cannot write {shown} here; `ruleduck export` writes {suffix} files")
     raise InputError(

@@ -29,16 +29,3 @@ def memory_size(value: object) -> str:
     if in_bytes(str(value)) < LEAST_MEMORY:
         raise ValueError(f"it must be {LEAST_MEMORY // 10**6}MB or more")
     return str(value)
-
-
-def public_master(master: str) -> str:
-    """
-    >>> public_master("sc://spark.example:443/;token=secret")
-    'sc://spark.example:443/'
-    """
-    return without_login(master.partition(";")[0])
-
-
-def without_login(address: str) -> str:
-    """A name before the @ stays, as Azure's containers are written so."""
-    return re.sub(r"(://[^/:@]*):.*@", r"\1@", address)

@@ -15,12 +15,12 @@ from ruleduck.settings.headings import (
     RESULTS,
     ROWS,
 )
+from ruleduck.privacy.passwords import without_password
 from ruleduck.settings.resources import (
     DEFAULT_STORE,
     LOCK_TIMEOUT,
     MOST_THREADS,
     memory_size,
-    public_master,
 )
 
 SHAPES = ("lines", "lists", "baskets", "columns", "matrix", "attributes")
@@ -109,7 +109,7 @@ class SourceSettings(Options):
             if value is not None and value is not False and not (type(value) is tuple and not value)
         }
         for name in {"master", "scratch"} & set(in_force):
-            in_force[name] = public_master(in_force[name])
+            in_force[name] = without_password(in_force[name])
         return json.dumps(in_force, default=_as_written, ensure_ascii=False)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ruleduck.db.session import blaming, turn_at
 from ruleduck.errors import InputError, quoted
+from ruleduck.privacy.passwords import without_password
 
 STANDARD_INPUT = "-"
 SIGNATURES = {
@@ -61,7 +62,7 @@ def _matching(name: str) -> list[Path]:
     # Excel keeps a lock file beside a workbook that is open.
     found = [each for each in matches if each.is_file() and not each.name.startswith("~$")]
     if not found:
-        shown = re.sub(r"(?s)(?<=\w\w):.*@|(?i:password|pwd)=.*", "...", name)  # A mistyped URL.
+        shown = without_password(name)  # A mistyped URL.
         raise InputError(f"there is no file {quoted(shown)}")
     return found
 

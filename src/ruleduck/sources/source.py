@@ -20,7 +20,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from ruleduck.db.session import Connection, Session
 from ruleduck.errors import InputError
 from ruleduck.journal import Journal
-from ruleduck.settings.resources import CATALOG, without_login
+from ruleduck.privacy.passwords import without_password
+from ruleduck.settings.resources import CATALOG
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import places
 
@@ -257,7 +258,7 @@ class SparkAddress(OnSpark):
 
     @property
     def address(self) -> str:
-        return without_login(self.url)
+        return without_password(self.url)
 
     @property
     def has_tables(self) -> bool:

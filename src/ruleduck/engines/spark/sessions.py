@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from ruleduck.errors import InputError, LimitError, StepError, quoted
-from ruleduck.settings.resources import in_bytes, public_master
+from ruleduck.privacy.passwords import without_password
+from ruleduck.settings.resources import in_bytes
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
@@ -68,7 +69,7 @@ def open_session(
 def check_master(spark: "SparkSession", master: str | None) -> None:
     if master not in (None, running := master_of(spark)):
         raise InputError(
-            f"--master is {quoted(public_master(str(master)))}, but this program has a Spark "
+            f"--master is {quoted(without_password(str(master)))}, but this program has a Spark "
             f"session on {quoted(running)}; leave --master out to use it"
         )
 
@@ -116,7 +117,7 @@ def _start(master: str, memory_limit: str | None) -> "SparkSession":
             config |= UNREACHABLE | {"spark.driver.memory": f"{memory >> 20}m"}
         return builder.appName("ruleduck").master(master).config(map=dict(config)).getOrCreate()
     except failures as error:
-        shown = public_master(master)
+        shown = without_password(master)
         raise InputError(
             f"cannot start Spark on {quoted(shown)}: {_reason(error).replace(master, shown)}"
         ) from None

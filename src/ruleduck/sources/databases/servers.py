@@ -16,6 +16,7 @@ import sqlalchemy as sa
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.db.session import Session
+from ruleduck.privacy import passwords
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import LoadSettings, SourceSettings
 from ruleduck.sources import record_text
@@ -26,7 +27,6 @@ from ruleduck.sources.relation import Relation, before_semicolon, keep
 from ruleduck.db.templates import identifier
 
 BATCH_ROWS = 50_000
-SECRET_KEY = re.compile("pass|pwd|secret|token|key|credential|odbc_connect|dsn|conninfo", re.I)
 SAMPLED_ROWS = 200
 # PostgreSQL's numbers for char(n), for json and jsonb, and for arrays of them.
 POSTGRES_PADDED_TYPES = (1042, 1014)
@@ -55,11 +55,12 @@ class Address:
         if url.get_backend_name() == "sqlite" and "uri" not in url.query:
             self.file = Path(url.database or "").expanduser().absolute()
             url = url.set(database=str(self.file))
-        hidden = {key: each for key, each in url.normalized_query.items() if SECRET_KEY.search(key)}
-        self._secrets = [url.password, *(each for values in hidden.values() for each in values)]
+        self._secrets = [url.password]
+        for name, values in url.normalized_query.items():
+            if passwords.is_secret_parameter(name):
+                self._secrets.extend(values)
         self._url, self.database = url, url.database
-        public = url._replace(password=None).difference_update_query(hidden)
-        self.public = public.render_as_string()
+        self.public = passwords.without_password(url.render_as_string())
 
     def engine(self, writes: bool = False) -> sa.Engine:
         url = self._url
@@ -86,9 +87,7 @@ class Address:
             message = "SQLAlchemy knows no such kind of database; install its dialect"
         except (sa.exc.SQLAlchemyError, TypeError, ValueError) as error:
             message = str(getattr(error, "orig", None) or error).split("\nLINE ")[0]
-        for secret in filter(None, self._secrets):
-            message = message.replace(secret, "***")
-        message = " ".join(message.split())
+        message = " ".join(passwords.masked(message, self._secrets).split())
         raise InputError(f"cannot {verb} {quoted(self.public)}: {message}") from None
 
 
