@@ -1,6 +1,6 @@
-"""Moves numbers between NumPy and Arrow.
+"""Moves numbers between NumPy and Arrow, and has the few array operations that NumPy lacks.
 
-This goes by buffers, as `pyarrow.array` and `to_numpy` import pandas wherever it is installed,
+Numbers move by buffers, as `pyarrow.array` and `to_numpy` import pandas wherever it is installed,
 which takes longer than a small job.
 """
 
@@ -18,26 +18,28 @@ Flags = NDArray[np.bool_]
 
 
 def to_numpy(column: pa.ChunkedArray | pa.Array) -> NDArray[Any]:
-    """A column of signed integers or doubles, without NULLs."""
+    """Read a column of signed integers or doubles. It must have no NULLs."""
     kind = "float" if pa.types.is_floating(column.type) else "int"
     dtype = np.dtype(f"{kind}{column.type.bit_width}")
-    chunks = [
+    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    views = [
         np.frombuffer(chunk.buffers()[1], dtype, len(chunk), chunk.offset * dtype.itemsize)
-        for chunk in getattr(column, "chunks", [column])
+        for chunk in chunks
         if len(chunk)
     ]
-    if isinstance(column, pa.Array) and chunks:
-        return chunks[0]
-    return np.concatenate([np.empty(0, dtype), *chunks])
+    if isinstance(column, pa.Array) and views:
+        return views[0]
+    return np.concatenate([np.empty(0, dtype), *views])
 
 
 def to_arrow(values: NDArray[Any]) -> pa.Array:
-    """A vector as a column, or a matrix as a column of lists with one list for each row."""
+    """Make a column of a vector, or a column of lists of a matrix, with a list for each row."""
     if values.ndim == 2:
         offsets = np.arange(len(values) + 1, dtype=np.int64) * values.shape[1]
         return pa.LargeListArray.from_arrays(to_arrow(offsets), to_arrow(values.reshape(-1)))
     data = np.packbits(values, bitorder="little") if values.dtype == bool else values
-    buffers = [None, pa.py_buffer(np.ascontiguousarray(data))]
+    no_nulls = None
+    buffers = [no_nulls, pa.py_buffer(np.ascontiguousarray(data))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
@@ -46,22 +48,33 @@ def arrow_table(**columns: NDArray[Any] | pa.Array | pa.ChunkedArray) -> pa.Tabl
     return pa.Table.from_arrays(arrays, names=list(columns))
 
 
-def concatenated(parts: Sequence[Any]) -> list[NDArray[Any]]:
-    """The array fields of some dataclasses, each joined along its last axis."""
-    columns = ([getattr(part, field.name) for part in parts] for field in fields(parts[0]))
-    return [
-        np.concatenate(column, axis=-1) if len(parts) > 1 else column[0]
-        for column in columns
-        if isinstance(column[0], np.ndarray)
-    ]
+def concatenated_fields(parts: Sequence[Any]) -> dict[str, NDArray[Any]]:
+    """Put some dataclasses end to end: each of their array fields, along its last axis."""
+    columns = {}
+    for field in fields(parts[0]):
+        arrays = [getattr(part, field.name) for part in parts]
+        if isinstance(arrays[0], np.ndarray):
+            # A single part is not copied.
+            columns[field.name] = np.concatenate(arrays, axis=-1) if len(parts) > 1 else arrays[0]
+    return columns
+
+
+def paired(high: Ints, low: Ints) -> Ints:
+    """Make one number of each two, which sorts by the first and then by the second.
+
+    Both must fit in 31 bits, and neither may be negative.
+    """
+    keys: Ints = high.astype(np.int64) << 32 | low
+    return keys
 
 
 def distinct_rows(matrix: Ints) -> tuple[Ints, Ints]:
-    """The distinct rows in order, and the place of each row among them. No value is negative.
+    """Return the distinct rows in order, and each row's place among them. No value is negative.
 
     >>> [part.tolist() for part in distinct_rows(np.array([[3, 1], [2, 9], [3, 1]]))]
     [[[2, 9], [3, 1]], [1, 0, 1]]
     """
+    # As big-endian bytes, rows sort as their numbers do.
     as_bytes = np.ascontiguousarray(matrix, ">i4").view(f"V{4 * matrix.shape[1]}").ravel()
     _, firsts, places = np.unique(as_bytes, return_index=True, return_inverse=True)
     return matrix[firsts], places
@@ -74,20 +87,41 @@ def runs_within(weights: NDArray[Any], budget: float) -> list[slice]:
     [(0, 2), (2, 3), (3, 5)]
     """
     totals = np.cumsum(weights)
-    runs, start = [], 0
+    runs = []
+    start = 0
     while start < len(weights):
-        stop = int(np.searchsorted(totals, totals[start] - weights[start] + budget, "right"))
-        runs.append(slice(start, max(stop, start + 1)))
-        start = runs[-1].stop
+        total_before = totals[start] - weights[start]
+        stop = int(np.searchsorted(totals, total_before + budget, "right"))
+        stop = max(stop, start + 1)
+        runs.append(slice(start, stop))
+        start = stop
     return runs
 
 
+def starts_of(lengths: Ints) -> Ints:
+    """Say where each of several lists starts, when they lie end to end.
+
+    >>> starts_of(np.array([2, 0, 3])).tolist()
+    [0, 2, 2]
+    """
+    return np.cumsum(lengths) - lengths
+
+
+def owners_of(lengths: Ints) -> Ints:
+    """Say which list each element belongs to, when several lie end to end.
+
+    >>> owners_of(np.array([2, 0, 3])).tolist()
+    [0, 0, 2, 2, 2]
+    """
+    return np.arange(len(lengths)).repeat(lengths)
+
+
 def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """Several ranges, end to end.
+    """Lay several ranges end to end.
 
     >>> ranges(np.array([5, 1]), np.array([2, 3])).tolist()
     [5, 6, 1, 2, 3]
     """
-    shifts = starts - (np.cumsum(lengths) - lengths)
+    shifts = starts - starts_of(lengths)
     values: Ints = np.repeat(shifts, lengths) + np.arange(lengths.sum())
     return values

@@ -9,8 +9,8 @@ from steered import FLAG_OF, expected, first, in_segments, of_segment, stored
 
 import ruleduck
 from ruleduck.apriori.condensed import closures
-from ruleduck.apriori import miner, layouts, pairs
-from ruleduck.apriori.steering import limits
+from ruleduck.apriori import layouts, pairs
+from ruleduck.apriori.steering import budget, descent, limits
 
 
 @pytest.fixture(params=["all itemsets", "generators"])
@@ -115,8 +115,8 @@ def test_the_rules_of_a_long_closed_itemset_are_refused_with_a_way_out():
 
 @pytest.mark.parametrize("seed", range(16))
 def test_top_is_exactly_the_best_supported_rules(seed, monkeypatch):
-    monkeypatch.setattr(miner, "FEWEST_TOP_RULES", 1)
-    monkeypatch.setattr(miner, "TOP_RULES_PER_WANTED", 2)
+    monkeypatch.setattr(descent, "FEWEST_TOP_RULES", 1)
+    monkeypatch.setattr(descent, "TOP_RULES_PER_WANTED", 2)
     generator = random.Random(seed)
     data, options = random_baskets(seed, 30), random_options(generator)
     options["keep"] = generator.choice(["all", "all", "closed", "generators"])
@@ -140,7 +140,7 @@ def test_top_never_goes_down_to_long_baskets_that_it_does_not_need():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_chosen_thresholds_are_the_lowest_that_fit_and_give_the_same_run_again(seed, monkeypatch):
-    monkeypatch.setattr(miner, "CHOSEN_RULES", 400)
+    monkeypatch.setattr(budget, "CHOSEN_RULES", 400)
     data = random_baskets(seed, 100)
     run = ruleduck.mine(data)
     chosen = {
@@ -164,7 +164,7 @@ def test_a_chosen_support_rises_above_long_baskets():
 
 
 def test_a_chosen_confidence_rises_until_the_rules_fit(monkeypatch):
-    monkeypatch.setattr(miner, "CHOSEN_RULES", 1)
+    monkeypatch.setattr(budget, "CHOSEN_RULES", 1)
     run = ruleduck.mine(baskets("ab*4 a*6 b"), min_count=2)
     assert (run.settings["min_confidence"], rules(run)) == (0.5, {"b>a": 0.8})
 

@@ -7,7 +7,7 @@ import pytest
 from steered import expected, first, in_segments, of_segment, stored
 
 import ruleduck
-from ruleduck.apriori import miner
+from ruleduck.apriori.steering import descent
 
 
 def sparse(seed, n_baskets=120):
@@ -23,8 +23,8 @@ def count_of_last(rules):
 @pytest.mark.parametrize("options", [{}, {"keep": "closed", "min_count": 1}, {"consequent": "a"}])
 def test_the_answer_is_found_with_no_room_to_spare(options, has_budget, monkeypatch):
     if has_budget:
-        monkeypatch.setattr(miner, "FEWEST_TOP_RULES", 1)
-        monkeypatch.setattr(miner, "TOP_RULES_PER_WANTED", 4)
+        monkeypatch.setattr(descent, "FEWEST_TOP_RULES", 1)
+        monkeypatch.setattr(descent, "TOP_RULES_PER_WANTED", 4)
     data, steering = sparse(1), {k: v for k, v in options.items() if k != "min_count"}
     wanted = first(expected(data, 2, min_confidence=1, **steering)[1], 6)
     room = len(oracle.itemsets_of(data, count_of_last(wanted)))

@@ -9,7 +9,7 @@ from typing import Any
 
 from ruleduck.api.mining_run import Run
 from ruleduck.apriori.baskets import code_baskets
-from ruleduck.apriori.miner import Finder
+from ruleduck.apriori.driver import mine_baskets
 from ruleduck.db.workspace import open_workspace
 from ruleduck.engines import Engine
 from ruleduck.engines.duckdb import DuckDBEngine
@@ -101,32 +101,32 @@ def _find(
             baskets = code_baskets(engine, placed, lines.settings, journal)
         if lines.is_in_place:  # Only the items that may be frequent, as they cost no pass.
             report_case(baskets.items.distinct_names.to_pylist(), journal)
-        found = Finder(engine, baskets, journal, started).find(tracker.has_pinned_support)
+        summary = mine_baskets(engine, baskets, journal, started, tracker.has_pinned_support)
 
-    patterns, census = found.patterns, baskets.census
-    journal.starting(f"Writing {counted(len(patterns.rules), 'rule')}")
+    tables, census = summary.tables, baskets.census
+    journal.starting(f"Writing {counted(len(tables.rules), 'rule')}")
     n_removed_rows = sum(each.n_rows for each in journal.left_out if each.n_baskets)
     if census.n_lines_without_key:
         journal.left_out.append(LeftOut("no_key", census.n_lines_without_key))
     run = {
-        "settings": found.baskets.settings.to_json(),
+        "settings": summary.baskets.settings.to_json(),
         "guessed": json.dumps(lines.guesses, ensure_ascii=False),
         "n_rows": census.n_lines + n_removed_rows,
         "n_skipped_rows": census.n_lines_without_key,
         "n_baskets": census.n_baskets,
         "n_empty_baskets": census.n_empty_baskets,
-        "min_count": found.min_count,
-        "n_itemsets": patterns.n_kept,
-        "n_rules": len(patterns.rules),
+        "min_count": summary.min_count,
+        "n_itemsets": tables.n_kept,
+        "n_rules": len(tables.rules),
     }
     return RunRows(
         run=run,
-        levels=map(dataclasses.asdict, found.reports),
-        segments=found.segments(),
-        items=found.items(lines.labels),
-        itemsets=patterns.stored_itemsets,
-        rules=patterns.rules,
-        evidence=patterns.evidence,
+        levels=map(dataclasses.asdict, summary.reports),
+        segments=summary.segments(),
+        items=summary.items(lines.labels),
+        itemsets=tables.stored_itemsets,
+        rules=tables.rules,
+        evidence=tables.evidence,
         ancestors=lines.ancestors,
         left_out=map(dataclasses.asdict, journal.left_out),
     )

@@ -1,15 +1,13 @@
 """Describes a source's baskets, so that a definition and a support can be chosen."""
 
 import dataclasses
-import time
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 from ruleduck.apriori import thresholds
 from ruleduck.apriori.baskets import code_baskets
-from ruleduck.apriori.search import Search
-from ruleduck.apriori.steering.constraints import Constraints
+from ruleduck.apriori.search import frequent_levels
 from ruleduck.db.session import Session
 from ruleduck.db.templates import render
 from ruleduck.db.workspace import open_workspace
@@ -101,15 +99,14 @@ def _kept_by(supports: list[Decimal], workspace: Session, lines: Lines) -> Table
     baskets = code_baskets(engine, lines, settings, unheard)
     n_baskets = baskets.segments.n_baskets
     baskets = baskets.at(thresholds.min_counts(n_baskets, supports[-1], fewest))
-    search = Search(engine, baskets, Constraints(baskets), unheard)
-    search.run(time.perf_counter(), [])
+    levels = frequent_levels(engine, baskets)
     table = []
     for support in supports:
         min_counts = thresholds.min_counts(n_baskets, support)
         min_counts[min_counts < fewest] = thresholds.NEVER
         kept = [
             int((level.counts >= min_counts[baskets.items.segments[level.last_items]]).sum())
-            for level in search.levels[1:]
+            for level in levels[1:]
         ]
         n_items, n_pairs, *_ = [*kept, 0, 0]
         min_count = None if lines.segmented else int(min_counts[0])

@@ -1,4 +1,30 @@
-"""Codes the lines: each basket becomes a sorted list of small integers in a scratch table."""
+"""Codes the lines: each basket becomes a sorted list of small integers in a scratch table.
+
+The little shop has six baskets, and an item is frequent if it is in two of them.
+
+>>> from ruleduck.apriori import little_shop
+>>> for basket in little_shop.SALES:
+...     print(*basket)
+bread butter jam
+bread butter jam tea
+jam tea
+bread butter
+bread tea
+bread butter eggs
+
+Eggs are too rare to get a code. The other items are numbered from the rarest to the commonest.
+
+>>> with little_shop.opened() as (engine, baskets):  # This calls `code_baskets`.
+...     for code, count in enumerate(baskets.items.counts):
+...         print(code, little_shop.named(code), count)
+0 {jam} 3
+1 {tea} 3
+2 {butter} 4
+3 {bread} 5
+
+So the first basket is kept as [0, 2, 3], and the last as [2, 3]. Every itemset then starts with its
+rarest item, which leaves the fewest baskets to look through for the rest.
+"""
 
 from collections.abc import Mapping
 from contextlib import nullcontext
@@ -10,13 +36,13 @@ import pyarrow as pa
 
 from ruleduck.apriori import thresholds
 from ruleduck.apriori.slices import line_slices
-from ruleduck.arrays import Ints, arrow_table, to_numpy
+from ruleduck.arrays import Flags, Ints, arrow_table, to_numpy
+from ruleduck.db.session import blaming
 from ruleduck.engines import BYTES_PER_LINE, Engine
 from ruleduck.errors import counted, listed, quoted
 from ruleduck.journal import Journal
-from ruleduck.db.session import blaming
-from ruleduck.settings.mining import Settings
 from ruleduck.lines.pipeline import Lines
+from ruleduck.settings.mining import Settings
 
 # The commonest items of a segment also have a bit in one of each basket's masks.
 MASK_BITS = 63
@@ -41,6 +67,11 @@ class Segments:
 
     def __len__(self) -> int:
         return len(self.n_baskets)
+
+    @property
+    def is_too_small(self) -> Flags:
+        is_too_small: Flags = self.min_counts == thresholds.NEVER
+        return is_too_small
 
     def to_arrow(self) -> pa.Table:
         return arrow_table(
@@ -102,9 +133,13 @@ class Baskets:
         return _needed_groups(self.wanted)
 
     @property
-    def sharing(self) -> dict[str, int | None]:
-        """What the macro `once_per_item` needs to know."""
-        return {"heads_per_task": HEADS_PER_TASK if self.items.has_huge_basket else None}
+    def is_frequent_item(self) -> Flags:
+        return self.items.counts >= self.segments.min_counts.take(self.items.segments)
+
+    @property
+    def heads_per_task(self) -> int | None:
+        """The items of one basket whose pairs a task counts, or None if it counts them all."""
+        return HEADS_PER_TASK if self.items.has_huge_basket else None
 
     def at(self, min_counts: Ints) -> "Baskets":
         """With a higher threshold for each segment."""
@@ -181,10 +216,10 @@ def _segments(
     names: pa.ChunkedArray, n_baskets: Ints, settings: Settings, journal: Journal
 ) -> Segments:
     lowest = thresholds.lowest_support(settings, n_baskets)
-    min_counts = thresholds.min_counts(n_baskets, **lowest)
-    is_small = (min_counts < thresholds.FEWEST_BASKETS) & bool(
-        settings.by and "min_support" in lowest
-    )
+    min_counts = lowest.min_counts(n_baskets)
+    if not (settings.by and lowest.is_share):
+        return Segments(names, n_baskets, min_counts)
+    is_small = min_counts < thresholds.FEWEST_BASKETS
     if is_small.any():
         small = ("NULL" if name is None else name for name in compress(names.to_pylist(), is_small))
         journal.notice(
@@ -207,7 +242,9 @@ def _keep_evidence(engine: Engine, lines: Lines, journal: Journal) -> None:
     amounts = lines.settings.revenue or lines.settings.price
     with blaming(f"cannot add up column {quoted(amounts)}") if amounts else nullcontext():
         engine.keep("evidence_lines", "apriori/evidence/lines", **inputs)
-    if lines.settings.customer and (n_shared := engine.fetch("apriori/evidence/shared")[0][0].as_py()):
+    if lines.settings.customer and (
+        n_shared := engine.fetch("apriori/evidence/shared")[0][0].as_py()
+    ):
         journal.notice(
             f"Found {counted(n_shared, 'basket')} with several customers, and took the first."
         )
@@ -247,7 +284,7 @@ def _count_items(engine: Engine, coded: pa.Table, n_segments: int) -> Items:
 def _explain_empty_result(
     engine: Engine, lines: Lines, segments: Segments, journal: Journal
 ) -> None:
-    if (segments.min_counts == thresholds.NEVER).all() and len(segments):
+    if segments.is_too_small.all() and len(segments):
         return
     found = engine.fetch("apriori/baskets/best_item", lines=lines, segments=segments.to_arrow())
     if not len(found):

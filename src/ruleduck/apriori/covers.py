@@ -52,7 +52,9 @@ class Covers:
         for run in _runs(len(left)):
             n = len(left[run])
             inputs = self._inputs(np.arange(n), left[run], right[run])
-            found = self.engine.fetch("apriori/covers/count", min_count=min_count, array_size=n, **inputs)
+            found = self.engine.fetch(
+                "apriori/covers/count", min_count=min_count, array_size=n, **inputs
+            )
             counts[run][to_numpy(found["candidate"])] = to_numpy(found["count"])
         return counts
 

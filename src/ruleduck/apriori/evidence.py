@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from ruleduck.apriori.baskets import Baskets
-from ruleduck.apriori.patterns import Patterns
+from ruleduck.apriori.rule_tables import RuleTables
 from ruleduck.arrays import Ints, arrow_table, to_numpy
 from ruleduck.engines import BYTES_PER_LINE, Engine
 from ruleduck.errors import LimitError, quoted
@@ -23,13 +23,13 @@ MOST_HOLDINGS = 20_000_000_000
 MOST_UNASKED_HOLDINGS = 200_000_000
 
 
-def gather(engine: Engine, baskets: Baskets, patterns: Patterns, journal: Journal) -> pa.Table:
+def gather(engine: Engine, baskets: Baskets, tables: RuleTables, journal: Journal) -> pa.Table:
     """A row for each itemset that has a rule, in order. What was not asked for is NULL."""
     settings = baskets.settings
-    itemsets = np.unique(to_numpy(patterns.rules["itemset_id"]))
-    codes, sizes = _codes(baskets, patterns, itemsets)
+    itemsets = np.unique(to_numpy(tables.rules["itemset_id"]))
+    codes, sizes = _codes(baskets, tables, itemsets)
     starts = np.cumsum(sizes) - sizes
-    counts = to_numpy(patterns.itemsets["count"]).take(itemsets)
+    counts = to_numpy(tables.itemsets["count"]).take(itemsets)
     n_holdings = int(counts.sum() + baskets.items.counts.sum())
     asked = {"revenue": settings.has_revenue, "customer": bool(settings.customer)}
     is_unasked = baskets.has_guessed_customer and not settings.has_revenue
@@ -59,10 +59,10 @@ def gather(engine: Engine, baskets: Baskets, patterns: Patterns, journal: Journa
     return found
 
 
-def _codes(baskets: Baskets, patterns: Patterns, itemsets: Ints) -> tuple[Ints, Ints]:
+def _codes(baskets: Baskets, tables: RuleTables, itemsets: Ints) -> tuple[Ints, Ints]:
     """The itemsets' item codes end to end, each rarest first; and their sizes."""
-    items, (ranks, sizes) = baskets.items, patterns.items(itemsets)
-    segments = to_numpy(patterns.itemsets["segment_id"]).take(itemsets).repeat(sizes)
+    items, (ranks, sizes) = baskets.items, tables.items(itemsets)
+    segments = to_numpy(tables.itemsets["segment_id"]).take(itemsets).repeat(sizes)
     keys = items.segments.astype(np.int64) << 32 | items.name_ranks
     order = np.argsort(keys)
     codes = order.take(np.searchsorted(keys[order], segments.astype(np.int64) << 32 | ranks))
@@ -107,5 +107,7 @@ def _follow(engine: Engine, tree: list[pa.Table], inputs: dict[str, int]) -> Non
         engine.keep(f"held_{depth}", "apriori/evidence/held", nodes=nodes, depth=depth, **inputs)
         engine.drop(f"held_{depth - 1}")
         if depth:
-            engine.keep("evidence_parts", "apriori/evidence/totals", nodes=nodes, depth=depth, **inputs)
+            engine.keep(
+                "evidence_parts", "apriori/evidence/totals", nodes=nodes, depth=depth, **inputs
+            )
     engine.drop(f"held_{len(tree) - 1}")

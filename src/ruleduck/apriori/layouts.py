@@ -168,7 +168,13 @@ def _project(covers: Covers, baskets: Baskets, itemsets: Ints, heads: Ints, part
     n_lines = baskets.items.counts[distinct].sum() / (1 if is_rare.any() else MERGING)
     for rows in _slices(covers.engine, baskets, n_lines):
         inputs = {"heads": by_head, "first": int(heads[0]), "last": int(heads[-1]), "rows": rows}
-        covers.engine.keep("projected", "apriori/covers/project", **inputs, **shape, **baskets.sharing)
+        covers.engine.keep(
+            "projected",
+            "apriori/covers/project",
+            **inputs,
+            **shape,
+            heads_per_task=baskets.heads_per_task,
+        )
         covers.pack("apriori/covers/pairs", pairs=pairs, **shape)
         covers.engine.drop("projected")
 

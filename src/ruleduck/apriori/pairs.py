@@ -41,7 +41,9 @@ PASS_COST_PER_LINE = 4
 
 class PairCounter:
     def __init__(self, engine: Engine, baskets: Baskets, singles: Level) -> None:
-        self._engine, self._singles, self._sharing = engine, singles, baskets.sharing
+        self._engine = engine
+        self._singles = singles
+        self._heads_per_task = baskets.heads_per_task
         items, heads = baskets.items, singles.last_items
         self._min_counts = baskets.min_counts(heads)
         self._ends = np.searchsorted(items.segments, items.segments[heads], "right")
@@ -123,7 +125,7 @@ class PairCounter:
             screening=shared is not None,
             array_size=int(cells.sum()) if in_array else 0,
             min_count=int(self._min_counts[heads].min()),
-            **self._sharing,
+            heads_per_task=self._heads_per_task,
         )
         filled, counts = to_numpy(found["cell"]), to_numpy(found["count"])
         owners = np.searchsorted(starts, filled, "right") - 1

@@ -15,7 +15,7 @@ from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.level import Index, Level
 from ruleduck.apriori.steering.limits import too_many_rules
 from ruleduck.apriori.workers import in_parallel
-from ruleduck.arrays import Flags, Ints, concatenated, ranges
+from ruleduck.arrays import Flags, Ints, concatenated_fields, ranges
 from ruleduck.settings.mining import Settings
 
 RULES_PER_BATCH = 1 << 18
@@ -46,7 +46,7 @@ class Rules:
 
     @classmethod
     def joined(cls, parts: Sequence["Rules"]) -> "Rules":
-        return cls(parts[0].size, parts[0].consequent_size, *concatenated(parts))
+        return cls(parts[0].size, parts[0].consequent_size, **concatenated_fields(parts))
 
 
 class RuleMaker:
@@ -155,12 +155,14 @@ class RuleMaker:
             return rules
         levels, baskets = self._levels, self._baskets
         segments = baskets.items.segments[levels[rules.size].last_items[rules.itemsets]]
-        observed = levels[rules.size].counts[rules.itemsets], baskets.segments.n_baskets[segments]
-        expected = (
-            levels[rules.antecedent_size].counts[rules.antecedents],
-            levels[rules.consequent_size].counts[rules.consequents],
+        has_lift = thresholds.reaches_lift(
+            self._settings.min_lift,
+            both=levels[rules.size].counts[rules.itemsets],
+            antecedent=levels[rules.antecedent_size].counts[rules.antecedents],
+            consequent=levels[rules.consequent_size].counts[rules.consequents],
+            n_baskets=baskets.segments.n_baskets[segments],
         )
-        return rules[thresholds.reaches(self._settings.min_lift, observed, expected)]
+        return rules[has_lift]
 
     def _needed_count_at(self, size: int) -> Ints:
         """For each antecedent of a size, the count at which a rule from it is confident enough."""

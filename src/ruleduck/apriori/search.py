@@ -1,173 +1,191 @@
-"""Finds the frequent itemsets, one level from the last."""
+"""Finds the frequent itemsets, each level from the one before.
+
+>>> from ruleduck.apriori import little_shop
+>>> with little_shop.opened() as (engine, baskets):
+...     levels = frequent_levels(engine, baskets)
+
+Level 1 is the items that are in at least two of the little shop's baskets. Eggs are in only one.
+
+>>> little_shop.show(levels[:2])
+{jam} 3
+{tea} 3
+{butter} 4
+{bread} 5
+
+Those give six candidate pairs, of which {tea, butter} proves too rare.
+
+>>> little_shop.show(levels[:3])
+{jam, tea} 2
+{jam, butter} 2
+{jam, bread} 2
+{tea, bread} 2
+{butter, bread} 4
+
+The pairs give two candidates, and one of them is frequent. It has no sibling to be joined with, so
+the search ends there.
+
+>>> little_shop.show(levels)
+{jam, butter, bread} 2
+"""
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ruleduck.apriori import layouts
 from ruleduck.apriori.baskets import Baskets
-from ruleduck.apriori.steering.budget import Budget
 from ruleduck.apriori.candidates import Batch, Candidates
-from ruleduck.apriori.steering.constraints import Constraints
 from ruleduck.apriori.covers import Covers
 from ruleduck.apriori.level import Level
-from ruleduck.apriori.steering.limits import ItemsetLimit, check_basket_lengths
+from ruleduck.apriori.level_log import LevelLog
 from ruleduck.apriori.pairs import PairCounter
-from ruleduck.arrays import Ints
+from ruleduck.apriori.plans import EveryItemset, Plan
+from ruleduck.apriori.steering import limits
+from ruleduck.apriori.steering.constraints import Constraints
 from ruleduck.engines import Engine
 from ruleduck.errors import counted
-from ruleduck.journal import Journal
-
-NOTHING_TO_COUNT = "-- Every count at this level followed from the level below."
+from ruleduck.journal import Journal, Unheard
 
 
-@dataclass(frozen=True)
-class LevelReport:
-    """A row of `levels`."""
+def frequent_levels(engine: Engine, baskets: Baskets) -> list[Level]:
+    """Find every frequent itemset at the baskets' own thresholds, and keep no record of how."""
+    plan = EveryItemset(baskets, Constraints(baskets))
+    search = Search(engine, plan, Unheard(), LevelLog(time.perf_counter()))
+    search.run()
+    if not search.is_complete:
+        raise limits.too_many_itemsets(baskets.settings)
+    return search.levels
 
-    size: int
-    candidates: int
-    frequent: int
-    seconds: float
-    sql: str
+
+def frequent_items(baskets: Baskets) -> Level:
+    """Make level 1. The items were counted when the baskets were coded."""
+    items = baskets.items
+    codes = np.flatnonzero(baskets.is_frequent_item)
+    # An item's only subset is the empty itemset of its segment.
+    subsets = items.segments[np.newaxis, codes]
+    return Level.roots(baskets.segments.n_baskets).above(subsets, codes, items.counts[codes])
 
 
 class Search:
-    """`levels[k]` holds the frequent itemsets of size k."""
+    """One climb through the levels, by one plan."""
 
-    def __init__(
-        self,
-        engine: Engine,
-        baskets: Baskets,
-        constraints: Constraints,
-        journal: Journal,
-        budget: Budget | None = None,
-        wholes: list[Level] | None = None,
-        may_condense: bool = False,
-    ) -> None:
-        """With a `budget`, early levels may hold more than is frequent in the end.
-
-        With a list for `wholes`, each level goes there whole, and only its generators go on.
-        """
-        self._engine, self._baskets, self._journal = engine, baskets, journal
-        self._constraints, self._budget, self._wholes = constraints, budget, wholes
+    def __init__(self, engine: Engine, plan: Plan, journal: Journal, log: LevelLog) -> None:
+        self.plan = plan
+        self.levels = [Level.roots(plan.baskets.segments.n_baskets)]
+        """`levels[k]` holds the frequent itemsets of size k."""
+        self.is_complete = False
+        """It stays false if the plan gives up."""
+        self._engine = engine
+        self._journal = journal
+        self._log = log
         self._covers: Covers | None = None
-        self._n_candidates, self._has_raised_support = 0, False
-        self.levels = [Level.roots(baskets.segments.n_baskets)]
-        # Generators say nothing of an itemset that could not hold an item with its ancestor.
-        may_condense = may_condense and baskets.settings.condenses and not baskets.ancestors
-        self._limit = ItemsetLimit(
-            baskets.settings.max_itemsets, self.levels, constraints.searched_size, may_condense
-        )
+        self._n_candidates = 0
+        """It counts those of the level that is under way."""
 
-    @property
-    def min_counts(self) -> Ints:
-        return self._baskets.segments.min_counts
-
-    def run(self, started: float, reports: list[LevelReport]) -> None:
-        """Add levels until one has no candidates. The reports of an earlier search are added to."""
-        while len(self.levels) - 1 != self._constraints.searched_size:
-            size = len(self.levels)
-            if size > 1 and not self.levels[-1].later_siblings.any():
-                return
-            self._journal.starting(f"Counting itemsets of {counted(size, 'item')}")
-            self._n_candidates, self._has_raised_support = 0, False
-            level = self._admitted(self._next_level())
-            if size > 1 and not self._n_candidates:
-                return
-            self._report(level, time.perf_counter() - started, reports)
-            if not len(level):
-                return
-            self.levels.append(level)
-            if self._budget is None or self._budget.is_exceeded:
-                self._limit.look_ahead()
-            started = time.perf_counter()
-
-    def drop_covers(self) -> None:
+    def run(self) -> None:
+        """Add levels until one has no candidates, or the plan gives up."""
+        self.is_complete = self._add_levels()
         if self._covers is not None:
             self._covers.drop()
 
-    def _admitted(self, parts: Iterator[Level]) -> Level:
-        if len(self.levels) == 2:
-            parts = (self._constraints.without_barred_pairs(each, self.levels[1]) for each in parts)
-        if self._budget is None or self._budget.is_exceeded:
-            level = Level.joined(list(self._limit.admit(parts)))
-        else:
-            rung = self._budget.rung
-            level = self._budget.admit(self.levels, parts, self._constraints.searched_size)
-            self._baskets = self._baskets.at(self._budget.min_counts)
-            self._has_raised_support = self._budget.rung > rung and level.size > 1
-        if self._wholes is None:
-            return self._constraints.without_dead_ends(self.levels, level)
-        self._wholes.append(level)
-        return level[level.is_generator]
+    def _add_levels(self) -> bool:
+        """Return whether every level was found."""
+        while self._may_grow():
+            size = len(self.levels)
+            self._journal.starting(f"Counting itemsets of {counted(size, 'item')}")
+            self._n_candidates = 0
+            collected = self.plan.collect(self.levels, self._count_level(size))
+            if collected is None:
+                return False
+            level = self.plan.carry_on(self.levels, collected)
+            if size == 1 or self._n_candidates:
+                self._report(level)
+            if len(level) == 0:
+                break
+            self.levels.append(level)
+            if self.plan.gives_up(self.levels):
+                return False
+        return True
 
-    def _next_level(self) -> Iterator[Level]:
-        if len(self.levels) == 1:
-            return iter([self.singles()])
-        if len(self.levels) == 2:
+    def _may_grow(self) -> bool:
+        last = self.levels[-1]
+        if last.size == self.plan.constraints.searched_size:
+            return False
+        return last.size == 0 or bool(last.later_siblings.any())
+
+    def _count_level(self, size: int) -> Iterator[Level]:
+        """Return the frequent itemsets of the next size in parts, each counted when it is taken."""
+        if size == 1:
+            self._n_candidates = len(self.plan.baskets.items)
+            return iter([frequent_items(self.plan.baskets)])
+        if size == 2:
             singles = self.levels[1]
-            check_basket_lengths(self._engine, self._baskets, singles)
-            pairs = PairCounter(self._engine, self._baskets, singles)
-            n_pairs = int(singles.later_siblings.sum())
-            by_covers = layouts.plain_cost(self._baskets, singles, singles.later_siblings)
-            if pairs.cost < by_covers + n_pairs * layouts.COST_PER_CANDIDATE:
-                self._n_candidates = n_pairs
-                return pairs.count()
-        needed = self._constraints.joinable(self.levels) if self._wholes is None else []
-        candidates = Candidates(self.levels[-1], self.levels[-2], self._baskets, needed)
-        self._build_covers(candidates)
-        return map(self._frequent, candidates)
+            constraints = self.plan.constraints
+            return (constraints.without_barred_pairs(part, singles) for part in self._count_pairs())
+        return self._count_candidates()
 
-    def singles(self) -> Level:
-        """The first level, whether or not it is within the limit."""
-        items = self._baskets.items
-        self._n_candidates = len(items)
-        codes = np.flatnonzero(items.counts >= self._baskets.min_counts(np.arange(len(items))))
-        return self.levels[0].above(items.segments[None, codes], codes, items.counts[codes])
+    def _count_pairs(self) -> Iterator[Level]:
+        """Count straight from the baskets if they are sparse, and else like any other level."""
+        baskets, singles = self.plan.baskets, self.levels[1]
+        limits.check_basket_lengths(self._engine, baskets, singles)
+        counter = PairCounter(self._engine, baskets, singles)
+        n_pairs = int(singles.later_siblings.sum())
+        cost_by_covers = layouts.plain_cost(baskets, singles, singles.later_siblings)
+        cost_by_covers += n_pairs * layouts.COST_PER_CANDIDATE
+        if counter.cost < cost_by_covers:
+            self._n_candidates = n_pairs
+            return counter.count()
+        return self._count_candidates()
+
+    def _count_candidates(self) -> Iterator[Level]:
+        candidates = Candidates(
+            level=self.levels[-1],
+            below=self.levels[-2],
+            baskets=self.plan.baskets,
+            needed=self.plan.needed_of_parents(self.levels),
+        )
+        self._build_covers(candidates)
+        return map(self._frequent_among, candidates)
 
     def _build_covers(self, candidates: Candidates) -> None:
-        """Build the covers of just those itemsets that parent a candidate to be counted."""
-        level = self.levels[-1]
-        children = np.zeros(len(level), np.int64)
-        wanted = np.zeros(len(level), bool)
+        """Build the covers of just the parents of the candidates that must be counted."""
+        n_itemsets = len(self.levels[-1])
+        is_parent = np.zeros(n_itemsets, bool)
+        n_children = np.zeros(n_itemsets, np.int64)
         for batch in candidates:
             left, right = batch.parents_to_count()
-            np.add.at(children, left, 1)
-            wanted[left] = wanted[right] = True
-        if wanted.any():
+            is_parent[left] = True
+            is_parent[right] = True
+            np.add.at(n_children, left, 1)
+        if is_parent.any():
             self._covers = layouts.covers_for(
-                self._engine, self._baskets, self.levels, self._covers, wanted, children
+                self._engine, self.plan.baskets, self.levels, self._covers, is_parent, n_children
             )
 
-    def _frequent(self, batch: Batch) -> Level:
-        counts, min_counts = batch.upper_bounds.copy(), self._baskets.min_counts(batch.last_items)
-        self._n_candidates += len(counts)
+    def _frequent_among(self, batch: Batch) -> Level:
+        self._n_candidates += len(batch.last_items)
+        min_counts = self.plan.baskets.min_counts(batch.last_items)
+        counts = batch.upper_bounds.copy()
         if batch.needs_counting.any():
             assert self._covers is not None
-            least = int(min_counts.min())
-            counts[batch.needs_counting] = self._covers.count(*batch.parents_to_count(), least)
-        frequent = counts >= min_counts
+            left, right = batch.parents_to_count()
+            counts[batch.needs_counting] = self._covers.count(left, right, int(min_counts.min()))
+        is_frequent = counts >= min_counts
         return Level(
-            batch.subsets.compress(frequent, axis=1),
-            batch.last_items[frequent],
-            counts[frequent],
-            is_generator=(counts < batch.upper_bounds)[frequent],
+            subsets=batch.subsets.compress(is_frequent, axis=1),
+            last_items=batch.last_items[is_frequent],
+            counts=counts[is_frequent],
+            is_generator=(counts < batch.upper_bounds)[is_frequent],
         )
 
-    def _report(self, level: Level, seconds: float, reports: list[LevelReport]) -> None:
-        statements = [f"-- {step}\n{sql};" for step, sql in self._engine.take_sql().items()]
-        sql = "\n\n".join(statements) or NOTHING_TO_COUNT
-        report = LevelReport(level.size, self._n_candidates, len(level), seconds, sql)
-        for earlier in reports[level.size - 1 : level.size]:
-            shown = earlier.sql if level.size == 1 else sql
-            report = replace(report, seconds=earlier.seconds + seconds, sql=shown)
-        reports[level.size - 1 : level.size] = [report]
-        self._journal.finished(
+    def _report(self, level: Level) -> None:
+        statements = self._engine.take_sql()
+        seconds = self._log.record(level.size, self._n_candidates, len(level), statements)
+        message = (
             f"Level {level.size}: {len(level):,} frequent "
             f"of {counted(self._n_candidates, 'candidate')} ({seconds:.2f} s)"
-            + "; raised the support, so earlier levels shrink"
-            * self._has_raised_support
         )
+        if self.plan.has_raised_support:
+            message += "; raised the support, so earlier levels shrink"
+        self._journal.finished(message)

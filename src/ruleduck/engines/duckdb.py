@@ -5,13 +5,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from ruleduck.engines import sorted_sets
-from ruleduck.engines.spellings import ON_DUCKDB
 from ruleduck.db import quirks
 from ruleduck.db.session import Session
-from ruleduck.settings.resources import in_bytes
 from ruleduck.db.templates import render
 from ruleduck.db.workspace import SCRATCH
+from ruleduck.engines import sorted_sets
+from ruleduck.engines.spellings import ON_DUCKDB
+from ruleduck.settings.resources import in_bytes
 
 # The planner cannot estimate `unnest`, so the templates fix their own join order: of two
 # inputs, the right one is hashed and the left one streams past it.

@@ -14,10 +14,17 @@ from ruleduck.apriori import thresholds
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.condensed.closed_improvement import Lattice
 from ruleduck.apriori.condensed.closures import Closures
+from ruleduck.apriori.rule_tables import RuleTables
 from ruleduck.apriori.steering.constraints import Constraints
 from ruleduck.apriori.steering.limits import TooManyRules, rules_of_one, set_by
-from ruleduck.apriori.patterns import Patterns
-from ruleduck.arrays import Flags, Ints, arrow_table, concatenated, distinct_rows, runs_within
+from ruleduck.arrays import (
+    Flags,
+    Ints,
+    arrow_table,
+    concatenated_fields,
+    distinct_rows,
+    runs_within,
+)
 from ruleduck.settings.mining import Settings
 
 CELLS_PER_BATCH = 1 << 22
@@ -65,7 +72,7 @@ class ClosedRules:
         self._singles = closures.items[closures.sizes[closures.sources] == 0, None]
         self._lattice = Lattice(closures, standing_for)
 
-    def patterns(self, settings: Settings) -> Patterns:
+    def rule_tables(self, settings: Settings) -> RuleTables:
         found = list(self._by_consequent_size(settings))
         batches = [rules for same_size in found for rules in same_size]
         parts = [part.T for rules in batches for part in (rules.antecedents, rules.consequents)]
@@ -94,7 +101,7 @@ class ClosedRules:
                     best_general_confidence=general,
                 )
             )
-        return Patterns.of(itemsets, tables)
+        return RuleTables.from_parts(itemsets, tables)
 
     def _by_consequent_size(self, settings: Settings) -> Iterator[list[_Rules]]:
         """As in `RuleMaker`, consequents grow only from rules that passed."""
@@ -111,7 +118,7 @@ class ClosedRules:
                     n_items += grown.antecedents.size + grown.consequents.size
                     _check(n_rules, n_items, size, settings)
                 if sum(map(len, batches)):
-                    passed.append(_Rules(*concatenated(batches)))
+                    passed.append(_Rules(**concatenated_fields(batches)))
             size += 1
             if passed:
                 yield [rules[self._with_lift(rules, settings)] for rules in passed]
@@ -153,8 +160,13 @@ class ClosedRules:
         left, right = (
             counts[self._find(side.T)] for side in (rules.antecedents, rules.consequents)
         )
-        observed = counts[rules.itemsets], counts[segments[rules.consequents[0]]]
-        return thresholds.reaches(settings.min_lift, observed, (left, right))
+        return thresholds.reaches_lift(
+            settings.min_lift,
+            both=counts[rules.itemsets],
+            antecedent=left,
+            consequent=right,
+            n_baskets=counts[segments[rules.consequents[0]]],
+        )
 
     def _numbered(self, blocks: list[Ints]) -> tuple[list[pa.Table], list[Ints]]:
         """The kept itemsets with those of some blocks, each once; and the ids for each block."""

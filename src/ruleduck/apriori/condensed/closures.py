@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ruleduck.apriori.baskets import Baskets
-from ruleduck.apriori.level import Level, members
+from ruleduck.apriori.level import Level, SupersetFlags, members
 from ruleduck.apriori.steering.limits import Refusal, set_by
-from ruleduck.arrays import Flags, Ints, ranges
+from ruleduck.arrays import Ints, ranges
 
 STEPS_PER_ITEMSET = 5
 # A table with a cell per generator and item is several times faster than a binary search.
@@ -75,12 +75,12 @@ class Closures:
             generators = np.flatnonzero(self.closure_sizes == size)
             yield generators, items[ends[generators, None] - size + np.arange(size)]
 
-    def flags(self, generators: Ints, size: int) -> tuple[Flags, Flags]:
+    def flags(self, generators: Ints, size: int) -> SupersetFlags:
         """Whether the itemsets of a size that led to these generators are closed, and maximal."""
         is_closed = self.closure_sizes.take(generators) == size
-        return is_closed, is_closed & self.is_maximal.take(generators)
+        return SupersetFlags(is_closed, is_closed & self.is_maximal.take(generators))
 
-    def flags_at(self, size: int) -> tuple[Flags, Flags]:
+    def flags_of_level(self, size: int) -> SupersetFlags:
         return self.flags(np.arange(*self._firsts[size : size + 2]), size)
 
     def _counted(self, above: Level, items: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:

@@ -2,8 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NoReturn
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,10 +15,12 @@ from ruleduck.settings.mining import Settings
 
 # The pairs of one basket grow as the square of its frequent items.
 LONGEST_BASKET = 10_000
-# A family this large is past any limit, and a larger one would only be slow to work out.
+# So many siblings, or so many items added to an itemset, are past any limit. More would only be
+# slow to work out.
 LARGEST_FAMILY = 1 << 16
 MOST_ITEMS_ADDED = 64
-# Past this many itemsets, most of them no generators, `--keep` searches the generators alone.
+# Past this many itemsets, of which no more than this share are generators, `--keep` searches the
+# generators alone.
 MANY_ITEMSETS = 2_000_000
 GENERATOR_SHARE = 0.25
 
@@ -53,80 +54,12 @@ def set_by(option: str) -> str:
     return f"the limit is set by {option}"
 
 
-class MostlyImplied(Exception):
-    """The itemsets are many, and their generators may be few."""
-
-
-class ItemsetLimit:
-    """Watches `levels` as the search appends to it."""
-
-    def __init__(
-        self, limit: int, levels: Sequence[Level], last_size: int | None, may_condense: bool
-    ) -> None:
-        self._limit, self._levels = limit, levels
-        self._last_size, self._may_condense = last_size, may_condense
-
-    def admit(self, parts: Iterable[Level]) -> Iterator[Level]:
-        """Pass on the parts of the next level while they fit."""
-        held = sum(map(len, self._levels[1:]))
-        for part in parts:
-            held += len(part)
-            if held > self._limit:
-                self._refuse()
-            yield part
-
-    def look_ahead(self) -> None:
-        """Siblings that are in all of their prefix's baskets are frequent in every combination."""
-        level, below = self._levels[-1], self._levels[-2]
-        in_all = level.counts == below.counts.take(level.prefixes)
-        certain = sum(sizes_if_joined(self._levels, in_all)[: self._last_size])
-        n_generators = sum(
-            int(each.is_generator.sum()) for each in self._levels[1:] if self._may_condense
-        )
-        if self._may_condense and certain > max(MANY_ITEMSETS, n_generators / GENERATOR_SHARE):
-            raise MostlyImplied
-        if certain > self._limit:
-            self._refuse()
-
-    def _refuse(self) -> NoReturn:
-        if self._may_condense:
-            raise MostlyImplied
-        raise TooManyItemsets(
-            f"the result has more than {self._limit:,} itemsets, since baskets that share n items "
-            "share 2^n itemsets",
-            set_by("--max-itemsets"),
-        )
-
-
-def sizes_if_joined(levels: Sequence[Level], joined: Flags) -> list[int]:
-    """Itemsets of each size, if these itemsets of the last level join in every combination."""
-    found = [len(level) for level in levels[1:]]
-    siblings = np.bincount(levels[-1].prefixes[joined]).clip(max=LARGEST_FAMILY)
-    families = Counter(siblings[siblings > 1].tolist())
-    for n_joined in range(2, min(max(families, default=0), MOST_ITEMS_ADDED) + 1):
-        found.append(sum(n * math.comb(size, n_joined) for size, n in families.items()))
-    return found
-
-
-def check_basket_lengths(engine: Engine, baskets: Baskets, singles: Level) -> None:
-    if len(singles) <= LONGEST_BASKET:
-        return
-    inputs = {"frequent": arrow_table(item=singles.last_items), "key": baskets.key}
-    for row in engine.fetch("apriori/baskets/too_long", most=LONGEST_BASKET, **inputs).to_pylist():
-        raise BasketTooLong(
-            f"basket {quoted(row['basket'])} has {row['size']:,} frequent items, and the limit is "
-            f"{LONGEST_BASKET:,}",
-            "if it is not one basket, check --basket",
-        )
-
-
-def rules_of_one(size: int, max_consequent: int | None) -> int:
-    """
-    >>> rules_of_one(4, None), rules_of_one(4, 1)
-    (14, 4)
-    """
-    longest = min(size - 1, max_consequent or size, MOST_ITEMS_ADDED)
-    return sum(math.comb(size, length) for length in range(1, longest + 1))
+def too_many_itemsets(settings: Settings) -> TooManyItemsets:
+    return TooManyItemsets(
+        f"the result has more than {settings.max_itemsets:,} itemsets, since baskets that share "
+        "n items share 2^n itemsets",
+        set_by("--max-itemsets"),
+    )
 
 
 def too_many_rules(
@@ -138,3 +71,65 @@ def too_many_rules(
         set_by("--max-rules"),
         max_consequent,
     )
+
+
+def certain_itemsets(levels: Sequence[Level], last_size: int | None) -> int:
+    """Count the itemsets that are sure to be frequent, in these levels and in those to come.
+
+    Siblings that are in all of their prefix's baskets are frequent in every combination.
+    """
+    level, below = levels[-1], levels[-2]
+    is_in_all = level.counts == below.counts.take(level.prefixes)
+    return sum(lengths_if_joined(levels, is_in_all)[:last_size])
+
+
+def are_mostly_implied(levels: Sequence[Level], n_certain: int) -> bool:
+    """Say whether the itemsets are so many, and their generators so few, that those are faster."""
+    n_generators = sum(int(level.is_generator.sum()) for level in levels[1:])
+    return n_certain > MANY_ITEMSETS and n_certain > n_generators / GENERATOR_SHARE
+
+
+def lengths_if_joined(levels: Sequence[Level], is_joined: Flags) -> list[int]:
+    """Count the itemsets of each size from 1, if some of the last level join in every combination.
+
+    Siblings make a family, and any k members of a family join to one itemset.
+    """
+    lengths = [len(level) for level in levels[1:]]
+    family_sizes = np.bincount(levels[-1].prefixes[is_joined]).clip(max=LARGEST_FAMILY)
+    n_families_by_size = Counter(family_sizes[family_sizes > 1].tolist())
+    most_joined = min(max(n_families_by_size, default=0), MOST_ITEMS_ADDED)
+    for n_joined in range(2, most_joined + 1):
+        n_itemsets = 0
+        for family_size, n_families in n_families_by_size.items():
+            n_itemsets += n_families * math.comb(family_size, n_joined)
+        lengths.append(n_itemsets)
+    return lengths
+
+
+def check_basket_lengths(engine: Engine, baskets: Baskets, singles: Level) -> None:
+    """Refuse to count pairs if one basket has too many frequent items."""
+    if len(singles) <= LONGEST_BASKET:
+        return
+    too_long = engine.fetch(
+        "apriori/baskets/too_long",
+        frequent=arrow_table(item=singles.last_items),
+        key=baskets.key,
+        most=LONGEST_BASKET,
+    )
+    if len(too_long):
+        (longest,) = too_long.to_pylist()
+        raise BasketTooLong(
+            f"basket {quoted(longest['basket'])} has {longest['size']:,} frequent items, "
+            f"and the limit is {LONGEST_BASKET:,}",
+            "if it is not one basket, check --basket",
+        )
+
+
+def rules_of_one(size: int, max_consequent: int | None) -> int:
+    """Count the rules that one itemset could give.
+
+    >>> rules_of_one(4, None), rules_of_one(4, 1)
+    (14, 4)
+    """
+    longest = min(size - 1, max_consequent or size, MOST_ITEMS_ADDED)
+    return sum(math.comb(size, length) for length in range(1, longest + 1))

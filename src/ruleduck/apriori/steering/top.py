@@ -2,42 +2,74 @@
 
 import numpy as np
 
-from ruleduck.apriori.patterns import SIDES, Patterns
-from ruleduck.arrays import Ints, ranges, to_numpy
+from ruleduck.apriori.rule_tables import RuleTables
+from ruleduck.arrays import Ints, owners_of, ranges, to_numpy
+from ruleduck.settings.mining import Settings
 
 
-def kth_counts(patterns: Patterns, k: int, n_segments: int) -> Ints:
-    """The count of each segment's K-th rule, or 0 if it has fewer."""
-    segments, counts = patterns.of_rules("segment_id"), patterns.of_rules("count")
-    order = np.lexsort((-counts, segments))
-    kth = order[_places_within(segments[order]) == k - 1]
-    found = np.zeros(n_segments, np.int64)
-    found[segments[kth]] = counts[kth]
-    return found
+def sets_the_support(settings: Settings) -> bool:
+    """Say whether the support is lowered until there are K rules.
+
+    What is maximal depends on the support, so there the support cannot follow from the rules.
+    """
+    return bool(settings.top) and settings.keep != "maximal"
 
 
-def first_rules(patterns: Patterns, k: int, n_segments: int) -> Patterns:
-    """Ties go to the higher confidence, then the higher lift, then the sides' items in order."""
-    least = kth_counts(patterns, k, n_segments).take(patterns.of_rules("segment_id"))
-    patterns = patterns.where(patterns.of_rules("count") >= least)
-    segments = patterns.of_rules("segment_id")
-    keys = [segments, -patterns.of_rules("count")]
-    keys += [patterns.of_rules("count", side) for side in SIDES]
-    keys += [_alphabetical(patterns, to_numpy(patterns.rules[side])) for side in SIDES]
-    order = np.lexsort(keys[::-1])
+def kth_counts(tables: RuleTables, k: int, n_segments: int) -> Ints:
+    """Return the count of each segment's K-th rule, or 0 if it has fewer."""
+    segments = tables.of_rules("segment_id")
+    counts = tables.of_rules("count")
+    order = _order_by(segments, -counts)
+    kth_rules = order[_places_within(segments[order]) == k - 1]
+    by_segment = np.zeros(n_segments, np.int64)
+    by_segment[segments[kth_rules]] = counts[kth_rules]
+    return by_segment
+
+
+def first_rules(tables: RuleTables, k: int, n_segments: int) -> RuleTables:
+    """Keep K rules of each segment, by count.
+
+    Ties go to the higher confidence, then the higher lift, then the sides' items in order.
+    """
+    # Only the rules that reach the K-th count are worth the full sort.
+    least = kth_counts(tables, k, n_segments).take(tables.of_rules("segment_id"))
+    tables = tables.where(tables.of_rules("count") >= least)
+
+    segments = tables.of_rules("segment_id")
+    order = _order_by(
+        segments,
+        -tables.of_rules("count"),
+        tables.of_rules("count", "antecedent_id"),  # A rarer one means a higher confidence.
+        tables.of_rules("count", "consequent_id"),  # A rarer one means a higher lift.
+        _alphabetical_ranks(tables, to_numpy(tables.rules["antecedent_id"])),
+        _alphabetical_ranks(tables, to_numpy(tables.rules["consequent_id"])),
+    )
     is_chosen = np.zeros(len(order), bool)
     is_chosen[order] = _places_within(segments[order]) < k
-    return patterns.where(is_chosen)
+    return tables.where(is_chosen)
+
+
+def _order_by(*keys: Ints) -> Ints:
+    """Sort as SQL's ORDER BY does. NumPy takes its keys the other way round."""
+    return np.lexsort(keys[::-1])
 
 
 def _places_within(groups: Ints) -> Ints:
+    """Number the members of each group from 0. The groups must be in order.
+
+    >>> _places_within(np.array([4, 4, 4, 7, 7])).tolist()
+    [0, 1, 2, 0, 1]
+    """
     return np.arange(len(groups)) - np.searchsorted(groups, groups)
 
 
-def _alphabetical(patterns: Patterns, itemsets: Ints) -> Ints:
-    """A rank for each itemset. One comes before those that begin with its items."""
+def _alphabetical_ranks(tables: RuleTables, itemsets: Ints) -> Ints:
+    """Rank itemsets by their items. One comes before those that begin with its items."""
     distinct, places = np.unique(itemsets, return_inverse=True)
-    items, sizes = patterns.items(distinct)
+    items, sizes = tables.items(distinct)
+    # There is a row for each position, where -1 stands for no item, and a column for each itemset.
     padded = np.full((sizes.max(initial=1), len(distinct)), -1, np.int32)
-    padded[ranges(sizes * 0, sizes), np.arange(len(distinct)).repeat(sizes)] = items
-    return np.argsort(np.lexsort(padded[::-1])).take(places)
+    positions = ranges(np.zeros_like(sizes), sizes)
+    padded[positions, owners_of(sizes)] = items
+    ranks = np.argsort(_order_by(*padded))
+    return ranks.take(places)

@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pyarrow as pa
 
+from ruleduck.db.scratch import scratch_folder
+from ruleduck.db.session import blaming, run_interruptibly
 from ruleduck.engines.spark import sessions as sessions
 from ruleduck.errors import InputError, StepError, quoted
 from ruleduck.journal import Journal
-from ruleduck.db.scratch import scratch_folder
-from ruleduck.db.session import blaming, run_interruptibly
 from ruleduck.settings.mining import Settings
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from ruleduck.db.templates import render
 from ruleduck.engines.spark.cluster import Cluster
 from ruleduck.engines.spellings import ON_SPARK
-from ruleduck.db.templates import render
 
 # The numbers depend on the order of a task's rows, so they are given last and only ever read back.
 WITH_ROW_IDS = "SELECT *, monotonically_increasing_id() AS rowid FROM (\n{}\n)"

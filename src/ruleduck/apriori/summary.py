@@ -1,0 +1,55 @@
+"""Sums a run up for the store: its thresholds, segments, items and levels, beside its rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from ruleduck.apriori import thresholds
+from ruleduck.apriori.baskets import Baskets
+from ruleduck.apriori.level_log import LevelReport
+from ruleduck.apriori.rule_tables import RuleTables
+from ruleduck.arrays import arrow_table
+
+
+@dataclass(frozen=True)
+class Summary:
+    baskets: Baskets
+    """They have the settings and thresholds that the run ended with."""
+    tables: RuleTables
+    reports: Sequence[LevelReport]
+
+    @property
+    def min_count(self) -> int | None:
+        """The threshold, if the segments that were mined share one."""
+        min_counts = set(self.baskets.segments.min_counts.tolist()) - {thresholds.NEVER}
+        if len(min_counts) == 1:
+            return int(min_counts.pop())
+        return self.baskets.settings.min_count
+
+    def segments(self) -> pa.Table:
+        """Return a row for each segment. One that was too small shows the count that was asked."""
+        segments, items = self.baskets.segments, self.baskets.items
+        asked = thresholds.min_counts(segments.n_baskets, self.baskets.settings.min_support or 0)
+        of_frequent_items = items.segments[self.baskets.is_frequent_item]
+        n_frequent_items = np.bincount(of_frequent_items, minlength=len(segments))
+        return arrow_table(
+            segment_id=np.arange(len(segments)),
+            segment=segments.names,
+            n_baskets=segments.n_baskets,
+            min_count=np.where(segments.is_too_small, asked, segments.min_counts),
+            n_items=n_frequent_items + items.n_passed_over,
+            is_too_small=segments.is_too_small,
+        )
+
+    def items(self, labels: pa.Table | None) -> pa.Table:
+        """Return each item's name by rank, with its label. One that has none shows its name."""
+        names = self.baskets.items.distinct_names
+        shown = names
+        if labels is not None:
+            import pyarrow.compute as pc  # It is slow to import, and most runs do without it.
+
+            label_rows = pc.index_in(names, labels["item"])
+            shown = pc.coalesce(labels["label"].take(label_rows), names)
+        return arrow_table(place=np.arange(len(names)), item=names, label=shown)
