@@ -29,9 +29,11 @@ class Journal:
         self.left_out: list[LeftOut] = []
 
     def starting(self, stage: str) -> None:
+        """Say what the run is about to do."""
         logger.debug("%s", concealed(stage))
 
     def finished(self, stage: str) -> None:
+        """Say what the run has just done."""
         logger.info("%s", concealed(stage))
 
     def notice(self, text: str) -> None:
@@ -42,7 +44,7 @@ class Journal:
 
 
 class Unheard(Journal):
-    """For work that is done on the side, and is no part of what the user asked for."""
+    """This journal says nothing. It is for work on the side, which the user did not ask for."""
 
     def finished(self, stage: str) -> None: ...
 

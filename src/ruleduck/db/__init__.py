@@ -1,1 +1,1 @@
-"""Working with DuckDB: sessions, the workspace, scratch folders and SQL templates."""
+"""Working with DuckDB: sessions, the workspace, scratch folders, SQL templates and its quirks."""

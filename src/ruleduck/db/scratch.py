@@ -6,13 +6,13 @@ folder that can be locked has been abandoned, and whoever comes next removes it.
 
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ruleduck.db import quirks
+from ruleduck.db.locks import holding
 from ruleduck.errors import InputError, LimitError, quoted
 
 PREFIX = ".ruleduck-scratch-"
@@ -20,10 +20,15 @@ PREFIX = ".ruleduck-scratch-"
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """In the temporary folder, or else beside the file that a draft is going to become."""
+    """Make a folder that lasts as long as the block, by default in the temporary folder.
+
+    The draft of a file needs the file's own folder for `parent`, to be moved there in one step.
+    """
     with ExitStack() as stack:
         try:
-            folder = stack.enter_context(_locked_folder(parent or Path(tempfile.gettempdir())))
+            place = parent or Path(tempfile.gettempdir())
+            _remove_abandoned_folders(place)
+            folder = _new_locked_folder(place, stack)
         except OSError as error:
             check_room(error)
             if parent is not None:
@@ -37,57 +42,53 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 
 def check_room(error: BaseException) -> None:
     """If this error comes of a full disk, raise one that says so."""
-    if quirks.is_disk_full(error):
-        temporary = f", {quoted(tempfile.tempdir)}," if tempfile.tempdir else ""
-        raise LimitError(
-            f"a disk is full ({' '.join(str(error).split())}); free some space, or if the "
-            f"temporary folder{temporary} is on it, set TMPDIR to a folder with more"
-        ) from error
-
-
-@contextmanager
-def _locked_folder(parent: Path) -> Iterator[Path]:
-    for other in parent.glob(f"{PREFIX}*"):
-        with suppress(OSError), holding(other) as is_abandoned:
-            if is_abandoned:
-                shutil.rmtree(other)
-    with ExitStack() as stack:
-        while True:  # Until it is locked, another process may take a new folder for abandoned.
-            folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=parent))
-            with suppress(BlockingIOError, FileNotFoundError):
-                stack.enter_context(holding(folder))
-                if folder.exists():
-                    break
-        stack.callback(shutil.rmtree, folder, ignore_errors=True)
-        yield folder
-
-
-@contextmanager
-def holding(folder: Path) -> Iterator[bool]:
-    """Lock a folder, or raise BlockingIOError. Gives False where folders cannot be locked."""
-    if sys.platform == "win32":
-        yield False
+    if not quirks.is_disk_full(error):
         return
-    import fcntl
-
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            is_locked = True
-        except BlockingIOError:
-            raise
-        except OSError:  # As on some network drives.
-            is_locked = False
-        yield is_locked
-    finally:
-        os.close(descriptor)
+    cause = " ".join(str(error).split())
+    temporary = "the temporary folder"
+    if tempfile.tempdir:
+        temporary += f", {quoted(tempfile.tempdir)},"
+    raise LimitError(
+        f"a disk is full ({cause}); free some space, or if {temporary} is on it, "
+        "set TMPDIR to a folder with more"
+    ) from error
 
 
 def put_in_place(draft: Path, target: Path) -> None:
-    """Even after a power cut, the target is the old file or the whole of the new one."""
+    """Replace the target so that, even after a power cut, it is the old file or all of the new."""
     with draft.open("rb+") as file:
         os.fsync(file.fileno())
     with suppress(FileNotFoundError):
         shutil.copymode(target, draft)
     draft.replace(target)
+
+
+def _remove_abandoned_folders(parent: Path) -> None:
+    for folder in parent.glob(f"{PREFIX}*"):
+        with suppress(OSError):  # It is in use, or somebody else's.
+            if folder.is_symlink():
+                continue
+            with holding(folder) as is_abandoned:
+                if is_abandoned:
+                    shutil.rmtree(folder, ignore_errors=True)
+            if is_abandoned:
+                _remove_emptied(folder)
+
+
+def _new_locked_folder(parent: Path, stack: ExitStack) -> Path:
+    """Make a folder that is locked until `stack` closes, and is then removed."""
+    # Until it is locked, another process may take a new folder for abandoned, and remove it.
+    while True:
+        folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=parent))
+        stack.callback(_remove_emptied, folder)
+        with suppress(BlockingIOError, FileNotFoundError):
+            stack.enter_context(holding(folder))
+            if folder.exists():
+                stack.callback(shutil.rmtree, folder, ignore_errors=True)
+                return folder
+
+
+def _remove_emptied(folder: Path) -> None:
+    """On Windows a folder can be emptied while it is locked, but removed only afterwards."""
+    with suppress(OSError):
+        folder.rmdir()

@@ -26,6 +26,7 @@ NEW_FILE_VERSION = "v1.2.0"
 # Left to itself, DuckDB fetches an extension for a kind of file, a URL or a function that it lacks.
 NO_DOWNLOADS: Config = {"autoinstall_known_extensions": False}
 
+# The lock of each file that this process has used. `None` stands for all callers' connections.
 _turns: dict[Path | None, threading.RLock] = {}
 
 
@@ -46,14 +47,17 @@ class Session:
     ) -> pa.Table:
         """Run a statement, with `values` bound to its `$names` and `tables` visible by name.
 
-        Ctrl-C `also` stops the session that feeds one of the tables.
+        `step` names it in an error. If another session feeds one of the tables, pass it as
+        `also`, and Ctrl-C stops both.
         """
+
+        def fetch() -> pa.Table:
+            return self.connection.sql(sql, params=values or None).to_arrow_table()
+
         try:
             for name, table in (tables or {}).items():
                 self.connection.register(name, table)
-            return self.interruptibly(
-                lambda: self.connection.sql(sql, params=values or None).to_arrow_table(), also
-            )
+            return self.interruptibly(fetch, also)
         except duckdb.Error as error:
             _check_resources(error, f" in step {step}")
             raise StepError(step, sql, quirks.reason(error)) from error
@@ -63,11 +67,14 @@ class Session:
                     self.connection.unregister(name)
 
     def rows(self, sql: str, /, **values: Any) -> list[dict[str, Any]]:
+        """Run a query, and return each of its rows as a dictionary."""
         rows: list[dict[str, Any]] = self.run(sql, values).to_pylist()
         return rows
 
     def value(self, sql: str, /, **values: Any) -> Any:
-        return self.run(sql, values)[0][0].as_py()
+        """Run a query, and return the first cell of its first row."""
+        first_column = self.run(sql, values).column(0)
+        return first_column[0].as_py()
 
     def is_closed(self) -> bool:
         try:
@@ -83,14 +90,17 @@ class Session:
             )
 
     def is_in_transaction(self) -> bool:
-        return bool(self.value(quirks.TRANSACTION_ID) == self.value(quirks.TRANSACTION_ID))
+        first_id: int = self.value(quirks.TRANSACTION_ID)
+        second_id: int = self.value(quirks.TRANSACTION_ID)
+        return first_id == second_id
 
     def interruptibly(self, work: Callable[[], T], also: "Session | None" = None) -> T:
         """Do work on the connection in another thread, since a query holds up signal handlers."""
 
         def interrupt() -> None:
-            for session in {self, also or self}:
-                session.connection.interrupt()
+            self.connection.interrupt()
+            if also is not None:
+                also.connection.interrupt()
 
         with ThreadPoolExecutor(1) as worker:
             return run_interruptibly(worker, work, interrupt)
@@ -165,13 +175,14 @@ def _check_resources(error: Exception, where: str = "") -> None:
 
 
 def new_database(config: Config | None = None) -> Connection:
-    """A connection to an empty database in memory."""
+    """Connect to an empty database in memory."""
     return duckdb.connect(config=NO_DOWNLOADS | (config or {}))
 
 
 def turn_at(path: Path | None) -> threading.RLock:
     """Threads take turns at a file, as a process can have it open in only one way at a time."""
-    return _turns.setdefault(path and Path(os.path.realpath(path)), threading.RLock())
+    real_path = None if path is None else Path(os.path.realpath(path))
+    return _turns.setdefault(real_path, threading.RLock())
 
 
 def when_unlocked(open_file: Callable[[], T], path: Path, timeout: float) -> T:
@@ -210,10 +221,14 @@ def connect(path: Path, *, read_only: bool, timeout: float) -> Iterator[Session]
             config["storage_compatibility_version"] = NEW_FILE_VERSION
         # An open file is shared only in the mode and with the settings that it was opened with:
         # by ruleduck, or else by the caller, whose settings stay as they are.
-        for mode, settings in (read_only, config), (False, config), (read_only, {}):
-            with suppress(duckdb.ConnectionException):
-                return duckdb.connect(path.absolute(), mode, {**settings})
-        return duckdb.connect(path.absolute())
+        file = path.absolute()
+        with suppress(duckdb.ConnectionException):
+            return duckdb.connect(file, read_only=read_only, config=dict(config))
+        with suppress(duckdb.ConnectionException):
+            return duckdb.connect(file, read_only=False, config=dict(config))
+        with suppress(duckdb.ConnectionException):
+            return duckdb.connect(file, read_only=read_only)
+        return duckdb.connect(file, read_only=False)
 
     with turn_at(path):
         try:

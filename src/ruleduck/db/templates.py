@@ -26,5 +26,5 @@ _environment = minijinja.Environment(
 
 
 def render(step: str, /, **variables: Any) -> str:
-    """The SQL of one step, such as `apriori/covers/count`."""
+    """Return the SQL of one step, such as `apriori/covers/count`."""
     return _environment.render_template(f"{step}.sql", **variables).strip()

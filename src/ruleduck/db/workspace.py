@@ -17,6 +17,7 @@ ATTACH_SCRATCH = f"ATTACH $path AS {SCRATCH} ({quirks.SCRATCH_FILE_OPTIONS})"
 
 @contextmanager
 def open_workspace(settings: SourceSettings) -> Iterator[Session]:
+    """Open an empty database, within the memory and the threads that the settings allow."""
     with own_errors(), scratch_folder() as folder:
         config: Config = {"temp_directory": str(folder), "preserve_insertion_order": False}
         if settings.memory_limit:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ruleduck.db import quirks
-from ruleduck.db.scratch import holding, put_in_place, scratch_folder
+from ruleduck.db.locks import holding
+from ruleduck.db.scratch import put_in_place, scratch_folder
 from ruleduck.db.session import (
     POLL_SECONDS,
     Connection,
