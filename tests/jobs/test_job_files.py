@@ -9,7 +9,7 @@ from nights import query, statuses
 from shorthand import saved
 
 import ruleduck
-from ruleduck.export.receipts import Receipts
+from ruleduck.export.export_log import ExportLog
 
 FOLDER = "etl [1]"
 STORE = f"{FOLDER}/shop.duckdb"
@@ -185,15 +185,15 @@ def test_two_jobs_cannot_share_an_exported_file():
 def test_an_export_gives_way_to_a_run_that_landed_while_it_was_drafted(target, monkeypatch):
     saved("sales.csv", "basket,item\n1,a\n1,b\n")
     file = saved("jobs.toml", f'[jobs.a]\nsource = "sales.csv"\nexport = "{target}"\n')
-    add = Receipts.add
+    add = ExportLog.add
 
     def overtaken(*arguments):
-        monkeypatch.setattr(Receipts, "add", add)
+        monkeypatch.setattr(ExportLog, "add", add)
         (later,) = ruleduck.run_jobs(file, force=True)
         assert [each.run_id for each in later.exported] == [2]
         add(*arguments)
 
-    monkeypatch.setattr(Receipts, "add", overtaken)
+    monkeypatch.setattr(ExportLog, "add", overtaken)
     (slow,) = ruleduck.run_jobs(file)
     assert (slow.status, slow.exported) == ("succeeded", [])
     assert ruleduck.run_jobs(file)[0].exported[0].status == "unchanged"

@@ -10,7 +10,7 @@ from shorthand import baskets, random_baskets
 
 import ruleduck
 from ruleduck import InputError
-from ruleduck.report import coverage, figures, network
+from ruleduck.report import coverage, network, plotly_json
 
 
 def boxes(figure):
@@ -160,7 +160,7 @@ def test_the_isometrics_of_qg_meet_at_minus_g(churn):
 
 
 def test_lift_darkens_steadily_so_that_it_needs_no_colour_vision():
-    colours = figures.LiftColours([1, 16])
+    colours = plotly_json.LiftColours([1, 16])
     channels = [
         [int(each, 16) for each in re.findall("..", colours.of(n)[1:])] for n in range(1, 17)
     ]

@@ -27,11 +27,11 @@ class Handle(StoredRun):
         segment: str | None = None,
     ) -> Path:
         """Write one HTML page that opens offline. `segment` is for runs mined with `by`."""
-        from ruleduck.report import pages
+        from ruleduck.report import rendering
 
-        return pages.write(self, output, title, segment)
+        return rendering.write(self, output, title, segment)
 
     def _repr_html_(self) -> str:
-        from ruleduck.report import pages
+        from ruleduck.report import rendering
 
-        return pages.summary(self)
+        return rendering.summary(self)

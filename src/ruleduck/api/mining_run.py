@@ -34,7 +34,7 @@ from ruleduck.sources.source import (
 if TYPE_CHECKING:
     import pandas
 
-    from ruleduck.report.plots import MiningPlots
+    from ruleduck.report.plot_methods import MiningPlots
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,7 @@ class Run(Handle):
     @property
     def plots(self) -> "MiningPlots":
         """The report's plots, as Plotly figures."""
-        from ruleduck.report.plots import MiningPlots
+        from ruleduck.report.plot_methods import MiningPlots
 
         return MiningPlots(self)
 

@@ -18,7 +18,7 @@ from ruleduck.sources.source import parse_source
 from ruleduck.store.location import Store
 
 if TYPE_CHECKING:
-    from ruleduck.report.plots import ModelPlots, SubgroupPlots
+    from ruleduck.report.plot_methods import ModelPlots, SubgroupPlots
 
 
 class _LearningRun(Handle):
@@ -53,7 +53,7 @@ class ModelRun(_LearningRun):
     @property
     def plots(self) -> "ModelPlots":
         """The report's plots, as Plotly figures."""
-        from ruleduck.report.plots import ModelPlots
+        from ruleduck.report.plot_methods import ModelPlots
 
         return ModelPlots(self)
 
@@ -95,6 +95,6 @@ class SubgroupRun(_LearningRun):
     @property
     def plots(self) -> "SubgroupPlots":
         """The report's plots, as Plotly figures."""
-        from ruleduck.report.plots import SubgroupPlots
+        from ruleduck.report.plot_methods import SubgroupPlots
 
         return SubgroupPlots(self)

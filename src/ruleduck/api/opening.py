@@ -7,7 +7,7 @@ from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.api.mining_run import Run
 from ruleduck.journal import Journal
 from ruleduck.settings.options import Number
-from ruleduck.export.targets import Export, Exported
+from ruleduck.export.request import Export, Exported
 from ruleduck.results.changes import Changes
 from ruleduck.results.run_choice import READERS, RunChoice, changes_of, chosen_row
 from ruleduck.results.rows import Rows, stored_rows
@@ -93,7 +93,7 @@ class Results:
         **options: Any,
     ) -> Exported:
         """Publish a run, by default a job's latest, with the options of `ruleduck export`."""
-        from ruleduck.export.exporting import publish
+        from ruleduck.export.publishing import publish
 
         return publish(self.run(run, job=job), Export.to(target, options))
 

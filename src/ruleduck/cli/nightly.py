@@ -14,7 +14,7 @@ from ruleduck.cli.stores import RunOptions, opened, run_options, store_options
 from ruleduck.cli.tables import filled, note, print_table
 from ruleduck.errors import counted
 from ruleduck.settings.options import Names, Options, option, switch, texts
-from ruleduck.export.targets import ExportSettings
+from ruleduck.export.request import ExportSettings
 from ruleduck.settings.headings import RESULTS
 from ruleduck.settings.mining import Settings
 

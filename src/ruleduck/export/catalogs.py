@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 import pyarrow.parquet as pq
 
+from ruleduck.db.session import blaming
 from ruleduck.engines.spark.cluster import literal
 from ruleduck.engines.spark.sessions import frame_of, is_connect, open_session, running
 from ruleduck.errors import InputError, quoted
-from ruleduck.export.extracts import Extracts
-from ruleduck.export.receipts import Receipts, mistaken_name
-from ruleduck.db.session import blaming
+from ruleduck.export.export_log import ExportLog, mistaken_name
+from ruleduck.export.staged_rows import StagedRows
 from ruleduck.settings.resources import CATALOG
 from ruleduck.store.outputs import check_table
 
@@ -25,14 +25,14 @@ if TYPE_CHECKING:
 COLUMNS = "ruleduck.columns"
 
 
-def publish(extracts: Extracts, receipts: Receipts) -> tuple[str, bool]:
+def publish(staged: StagedRows, log: ExportLog) -> tuple[str, bool]:
     """The address, and False if the tables have this export already."""
-    export, settings = extracts.export, extracts.export.settings
+    export, settings = staged.export, staged.export.settings
     named = export.target.removeprefix(CATALOG)
     if named and settings.schema:
         raise InputError(f"{quoted(export.target)} names a schema already; leave --schema out")
     schema = [part for part in (settings.schema or named).split(".") if part]
-    inputs = extracts.run.location.inputs()
+    inputs = staged.run.location.inputs()
     in_catalog = [each for each in inputs if each.place.startswith(CATALOG)]
     for name in export.tables:
         check_table(name, in_catalog)
@@ -48,15 +48,15 @@ def publish(extracts: Extracts, receipts: Receipts) -> tuple[str, bool]:
             )
         schema = schema or [spark.catalog.currentDatabase()]  # A bare name may be a temporary view.
         tables = [
-            _Table(spark, [*schema, name], extracts.path(view), receipts)
+            _Table(spark, [*schema, name], staged.path(view), log)
             for name, view in export.tables.items()
         ]
-        stale = [table for table in tables if not table.holds(receipts.content)]
+        stale = [table for table in tables if not table.holds(log.content)]
         for table in stale:
-            table.claim(receipts)
-        with receipts.while_current():
+            table.claim(log)
+        with log.while_current():
             for table in stale:
-                table.replace(receipts.content)
+                table.replace(log.content)
     return export.target, bool(stale)
 
 
@@ -72,10 +72,8 @@ def _forgets(spark: "SparkSession") -> bool:
 class _Table:
     """One that is not ruleduck's is refused here, before any table is written."""
 
-    def __init__(
-        self, spark: "SparkSession", name: list[str], rows: Path, receipts: Receipts
-    ) -> None:
-        self._spark, self._path, self._job = spark, rows, receipts.run.job
+    def __init__(self, spark: "SparkSession", name: list[str], rows: Path, log: ExportLog) -> None:
+        self._spark, self._path, self._job = spark, rows, log.run.job
         self._name = ".".join("`" + part.replace("`", "``") + "`" for part in name)
         self._shown = ".".join(name)
         self._entry = "ruleduck.job." + hashlib.sha256(self._job.encode()).hexdigest()[:16]
@@ -85,7 +83,7 @@ class _Table:
             found = dict(map(tuple, spark.sql(f"SHOW TBLPROPERTIES {self._name}").collect()))
             is_ours = found.get(COLUMNS) == ",".join(spark.table(self._name).columns)
             if not is_ours:
-                receipts.check_foreign_table(self._shown)
+                log.check_foreign_table(self._shown)
             self._properties = found if is_ours else {}
 
     def holds(self, content: str) -> bool:
@@ -94,14 +92,14 @@ class _Table:
         rows = self._spark.table(self._name).where(f"job = {literal(self._job)}")
         return bool(rows.count() == pq.read_metadata(self._path).num_rows)
 
-    def claim(self, receipts: Receipts) -> None:
+    def claim(self, log: ExportLog) -> None:
         if self._properties:  # A collation may make two names equal.
             rows = self._spark.table(self._name).where(f"job = {literal(self._job)}")
             for (other,) in rows.select("job").distinct().collect():
                 if other != self._job:
                     raise mistaken_name(other, self._job, self._shown)
         present = self._properties.get(self._entry) or None
-        receipts.claim_table(self._shown, CATALOG + self._shown, present)
+        log.claim_table(self._shown, CATALOG + self._shown, present)
 
     def replace(self, content: str) -> None:
         spark, name, columns = self._spark, self._name, ",".join([*self._columns, "job"])

@@ -13,9 +13,9 @@ import sqlalchemy as sa
 
 from ruleduck.errors import InputError
 from ruleduck.export import collations
-from ruleduck.export.extracts import Extracts
+from ruleduck.export.export_log import ExportLog, mistaken_name
 from ruleduck.export.inserts import insert
-from ruleduck.export.receipts import Receipts, mistaken_name
+from ruleduck.export.staged_rows import StagedRows
 from ruleduck.privacy.variables import VARIABLE
 from ruleduck.sources import places
 from ruleduck.sources.databases.servers import Address
@@ -26,16 +26,16 @@ from ruleduck.store.writer import now
 LEDGER = "ruleduck_exports"
 
 
-def publish(extracts: Extracts, receipts: Receipts) -> tuple[str, bool]:
+def publish(staged: StagedRows, log: ExportLog) -> tuple[str, bool]:
     """The address as it may be shown, and False if the tables have this export already."""
-    address = Address(extracts.export.target)
+    address = Address(staged.export.target)
     if address.file:
         check_output(address.file, (), database="sqlite")
-    inputs = [each for each in extracts.run.location.inputs() if _is_in(each, address)]
-    for name in extracts.export.tables:
+    inputs = [each for each in staged.run.location.inputs() if _is_in(each, address)]
+    for name in staged.export.tables:
         check_table(name, inputs)
     with address.blamed("write"), address.engine(writes=True).connect() as connection:
-        target = _Target(connection, extracts, receipts, inputs)
+        target = _Target(connection, staged, log, inputs)
         if target.is_up_to_date():
             return address.public, False
         target.claim(address.public)
@@ -62,12 +62,12 @@ def _is_in(each: Input, address: Address) -> bool:
 
 class _Target:
     def __init__(
-        self, connection: sa.Connection, extracts: Extracts, receipts: Receipts, inputs: list[Input]
+        self, connection: sa.Connection, staged: StagedRows, log: ExportLog, inputs: list[Input]
     ) -> None:
         self._inputs = inputs
-        self._connection, self._extracts, self._receipts = connection, extracts, receipts
-        self._views = extracts.export.tables
-        self._settings, self._job = extracts.export.settings, extracts.run.job
+        self._connection, self._staged, self._log = connection, staged, log
+        self._views = staged.export.tables
+        self._settings, self._job = staged.export.settings, staged.run.job
         self._metadata = sa.MetaData(schema=self._settings.schema)
         # What each table was last given for each job. It also says which tables are ours.
         self._ledger = sa.Table(
@@ -86,7 +86,7 @@ class _Target:
     def is_up_to_date(self) -> bool:
         for name in self._views:
             entry = self._own_entry(name)
-            if entry is None or entry.content != self._receipts.content:
+            if entry is None or entry.content != self._log.content:
                 return False
             table = sa.table(name, sa.column("job"), schema=self._settings.schema)
             n_rows = sa.select(sa.func.count()).where(table.c.job == self._job)
@@ -97,17 +97,17 @@ class _Target:
     def claim(self, address: str) -> None:
         for name in self._views:
             entry, target = self._own_entry(name), f"{address} {self._settings.schema or ''} {name}"
-            self._receipts.claim_table(name, target, entry.content if entry else None)
+            self._log.claim_table(name, target, entry.content if entry else None)
 
     def replace(self) -> None:
-        connection, ledger, receipts = self._connection, self._ledger, self._receipts
+        connection, ledger, log = self._connection, self._ledger, self._log
         connection.rollback()  # Reading the store may take a while.
         tables = {view: self._table(name, view) for name, view in self._views.items()}
         for table in tables.values():  # Refuse before anything is made.
             self._fits(table)
         self._take_turn()
         self._keep_apart([table for table in tables.values() if self._fits(table)])
-        with receipts.while_current():
+        with log.while_current():
             stale = [table for table in tables.values() if not self._fits(table)]
         for table in stale:
             table.drop(connection, checkfirst=True)
@@ -116,9 +116,9 @@ class _Target:
             entry = {"table_name": table.name, "job": self._job}
             connection.execute(ledger.delete().filter_by(**entry))
             facts = {
-                "run_id": receipts.run.run_id,
-                "as_of": receipts.run.as_of,
-                "n_rows": pq.read_metadata(self._extracts.path(view)).num_rows,
+                "run_id": log.run.run_id,
+                "as_of": log.run.as_of,
+                "n_rows": pq.read_metadata(self._staged.path(view)).num_rows,
                 "column_names": ",".join(table.columns.keys()),
                 "exported_at": now(),
             }
@@ -131,9 +131,9 @@ class _Target:
             self._keep_apart(stale)
         for view, table in tables.items():
             connection.execute(table.delete().where(table.c.job == self._job))
-            insert(connection, table, self._extracts.plain_rows(view))
+            insert(connection, table, self._staged.plain_rows(view))
         ours = ledger.c.table_name.in_(self._views), ledger.c.job == self._job
-        connection.execute(ledger.update().where(*ours).values(content=receipts.content))
+        connection.execute(ledger.update().where(*ours).values(content=log.content))
         connection.commit()
 
     def _take_turn(self) -> None:
@@ -170,7 +170,7 @@ class _Target:
         present = self._columns(table.name)
         if present and not self._entries(table.name):
             check_table(table.name, self._inputs, is_foreign=True)
-            self._receipts.check_foreign_table(table.fullname)
+            self._log.check_foreign_table(table.fullname)
             return False
         return present == table.columns.keys()
 
@@ -194,7 +194,7 @@ class _Target:
         return [column["name"] for column in inspector.get_columns(name, schema)]
 
     def _table(self, name: str, view: str) -> sa.Table:
-        schema = pq.read_schema(self._extracts.path(view))
+        schema = pq.read_schema(self._staged.path(view))
         columns = (sa.Column(field.name, _column_type(field)) for field in schema)
         return sa.Table(name, self._metadata, *columns)
 

@@ -5,28 +5,28 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from ruleduck.errors import InputError, listed, quoted
-from ruleduck.export.receipts import Receipts
 from ruleduck.db.session import blaming
+from ruleduck.errors import InputError, listed, quoted
+from ruleduck.export.export_log import ExportLog
 from ruleduck.store.outputs import check_output, replacing
 
 
-def publish(receipts: Receipts, path: Path, write: Callable[[Path], None]) -> bool:
+def publish(log: ExportLog, path: Path, write: Callable[[Path], None]) -> bool:
     """False if the file has this very export already."""
-    inputs = list(receipts.run.location.inputs())
+    inputs = list(log.run.location.inputs())
     target = check_output(path, inputs)
     with blaming(f"cannot write {quoted(path)}"):
         present = _digest(target) if target.exists() else None
     # By name and digest, so that a folder can be moved with its store and its exports.
-    known = [row for row in receipts.of(present) if Path(row["target"]).name == target.name]
-    if any(row["content"] == receipts.content for row in known):
+    known = [row for row in log.of(present) if Path(row["target"]).name == target.name]
+    if any(row["content"] == log.content for row in known):
         return False
-    if present and not receipts.replaces_any:
-        _check_owner(path, {row["job"] for row in known}, receipts.run.job)
+    if present and not log.replaces_any:
+        _check_owner(path, {row["job"] for row in known}, log.run.job)
     with ExitStack() as until_replaced, replacing(path, inputs) as draft:
         write(draft)
-        receipts.add(str(target), _digest(draft), present)
-        until_replaced.enter_context(receipts.while_current())
+        log.add(str(target), _digest(draft), present)
+        until_replaced.enter_context(log.while_current())
     return True
 
 

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 from xml.sax.saxutils import quoteattr
 
 from ruleduck.errors import InputError, quoted
-from ruleduck.export.extracts import Extracts
+from ruleduck.export.staged_rows import StagedRows
 from ruleduck.results.names import segment_of
 from ruleduck.results.stored import rows_of
 
@@ -62,10 +62,10 @@ class _Document:
         self.file.write(f"</{tag}>\n")
 
 
-def write(extracts: Extracts, path: Path) -> None:
-    run, wanted = extracts.run, extracts.export.settings.segment
+def write(staged: StagedRows, path: Path) -> None:
+    run, wanted = staged.run, staged.export.settings.segment
     models: dict[str | None, _Model] = defaultdict(_Model)
-    for rule in chain.from_iterable(extracts.batches("rules", COLUMNS)):
+    for rule in chain.from_iterable(staged.batches("rules", COLUMNS)):
         models[rule["segment"]].add(rule)
     if wanted is None:
         segments = list(rows_of(run, "segments", "segment_id"))

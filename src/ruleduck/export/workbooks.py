@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import xlsxwriter
 
 from ruleduck.errors import LimitError
-from ruleduck.export.extracts import Extracts
+from ruleduck.export.staged_rows import StagedRows
 from ruleduck.results.disclosure import public_settings
 
 MOST_ROWS, MOST_CHARACTERS = 1_048_575, 32_767
@@ -24,10 +24,10 @@ WIDTHS = {"rule": 70, "items": 40, "labels": 40, "antecedent": 30, "consequent":
 RUN_FACTS = ("job", "run_id", "as_of", "started_at", "n_baskets", "n_itemsets", "n_rules")
 
 
-def write(extracts: Extracts, path: Path) -> None:
-    run, views = extracts.run, extracts.export.views
+def write(staged: StagedRows, path: Path) -> None:
+    run, views = staged.run, staged.export.views
     for view in views:
-        if (n_rows := len(extracts.rows(view))) > MOST_ROWS:
+        if (n_rows := len(staged.rows(view))) > MOST_ROWS:
             raise LimitError(
                 f"a sheet holds {MOST_ROWS:,} rows, and {view} has {n_rows:,}; "
                 "give --limit or a filter, or export to Parquet"
@@ -35,12 +35,12 @@ def write(extracts: Extracts, path: Path) -> None:
     facts = {name: getattr(run, name) for name in RUN_FACTS} | {
         "settings": json.dumps(public_settings(run), ensure_ascii=False)
     }
-    columns = {view: pq.read_schema(extracts.path(view)).names for view in views}
-    options = {"constant_memory": True, "tmpdir": str(extracts.folder), "use_zip64": True}
+    columns = {view: pq.read_schema(staged.path(view)).names for view in views}
+    options = {"constant_memory": True, "tmpdir": str(staged.folder), "use_zip64": True}
     try:
         with xlsxwriter.Workbook(str(path), options) as book:
             for view in views:
-                _sheet(book, view, columns[view], chain.from_iterable(extracts.plain_rows(view)))
+                _sheet(book, view, columns[view], chain.from_iterable(staged.plain_rows(view)))
             _sheet(book, "run", ["name", "value"], facts.items())
     except xlsxwriter.exceptions.FileCreateError as error:
         raise OSError(str(error)) from error

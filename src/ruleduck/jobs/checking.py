@@ -50,7 +50,7 @@ def _check_targets(planned: Plan) -> None:
         if not export.path:
             _check_address(export.target, writes=True)
     if planned.report:
-        from ruleduck.report.pages import path_of  # Slow to load.
+        from ruleduck.report.rendering import path_of  # Slow to load.
 
         path_of(planned.report)
 

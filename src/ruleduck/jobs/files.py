@@ -10,7 +10,7 @@ from typing import Any
 from ruleduck.errors import InputError, quoted, suggestion
 from ruleduck.jobs.commands import COMMANDS, DEFAULT_COMMAND
 from ruleduck.settings.options import Options
-from ruleduck.export.targets import ExportSettings
+from ruleduck.export.request import ExportSettings
 from ruleduck.db.session import blaming
 from ruleduck.settings.source import LoadSettings
 from ruleduck.settings.synonyms import option_hint

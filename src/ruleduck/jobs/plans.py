@@ -14,7 +14,7 @@ from ruleduck.errors import InputError, quoted
 from ruleduck.jobs.commands import COMMANDS
 from ruleduck.jobs.files import Table, option_names
 from ruleduck.journal import Journal
-from ruleduck.export.targets import Export
+from ruleduck.export.request import Export
 from ruleduck.settings.headings import FILES, RESOURCES
 from ruleduck.settings.resources import DEFAULT_STORE
 from ruleduck.settings.source import LoadSettings

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from ruleduck.errors import InputError, LockedError, RuleduckError, failure_of, quoted, suggestion
-from ruleduck.export.exporting import publish
-from ruleduck.export.receipts import Superseded
-from ruleduck.export.targets import Export, Exported
+from ruleduck.export.publishing import publish
+from ruleduck.export.export_log import Superseded
+from ruleduck.export.request import Export, Exported
 from ruleduck.history.attempt import Attempt
 from ruleduck.jobs.checking import check_job
 from ruleduck.jobs.commands import COMMANDS
@@ -150,11 +150,11 @@ def _run(planned: Plan, outcome: Outcome) -> None:
 
 
 def _report(planned: Plan, outcome: Outcome) -> None:
-    from ruleduck.report import pages  # Slow to load.
+    from ruleduck.report import rendering  # Slow to load.
 
     assert planned.report
     latest = _latest(planned, outcome)
-    outcome.report = pages.write(latest, planned.report)
+    outcome.report = rendering.write(latest, planned.report)
     Journal().finished(f"Wrote the report of run {latest.run_id} to {outcome.report}.")
 
 

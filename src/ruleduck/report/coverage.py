@@ -8,8 +8,8 @@ import numpy as np
 
 from ruleduck.arrays import Floats
 from ruleduck.errors import InputError, quoted, suggestion
-from ruleduck.report import figures
-from ruleduck.report.figures import BLUE, FAINT, INK, MUTED, ORANGE, Json, Plot, Row, axis
+from ruleduck.report import plotly_json
+from ruleduck.report.plotly_json import BLUE, FAINT, INK, MUTED, ORANGE, Json, Plot, Row, axis
 from ruleduck.report.words import amount, isolated, plotted, times, wrapped
 
 Point = tuple[float, float]
@@ -102,7 +102,7 @@ def model_coverage(rules: Sequence[Row], path: Sequence[Row], quality: Quality) 
     base = corner[1] / sum(corner)
     levels = [round(base + (1 - base) * part, 2 + (base > 0.9)) for part in (0.3, 0.6, 0.85)]
     traces = _backdrop(places, corner, corner, quality, levels, start=0)
-    traces.append(figures.path(places, BLUE, 2.5, name="the rules in order"))
+    traces.append(plotly_json.path(places, BLUE, 2.5, name="the rules in order"))
     steps = list(zip(rules, places[1:], strict=False))
     for is_own, title in ((False, "predicts another class"), (True, f"predicts {name}")):
         if own := [each for each in steps if (each[0]["prediction"] == name) == is_own]:
@@ -163,12 +163,12 @@ def mean_shifts(subgroups: Sequence[Row], search: Row) -> Plot:
     shifts = [row["mean"] - overall for row in subgroups]
     widest, top = 1.25 * max(sizes), max(row["quality"] for row in subgroups)
     x = np.linspace(0.02, 1, 60) * widest
-    traces = [figures.line((0, widest), (overall, overall), FAINT, 1.5, name="all rows")]
+    traces = [plotly_json.line((0, widest), (overall, overall), FAINT, 1.5, name="all rows")]
     for sign in sorted({np.sign(shift) for shift in shifts}):
         for part in (0.5, 0.75, 1):
             y = overall + sign * part * top / np.sqrt(x)
             options = {"name": "equal mean-shift", "showlegend": len(traces) == 1, "dash": "dot"}
-            traces.append(figures.line(x.tolist(), y.tolist(), ISOMETRIC, 1.5, **options))
+            traces.append(plotly_json.line(x.tolist(), y.tolist(), ISOMETRIC, 1.5, **options))
     marks = [
         (r["rank"], r["description"], f"{r['count']:,} rows, mean {amount(r['mean'])}", place)
         for r in subgroups
@@ -180,7 +180,7 @@ def mean_shifts(subgroups: Sequence[Row], search: Row) -> Plot:
     x_axis = axis("rows", range=[0, widest])
     y_axis = axis(f"mean {plotted(isolated(search['target'], 40))}", range=span)
     return Plot(
-        figures.figure([*traces, *dots], 500, showlegend=True, xaxis=x_axis, yaxis=y_axis),
+        plotly_json.figure([*traces, *dots], 500, showlegend=True, xaxis=x_axis, yaxis=y_axis),
         "Along a dotted line the quality is the same: a larger group needs a smaller shift.",
     )
 
@@ -196,13 +196,15 @@ def _backdrop(
 ) -> list[Json]:
     shade = {"fill": "toself", "fillcolor": "rgba(11,95,165,0.06)"}
     traces = [
-        figures.line((0, corner[0]), (0, corner[1]), FAINT, 1.5, name="chance"),
-        figures.path(hull(places, corner), MUTED, 1.5, dash="dash", name="convex hull", **shade),
+        plotly_json.line((0, corner[0]), (0, corner[1]), FAINT, 1.5, name="chance"),
+        plotly_json.path(
+            hull(places, corner), MUTED, 1.5, dash="dash", name="convex hull", **shade
+        ),
     ]
     for level in levels:
         curve = [each for each in isometric(quality, level, start, reach) if each[1] <= ceiling]
         if curve:
-            trace = figures.path(curve, ISOMETRIC, 1.8, dash="dot")
+            trace = plotly_json.path(curve, ISOMETRIC, 1.8, dash="dot")
             trace |= {"name": f"equal {quality.name}", "legendgroup": "isometrics"}
             trace |= {"showlegend": len(traces) == 2, "mode": "lines+text"}
             trace |= {"textposition": "top left", "textfont": {"color": ORANGE, "size": 11}}
@@ -226,7 +228,7 @@ def _marks(
     }
     groups = [[mark] for mark in marks[::-1]] if is_numbered else [list(marks)]
     return [
-        figures.points(
+        plotly_json.points(
             (x for *_, (x, _) in group),
             (y for *_, (_, y) in group),
             (f"<b>{n}. {wrapped(text, 44, 5)}</b><br>{note}" for n, text, note, _ in group),
@@ -251,4 +253,4 @@ def _space(traces: list[Json], positive: str, start: float, view: Point) -> Json
     name, edge = plotted(isolated(positive, 30)), {"zeroline": True, "zerolinecolor": FAINT}
     x = axis(f"false positives: not {name}", range=[start - view[0] / 30, view[0] * 1.03], **edge)
     y = axis(f"true positives: {name}", range=[-view[1] / 30, view[1] * 1.05], **edge)
-    return figures.figure(traces, 540, showlegend=True, xaxis=x, yaxis=y)
+    return plotly_json.figure(traces, 540, showlegend=True, xaxis=x, yaxis=y)

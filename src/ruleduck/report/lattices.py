@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import combinations
 
 from ruleduck.errors import InputError, counted, listed
-from ruleduck.report import figures
-from ruleduck.report.figures import BLUE, INK, MUTED, ORANGE, PALE_BLUE, Json, Plot
-from ruleduck.report.mining_facts import Findings
+from ruleduck.report import plotly_json
+from ruleduck.report.mining_facts import MiningFacts
+from ruleduck.report.plotly_json import BLUE, INK, MUTED, ORANGE, PALE_BLUE, Json, Plot
 from ruleduck.report.words import joined, percent, wrapped
 
 MOST_ITEMS, MOST_RULE_ITEMS = 8, 6
@@ -39,39 +39,39 @@ class Node:
     state: str
 
 
-def obstacle(found: Findings) -> str | None:
+def obstacle(facts: MiningFacts) -> str | None:
     """Why a missing itemset of this run need not be infrequent."""
-    if not found.is_complete:
+    if not facts.is_complete:
         return "stores only some of its frequent itemsets"
-    if found.mixes_levels:
+    if facts.mixes_levels:
         return "never joins an item with its own group"
     return None
 
 
-def itemset_lattice(found: Findings, items: list[str]) -> Plot:
-    _check(found, items, MOST_ITEMS)
-    stored, nodes = found.itemsets(items), []
-    for size in range(1, min(len(items), found.run.settings.get("max_size", len(items))) + 1):
+def itemset_lattice(facts: MiningFacts, items: list[str]) -> Plot:
+    _check(facts, items, MOST_ITEMS)
+    stored, nodes = facts.itemsets(items), []
+    for size in range(1, min(len(items), facts.run.settings.get("max_size", len(items))) + 1):
         for members in combinations(items, size):
-            key, name = frozenset(members), (joined(map(found.label, members), 24),)
+            key, name = frozenset(members), (joined(map(facts.label, members), 24),)
             if row := stored.get(key):
                 state = LIVE[0 if row["is_maximal"] else 1 if row["is_closed"] else 2]
                 nodes.append(Node(key, name, counted(row["count"], "basket"), state))
             elif size == 1 or all(key - {item} in stored for item in key):
-                nodes.append(Node(key, name, f"under {found.part['min_count']:,}", "not frequent"))
+                nodes.append(Node(key, name, f"under {facts.part['min_count']:,}", "not frequent"))
     caption = (
-        f"An itemset is frequent in {counted(found.part['min_count'], 'basket')} or more. Those "
+        f"An itemset is frequent in {counted(facts.part['min_count'], 'basket')} or more. Those "
         "below the dashed border fell short, so nothing that contains them was counted."
     )
-    if "max_size" in found.run.settings:
+    if "max_size" in facts.run.settings:
         caption += " At --max-size, closed and maximal are not known."
     return _drawn(nodes, "{}", caption, "Itemset", has_border=True)
 
 
-def rule_lattice(found: Findings, items: list[str]) -> Plot:
-    _check(found, items, MOST_RULE_ITEMS)
-    counts = {key: row["count"] for key, row in found.itemsets(items).items()}
-    whole, settings = frozenset(items), found.run.settings
+def rule_lattice(facts: MiningFacts, items: list[str]) -> Plot:
+    _check(facts, items, MOST_RULE_ITEMS)
+    counts = {key: row["count"] for key, row in facts.itemsets(items).items()}
+    whole, settings = frozenset(items), facts.run.settings
     if len(whole) < 2 or whole not in counts:
         raise InputError(f"{listed(items)} is not a frequent itemset of two or more items")
     least, least_lift = (Fraction(str(settings.get(n, 0))) for n in ("min_confidence", "min_lift"))
@@ -85,24 +85,24 @@ def rule_lattice(found: Findings, items: list[str]) -> Plot:
             elif confidence < least:
                 state = "failed"
             else:
-                lift = confidence * found.part["n_baskets"] / counts[key]
+                lift = confidence * facts.part["n_baskets"] / counts[key]
                 state = "holds" if lift >= least_lift else "lift too low"
             rest = [item for item in items if item not in key]
-            sides = joined(map(found.label, rest), 24), f"→ {joined(map(found.label, right), 24)}"
+            sides = joined(map(facts.label, rest), 24), f"→ {joined(map(facts.label, right), 24)}"
             evidence = f"{state}: {percent(float(confidence))}"
             nodes[key] = Node(key, sides, evidence, state)
     caption = (
         f"A rule holds at a confidence of {float(100 * least):g}% or more. Moving an item to the "
         "right never raises it, so the rules that follow from a failed one are pruned untested."
     )
-    if not found.has_all_rules:
+    if not facts.has_all_rules:
         caption += " The run’s options keep only some of the rules that hold."
     return _drawn(list(nodes.values()), "{} on the right", caption, "Rule", has_border=False)
 
 
-def _check(found: Findings, items: list[str], most: int) -> None:
-    if reason := obstacle(found):
-        raise InputError(f"run {found.run.run_id} {reason}, so it has no lattice")
+def _check(facts: MiningFacts, items: list[str], most: int) -> None:
+    if reason := obstacle(facts):
+        raise InputError(f"run {facts.run.run_id} {reason}, so it has no lattice")
     if not 1 <= len(items) <= most:
         raise InputError(f"this lattice takes 1 to {most} items; choose which")
 
@@ -130,28 +130,28 @@ def _drawn(nodes: Sequence[Node], heading: str, caption: str, noun: str, has_bor
                 *((parent[0] + 0.68, places[node.key][1]), places[node.key], (None, None)),
             )
         ]
-        traces.append(figures.path(links, colour, 1.2, dash=dash, showlegend=False))
+        traces.append(plotly_json.path(links, colour, 1.2, dash=dash, showlegend=False))
     for state in sorted({node.state for node in nodes}, key=RANKS.__getitem__):
         sign, fill, outline, _ = STYLES[state]
         marker = {"symbol": "square", "size": 13, "color": fill}
         marker["line"] = {"color": outline, "width": 1}
-        traces.append(figures.points([None], [None], [], name=f"{sign} {state}", marker=marker))
+        traces.append(plotly_json.points([None], [None], [], name=f"{sign} {state}", marker=marker))
     if has_border and any(node.state not in LIVE for node in nodes):
         across = -0.5, len(levels) - 0.5
-        traces.append(figures.line(across, (0.15, 0.15), ORANGE, 2, dash="dash", name="border"))
+        traces.append(plotly_json.line(across, (0.15, 0.15), ORANGE, 2, dash="dash", name="border"))
 
     headings = [
         {"x": x, "y": top - 0.8, "text": heading.format(counted(size, "item"))}
         | {"showarrow": False, "font": {"color": MUTED, "size": 12}}
         for x, size in enumerate(sizes)
     ]
-    figure = figures.figure(
+    figure = plotly_json.figure(
         traces,
         round(50 + ROW_HEIGHT * (bottom - top + 1.8)),
         annotations=[*(_box(node, *places[node.key]) for node in nodes), *headings],
         showlegend=True,
-        xaxis=figures.unseen_axis(-0.5, len(levels) - 0.5),
-        yaxis=figures.unseen_axis(bottom + 0.6, top - 1.2),
+        xaxis=plotly_json.unseen_axis(-0.5, len(levels) - 0.5),
+        yaxis=plotly_json.unseen_axis(bottom + 0.6, top - 1.2),
     )
     figure["layout"]["legend"] |= {"itemclick": False, "itemdoubleclick": False}
     table = [

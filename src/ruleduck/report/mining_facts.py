@@ -7,18 +7,18 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
+from ruleduck.db.templates import render
 from ruleduck.errors import InputError, quoted
-from ruleduck.report.figures import Row
+from ruleduck.report.plotly_json import Row
 from ruleduck.report.words import clipped, joined
 from ruleduck.results.best import first_screen
-from ruleduck.results.run_choice import changes_of
 from ruleduck.results.names import Items, segment_of
 from ruleduck.results.rows import Patterns
+from ruleduck.results.run_choice import changes_of
 from ruleduck.results.stored import StoredRun
-from ruleduck.store import retention
 from ruleduck.settings.filters import RuleFilter
+from ruleduck.store import retention
 from ruleduck.store.location import OpenStore
-from ruleduck.db.templates import render
 
 UNNAMED = "(none)"
 N_BEST = 9
@@ -45,7 +45,7 @@ class Comparison:
     is_whole: bool
 
 
-class Findings:
+class MiningFacts:
     """A run, or one segment of it, while its store is open."""
 
     def __init__(self, run: StoredRun, opened: OpenStore, segment: str | None) -> None:
@@ -181,10 +181,10 @@ class Findings:
                 for k in ("segment", "antecedent", "consequent")
             },
         )
-        found: list[dict[int, Row]] = [{} for _ in rules]
+        facts: list[dict[int, Row]] = [{} for _ in rules]
         for row in rows:
-            found[row["place"]][row["run_id"]] = row
-        return found
+            facts[row["place"]][row["run_id"]] = row
+        return facts
 
     @cached_property
     def comparison(self) -> Comparison | None:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleduck.arrays import Floats, Ints
-from ruleduck.report import figures
-from ruleduck.report.figures import Json, LiftColours, Plot, Row
-from ruleduck.report.mining_facts import Findings
+from ruleduck.report import plotly_json
+from ruleduck.report.mining_facts import MiningFacts
+from ruleduck.report.plotly_json import Json, LiftColours, Plot, Row
 from ruleduck.report.words import isolated, percent, plotted, times, wrapped
 
 MOST_ITEMS, MOST_LINKS_OF_ITEM = 30, 4
@@ -20,9 +20,9 @@ ROW_HEIGHT, ROW_HEIGHT_OF_LONG_NAMES = 68, 86
 N_SWAPS = 1200
 
 
-def top_pairs(found: Findings, most_items: int) -> list[Row]:
+def top_pairs(facts: MiningFacts, most_items: int) -> list[Row]:
     """Those that most exceed chance, with only a few for each item, or milk would have them all."""
-    above = [pair for pair in found.companions if pair["lift"] > 1]
+    above = [pair for pair in facts.companions if pair["lift"] > 1]
     clear = [pair for pair in above if pair["is_clear"]]
     strong = [pair for pair in clear if pair["lift"] >= LEAST_LIFT]
     candidates = next((each for each in (strong, clear) if len(each) >= ENOUGH_PAIRS), above)
@@ -43,32 +43,32 @@ def items_in(pairs: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(pair[end] for pair in pairs for end in ("item", "other")))
 
 
-def network(found: Findings) -> Plot | None:
-    if not (pairs := top_pairs(found, MOST_ITEMS)):
+def network(facts: MiningFacts) -> Plot | None:
+    if not (pairs := top_pairs(facts, MOST_ITEMS)):
         return None
     rows = [
-        (found.label(p["item"]), found.label(p["other"]), f"{p['count']:,}", times(p["lift"]))
+        (facts.label(p["item"]), facts.label(p["other"]), f"{p['count']:,}", times(p["lift"]))
         for p in pairs
     ]
     return Plot(
-        _drawn(found, pairs, n_columns=7, name_width=16),
+        _drawn(facts, pairs, n_columns=7, name_width=16),
         f"The pairs that most exceed chance, with at most {MOST_LINKS_OF_ITEM} for an item."
         + f" Each has a lift of {LEAST_LIFT} or more."
         * all(p["lift"] >= LEAST_LIFT for p in pairs),
         [("Item", "Other item", "Baskets with both", "Lift"), *rows],
-        narrow=_drawn(found, top_pairs(found, 16), n_columns=3, name_width=12),
+        narrow=_drawn(facts, top_pairs(facts, 16), n_columns=3, name_width=12),
     )
 
 
-def pair_tip(found: Findings, pair: Row) -> str:
-    one, other = (plotted(isolated(found.label(pair[end]), 40)) for end in ("item", "other"))
+def pair_tip(facts: MiningFacts, pair: Row) -> str:
+    one, other = (plotted(isolated(facts.label(pair[end]), 40)) for end in ("item", "other"))
     return (
         f"<b>{one}</b><br><b>+ {other}</b><br>{pair['count']:,} baskets, lift {times(pair['lift'])}"
         f"<br>{percent(pair['confidence'])} of those with the first have the second"
     )
 
 
-def _drawn(found: Findings, pairs: Sequence[Row], n_columns: int, name_width: int) -> Json:
+def _drawn(facts: MiningFacts, pairs: Sequence[Row], n_columns: int, name_width: int) -> Json:
     items = items_in(pairs)
     n_columns = min(n_columns, max(3, math.ceil(len(items) / 2)))
     n_rows = math.ceil(1.75 * len(items) / (n_columns - 0.5))
@@ -79,18 +79,18 @@ def _drawn(found: Findings, pairs: Sequence[Row], n_columns: int, name_width: in
     places = cells[arrange(cells, ends)[: len(items)]]
     colours, most = LiftColours([p["lift"] for p in pairs]), max(p["count"] for p in pairs)
     links = [
-        figures.line(x, y, colours.of(pair["lift"]), 1.5 + 7 * pair["count"] / most)
+        plotly_json.line(x, y, colours.of(pair["lift"]), 1.5 + 7 * pair["count"] / most)
         for pair, (x, y) in zip(pairs, places[ends].transpose(0, 2, 1).tolist(), strict=True)
     ]
-    middles = figures.points(
+    middles = plotly_json.points(
         places[ends, 0].mean(axis=1).tolist(),
         places[ends, 1].mean(axis=1).tolist(),
-        (pair_tip(found, pair) for pair in pairs),
+        (pair_tip(facts, pair) for pair in pairs),
         marker={"size": 16, "opacity": 0, "coloraxis": "coloraxis"}
         | {"color": [math.log2(pair["lift"]) for pair in pairs]},
     )
     names = [
-        {"x": x, "y": y, "text": wrapped(found.label(item), name_width, 3), "name": item}
+        {"x": x, "y": y, "text": wrapped(facts.label(item), name_width, 3), "name": item}
         | {
             "showarrow": False,
             "captureevents": True,
@@ -100,15 +100,15 @@ def _drawn(found: Findings, pairs: Sequence[Row], n_columns: int, name_width: in
         for item, (x, y) in zip(items, places.tolist(), strict=True)
     ]
     (left, top), (right, bottom) = places.min(axis=0).tolist(), places.max(axis=0).tolist()
-    is_long = any(len(found.label(item)) > 1.5 * name_width for item in items)
-    return figures.figure(
+    is_long = any(len(facts.label(item)) > 1.5 * name_width for item in items)
+    return plotly_json.figure(
         [*links, middles],
         round(60 + (ROW_HEIGHT_OF_LONG_NAMES if is_long else ROW_HEIGHT) * (bottom - top + 1)),
         annotations=names,
         coloraxis=colours.scale(),
         margin={"l": 0, "r": 0, "t": 48, "b": 4},
-        xaxis=figures.unseen_axis(left - 0.55, right + 0.55),
-        yaxis=figures.unseen_axis(bottom + 0.5, top - 0.5),
+        xaxis=plotly_json.unseen_axis(left - 0.55, right + 0.55),
+        yaxis=plotly_json.unseen_axis(bottom + 0.5, top - 0.5),
     )
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from plotly.graph_objects import Figure
 
 from ruleduck.errors import InputError, quoted
+from ruleduck.report import lattices, network, plotly_json, rule_plots
+from ruleduck.report.learning_facts import ModelFacts, SubgroupFacts
+from ruleduck.report.mining_facts import MiningFacts
+from ruleduck.report.plotly_json import Plot
+from ruleduck.results.stored import StoredRun
 from ruleduck.settings.learning import SubgroupSettings
 from ruleduck.settings.options import Names, Number, texts
-from ruleduck.report import figures, lattices, network, rule_plots
-from ruleduck.report.figures import Plot
-from ruleduck.report.mining_facts import Findings
-from ruleduck.report.targets import ModelFindings, SubgroupFindings
-from ruleduck.results.stored import StoredRun
 
 
 class MiningPlots:
@@ -47,21 +47,21 @@ class MiningPlots:
     ) -> Figure:
         """A rule's confidence in this run and in its job's earlier ones."""
 
-        def draw(found: Findings) -> Plot:
-            left, right = (found.values_of(texts(side)) for side in (antecedent, consequent))
+        def draw(facts: MiningFacts) -> Plot:
+            left, right = (facts.values_of(texts(side)) for side in (antecedent, consequent))
             if not left or not right or set(left) & set(right):
                 raise InputError("a rule needs items on both sides, and none on both")
-            rule = {"segment": found.part["segment"], "antecedent": left, "consequent": right}
-            return rule_plots.history(found, *found.histories([rule]))
+            rule = {"segment": facts.part["segment"], "antecedent": left, "consequent": right}
+            return rule_plots.history(facts, *facts.histories([rule]))
 
         return self._drawn(draw, segment)
 
     def itemset_lattice(self, items: Names = (), *, segment: str | None = None) -> Figure:
         """The itemsets of up to 8 items, by default all, with the frequent border."""
 
-        def draw(found: Findings) -> Plot:
-            chosen = found.values_of(texts(items)) or sorted(row["item"] for row in found.items)
-            return lattices.itemset_lattice(found, chosen)
+        def draw(facts: MiningFacts) -> Plot:
+            chosen = facts.values_of(texts(items)) or sorted(row["item"] for row in facts.items)
+            return lattices.itemset_lattice(facts, chosen)
 
         return self._drawn(draw, segment)
 
@@ -69,31 +69,31 @@ class MiningPlots:
         """The rules of one frequent itemset: those that hold, that failed, and that were pruned."""
         return self._drawn(lambda f: lattices.rule_lattice(f, f.values_of(texts(items))), segment)
 
-    def _drawn(self, draw: Callable[[Findings], Plot | None], segment: str | None) -> Figure:
+    def _drawn(self, draw: Callable[[MiningFacts], Plot | None], segment: str | None) -> Figure:
         with self._run.location.reading() as opened:
-            return _figure(draw(Findings(self._run, opened, segment)))
+            return _figure(draw(MiningFacts(self._run, opened, segment)))
 
 
 class ModelPlots:
     def __init__(self, run: StoredRun) -> None:
-        self._found = ModelFindings(run)
+        self._facts = ModelFacts(run)
 
     def classes(self) -> Figure:
         """The rows of each of the first 50 rules, by class."""
-        return _figure(self._found.distribution.plot())
+        return _figure(self._facts.distribution.plot())
 
     def coverage(self, positive: object = None) -> Figure:
         """The rules' path through coverage space for a class: by default, the first rule's."""
-        return _figure(self._found.coverage(None if positive is None else str(positive)))
+        return _figure(self._facts.coverage(None if positive is None else str(positive)))
 
 
 class SubgroupPlots:
     def __init__(self, run: StoredRun) -> None:
-        self._found = SubgroupFindings(run)
+        self._facts = SubgroupFacts(run)
 
     def classes(self) -> Figure:
         """The rows of each of the first 50 subgroups, by class."""
-        return _figure(self._found.distribution.plot())
+        return _figure(self._facts.distribution.plot())
 
     def coverage(self, quality: str | None = None, *, g: Number | None = None) -> Figure:
         """The subgroups in coverage space, under the isometrics of the run's quality or another."""
@@ -101,12 +101,12 @@ class SubgroupPlots:
             if quality not in (None, "qg"):
                 raise InputError(f"g belongs to the quality qg, not to {quoted(quality)}")
             g = SubgroupSettings(target="any", quality="qg", g=g).g
-        return _figure(self._found.coverage(quality, None if g is None else float(g)))
+        return _figure(self._facts.coverage(quality, None if g is None else float(g)))
 
 
 def _figure(plot: Plot | None) -> Figure:
     if plot is None:
         note = {"text": "The run has nothing to show here.", "showarrow": False, "x": 0, "y": 0}
-        hidden = figures.unseen_axis(-1, 1)
-        return Figure(figures.figure([], 120, annotations=[note], xaxis=hidden, yaxis=hidden))
+        hidden = plotly_json.unseen_axis(-1, 1)
+        return Figure(plotly_json.figure([], 120, annotations=[note], xaxis=hidden, yaxis=hidden))
     return Figure(plot.figure).update_layout(dragmode="zoom")

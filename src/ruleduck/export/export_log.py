@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ruleduck.errors import InputError, quoted
+from ruleduck.privacy.variables import concealed
 from ruleduck.results.stored import StoredRun
 from ruleduck.store.writer import insert_rows, now
-from ruleduck.privacy.variables import concealed
 
 
 class Superseded(Exception):
@@ -24,7 +24,7 @@ def mistaken_name(other: str, name: str, table: str) -> InputError:
 
 
 @dataclass(frozen=True)
-class Receipts:
+class ExportLog:
     """The rows of `exports`, for one export of a run."""
 
     run: StoredRun

@@ -12,10 +12,10 @@ import minijinja
 
 from ruleduck.db.templates import render
 from ruleduck.errors import InputError, counted, quoted
-from ruleduck.report import mining_page, target_pages, words
-from ruleduck.report.figures import Json
-from ruleduck.report.mining_facts import Findings, segment_name
-from ruleduck.report.targets import ModelFindings, SubgroupFindings
+from ruleduck.report import learning_content, mining_content, words
+from ruleduck.report.learning_facts import ModelFacts, SubgroupFacts
+from ruleduck.report.mining_facts import MiningFacts, segment_name
+from ruleduck.report.plotly_json import Json
 from ruleduck.results.best import first_screen
 from ruleduck.results.disclosure import disclosed, public_settings, source_name, without_folders
 from ruleduck.results.rows import Patterns
@@ -80,11 +80,11 @@ def page(run: StoredRun, title: str | None, segment: str | None) -> str:
     data: Json = {}
     with run.location.reading() as opened:  # Held, so that no writer comes between the parts.
         if run.kind == "mine":
-            variables, data = mining_page.content(Findings(run, opened, segment))
+            variables, data = mining_content.content(MiningFacts(run, opened, segment))
         elif run.kind == "learn":
-            variables = target_pages.model_content(ModelFindings(run))
+            variables = learning_content.model_content(ModelFacts(run))
         else:
-            variables = target_pages.subgroup_content(SubgroupFindings(run))
+            variables = learning_content.subgroup_content(SubgroupFacts(run))
         variables["left_out"] = list(rows_of(run, "left_out", "reason"))
         variables["failures"] = _failures_since(run, opened)
     plots = variables["plots"]
@@ -116,15 +116,15 @@ def summary(run: StoredRun) -> str:
         variables = {"rows": rows, "is_reliable": bool(best), "segment_name": segment_name}
         if not rows:
             with run.location.reading() as opened:
-                variables["why_empty"] = mining_page.why_empty(Findings(run, opened, None))
+                variables["why_empty"] = mining_content.why_empty(MiningFacts(run, opened, None))
     elif run.kind == "learn":
-        learned = ModelFindings(run)
+        learned = ModelFacts(run)
         score = learned.cross_validation or learned.training
         variables = {"lines": str(learned.model).splitlines(), "score": score and vars(score)}
         variables["is_unseen"] = learned.cross_validation is not None
     else:
-        found = SubgroupFindings(run)
-        variables = {"rows": found.subgroups[:SUMMARY_ROWS], "search": found.search}
+        facts = SubgroupFacts(run)
+        variables = {"rows": facts.subgroups[:SUMMARY_ROWS], "search": facts.search}
     place = run.location.place
     variables["store"] = place.name if isinstance(place, Path) else None
     return _environment.render_template("summary.html", run=_facts(run), **variables)

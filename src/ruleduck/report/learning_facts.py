@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ruleduck.errors import InputError, quoted, suggestion
-from ruleduck.learning.records import read_model
 from ruleduck.learning.models.scores import scores_of
-from ruleduck.settings.learning import HEURISTICS, M
-from ruleduck.report import coverage, figures
+from ruleduck.learning.records import read_model
+from ruleduck.report import coverage, plotly_json
 from ruleduck.report.coverage import Quality
-from ruleduck.report.figures import BLUE, CLASS_COLOURS, OTHER_COLOUR, Plot, Row
+from ruleduck.report.plotly_json import BLUE, CLASS_COLOURS, OTHER_COLOUR, Plot, Row
 from ruleduck.report.words import clipped, isolated, percent
 from ruleduck.results.stored import StoredRun, rows_of
+from ruleduck.settings.learning import HEURISTICS, M
 
 MOST_ROWS = 500
 MOST_BARS = 50
@@ -38,10 +38,10 @@ class Distribution:
             (name, colour, [row["parts"][at] for row in rows])
             for at, (name, colour) in enumerate(self.classes)
         ] or [("rows", BLUE, [row["count"] for row in rows])]
-        return Plot(figures.bars(names, series, figures.axis("rows"), "stack"))
+        return Plot(plotly_json.bars(names, series, plotly_json.axis("rows"), "stack"))
 
 
-class ModelFindings:
+class ModelFacts:
     def __init__(self, run: StoredRun) -> None:
         self.run = run
         with run.location.reading(all_views=False) as opened:
@@ -102,7 +102,7 @@ class ModelFindings:
         return Quality(name, lambda tp, fp: (tp + m * prior) / (tp + fp + m), percent)
 
 
-class SubgroupFindings:
+class SubgroupFacts:
     def __init__(self, run: StoredRun) -> None:
         self.run = run
         (self.search,) = rows_of(run, "subgroup_searches")

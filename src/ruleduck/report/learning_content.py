@@ -1,37 +1,37 @@
 """What the pages of a model and of subgroups hold."""
 
-from ruleduck.report.figures import Json
-from ruleduck.report.targets import Distribution, ModelFindings, SubgroupFindings
+from ruleduck.report.learning_facts import Distribution, ModelFacts, SubgroupFacts
+from ruleduck.report.plotly_json import Json
 from ruleduck.report.words import clipped
 
 MOST_CLASSES = 8
 OTHER_QUALITIES = ("wracc", "lift", "chi-square")
 
 
-def model_content(found: ModelFindings) -> Json:
-    model = found.model
-    classes = list(dict.fromkeys([found.default_class, *found.classes]))[:MOST_CLASSES]
-    has_plot = len(found.classes) > 1 and len(found.rules) > 1
-    plots = [(clipped(name, 40), found.coverage(name)) for name in classes if has_plot]
-    scores = {"training": found.training, "unseen": found.cross_validation}
-    return _table(found.distribution) | {
+def model_content(facts: ModelFacts) -> Json:
+    model = facts.model
+    classes = list(dict.fromkeys([facts.default_class, *facts.classes]))[:MOST_CLASSES]
+    has_plot = len(facts.classes) > 1 and len(facts.rules) > 1
+    plots = [(clipped(name, 40), facts.coverage(name)) for name in classes if has_plot]
+    scores = {"training": facts.training, "unseen": facts.cross_validation}
+    return _table(facts.distribution) | {
         "form": model.form,
         "task": model.task,
         "target": model.target,
         "trend": str(model).partition("\n")[0] if model.trend else "",
-        "n_rules": len(found.rules) - 1,
-        "n_classes": len(found.classes),
+        "n_rules": len(facts.rules) - 1,
+        "n_classes": len(facts.classes),
         "scores": {name: vars(score) for name, score in scores.items() if score},
         "plots": {"coverage": plots} if plots else {},
     }
 
 
-def subgroup_content(found: SubgroupFindings) -> Json:
+def subgroup_content(facts: SubgroupFacts) -> Json:
     """The run's own quality comes first, then qg from small g to large, then the others."""
-    search = found.search
+    search = facts.search
     own = search["quality_function"], search["g"]
     choices = [own]
-    if found.has_classes:
+    if facts.has_classes:
         negatives = search["total_count"] - search["total_positives"]
         powers = range(max(3, len(str(negatives)) + 1))
         choices += [("qg", 10**power) for power in (*powers[:1], *powers[1:][-3:])]
@@ -39,9 +39,9 @@ def subgroup_content(found: SubgroupFindings) -> Json:
     plots = [
         ((f"g = {g:,g}" if name == "qg" else name) + " (this run)" * ((name, g) == own), plot)
         for name, g in dict.fromkeys(choices)
-        if (plot := found.coverage(name, g))
+        if (plot := facts.coverage(name, g))
     ]
-    return _table(found.distribution) | {
+    return _table(facts.distribution) | {
         "search": search,
         "plots": {"coverage": plots} if plots else {},
     }

@@ -9,19 +9,19 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from ruleduck.export.targets import Export
+from ruleduck.db.session import Connection, Session, new_database
+from ruleduck.db.templates import render
+from ruleduck.export.request import Export
 from ruleduck.results.rows import Patterns, Query, Rows, write_draft
 from ruleduck.results.stored import StoredRun
-from ruleduck.db.session import Connection, Session, new_database
-from ruleduck.sources.files import parquet
 from ruleduck.settings.filters import ItemsetFilter, RuleFilter
-from ruleduck.db.templates import render
+from ruleduck.sources.files import parquet
 
 BATCH_ROWS = 10_000
 
 
 @dataclass(frozen=True)
-class Extracts:
+class StagedRows:
     run: StoredRun
     export: Export
     folder: Path

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from ruleduck.errors import InputError
-from ruleduck.settings.options import file_named, flag_name, one_of, option, switch, text, unicode
+from ruleduck.settings.filters import ItemsetFilter, RuleFilter
 from ruleduck.settings.formats import EXPORT_FORMATS, format_named
 from ruleduck.settings.headings import OUTPUT, RESOURCES
+from ruleduck.settings.options import file_named, flag_name, one_of, option, switch, text, unicode
 from ruleduck.settings.resources import CATALOG, MASTER_HELP
-from ruleduck.settings.filters import ItemsetFilter, RuleFilter
 
 TARGET = "Target"
 VIEWS = ("rules", "rule_items", "itemsets")
