@@ -35,6 +35,8 @@ class Session:
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
+        self.scratch_tables: set[str] = set()
+        """The tables that `relation.keep` has made here, and that are not yet dropped."""
 
     def run(
         self,

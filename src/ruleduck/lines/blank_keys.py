@@ -1,11 +1,12 @@
 """Deals with a column of basket keys that is mostly or wholly blank."""
 
+from ruleduck.db.templates import render
 from ruleduck.errors import InputError, counted, listed
 from ruleduck.journal import Journal
-from ruleduck.settings.baskets import BasketSettings
 from ruleduck.lines import roles
+from ruleduck.settings.baskets import BasketSettings
 from ruleduck.sources.relation import Relation
-from ruleduck.db.templates import render
+from ruleduck.sources.unread import Unread
 
 # Fewer lines with no key than this are slips, and are skipped.
 FEWEST_BLANKS, LEAST_SHARE_BLANK = 2, 0.1
@@ -13,21 +14,21 @@ FEWEST_BLANKS, LEAST_SHARE_BLANK = 2, 0.1
 
 def mended(
     rows: Relation,
-    source: Relation,
+    source: Unread,
     settings: BasketSettings,
     settled: BasketSettings,
     journal: Journal,
 ) -> Relation:
     """The rows, with a key on every line if the source has it only on a basket's first.
 
-    Reports and pivot tables are saved like that. `rows` are the stored columns of `source`.
+    Reports and pivot tables are saved like that. `rows` are what was read of `source`.
     """
     item, key = str(settings.item), settings.basket_columns
     counts = {"rows": rows.sql, "key": key, "item": item}
     (found,) = rows.session.rows(render("lines/blank_keys", **counts))
     n_blank, n_keyed = found["n_blank"], found["n_keyed"]
     if n_blank and not n_keyed and not settled.basket:
-        others = [name for name in source.columns() if name not in settings.named_columns()]
+        others = [name for name in source.outline.columns() if name not in settings.named_columns()]
         raise InputError(
             f"column {listed(key)} of {rows.name} is empty, so it is not the basket; "
             f"give --basket, one of {roles.offered(others)}"
@@ -37,7 +38,7 @@ def mended(
         render("lines/has_repeated_key", **counts)
     ):
         return rows
-    if not source.may_peek:  # The rows of a table or a query have no order to go by.
+    if not source.is_ordered:  # The rows of a table or a query have no order to go by.
         raise InputError(
             f"{listed(key)} is on one line of each basket of {rows.name}, and blank on "
             f"{counted(n_blank, 'other')}; give --basket a column that every line has, or --plain "
@@ -47,7 +48,7 @@ def mended(
         f"Only a basket's first line has {listed(key)}, so {counted(n_blank, 'line')} with none "
         "went to the basket above."
     )
-    in_order, names = source.stored(rows.session), list(rows.columns())
+    in_order, names = source.read(rows.session), list(rows.columns())
     carried = [name for name in names if name in (*key, settings.by)]
     sql = render("lines/carry_down", rows=in_order.sql, key=key, names=names, carried=carried)
     return rows.kept(sql)

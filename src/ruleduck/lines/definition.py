@@ -4,18 +4,19 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from itertools import chain
 
 import pyarrow as pa
 
+from ruleduck.db.session import Session, blaming
+from ruleduck.db.templates import render
 from ruleduck.errors import InputError, counted, listed, quoted, suggestion
 from ruleduck.journal import Journal, LeftOut
-from ruleduck.db.session import Session, blaming
+from ruleduck.lines.keys import key_names
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.mining import Settings
-from ruleduck.lines.keys import key_names
 from ruleduck.sources.relation import Relation, keep
-from ruleduck.db.templates import render
 
 WORDING = {
     "returns": "{baskets} of nothing but returns ({rows})",
@@ -31,8 +32,11 @@ PLAIN_MARKS = str.maketrans("‘’ʼ´“”„–—‑−", "''''\"\"\"----")
 
 def define(
     lines: Relation, settings: BasketSettings, journal: Journal
-) -> tuple[str, pa.Table | None]:
-    """The SQL of the lines that count, and with `--label`, each item's label."""
+) -> tuple[Relation, pa.Table | None]:
+    """The lines that count, and with `--label`, each item's label.
+
+    They are the very lines that were given if the definition changes nothing.
+    """
     workspace = lines.session
     nets = _has_unsold_lines(lines)
     catalog = labels = None
@@ -43,7 +47,7 @@ def define(
         labels = workspace.run(sql)
     judges_items = settings.ignore_case or settings.include or settings.exclude
     if not (judges_items or nets or settings.max_basket_size):
-        return lines.sql, labels
+        return lines, labels
 
     chosen = {
         option: list(chain(*_matching(workspace, catalog, option, settings, journal)))
@@ -64,8 +68,8 @@ def define(
         most=settings.max_basket_size,
     )
     with blaming(f"cannot read {lines.name}"):
-        judged = lines.keep(sql)
-    for row in lines.fetch(render("lines/left_out", judged=judged, key=key)).to_pylist():
+        judged = lines.kept(sql)
+    for row in lines.fetch(render("lines/left_out", judged=judged.sql, key=key)).to_pylist():
         left = LeftOut(**row)
         journal.left_out.append(left)
         what = WORDING[left.reason].format(
@@ -75,7 +79,8 @@ def define(
             most=settings.max_basket_size,
         )
         journal.notice(f"Left out {what}.")
-    return f"({lines.render('lines/counting', judged=judged)})", labels
+    counting = lines.render("lines/counting", judged=judged.sql)
+    return replace(judged, sql=f"({counting})"), labels
 
 
 def _has_unsold_lines(lines: Relation) -> bool:

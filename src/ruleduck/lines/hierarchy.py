@@ -21,7 +21,7 @@ from ruleduck.sources.source import Source, parse_source
 
 
 class Grouped(NamedTuple):
-    sql: str
+    lines: Relation
     copies: int = 1
     ancestors: pa.Table | None = None
 
@@ -47,12 +47,13 @@ def read_products(
         else:
             products, table = source, given
     reading = SourceSettings(table=table, lock_timeout=settings.lock_timeout)
-    with _naming_products(), products.open(reading, workspace, journal) as relation:
-        types = relation.columns()
-        levels = [find_column(name, types, relation.name) for name in settings.hierarchy]
-        key = _key(settings, [name for name in types if name not in levels], relation.name)
+    with _naming_products(), products.open(reading, workspace, journal) as unread:
+        owner = unread.outline.name
+        types = unread.outline.columns()
+        levels = [find_column(name, types, owner) for name in settings.hierarchy]
+        key = _key(settings, [name for name in types if name not in levels], owner)
         names = list(dict.fromkeys([key, *levels]))
-        rows = relation.stored(workspace, names, names)
+        rows = unread.read(workspace, names, names)
         roles = dict(zip(["item", *settings.level_roles()], [key, *levels], strict=True))
         chosen = rows.select({role: comparable(name, "VARCHAR") for role, name in roles.items()})
         kept = keep(workspace, f"SELECT DISTINCT * FROM {chosen.sql} WHERE item IS NOT NULL")
@@ -61,8 +62,7 @@ def read_products(
         "GROUP BY item HAVING count(*) > 1)"
     ):
         raise InputError(
-            f"{relation.name} puts {listed(repeated, 3)} in more than one group; "
-            "keep one row for each item"
+            f"{owner} puts {listed(repeated, 3)} in more than one group; keep one row for each item"
         )
     return kept, settings
 
@@ -94,7 +94,7 @@ def grouped(
     """The lines at the chosen level, or else at every level."""
     levels, names, chosen = settings.level_roles(), list(settings.hierarchy), settings.level
     if not levels:
-        return Grouped(lines.sql)
+        return Grouped(lines)
     if chosen:
         levels = levels[: names.index(chosen) + 1]
     inputs = {"lines": lines.sql, "products": products, "levels": levels, "across": not chosen}
@@ -108,7 +108,7 @@ def grouped(
             f"Found {counted(len(homeless), 'item')} with no {quoted(chosen or names[-1])}, "
             f"such as {quoted(homeless[0])}; {effect}."
         )
-    inputs |= {"paths": lines.send(paths), "labelled": bool(settings.label)}
-    sql = f"({lines.render('lines/grouped', **inputs)})"
+    sent = lines.send(paths)
+    select = lines.render("lines/grouped", paths=sent, labelled=bool(settings.label), **inputs)
     ancestors = workspace.run(render("lines/ancestors", paths=paths, across=not chosen))
-    return Grouped(sql, 1 if chosen else len(levels) + 1, ancestors)
+    return Grouped(lines.joined_to(sent, select), 1 if chosen else len(levels) + 1, ancestors)

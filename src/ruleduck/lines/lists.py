@@ -15,6 +15,7 @@ from ruleduck.settings.baskets import BasketSettings
 from ruleduck.sources import record_text
 from ruleduck.sources.columns import ROW, SOURCE_FILE, bare, usual
 from ruleduck.sources.relation import Relation, comparable
+from ruleduck.sources.unread import Ready, Unread
 
 HEADLESS_COLUMN = "items"
 SEPARATORS = ",;|\n"
@@ -32,35 +33,33 @@ PRINTED_LIST = re.compile(r"""(?s)\[\s*(['"].*['"]|\d+(\s+\d+)+)\s*\]""")
 
 
 def flattened(
-    relation: Relation, settings: BasketSettings, workspace: Session
-) -> tuple[Relation, dict[str, str]]:
+    source: Unread, settings: BasketSettings, workspace: Session
+) -> tuple[Unread, dict[str, str]]:
     """A row for each record in a list of records, as in {"id": 1, "lines": [{"sku": "a"}]}."""
-    types = relation.columns()
+    types = source.outline.columns()
     nested = [name for name, type_name in types.items() if RECORDS_TYPE.fullmatch(type_name)]
     others = [name for name in types if name not in nested]
     has_item = bare(settings.item) in map(bare, others) if settings.item else usual("item", others)
     if len(nested) != 1 or has_item or settings.shape not in (None, "lines"):
-        return relation, types
-    rows = relation.stored(workspace)
+        return source, types
+    rows = source.read(workspace)
     sql = render("lines/flatten", rows=rows.sql, column=nested[0], row=ROW)
-    rows = replace(rows, sql=f"({sql})", is_stored=False, missing=relation.missing).stored(
-        workspace
-    )
-    return rows, rows.columns()
+    records = source.nested(replace(rows, sql=f"({sql})")).read(workspace)
+    return Ready(records, source.is_ordered), records.columns()
 
 
 def with_records_parsed(
-    relation: Relation, rows: Relation, item: str, workspace: Session
+    source: Unread, rows: Relation, item: str, workspace: Session
 ) -> Relation | None:
-    """The whole relation, if its item column turns out to be text that spells lists of records.
+    """The whole source, if its item column turns out to be text that spells lists of records.
 
-    `rows` are the columns of it that have been stored.
+    `rows` are the columns of it that have been read.
     """
     if rows.columns()[item] not in ("VARCHAR", "JSON") or ROW in rows.columns():
         return None
     if not any(map(record_text.is_records, _sampled_cells(rows, item, is_from_all=False))):
         return None
-    whole = relation.stored(workspace) if relation.can_be_read_again else rows
+    whole = source.read(workspace) if source.can_be_read_again else rows
     if (records := record_text.as_records(whole, item)) is None:
         raise InputError(
             f"column {quoted(item)} holds lists of records, and not all are valid JSON"

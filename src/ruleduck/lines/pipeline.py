@@ -15,7 +15,7 @@ from ruleduck.lines.definition import define, survey_items, wanted_items
 from ruleduck.lines.guessing import guess
 from ruleduck.lines.keys import key_names
 from ruleduck.settings.mining import Settings
-from ruleduck.sources.relation import Relation, drop_scratch
+from ruleduck.sources.relation import Relation, drop_scratch_tables
 from ruleduck.sources.source import Source
 
 
@@ -51,11 +51,8 @@ class Lines:
     """The items that each `--antecedent`, `--consequent` and `--containing` names."""
     guesses: Guesses = field(default_factory=dict)
     """What was chosen where the settings left it open."""
-
-    @property
-    def is_in_place(self) -> bool:
-        """Whether the lines are the user's own table, with nothing left out or added."""
-        return self.as_read.is_in_place and self.sql == self.as_read.sql
+    is_in_place: bool = False
+    """Whether the lines are the user's own table, with nothing left out or added."""
 
     @property
     def segmented(self) -> bool:
@@ -95,27 +92,34 @@ def open_lines(
         if on_spark:
             shaped = on_spark.to_lines(settings, workspace, journal, kept or {})
         else:
-            relation = stack.enter_context(source.open(settings, workspace, journal))
-            shaped = shapes.to_lines(relation, settings, workspace, journal, kept or {})
+            unread = stack.enter_context(source.open(settings, workspace, journal))
+            shaped = shapes.to_lines(unread, settings, workspace, journal, kept or {})
         guessed = guess(_with_times(shaped, journal), settings, journal)
         as_read, settings = _without_clues(guessed.lines, shaped, with_time), guessed.settings
         if settings.time:
             as_read = windows.within(as_read, settings, journal)
-        sql, labels = define(as_read, settings, journal)
-        defined = replace(as_read, sql=sql)
-        sql, copies, ancestors = hierarchy.grouped(defined, products, settings, journal)
-        wanted = wanted_items(replace(as_read, sql=sql), settings, journal)
-        labels = None if settings.level else labels
-        lines = Lines(sql, settings, as_read, labels, copies, ancestors, wanted, guessed.guesses)
+        defined, labels = define(as_read, settings, journal)
+        grouped = hierarchy.grouped(defined, products, settings, journal)
+        lines = Lines(
+            sql=grouped.lines.sql,
+            settings=settings,
+            as_read=as_read,
+            labels=None if settings.level else labels,
+            copies=grouped.copies,
+            ancestors=grouped.ancestors,
+            wanted=wanted_items(grouped.lines, settings, journal),
+            guesses=guessed.guesses,
+            is_in_place=as_read.is_in_place and grouped.lines is as_read,
+        )
         if lines.is_in_place:
             yield lines
             return
         survey_items(as_read, settings, journal)
         if not as_read.is_in_place:
             stack.close()
-        drop_scratch(workspace, unless_in=sql + as_read.sql)
+        drop_scratch_tables(workspace, sparing=[grouped.lines, as_read])
         yield lines
-    drop_scratch(workspace)
+    drop_scratch_tables(workspace)
 
 
 def _with_times(shaped: shapes.Shaped, journal: Journal) -> shapes.Shaped:

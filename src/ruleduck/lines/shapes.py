@@ -14,6 +14,7 @@ from ruleduck.settings.mining import Settings
 from ruleduck.sources import values
 from ruleduck.sources.columns import ROW
 from ruleduck.sources.relation import NESTED_TYPE, Relation, comparable
+from ruleduck.sources.unread import Ready, Unread
 
 
 @dataclass(frozen=True)
@@ -28,29 +29,30 @@ class Shaped:
 
 
 def to_lines(
-    relation: Relation, asked: Settings, workspace: Session, journal: Journal, kept: Guesses
+    source: Unread, asked: Settings, workspace: Session, journal: Journal, kept: Guesses
 ) -> Shaped:
     if asked.shape == "baskets":  # Reading has made a list of each line.
         asked = replace(asked, shape="lists")
-    relation, types = lists.flattened(relation, asked, workspace)
-    if relation.matrix:
-        types = dict(relation.matrix.types)
-    settled, settings = roles.find_roles(asked, relation, types, kept)
+    source, types = lists.flattened(source, asked, workspace)
+    outline = source.outline
+    if outline.matrix:
+        types = dict(outline.matrix.types)
+    settled, settings = roles.find_roles(asked, outline, types, kept)
     kept_now = roles.still_kept(kept, settings)
 
     if settings.item and settings.basket:
-        rows = _needed_columns(relation, types, settings, workspace, journal, kept_now)
+        rows = _needed_columns(source, types, settings, workspace, journal, kept_now)
     else:
-        rows = relation.stored(workspace)
+        rows = source.read(workspace)
     if settings.item and (
-        parsed := lists.with_records_parsed(relation, rows, settings.item, workspace)
+        parsed := lists.with_records_parsed(source, rows, settings.item, workspace)
     ):
-        return to_lines(parsed, asked, workspace, journal, kept)
+        return to_lines(Ready(parsed, source.is_ordered), asked, workspace, journal, kept)
 
     if settings.item and settings.basket:
-        roles.announce(asked, settings, relation, journal)
+        roles.announce(asked, settings, outline, journal)
         if not settings.plain:
-            rows = blank_keys.mended(rows, relation, settings, settled, journal)
+            rows = blank_keys.mended(rows, source, settings, settled, journal)
         return _of_item_column(rows, settings, journal, kept_now)
     if settings.item is None:
         # In a wide table a usual name is not enough: "ticket" may be one of the products.
@@ -58,14 +60,14 @@ def to_lines(
         shaped = Shaped(lines, settings, Clues(clues.of_baskets(rows.columns(), settings)))
     else:
         shaped = _of_item_column(rows, settings, journal, kept_now)
-    if relation.is_headless and settings.item == lists.HEADLESS_COLUMN:
+    if outline.is_headless and settings.item == lists.HEADLESS_COLUMN:
         return replace(shaped, settings=replace(shaped.settings, shape="baskets", item=None))
-    roles.announce(asked, shaped.settings, relation, journal)
+    roles.announce(asked, shaped.settings, outline, journal)
     return shaped
 
 
 def _needed_columns(
-    relation: Relation,
+    source: Unread,
     types: Mapping[str, str],
     settings: Settings,
     workspace: Session,
@@ -76,24 +78,24 @@ def _needed_columns(
     if settings.time and settings.window_start:
         receipts = [name for name in settings.basket if name in types]
         if receipts:
-            relation = relation.since(settings.window_start, settings.time, receipts[-1])
+            source = source.since(settings.window_start, settings.time, receipts[-1])
     spare = clues.of_baskets(types, settings) | clues.of_lines(types, settings, kept)
     # The day of a time is taken from its own type.
     codes = {settings.by or "", *settings.basket, str(settings.item)} & set(types)
     named, unnamed = settings.named_columns(), list(dict.fromkeys(spare.values()))
     try:
-        return relation.stored(workspace, [*named, *unnamed], codes)
+        return source.read(workspace, [*named, *unnamed], codes)
     except InputError:
-        if not (unnamed and relation.can_be_read_again):
+        if not (unnamed and source.can_be_read_again):
             raise
-    relation.stored(workspace, named, codes)  # If the fault is in these, this raises it again.
-    readable = [name for name in unnamed if _is_readable(relation, name, workspace, journal)]
-    return relation.stored(workspace, [*named, *readable], codes)
+    source.read(workspace, named, codes)  # If the fault is in these, this raises it again.
+    readable = [name for name in unnamed if _is_readable(source, name, workspace, journal)]
+    return source.read(workspace, [*named, *readable], codes)
 
 
-def _is_readable(relation: Relation, name: str, workspace: Session, journal: Journal) -> bool:
+def _is_readable(source: Unread, name: str, workspace: Session, journal: Journal) -> bool:
     try:
-        relation.stored(workspace, [name])
+        source.read(workspace, [name])
     except InputError as error:
         journal.notice(f"Not using column {quoted(name)}: {error}")
         return False

@@ -1,7 +1,5 @@
 """Reads a column of the lines as times, whether it holds text or numbers."""
 
-from dataclasses import replace
-
 from ruleduck.db.session import blaming
 from ruleduck.db.templates import identifier
 from ruleduck.errors import InputError, quoted
@@ -46,11 +44,9 @@ def as_times(
         cast = None if NUMBER_TYPE.fullmatch(type_name) else values.dates(written, name, settings)
         reading = cast.sql if cast else _numbered(written, name, settings, journal)
         times = keep(lines.session, f"SELECT {own} AS written, {reading} AS read FROM {spellings}")
-    return replace(
-        lines,
-        sql=f"(SELECT line.* {lines.spell.without(column)}, known.read AS {column} "
-        f"FROM {lines.sql} AS line "
-        f"LEFT JOIN {lines.send(times)} AS known ON known.written = line.{column})",
+    known = lines.send(times)
+    return lines.joined_to(
+        known, lines.render("lines/read_times", lines=lines.sql, known=known, column=column)
     )
 
 

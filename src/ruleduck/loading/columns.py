@@ -10,14 +10,14 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from ruleduck.db.templates import identifier, render
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
+from ruleduck.loading.table import LoadedTable
 from ruleduck.settings.source import LoadSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.relation import Relation, keep
-from ruleduck.loading.table import LoadedTable
-from ruleduck.db.templates import identifier, render
 
 # The place of a row among the new ones.
 ROW_ID = "ruleduck_id"
@@ -227,7 +227,7 @@ class Fitting:
         if old == "DOUBLE" and bare(name) in map(bare, self._settings.keep_text):
             select = f"SELECT spelling AS {SOURCE_FILE}, spelling AS number FROM spellings"
             known = keep(session, select, tables={"spellings": table.spellings(name)})
-            written = Relation(session, table.name, known, is_stored=True, is_text=True)
+            written = Relation(session, table.name, known, is_text=True)
             read = values.typed(written, LoadSettings())
             spellings = read.fetch(
                 f"SELECT TRY_CAST(number AS DOUBLE) AS number, {SOURCE_FILE} AS spelling "

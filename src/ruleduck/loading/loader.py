@@ -24,6 +24,7 @@ from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.files import stamps
 from ruleduck.sources.relation import Relation, literal
 from ruleduck.sources.source import Paths, Source, parse_source
+from ruleduck.sources.unread import Scan
 from ruleduck.store.location import Store
 
 
@@ -90,10 +91,10 @@ def load(source: Any, **options: Any) -> list[Loaded]:
 
 
 def _read(source: Source, settings: LoadSettings, workspace: Session, journal: Journal) -> Relation:
-    with source.open(settings, workspace, journal) as relation:
-        rows = relation.stored(workspace)
-        if rows is relation:  # The store may be this very database, so it has to be let go.
-            rows = replace(rows, is_stored=False).stored(workspace)
+    with source.open(settings, workspace, journal) as unread:
+        rows = unread.read(workspace)
+        if rows.is_in_place:  # The store may be this very database, so it has to be let go.
+            rows = Scan(rows).read(workspace)
     if rows.gaps:
         journal.notice(f"Some files have no {listed(rows.gaps)}, so their rows have NULL there.")
     return rows
@@ -188,7 +189,7 @@ def _with_table_names(rows: Relation, parts: Sequence[Part], table: LoadedTable)
         }
         if len(renamed) < len(rows.columns()):
             raise InputError(f"{rows.name} has both rowid and row_id; rename one with --query")
-        rows = replace(rows.select(renamed), is_stored=False).stored(rows.session)
+        rows = Scan(rows.select(renamed)).read(rows.session)
     names = list(rows.columns())
     if len(parts) > 1:  # They have the column already, with the paths in it.
         names.remove(SOURCE_FILE)

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, combinations, islice
 
-from ruleduck.errors import InputError, quoted
 from ruleduck.db import quirks
 from ruleduck.db.session import Session
+from ruleduck.db.templates import identifier
+from ruleduck.errors import InputError, quoted
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.relation import Relation
-from ruleduck.db.templates import identifier
+from ruleduck.sources.unread import FileScan, Scan, Unread
 
 MOST_ATTEMPTS = 32
 # With one of these, SQL may read columns that it does not name.
@@ -19,40 +20,44 @@ ANY_COLUMN = re.compile(r"(?i)[*#]|\b(columns|data)\b")
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Pending(Relation):
+class _FilteredText(Unread):
     """Text whose `--where` waits until it is known which columns are needed."""
 
-    unfiltered: Relation
+    files: FileScan
     settings: SourceSettings
 
-    def columns(self) -> dict[str, str]:
-        return self.unfiltered.columns()
-
-    def stored(
+    def read(
         self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
     ) -> Relation:
-        rows, condition = self.unfiltered, str(self.settings.where)
         if names:
-            mentioned = [name for name in rows.columns() if mentions(condition, name)]
-            needed = list(dict.fromkeys([*names, *mentioned]))
-            rows = rows.stored(workspace, needed, set(codes).difference(mentioned))
-        return _apply(rows, self.settings).stored(workspace, names, codes)
+            condition = str(self.settings.where)
+            named = [name for name in self.outline.columns() if mentions(condition, name)]
+            needed = list(dict.fromkeys([*names, *named]))
+            rows = self.files.read(workspace, needed, set(codes).difference(named))
+        else:
+            rows = self.files.read(workspace)
+        return Scan(_apply(rows, self.settings)).read(workspace, names, codes)
+
+    def nested(self, rows: Relation) -> Unread:
+        return self.files.nested(rows)
 
 
-def apply(relation: Relation, settings: SourceSettings) -> Relation:
-    """The SQL sees the files as `data`, with types for the columns that it mentions."""
+def apply(files: FileScan, settings: SourceSettings) -> Unread:
+    """The SQL sees the files as `data`, with types for the columns that it names."""
     if settings.query is None and settings.where is None:
-        return relation
-    if settings.query or not relation.is_text or ANY_COLUMN.search(str(settings.where)):
-        return _apply(relation, settings)
-    unread = {**vars(relation), "sql": "", "is_stored": False, "may_peek": False}
-    return _Pending(**unread, unfiltered=relation, settings=settings)
+        return files
+    if not files.outline.is_text:
+        chosen = _filtered(files.outline, {}, settings)
+        return replace(files, outline=chosen, is_ordered=False, is_columnar=False)
+    workspace = files.outline.session
+    if settings.query or ANY_COLUMN.search(str(settings.where)):
+        return Scan(_apply(files.read(workspace), settings))
+    return _FilteredText(files.outline, files=files, settings=settings)
 
 
 def _apply(relation: Relation, settings: SourceSettings) -> Relation:
     casts: dict[str, values.Cast] = {}
     if relation.is_text:
-        relation = relation.stored(relation.session)
         sql = f"{settings.query or ''} {settings.where or ''}"
         mentioned = [name for name in relation.columns() if mentions(sql, name)]
         casts = values.casts(relation, mentioned, settings)

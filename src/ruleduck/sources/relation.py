@@ -1,10 +1,9 @@
-"""Rows that DuckDB can select from, wherever they came from."""
+"""Rows that have been read, as SQL that can be scanned again and again."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from datetime import date
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import count
 from types import SimpleNamespace
 from typing import Any, ClassVar, NamedTuple
@@ -12,13 +11,12 @@ from typing import Any, ClassVar, NamedTuple
 import duckdb
 import pyarrow as pa
 
-from ruleduck.engines.spellings import ON_DUCKDB
-from ruleduck.errors import InputError, LimitError, StepError
 from ruleduck.db import quirks
 from ruleduck.db.session import Session, blaming
-from ruleduck.sources import cleaning
 from ruleduck.db.templates import identifier, render
 from ruleduck.db.workspace import SCRATCH
+from ruleduck.engines.spellings import ON_DUCKDB
+from ruleduck.errors import InputError, LimitError
 
 # Types that are grouped as they are. Others become text first, so that two values are the same
 # exactly when they read the same, and so that nothing changes on its way through Arrow.
@@ -27,7 +25,6 @@ NUMBER_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|FLOAT|DOU
 NESTED_TYPE = re.compile(r".*\]|(STRUCT|MAP|UNION)\(.*")
 MOST_COLUMNS = 20_000
 MANY_COLUMNS = 100
-SCRATCH_PREFIX = "ruleduck_source_"
 
 _table_numbers = count(1)
 
@@ -43,21 +40,23 @@ class Matrix(NamedTuple):
 
 @dataclass(frozen=True)
 class Relation:
+    """Some SQL, the session that runs it, and what is known of the source that it came from."""
+
     session: Session
     name: str
     """What messages call it."""
     sql: str
     """What follows FROM."""
-    is_stored: bool = False
-    """Whether it is cheap to scan again, and sure to give the same rows."""
+    _: KW_ONLY
+    scratch_tables: frozenset[str] = frozenset()
+    """The scratch tables that its SQL reads. `drop_scratch_tables` spares them for it."""
+    is_in_place: bool = False
+    """Whether its SQL still reads the user's own table, which must then be held."""
+
     table: str | None = None
     """The value of `--table` that selects it."""
     is_text: bool = False
     """Whether its numbers and dates are still text, as someone wrote them."""
-    missing: Sequence[str] | None = None
-    """The words for a missing value, until `stored` has cleaned the text."""
-    is_tidy: bool = False
-    """Whether it is sure that no cell needs trimming or normalising, or is one of `missing`."""
     is_headless: bool = False
     """Whether the names of its columns were made up."""
     is_nominal: bool = False
@@ -66,25 +65,14 @@ class Relation:
     """What the source calls the columns that had to be renamed: blank or repeated ones."""
     gaps: Mapping[str, str] = field(default_factory=dict)
     """The columns that only some of its files have, each with a file that lacks it."""
-    checks: Sequence[Callable[[], object]] = ()
-    """Slow passes that say where a file is malformed, once DuckDB has failed on it."""
     sure_decimals: Collection[str] = ()
     """Text such as 1.255 that a file held as a number, so that its mark is not for thousands."""
-    check_unchanged: Callable[[], None] | None = None
-    """Fails if its files have changed since they were opened."""
     matrix: Matrix | None = None
-    may_peek: bool = False
-    """Whether a look at its first rows is cheap, and does not use them up."""
-    is_in_place: bool = False
-    """Whether its SQL still reads the user's own table, which must then be held."""
 
-    # The rows may be on a cluster, where only these reach them. `session` is on this machine.
+    # The rows may be on a cluster, where only the methods from here to `send` reach them.
+    # `session` is always on this machine.
 
     spell: ClassVar[SimpleNamespace] = ON_DUCKDB
-
-    @property
-    def can_be_read_again(self) -> bool:
-        return self.may_peek or self.table is not None
 
     def render(self, step: str, **variables: Any) -> str:
         return render(step, spell=self.spell, **variables)
@@ -98,7 +86,15 @@ class Relation:
 
     def kept(self, select: str, values: Mapping[str, Any] | None = None) -> "Relation":
         """A query's rows in place of these, in a new scratch table."""
-        return replace(self, sql=self.keep(select, values), is_in_place=False)
+        return self.moved_to(self.keep(select, values))
+
+    def moved_to(self, table: str) -> "Relation":
+        """A scratch table's rows in place of these. They need nothing that these did."""
+        return replace(self, sql=table, scratch_tables=frozenset([table]), is_in_place=False)
+
+    def joined_to(self, table: str, select: str) -> "Relation":
+        """A query of these rows and of another scratch table, which it needs from now on."""
+        return replace(self, sql=f"({select})", scratch_tables=self.scratch_tables | {table})
 
     def with_columns(self, columns: Mapping[str, str], without: Collection[str] = ()) -> "Relation":
         """Add, replace or drop columns that have ruleduck's own names, on either engine."""
@@ -122,9 +118,7 @@ class Relation:
             # DuckDB makes several statements of a PIVOT. In brackets, nothing else is allowed.
             if kinds not in (["SELECT"], ["MULTI"]):
                 raise InputError(f"{option} must make one SELECT statement, and nothing else")
-        relation = replace(
-            self, sql=f"(\n{before_semicolon(query)}\n)", is_stored=False, may_peek=False
-        )
+        relation = replace(self, sql=f"(\n{before_semicolon(query)}\n)")
         try:
             replace(relation, name=option).columns()
         except InputError as error:
@@ -140,10 +134,6 @@ class Relation:
         if condition is None:
             return self
         return self.queried(f"SELECT * FROM {self.sql} WHERE (\n{condition}\n)", "--where")
-
-    def since(self, first: date, time: str, basket: str) -> "Relation":
-        """With at least the baskets that have a line on or after a day, or one with no time."""
-        return self
 
     def select(self, columns: Mapping[str, str]) -> "Relation":
         """Expressions, by the name that each is given."""
@@ -170,66 +160,6 @@ class Relation:
             described = self.session.connection.sql(f"SELECT * FROM {self.sql}")
             return dict(zip(described.columns, map(str, described.types), strict=True))
 
-    def stored(
-        self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
-    ) -> "Relation":
-        """The named columns, in a table that the workspace can scan again and again.
-
-        With no names it has them all, and keeps the order of the rows. Of the names, `codes` are
-        those whose values are compared. A query runs just once: it may be slow, or give other
-        rows each time.
-        """
-        if self.is_stored and self.session is workspace:
-            return self
-        types, compared = self.columns(), codes if self.missing is None else ()
-        refuse_too_wide(len(names or types), self.name)
-        chosen = self.select(
-            {
-                name: comparable(name, types[name]) if name in compared else identifier(name)
-                for name in names or types
-            }
-        )
-        workspace.run(f"SET preserve_insertion_order = {not names}")
-        try:
-            with blaming(f"cannot read {self.name}"), planning(workspace, len(names or types)):
-                table = chosen._copy(workspace) if self.missing is None else chosen._clean(codes)
-        except InputError:
-            for check in self.checks:
-                check()
-            raise
-        workspace.run("SET preserve_insertion_order = false")
-        if self.check_unchanged:
-            self.check_unchanged()
-        return replace(
-            self,
-            check_unchanged=None,
-            session=workspace,
-            sql=table,
-            is_stored=True,
-            missing=None,
-            is_tidy=False,
-            is_in_place=False,
-        )
-
-    def _clean(self, codes: Collection[str]) -> str:
-        """Codes that are all plain digits are kept as integers, which are much faster to group."""
-        types, missing = self.columns(), list(map(literal, self.missing or ()))
-        session, rows = self.session, self.sql
-        untouched = types if self.is_tidy else cleaning.nested_json(session, rows, types)
-        texts = [name for name, type in types.items() if name in codes and type == "VARCHAR"]
-        may_miss_digits = any(word.lstrip("-").isdigit() for word in self.missing or ())
-        if not may_miss_digits and (wholes := cleaning.whole_types(session, rows, texts)):
-            with suppress(StepError):  # A later one is not.
-                return keep(session, cleaning.cleaned(rows, types, missing, untouched, wholes))
-        return keep(session, cleaning.cleaned(rows, types, missing, untouched, {}))
-
-    def _copy(self, workspace: Session) -> str:
-        origin, select = self.session, f"FROM {self.sql}"
-        if origin is workspace:
-            return keep(workspace, select)
-        with origin.interruptibly(lambda: origin.connection.sql(select).to_arrow_reader()) as rows:
-            return keep(workspace, "FROM incoming", tables={"incoming": rows}, also=origin)
-
 
 def refuse_too_wide(n_columns: int, owner: str) -> None:
     if n_columns > MOST_COLUMNS:
@@ -255,23 +185,20 @@ def keep(workspace: Session, select: str, /, values: Any = None, **inputs: Any) 
     """Put a query's rows in a new scratch table, and return its name."""
     table = f"{SCRATCH}.{scratch_name()}"
     workspace.run(f"CREATE TABLE {table} AS\n{select}", values, step="sources", **inputs)
+    workspace.scratch_tables.add(table)
     return table
 
 
 def scratch_name() -> str:
-    return f"{SCRATCH_PREFIX}{next(_table_numbers)}"
+    return f"ruleduck_source_{next(_table_numbers)}"
 
 
-def drop_scratch(workspace: Session, unless_in: str = "") -> None:
-    """Drop the tables of `keep`, except those that some SQL still reads."""
-    for row in workspace.rows(
-        "SELECT table_name FROM duckdb_tables() "
-        "WHERE database_name = $scratch AND starts_with(table_name, $prefix)",
-        scratch=SCRATCH,
-        prefix=SCRATCH_PREFIX,
-    ):
-        if not re.search(rf"\b{row['table_name']}\b", unless_in):
-            workspace.run(f"DROP TABLE {SCRATCH}.{row['table_name']}")
+def drop_scratch_tables(workspace: Session, sparing: Iterable[Relation] = ()) -> None:
+    """Free the memory of the tables that `keep` has made, except those that some relations read."""
+    needed = {table for relation in sparing for table in relation.scratch_tables}
+    for table in sorted(workspace.scratch_tables - needed):
+        workspace.run(f"DROP TABLE {table}")
+        workspace.scratch_tables.remove(table)
 
 
 def is_time_type(type_name: str) -> bool:

@@ -26,7 +26,7 @@ from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import places
 
 if TYPE_CHECKING:
-    from ruleduck.sources.relation import Relation
+    from ruleduck.sources.unread import Unread
 
 # What `runs.source` holds where it is not an address.
 OWN_DATABASE = "this database"
@@ -95,15 +95,18 @@ class Source(ABC):
     @contextmanager
     def open(
         self, settings: SourceSettings, workspace: Session, journal: Journal
-    ) -> Iterator["Relation"]:
+    ) -> Iterator["Unread"]:
         """The rows that `--table`, `--query` and `--where` select. It is held until the end."""
-        with self._open(settings, workspace, journal) as relation:
-            yield relation if relation.is_text else relation.without(tuple(settings.missing))
+        with self._open(settings, workspace, journal) as rows:
+            # The words for a missing value are taken out of text as it is cleaned.
+            if settings.missing and not rows.outline.is_text:
+                rows = rows.without(tuple(settings.missing))
+            yield rows
 
     @abstractmethod
     def _open(
         self, settings: SourceSettings, workspace: Session, journal: Journal
-    ) -> AbstractContextManager["Relation"]: ...
+    ) -> AbstractContextManager["Unread"]: ...
 
 
 @dataclass(frozen=True)
@@ -159,7 +162,7 @@ class Paths(Source):
     @contextmanager
     def _open(
         self, settings: SourceSettings, workspace: Session, journal: Journal
-    ) -> Iterator["Relation"]:
+    ) -> Iterator["Unread"]:
         if self.kind == "duckdb":
             from ruleduck.sources.databases import duckdb_tables
 
@@ -169,14 +172,14 @@ class Paths(Source):
         elif self.kind == "sqlite":
             from ruleduck.sources.databases import servers
 
-            with servers.reading(self.files[0], settings, workspace) as relation:
-                yield relation
+            with servers.reading(self.files[0], settings, workspace) as rows:
+                yield rows
         else:
             from ruleduck.sources import filters
             from ruleduck.sources.files import reading
 
-            with reading.reading(self.files, settings, workspace, journal) as relation:
-                yield filters.apply(relation, settings)
+            with reading.reading(self.files, settings, workspace, journal) as rows:
+                yield filters.apply(rows, settings)
 
 
 @dataclass(frozen=True, repr=False)
@@ -198,7 +201,7 @@ class Server(Source):
 
     def _open(
         self, settings: SourceSettings, workspace: Session, journal: Journal
-    ) -> AbstractContextManager["Relation"]:
+    ) -> AbstractContextManager["Unread"]:
         from ruleduck.sources.databases import servers
 
         return servers.reading(self.url, settings, workspace)
@@ -216,7 +219,7 @@ class OpenDatabase(Source):
 
     def _open(
         self, settings: SourceSettings, workspace: Session, journal: Journal
-    ) -> AbstractContextManager["Relation"]:
+    ) -> AbstractContextManager["Unread"]:
         from ruleduck.sources.databases import duckdb_tables
 
         return nullcontext(duckdb_tables.select(Session(self.connection), settings))
@@ -236,7 +239,7 @@ class PythonData(Source):
 
     def _open(
         self, settings: SourceSettings, workspace: Session, journal: Journal
-    ) -> AbstractContextManager["Relation"]:
+    ) -> AbstractContextManager["Unread"]:
         from ruleduck.sources.frames import python_data
 
         return nullcontext(python_data.select(self.data, workspace, settings))

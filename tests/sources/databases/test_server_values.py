@@ -33,9 +33,9 @@ def stored(url, names, **options):
     settings = SourceSettings(**options)
     with (
         open_workspace(settings) as workspace,
-        parse_source(url).open(settings, workspace, Journal()) as relation,
+        parse_source(url).open(settings, workspace, Journal()) as unread,
     ):
-        return workspace.rows(f"FROM {relation.stored(workspace, names).sql}")
+        return workspace.rows(f"FROM {unread.read(workspace, names).sql}")
 
 
 @pytest.mark.parametrize(("column", "type_name"), [("lines", "jsonb"), ("items", "json")])

@@ -61,9 +61,10 @@ def read_examples(
     journal.starting("Reading rows")
     with (
         open_workspace(settings) as workspace,
-        source.open(settings, workspace, journal) as opened,
+        source.open(settings, workspace, journal) as unread,
         ExitStack() as stack,
     ):
+        opened = unread.outline
         available = opened.columns()
         target = settings.target and find_column(settings.target, available, opened.name)
         names = usable_names(opened, settings, target)
@@ -80,7 +81,7 @@ def read_examples(
             journal.notice(f"Some files have no {listed(gaps)}, so it is missing in their rows.")
         mentions = " ".join(known).replace('""', '"').lower()
         needed = list(dict.fromkeys([*used, *(n for n in available if n.lower() in mentions)]))
-        relation = opened if _is_columnar(opened) else opened.stored(workspace, needed)
+        relation = unread.read_by_column(workspace, needed)
         stack.enter_context(planning(workspace, len(needed)))
         n_rows = int(workspace.value(f"SELECT count(*) FROM {relation.sql}"))
         if not n_rows:
@@ -160,11 +161,6 @@ def _check_columns(relation: Relation, names: Sequence[str]) -> None:
             f"{listed(nested)} of {relation.name} holds lists or records, not single values; "
             "give --ignore-column, or take them apart with --query"
         )
-
-
-def _is_columnar(relation: Relation) -> bool:
-    """A Parquet file is quicker to scan a column at a time than to copy."""
-    return relation.sql.startswith("read_parquet(")
 
 
 def _classes(target: Survey, is_class: bool | None, journal: Journal) -> Sequence[str]:

@@ -68,15 +68,16 @@ def predicting(
     )
     with (
         open_workspace(settings) as workspace,
-        source.open(settings, workspace, journal) as opened,
+        source.open(settings, workspace, journal) as unread,
     ):
+        opened = unread.outline
         names = list(opened.columns())
         found = {name: find_column(name, names, opened.name) for name in model.columns()}
         kept = find_columns(settings.keep_column, names, opened.name) or names
         for name in found.values():
             if name in opened.gaps:
                 raise InputError(f"{opened.gaps[name]} has no column {quoted(name)}")
-        relation = opened.stored(workspace)
+        relation = unread.read(workspace)
         inputs = _inputs(model, relation, found, settings, as_learnt)
         workspace.run(PLANNING)
         with blaming(f"cannot predict for {relation.name}"):

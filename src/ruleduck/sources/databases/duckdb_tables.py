@@ -7,12 +7,13 @@ from pathlib import Path
 
 import duckdb
 
-from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.db.session import Session, connect, turn_at, when_unlocked
-from ruleduck.settings.source import SourceSettings
-from ruleduck.sources.relation import Relation
 from ruleduck.db.templates import identifier, render
 from ruleduck.db.workspace import SCRATCH
+from ruleduck.errors import InputError, listed, quoted, suggestion
+from ruleduck.settings.source import SourceSettings
+from ruleduck.sources.relation import Relation
+from ruleduck.sources.unread import Ready, Scan, Unread
 
 
 @contextmanager
@@ -40,14 +41,18 @@ def reading(path: Path, workspace: Session, timeout: float) -> Iterator[Session]
         workspace.run(f"USE {SCRATCH}; DETACH {identifier(name)}")
 
 
-def select(session: Session, settings: SourceSettings) -> Relation:
+def select(session: Session, settings: SourceSettings) -> Unread:
+    """The rows that the settings choose. A whole table is mined where it is, without a copy."""
     if settings.query is not None:
-        return Relation(session, "the query", "").queried(settings.query).where(settings.where)
+        query = Relation(session, "the query", "").queried(settings.query)
+        return Scan(query.where(settings.where))
     table = _find_table(session, settings.table)
     sql = identifier(table["catalog"], table["schema"], table["name"])
     name = table["short_name"]
-    relation = Relation(session, f"table {quoted(name)}", sql, bool(table["is_stored"]), name)
-    return replace(relation, is_in_place=True).where(settings.where)
+    rows = Relation(session, f"table {quoted(name)}", sql, table=name)
+    if table["is_stored"] and settings.where is None:
+        return Ready(replace(rows, is_in_place=True))
+    return Scan(rows.where(settings.where))
 
 
 def choose_table(names: Sequence[str], wanted: str | None) -> str:

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -14,17 +14,18 @@ from urllib.parse import quote
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ruleduck.errors import InputError, quoted
 from ruleduck.db.session import Session
+from ruleduck.db.templates import identifier
+from ruleduck.errors import InputError, quoted
 from ruleduck.privacy import passwords
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import LoadSettings, SourceSettings
 from ruleduck.sources import record_text
-from ruleduck.sources.databases import server_values
 from ruleduck.sources.columns import bare, distinct_names, usual
+from ruleduck.sources.databases import server_values
 from ruleduck.sources.databases.duckdb_tables import choose_table
 from ruleduck.sources.relation import Relation, before_semicolon, keep
-from ruleduck.db.templates import identifier
+from ruleduck.sources.unread import Ready, Scan, Unread
 
 BATCH_ROWS = 50_000
 SAMPLED_ROWS = 200
@@ -92,7 +93,7 @@ class Address:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Remote(Relation):
+class Remote(Unread):
     """Rows that stay on the server until it is known which columns are needed."""
 
     address: Address
@@ -104,14 +105,15 @@ class Remote(Relation):
     """Whether text that spells a list of records is read as one. A learner has no use for it."""
     missing_words: Sequence[str] = ()
 
-    def without(self, missing: Sequence[str]) -> Relation:
+    @property
+    def headings(self) -> Mapping[str, str]:
+        return self.outline.headings
+
+    def without(self, missing: Sequence[str]) -> Unread:
         return replace(self, missing_words=missing)
 
-    def columns(self) -> dict[str, str]:
-        return dict.fromkeys(self.headings, "VARCHAR")
-
-    def since(self, first: date, time: str, basket: str) -> Relation:
-        if self.table is None:  # A query runs just once.
+    def since(self, first: date, time: str, basket: str) -> Unread:
+        if self.outline.table is None:  # A query runs just once.
             return self
         moment, key = self._column(time), self._column(basket)
         timed = self.rows.with_only_columns(moment).where(moment.is_not(None))
@@ -137,17 +139,16 @@ class Remote(Relation):
     def _column(self, name: str) -> sa.ColumnClause[Any]:
         return sa.column(sa.quoted_name(self.headings[name], True))
 
-    def stored(
+    def read(
         self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
     ) -> Relation:
         kinds: dict[str, set[type]] = {name: set() for name in names or self.headings}
         table = self._fetch_text(workspace, kinds)
-        text = Relation(workspace, self.name, table, True, self.table, headings=self.headings)
-        text = text.without(self.missing_words)
+        text = self.outline.moved_to(table).without(self.missing_words)
         columns = {
             name: self._typed(text, name, seen, name in codes) for name, seen in kinds.items()
         }
-        return replace(text.select(columns), is_stored=False).stored(workspace)
+        return Scan(text.select(columns)).read(workspace)
 
     def _fetch_text(self, workspace: Session, kinds: dict[str, set[type]]) -> str:
         """Put these columns in a scratch table, as text, and note the types that each had."""
@@ -158,8 +159,7 @@ class Remote(Relation):
         statement = self.rows.with_only_columns(*map(self._column, kinds)) if is_some else self.rows
         statement = statement.execution_options(yield_per=BATCH_ROWS)
         fetched = list(kinds if is_some else self.headings)
-        nothing = ", ".join(f"NULL::VARCHAR AS {identifier(name)}" for name in kinds)
-        table = keep(workspace, f"SELECT {nothing} LIMIT 0")
+        table = keep(workspace, _no_rows_of_text(kinds))
         with self.address.blamed(), self.connection.execute(statement) as result:
             for batch in result.partitions(BATCH_ROWS):
                 columns = dict(zip(fetched, zip(*batch, strict=True), strict=True))
@@ -184,7 +184,7 @@ class Remote(Relation):
 
 
 @contextmanager
-def reading(source: str | Path, settings: SourceSettings, workspace: Session) -> Iterator[Relation]:
+def reading(source: str | Path, settings: SourceSettings, workspace: Session) -> Iterator[Unread]:
     """`--query` and `--where` run on the server, in its own SQL. Nothing is ever committed."""
     address = Address(source)
     with address.blamed():
@@ -204,12 +204,9 @@ def reading(source: str | Path, settings: SourceSettings, workspace: Session) ->
                 headings, described = distinct_names(result.keys()), result.cursor.description or ()
             padded = _padded_columns(connection, origin, described)
         name = "the query" if table is None else f"table {quoted(table)}"
+        no_rows = f"({_no_rows_of_text(headings)})"
         remote = Remote(
-            workspace,
-            name,
-            "",
-            table=table,
-            headings=headings,
+            Relation(workspace, name, no_rows, table=table, headings=headings),
             address=address,
             connection=connection,
             rows=rows,
@@ -217,9 +214,14 @@ def reading(source: str | Path, settings: SourceSettings, workspace: Session) ->
             reads_json_text=isinstance(settings, BasketSettings | LoadSettings),
         )
         if _may_hide_items(remote, settings, described):
-            yield replace(remote, missing_words=tuple(settings.missing)).stored(workspace)
+            yield Ready(remote.without(tuple(settings.missing)).read(workspace))
         else:
             yield remote
+
+
+def _no_rows_of_text(names: Collection[str]) -> str:
+    columns = ", ".join(f"NULL::VARCHAR AS {identifier(name)}" for name in names)
+    return f"SELECT {columns} LIMIT 0"
 
 
 def _user_sql(sql: str, option: str, form: str = "{}\n") -> sa.TextClause:
@@ -266,7 +268,9 @@ def _may_hide_items(remote: Remote, settings: SourceSettings, described: Sequenc
     names = list(remote.headings)
     if settings.item and bare(settings.item) in map(bare, names):
         return False
-    if remote.table is None:  # A query runs just once, so there can be no look at its first rows.
+    if (
+        remote.outline.table is None
+    ):  # A query runs just once, so there can be no look at its first rows.
         return True
     is_postgres = remote.connection.dialect.name == "postgresql"
     of_json = {each[0] for each in described if is_postgres and each[1] in POSTGRES_JSON_TYPES}

@@ -3,8 +3,8 @@
 import codecs
 import re
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from ruleduck.arrays import Flags
 from ruleduck.sources.files import grids, orange
 from ruleduck.sources.files.layout import Layout, find_layout, find_separator
-from ruleduck.sources.relation import Relation
 from ruleduck.sources.files.text import MOST_LINE, Text
+from ruleduck.sources.relation import Relation
 
 Codes = NDArray[np.uint8]
 
@@ -34,8 +34,7 @@ def read(text: Text, suffix: str, reader: grids.Reader) -> Relation:
     if settings.skip is None and (header := orange.find_header(sample, suffix)):
         return orange.read_table(text.rows(separator), header, owner, reader)
     layout = find_layout(sample, settings, owner)
-    missing = grids.missing_words(settings)
-    scan = _scan(text.path, separator, missing) if _may_be_regular(separator, layout) else None
+    scan = _scan(text.path, separator) if _may_be_regular(separator, layout) else None
     if scan is None or layout.header is None:
         return grids.of_rows(text.rows(separator), layout, owner, reader)
 
@@ -43,8 +42,8 @@ def read(text: Text, suffix: str, reader: grids.Reader) -> Relation:
         deque(grids.data_rows(text.rows(separator), layout, owner, Counter()), 0)
 
     reader.skipped["blank"] += scan.n_blank
-    relation = grids.of_file(text.path, separator, 1, layout.header, owner, reader)
-    return replace(relation, checks=[check], is_tidy=scan.is_tidy)
+    reader.checks.append(check)
+    return grids.of_file(text.path, separator, 1, layout.header, owner, reader)
 
 
 def _may_be_regular(separator: str, layout: Layout) -> bool:
@@ -56,12 +55,11 @@ def _may_be_regular(separator: str, layout: Layout) -> bool:
 class _Scan:
     n_blank: int = 0
     """The empty lines at the very end, which are common, and easy to count."""
-    is_tidy: bool = True
 
 
-def _scan(path: Path, separator: str, missing: Sequence[str]) -> _Scan | None:
+def _scan(path: Path, separator: str) -> _Scan | None:
     """None unless DuckDB can read the file where it is, with no row to mend or skip."""
-    mark, words, scan = separator.encode(), [word.encode() for word in missing], _Scan()
+    mark, scan = separator.encode(), _Scan()
     with path.open("rb") as file:
         header = file.readline(MOST_LINE).removeprefix(codecs.BOM_UTF8)
         is_crlf = header.endswith(b"\r\n")
@@ -89,8 +87,6 @@ def _scan(path: Path, separator: str, missing: Sequence[str]) -> _Scan | None:
             starts = codes[1:].take(np.flatnonzero(is_end[:-1]))
             if is_odd_start.take(starts).any() and not_data.search(chunk):
                 return None
-            n_breaks = len(line_end) * len(starts) + 1
-            scan.is_tidy = scan.is_tidy and _is_tidy(chunk, codes, n_breaks, mark, words)
     return scan
 
 
@@ -107,17 +103,6 @@ def _is_plain(chunk: bytes, codes: Codes, is_end: Flags, is_crlf: bool) -> bool:
     if b'"' in chunk and (b'  "' in chunk or b'"  ' in chunk):  # DuckDB allows just one space.
         return False
     return not ((_holds(chunk, b"otal") or _holds(chunk, b"OTAL")) and MAY_BE_TOTAL.search(chunk))
-
-
-def _is_tidy(chunk: bytes, codes: Codes, n_breaks: int, mark: bytes, words: list[bytes]) -> bool:
-    """Whether it is unquoted ASCII, with no padded cell and none of the words, as exports are."""
-    if not chunk.isascii() or b'"' in chunk or any(_holds(chunk, word) for word in words):
-        return False
-    is_blank = codes <= ord(" ")
-    if np.count_nonzero(is_blank) == n_breaks:
-        return True
-    is_edge = (codes == ord(mark)) | (codes == ord("\n")) | (codes == ord("\r"))
-    return not ((is_blank & ~is_edge)[1:-1] & (is_edge[:-2] | is_edge[2:])).any()
 
 
 def _holds(chunk: bytes, word: bytes) -> bool:

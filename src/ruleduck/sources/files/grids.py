@@ -4,20 +4,20 @@ import csv
 import glob
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-from ruleduck.errors import InputError, counted
 from ruleduck.db.session import Session
+from ruleduck.db.templates import render
+from ruleduck.errors import InputError, counted
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import distinct_names
 from ruleduck.sources.files.layout import Layout, Row, cleaned_row, reach
 from ruleduck.sources.relation import Relation, literal, refuse_too_wide
-from ruleduck.db.templates import render
 
 MISSING = ("NULL", "\\N", "#N/A", "NaN")
 # Excel labels a subtotal with its group, as in "1001 Total".
@@ -38,6 +38,8 @@ class Reader:
     encodings: set[str] = field(default_factory=set)
     sure_decimals: set[str] = field(default_factory=set)
     """As in `Relation`."""
+    checks: list[Callable[[], object]] = field(default_factory=list)
+    """As in `FileScan`."""
     notices: list[str] = field(default_factory=list)
     basket_numbers: Iterator[int] = field(default_factory=lambda: count(1))
     """Keys for the baskets of files that have none, which go on from one file to the next."""
@@ -55,10 +57,7 @@ class Reader:
 
     def relation(self, owner: str, step: str, path: Path, **variables: Any) -> Relation:
         sql = render(step, path=path_literal(path), **variables)
-        missing = missing_words(self.settings)
-        return Relation(
-            self.workspace, owner, f"({sql})", is_text=True, missing=missing, may_peek=True
-        )
+        return Relation(self.workspace, owner, f"({sql})", is_text=True)
 
 
 def missing_words(settings: SourceSettings) -> tuple[str, ...]:

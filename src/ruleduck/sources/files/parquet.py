@@ -7,13 +7,13 @@ from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
+from ruleduck.db.templates import identifier
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import bare
-from ruleduck.sources.filters import mentions
 from ruleduck.sources.files.grids import Reader, path_literal
+from ruleduck.sources.filters import mentions
 from ruleduck.sources.relation import Relation, literal
-from ruleduck.db.templates import identifier
 
 PARTITION = re.compile(r"([^=]+)=([^=]*)")
 NO_VALUE = ("__HIVE_DEFAULT_PARTITION__", "NULL")
@@ -31,7 +31,7 @@ def scan(path: Path) -> str:
 
 def read(path: Path, owner: str, partitions: Mapping[str, str], reader: Reader) -> Relation:
     """The file's columns, and a column for each of its partitions that it lacks."""
-    relation = Relation(reader.workspace, owner, scan(path), may_peek=True)
+    relation = Relation(reader.workspace, owner, scan(path))
     if not partitions:
         return relation
     own = {name: identifier(name) for name in relation.columns()}

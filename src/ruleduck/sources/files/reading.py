@@ -8,19 +8,20 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from ruleduck.errors import InputError, counted, listed, quoted
-from ruleduck.journal import Journal, LeftOut
 from ruleduck.db.scratch import scratch_folder
 from ruleduck.db.session import Session, blaming
-from ruleduck.settings.source import SourceSettings
-from ruleduck.sources.files import formats, parquet
-from ruleduck.sources import places
-from ruleduck.sources.files.archives import DataFile, unpacked
-from ruleduck.sources.columns import SOURCE_FILE, bare
-from ruleduck.sources.files.grids import Reader
-from ruleduck.sources.relation import Relation, literal
-from ruleduck.sources.files.stamps import unchanged
 from ruleduck.db.templates import identifier
+from ruleduck.errors import InputError, counted, listed, quoted
+from ruleduck.journal import Journal, LeftOut
+from ruleduck.settings.source import SourceSettings
+from ruleduck.sources import places
+from ruleduck.sources.columns import SOURCE_FILE, bare
+from ruleduck.sources.files import formats, parquet
+from ruleduck.sources.files.archives import DataFile, unpacked
+from ruleduck.sources.files.grids import Reader, missing_words
+from ruleduck.sources.files.stamps import unchanged
+from ruleduck.sources.relation import Relation, literal
+from ruleduck.sources.unread import FileScan
 
 SKIPPED = {
     "above_data": "{} above the data",
@@ -35,7 +36,7 @@ SKIPPED = {
 @contextmanager
 def reading(
     paths: Sequence[Path], settings: SourceSettings, workspace: Session, journal: Journal
-) -> Iterator[Relation]:
+) -> Iterator[FileScan]:
     """With several files, a column says which one each row is from.
 
     The block fails as it ends if a file has changed meanwhile.
@@ -56,7 +57,14 @@ def reading(
                 journal.left_out.append(LeftOut(reason, n_rows))
                 journal.notice(f"Skipped {wording.format(counted(n_rows, 'row'))}.")
         whole = _union(parts) if len(parts) > 1 else parts[paths[0]]
-        yield replace(whole, sure_decimals=reader.sure_decimals, check_unchanged=check)
+        yield FileScan(
+            replace(whole, sure_decimals=reader.sure_decimals),
+            is_ordered=True,
+            missing=missing_words(settings),
+            is_columnar=len(paths) == 1 and not whole.is_text and not partitions[paths[0]],
+            checks=reader.checks,
+            check_unchanged=check,
+        )
 
 
 def _read(path: Path, partitions: Mapping[str, str], reader: Reader) -> Relation:
@@ -143,10 +151,7 @@ def _union(parts: Mapping[Path, Relation]) -> Relation:
         relations[0],
         name=f"the {len(parts):,} files",
         sql="(" + "\nUNION ALL BY NAME\n".join(selects) + ")",
-        is_stored=False,
         is_text=any(part.is_text for part in relations),
-        missing=next((part.missing for part in relations if part.missing), None),
-        is_tidy=all(part.is_tidy for part in relations),
         table=None,
         gaps={
             name: owner
@@ -154,5 +159,4 @@ def _union(parts: Mapping[Path, Relation]) -> Relation:
             for name in spellings.values()
             if name not in columns
         },
-        checks=[check for part in relations for check in part.checks],
     )

@@ -6,12 +6,13 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ruleduck.errors import InputError, LimitError, quoted
-from ruleduck.sources.files import grids
-from ruleduck.sources.relation import Relation, literal, refuse_too_wide
-from ruleduck.sources.files.text import Text
 from ruleduck.db import quirks
 from ruleduck.db.templates import identifier
+from ruleduck.errors import InputError, LimitError, quoted
+from ruleduck.sources.files import grids
+from ruleduck.sources.files.text import Text
+from ruleduck.sources.relation import Relation, literal, refuse_too_wide
+from ruleduck.sources.unread import Scan
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 START = re.compile(r'\s*(\{\s*"|\[\s*[\[{"])')
@@ -34,7 +35,7 @@ def is_json(text: Text, suffix: str) -> bool:
 def read(text: Text, reader: grids.Reader) -> Relation:
     copy, workspace = text.copied(reader.new_path()).path, reader.workspace
     try:
-        records = replace(_records(copy, text.name, reader), missing=None).stored(workspace)
+        records = Scan(_records(copy, text.name, reader)).read(workspace)
     except InputError as error:
         if quirks.is_nested_too_deeply(error):
             raise LimitError(
@@ -54,7 +55,7 @@ def read(text: Text, reader: grids.Reader) -> Relation:
         unnested = f"unnest({identifier(name)}, max_depth := {depth})"
         alias = " AS items" if depth == 1 else ""
         records = replace(records, sql=f"(SELECT {unnested}{alias} FROM {records.sql})")
-    return replace(records, is_stored=False, missing=grids.missing_words(reader.settings))
+    return records
 
 
 def _by_column(record: Relation) -> Relation:

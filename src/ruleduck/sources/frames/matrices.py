@@ -4,6 +4,7 @@ SQL would copy and spell every cell, though nearly all of a one-hot frame's are 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -69,7 +70,8 @@ def as_matrix(
         {name: types.get(name) or str(kind) for name, kind in zip(names, kinds, strict=True)},
         keep(workspace, sql, tables={"marks": marks}),
     )
-    return Relation(workspace, rows.name, rows.sql, True, headings=headings, matrix=matrix)
+    tables = frozenset([rows.sql, matrix.marks])
+    return replace(rows, scratch_tables=tables, headings=headings, matrix=matrix)
 
 
 def may_be_matrix(n_columns: int, settings: SourceSettings) -> bool:

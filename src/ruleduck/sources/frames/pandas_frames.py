@@ -11,42 +11,43 @@ from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import usual
 from ruleduck.sources.relation import Relation
+from ruleduck.sources.unread import Scan, Unread
 
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 SAMPLED_ROWS = 20_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Pending(Relation):
-    """Its SQL has only the first rows, until it is known which columns are needed."""
+class _UnreadFrame(Unread):
+    """A frame whose outline has only its first rows, until it is known which columns are needed."""
 
     frame: Any
 
-    def stored(
+    def read(
         self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
     ) -> Relation:
-        with blaming(f"cannot read {self.name}"):
+        with blaming(f"cannot read {self.outline.name}"):
             needed = self.frame[list(names)] if names else self.frame
             workspace.connection.register("data", plain_frame(needed))
-        rows = Relation(workspace, self.name, "data", headings=self.headings)
-        return rows.stored(workspace, names, codes)
+        return Scan(self.outline).read(workspace, names, codes)
 
 
 def may_wait(settings: SourceSettings) -> bool:
-    """Whether the rows will go through `stored` before any SQL needs them all."""
+    """Whether the rows will go through `read` before any SQL needs them all."""
     return isinstance(settings, BasketSettings) and not (
         settings.query or settings.where or settings.missing
     )
 
 
-def pending(frame: Any, headings: Mapping[str, str], workspace: Session) -> Relation:
+def unread(frame: Any, headings: Mapping[str, str], workspace: Session) -> Unread:
     """DuckDB looks at every value of a column of objects, whether it is needed or not."""
     head = frame.head(SAMPLED_ROWS)
     blank = [name for name, cells in head.items() if cells.dtype == object and not cells.count()]
     late = [frame[name].notna().argmax() for name in blank if len(frame)]  # These show the types.
     sample = frame.iloc[[*range(len(head)), *late]] if late else head
     workspace.connection.register("data", plain_frame(sample))
-    return _Pending(workspace, "the data", "data", headings=headings, may_peek=True, frame=frame)
+    outline = Relation(workspace, "the data", "data", headings=headings)
+    return _UnreadFrame(outline, is_ordered=True, frame=frame)
 
 
 def with_keys_of_index(frame: Any, named: Collection[str]) -> Any:

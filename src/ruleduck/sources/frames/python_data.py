@@ -19,6 +19,7 @@ from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import distinct_names
 from ruleduck.sources.frames import matrices, pandas_frames
 from ruleduck.sources.relation import Relation, refuse_too_wide
+from ruleduck.sources.unread import Ready, Scan, Unread
 
 EXPECTED = (
     "a source is a path, a DuckDB connection or relation, a data frame, an Arrow table, "
@@ -26,17 +27,20 @@ EXPECTED = (
 )
 
 
-def select(data: Any, workspace: Session, settings: SourceSettings) -> Relation:
+def select(data: Any, workspace: Session, settings: SourceSettings) -> Unread:
     """The rows that `--query` and `--where` choose. Their SQL knows the data as `data`."""
     if settings.table is not None:
         raise InputError("--table needs a database; Python data is one table already")
-    relation = _register(data, workspace, settings)
+    whole = _register(data, workspace, settings)
     if settings.query is not None:
-        relation = Relation(workspace, "the query", "").queried(settings.query)
-    return relation.where(settings.where)
+        query = Relation(workspace, "the query", "").queried(settings.query)
+        return Scan(query.where(settings.where))
+    if settings.where is not None:
+        return Scan(whole.outline.where(settings.where))
+    return whole
 
 
-def _register(data: Any, workspace: Session, settings: SourceSettings) -> Relation:
+def _register(data: Any, workspace: Session, settings: SourceSettings) -> Unread:
     """Make Python data visible in the workspace, under the name `data`."""
     headings: dict[str, str] = {}
     with blaming("cannot read the data"):
@@ -52,9 +56,9 @@ def _register(data: Any, workspace: Session, settings: SourceSettings) -> Relati
             data = data.copy(deep=False)
             data.columns = list(headings)
             if matrix := matrices.as_matrix(data, headings, settings, workspace):
-                return matrix
+                return Ready(matrix)
             if pandas_frames.may_wait(settings):
-                return pandas_frames.pending(data, headings, workspace)
+                return pandas_frames.unread(data, headings, workspace)
             data = pandas_frames.plain_frame(data)
         elif hasattr(data, "collect_schema"):
             headings = distinct_names(data.collect_schema().names())
@@ -69,10 +73,10 @@ def _register(data: Any, workspace: Session, settings: SourceSettings) -> Relati
         if isinstance(data, pa.Table) and (
             matrix := matrices.as_matrix(data, headings, settings, workspace)
         ):
-            return matrix
+            return Ready(matrix)
         workspace.connection.register("data", data)
     is_frame = hasattr(data, "shape")
-    return Relation(workspace, "the data", "data", headings=headings, may_peek=is_frame)
+    return Scan(Relation(workspace, "the data", "data", headings=headings), is_ordered=is_frame)
 
 
 def _table_of(records: Sequence[Any]) -> pa.Table:
