@@ -70,11 +70,23 @@ SALES = "invoice;sku;qty;day;due\n51;1.10;10;13.01.2026;1/2/26\n62;1.1;2,5;02.02
         {"where": "day < '2026-02-01'"},
         {"where": "invoice LIKE '5%' AND qty > 0 AND sku != ''"},
         {"where": "invoice < 60"},
+        {"where": "invoice = 51 -- and not by due"},
+        {"where": "invoice NOT IN ('POST', '62')"},
+        {"where": "left(Invoice, 1) = '5' AND invoice[2] = '1'"},
+        {"where": "split_part(invoice, '1', 1) = '5'"},
+        {"query": "FROM (PIVOT (FROM data WHERE qty > 3) ON day GROUP BY invoice, sku)"},
         {"query": "SELECT invoice, sku FROM data WHERE month(day) = 1"},
     ],
 )
 def test_sql_sees_numbers_and_dates_while_codes_stay_as_written(rows):
     assert read(saved("s.csv", SALES), **rows) == ["1.10"]
+
+
+def test_digits_that_are_text_only_in_a_roundabout_way_need_keep_text():
+    source, where = saved("s.csv", SALES), "coalesce(invoice, '') LIKE '5%'"
+    with pytest.raises(ruleduck.InputError, match=r'"invoice" .* --keep-text'):
+        read(source, where=where)
+    assert read(source, where=where, keep_text="invoice") == ["1.10"]
 
 
 def test_a_condition_works_on_a_day_with_no_sales():

@@ -1,22 +1,27 @@
-"""Applies `--query` and `--where` to files, whose numbers and dates may still be text."""
+"""Applies `--query` and `--where` to files, whose numbers and dates may still be text.
+
+A column that the SQL names gets the type that all its values have. But digits can be a code as
+well as a number, and only the text of a time with a zone shows the day that it was there. So these
+two stay text where the SQL treats them as text, as in `invoice LIKE '5%' AND quantity > 0`.
+"""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, combinations, islice
 
 from ruleduck.db import quirks
 from ruleduck.db.session import Session
 from ruleduck.db.templates import identifier
-from ruleduck.errors import InputError, quoted
+from ruleduck.errors import InputError, listed, quoted
 from ruleduck.settings.source import SourceSettings
-from ruleduck.sources import values
+from ruleduck.sources import user_sql, values
 from ruleduck.sources.relation import Relation
 from ruleduck.sources.unread import FileScan, Scan, Unread
 
-MOST_ATTEMPTS = 32
-# With one of these, SQL may read columns that it does not name.
-ANY_COLUMN = re.compile(r"(?i)[*#]|\b(columns|data)\b")
+# What the user's SQL calls the files.
+TABLE = "data"
+MAY_STAY_TEXT = ("BIGINT", values.ZONED)
+DATE_START = re.compile(r"\d{4}-\d\d")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,13 +35,12 @@ class _FilteredText(Unread):
         self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
     ) -> Relation:
         if names:
-            condition = str(self.settings.where)
-            named = [name for name in self.outline.columns() if mentions(condition, name)]
+            named = named_columns(self.settings, self.outline.columns())
             needed = list(dict.fromkeys([*names, *named]))
             rows = self.files.read(workspace, needed, set(codes).difference(named))
         else:
             rows = self.files.read(workspace)
-        return Scan(_apply(rows, self.settings)).read(workspace, names, codes)
+        return Scan(_filtered_text(rows, self.settings)).read(workspace, names, codes)
 
     def nested(self, rows: Relation) -> Unread:
         return self.files.nested(rows)
@@ -50,77 +54,104 @@ def apply(files: FileScan, settings: SourceSettings) -> Unread:
         chosen = _filtered(files.outline, {}, settings)
         return replace(files, outline=chosen, is_ordered=False, is_columnar=False)
     workspace = files.outline.session
-    if settings.query or ANY_COLUMN.search(str(settings.where)):
-        return Scan(_apply(files.read(workspace), settings))
+    if _may_read_any_column(workspace, settings):
+        return Scan(_filtered_text(files.read(workspace), settings))
     return _FilteredText(files.outline, files=files, settings=settings)
 
 
-def _apply(relation: Relation, settings: SourceSettings) -> Relation:
-    casts: dict[str, values.Cast] = {}
-    if relation.is_text:
-        sql = f"{settings.query or ''} {settings.where or ''}"
-        mentioned = [name for name in relation.columns() if mentions(sql, name)]
-        casts = values.casts(relation, mentioned, settings)
-        for name in set(mentioned) - set(casts):  # An empty column can be compared with anything.
-            if not relation.session.value(f"SELECT count({identifier(name)}) FROM {relation.sql}"):
+def named_columns(settings: SourceSettings, columns: Collection[str]) -> list[str]:
+    """Those of the columns that `--query` or `--where` names."""
+    return user_sql.named_columns(f"{settings.query or ''}\n{settings.where or ''}", columns)
+
+
+def _may_read_any_column(session: Session, settings: SourceSettings) -> bool:
+    if settings.query is not None or named_columns(settings, [TABLE]):
+        return True
+    uses = user_sql.uses(session, None, settings.where)
+    return uses.has_wildcard or not uses.is_parsed
+
+
+def _filtered_text(relation: Relation, settings: SourceSettings) -> Relation:
+    named = named_columns(settings, relation.columns())
+    casts = _casts(relation, named, settings)
+    try:
+        return _filtered(relation, {name: cast.sql for name, cast in casts.items()}, settings)
+    except InputError as error:
+        # DuckDB's message names the types that do not fit, but not where they came from.
+        if quirks.is_type_mismatch(error):
+            for name in named:
+                values.refuse_stray_text(relation, name, settings)
+        if suspects := [name for name, cast in casts.items() if cast.type in str(error)]:
+            raise InputError(
+                f"{error}; {listed(suspects)} held only numbers or dates, so give --keep-text "
+                "for a column that is meant as text"
+            ) from error
+        raise
+
+
+def _casts(
+    relation: Relation, named: Sequence[str], settings: SourceSettings
+) -> dict[str, values.Cast]:
+    """The type in which the SQL sees each column that it names, unless that is text."""
+    uses = user_sql.uses(relation.session, settings.query, settings.where)
+    possible = values.casts(relation, named, settings)
+    casts = {}
+    for name in named:
+        cast = possible.get(name)
+        if cast is None or cast.type in ("BIGINT", "DOUBLE"):
+            _refuse_comparing_with_dates(relation, name, uses, settings)
+        if cast is None:
+            if _is_empty(relation, name):  # An empty column can be compared with anything.
                 casts[name] = values.Cast("NULL", "NULL")
-        for name in mentioned:
-            is_date = name in casts and casts[name].type not in ("BIGINT", "DOUBLE")
-            if not is_date and _compares_with_date(sql, name) and name not in settings.keep_text:
-                _refuse_text_for_dates(relation, name, settings)
-
-    errors = []
-    for attempt in islice(_with_fewer_casts(casts), MOST_ATTEMPTS):
-        try:
-            return _filtered(relation, attempt, settings)
-        except InputError as error:
-            errors.append(error)
-    for name in mentioned if relation.is_text and quirks.is_type_mismatch(errors[0]) else ():
-        values.refuse_stray_text(relation, name, settings)
-    raise errors[0]
+        elif not _stays_text(name, cast, uses):
+            casts[name] = cast
+    return casts
 
 
-def mentions(sql: str, column: str) -> bool:
-    name = re.escape(column.replace('"', '""'))
-    return bool(re.search(rf"(?<![\w']){name}(?![\w'])", sql, re.IGNORECASE))
+def _stays_text(name: str, cast: values.Cast, uses: user_sql.Uses) -> bool:
+    if cast.type not in MAY_STAY_TEXT:
+        return False
+    if name.lower() in uses.as_text:
+        return True
+    # `sku != 'POST'` must also work on a day when every sku is digits.
+    compared_with = uses.compared_with[name.lower()]
+    return cast.type == "BIGINT" and not all(map(_is_number, compared_with))
 
 
-def _compares_with_date(sql: str, column: str) -> bool:
-    name, date = re.escape(column.replace('"', '""')), r"'\d{4}-\d\d[^']*'"
-    either_way = rf'{name}"?\s*([<>=!]+|between|in\s*\()\s*{date}|{date}\s*[<>=!]+\s*"?{name}'
-    return bool(re.search(either_way, sql, re.IGNORECASE))
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"\s*[-+]?\d+(\.\d*)?\s*", text))
 
 
-def _refuse_text_for_dates(relation: Relation, name: str, settings: SourceSettings) -> None:
-    """As text, 25/01/2026 would come after 2026-02-01."""
-    if relation.columns()[name] == "VARCHAR" and (
-        stray := values.stray_date(relation, name, settings)[1]
-    ):
+def _is_empty(relation: Relation, name: str) -> bool:
+    return not relation.session.value(f"SELECT count({identifier(name)}) FROM {relation.sql}")
+
+
+def _refuse_comparing_with_dates(
+    relation: Relation, name: str, uses: user_sql.Uses, settings: SourceSettings
+) -> None:
+    """Refuse to take text for a date. As text, 25/01/2026 would come after 2026-02-01."""
+    if name in settings.keep_text or relation.columns()[name] != "VARCHAR":
+        return
+    meets_date = any(map(DATE_START.match, uses.compared_with[name.lower()]))
+    if uses.is_parsed and not meets_date:
+        return
+    n_dates, stray = values.stray_date(relation, name, settings)
+    # Where the comparisons are unknown, a column that has some dates may be in one.
+    if stray and (meets_date or n_dates):
         raise InputError(
             f"column {quoted(name)} of {relation.name} holds {quoted(stray)}, which is no date; "
             "correct it, or give --missing if it stands for none, or --keep-text to compare text"
         )
 
 
-def _with_fewer_casts(casts: Mapping[str, values.Cast]) -> Iterator[dict[str, str]]:
-    """Digits can be a code or a number: `invoice LIKE '5%' AND quantity > 0` needs one of each.
-
-    A time with a zone can be text too, as only its text shows the day that it was there.
-    """
-    either = [name for name, cast in casts.items() if cast.type in ("BIGINT", values.ZONED)]
-    sizes = range(len(either) + 1)
-    for as_text in chain.from_iterable(combinations(either, size) for size in sizes):
-        yield {name: cast.sql for name, cast in casts.items() if name not in as_text}
-
-
 def _filtered(relation: Relation, casts: Mapping[str, str], settings: SourceSettings) -> Relation:
     columns = {name: identifier(name) for name in relation.columns()}
     data = relation.select({**columns, **casts})
-    relation.session.run(f"CREATE OR REPLACE TEMP VIEW data AS FROM {data.sql}")
+    relation.session.run(f"CREATE OR REPLACE TEMP VIEW {TABLE} AS FROM {data.sql}")
     if settings.query is not None:
         return replace(relation.queried(settings.query), name="the query").where(settings.where)
     # A condition only chooses rows: what comes out is spelled as it is in the file.
     spelled = {f"{name} as written": columns[name] for name in casts}
     both = relation.select({**columns, **casts, **spelled})
-    chosen = replace(both, sql=f"{both.sql} AS data").where(settings.where)
+    chosen = replace(both, sql=f"{both.sql} AS {TABLE}").where(settings.where)
     return chosen.select(columns | {name: identifier(f"{name} as written") for name in casts})

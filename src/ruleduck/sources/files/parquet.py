@@ -12,7 +12,7 @@ from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import bare
 from ruleduck.sources.files.grids import Reader, path_literal
-from ruleduck.sources.filters import mentions
+from ruleduck.sources.filters import named_columns
 from ruleduck.sources.relation import Relation, literal
 
 PARTITION = re.compile(r"([^=]+)=([^=]*)")
@@ -86,8 +86,7 @@ def _is_named(name: str, settings: SourceSettings) -> bool:
     named = list(settings.named_columns())
     if isinstance(settings, BasketSettings):
         named += settings.ignore_column
-    sql = f"{settings.query or ''} {settings.where or ''}"
-    return bare(name) in map(bare, named) or mentions(sql, name)
+    return bare(name) in map(bare, named) or bool(named_columns(settings, [name]))
 
 
 def _typed(value: str) -> str:
