@@ -1,7 +1,9 @@
+import gzip
 import shutil
 import subprocess
 import sys
 from importlib.resources import files
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -40,16 +42,35 @@ def release(tmp_path, monkeypatch):
     return add_revision
 
 
+def tables_of(connection):
+    """The definition of each table, with its keys and its compression, and the revision."""
+    definitions = connection.execute(
+        "SELECT sql FROM duckdb_tables() "
+        "WHERE schema_name = 'ruleduck' AND table_name != 'alembic_version' ORDER BY table_name"
+    ).fetchall()
+    return definitions, connection.execute("FROM ruleduck.alembic_version").fetchall()
+
+
 def test_the_revisions_lead_to_the_tables_of_a_new_store(connection):
     connection.execute("CREATE SCHEMA ruleduck")
     migrate.upgrade(Session(connection), "memory")
-    new = ruleduck.mine(HARDWARE).store
-    columns = (
-        "SELECT table_name, column_index, column_name, data_type, is_nullable "
-        "FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid) ORDER BY ALL"
-    )
-    for sql in (columns, "FROM ruleduck.alembic_version"):
-        assert connection.execute(sql).fetchall() == new.execute(sql).fetchall()
+    assert tables_of(connection) == tables_of(ruleduck.mine(HARDWARE).store)
+
+
+def test_an_upgraded_store_of_the_first_release_has_the_tables_of_a_new_one():
+    """This fails if the text of a released revision is changed."""
+    sample = Path(__file__).with_name("samples") / "0001.duckdb.gz"
+    Path("old.duckdb").write_bytes(gzip.decompress(sample.read_bytes()))
+    ruleduck.open_store("old.duckdb").runs().to_arrow()
+    ruleduck.mine(HARDWARE, store="new.duckdb")
+    with duckdb.connect("old.duckdb") as upgraded, duckdb.connect("new.duckdb") as new:
+        assert tables_of(upgraded) == tables_of(new)
+
+
+def test_each_file_of_sql_has_its_revision():
+    folder = files("ruleduck.sql") / "store" / "revisions"
+    names = sorted(file.name for file in folder.iterdir())
+    assert names == [f"{revision}.sql" for revision in migrate.revisions()]
 
 
 def test_an_older_store_is_upgraded_when_it_is_read(shop, release):

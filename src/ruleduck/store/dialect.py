@@ -8,6 +8,7 @@ from typing import Any
 
 import duckdb
 import sqlalchemy
+from alembic import op
 from alembic.ddl.impl import DefaultImpl
 from sqlalchemy.dialects import registry
 from sqlalchemy.dialects.postgresql.base import PGIdentifierPreparer, PGTypeCompiler
@@ -15,7 +16,7 @@ from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.pool import NullPool
 
 from ruleduck.db.session import Connection
-from ruleduck.db.templates import identifier
+from ruleduck.db.templates import identifier, render
 
 SCHEMA = "ruleduck"
 
@@ -30,7 +31,10 @@ class _Preparer(PGIdentifierPreparer):
 
 
 class Dialect(DefaultDialect):
-    name = driver = "ruleduck"
+    """Just enough of DuckDB for Alembic to keep its version table, in one attached database."""
+
+    name = "ruleduck"
+    driver = "ruleduck"
     default_paramstyle = "qmark"
     supports_native_boolean = True
     supports_sane_rowcount = False
@@ -59,6 +63,8 @@ class Dialect(DefaultDialect):
 
 
 class _Migrations(DefaultImpl):
+    """Alembic refuses a dialect that has no such class. Defining it registers it."""
+
     __dialect__ = Dialect.name
 
 
@@ -78,6 +84,7 @@ class _Borrowed:
 
 
 def borrow(connection: Connection, catalog: str) -> sqlalchemy.Connection:
+    """Wrap the connection for SQLAlchemy, which then can neither commit nor close it."""
     registry.register(Dialect.name, __name__, Dialect.__name__)
     engine = sqlalchemy.create_engine(
         f"{Dialect.name}://",
@@ -86,3 +93,11 @@ def borrow(connection: Connection, catalog: str) -> sqlalchemy.Connection:
         catalog=catalog,
     )
     return engine.connect()
+
+
+def execute_revision(revision: str) -> None:
+    """Run a revision's SQL on the store that Alembic is upgrading."""
+    connection = op.get_bind()
+    assert isinstance(connection.dialect, Dialect)
+    schema = identifier(connection.dialect.catalog, SCHEMA)
+    connection.exec_driver_sql(render(f"store/revisions/{revision}", schema=schema))

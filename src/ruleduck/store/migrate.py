@@ -1,28 +1,27 @@
-"""Creates a store's tables, or brings them up to date."""
+"""Creates a store's tables, or brings them up to date.
+
+The files in `sql/store/revisions/` are the only definition of the tables. A new store runs them all
+in order, and Alembic runs those that an older store lacks.
+"""
 
 from functools import cache
 from importlib.resources import files
 
-from ruleduck.errors import InputError, listed
 from ruleduck.db.session import Session
 from ruleduck.db.templates import identifier, render
+from ruleduck.errors import InputError, listed
 
 
 @cache
 def revisions() -> list[str]:
-    """Oldest first. They come from file names, as Alembic is slow to import."""
+    """All the revisions, oldest first. They come from file names, as Alembic is slow to import."""
     names = (file.name for file in files("ruleduck.migrations.versions").iterdir())
     return sorted(name.partition("_")[0] for name in names if name[0].isdigit())
 
 
 def revision_of(session: Session, catalog: str, name: str) -> str | None:
     """The store's revision, or None if it has no results yet. A newer store is refused."""
-    has_versions = session.value(
-        "SELECT count(*) FROM duckdb_tables() WHERE database_name = $catalog "
-        "AND schema_name = 'ruleduck' AND table_name = 'alembic_version'",
-        catalog=catalog,
-    )
-    if not has_versions:
+    if not session.value(render("store/has_revision"), catalog=catalog):
         _refuse_clashes(session, catalog, name)
         return None
     table = identifier(catalog, "ruleduck", "alembic_version")
@@ -37,12 +36,8 @@ def revision_of(session: Session, catalog: str, name: str) -> str | None:
 
 def _refuse_clashes(session: Session, catalog: str, name: str) -> None:
     """Before a first run, whatever is in the schema `ruleduck` is somebody else's."""
-    others = session.run(
-        "SELECT table_name FROM information_schema.tables "
-        "WHERE table_catalog = $catalog AND lower(table_schema) = 'ruleduck'",
-        {"catalog": catalog},
-    )[0].to_pylist()
-    if others:
+    rows = session.rows(render("store/schema_tables"), catalog=catalog)
+    if others := [row["table_name"] for row in rows]:
         raise InputError(
             f"the schema ruleduck in {name} holds {listed(others)}, which ruleduck did not make; "
             "move that, or give another --store"
@@ -50,9 +45,11 @@ def _refuse_clashes(session: Session, catalog: str, name: str) -> None:
 
 
 def create(session: Session, catalog: str) -> None:
-    """Today's tables at once, as Alembic takes longer to import than a small job does to run."""
-    sql = render("store/tables", schema=identifier(catalog, "ruleduck"), revision=revisions()[-1])
-    session.run(sql, step="store/tables")
+    """Apply every revision without Alembic, which takes longer to import than a small job runs."""
+    schema = identifier(catalog, "ruleduck")
+    steps = ["store/new_schema", *(f"store/revisions/{each}" for each in revisions())]
+    for step in steps:
+        session.run(render(step, schema=schema, revision=revisions()[-1]), step=step)
 
 
 def upgrade(session: Session, catalog: str) -> None:

@@ -1,14 +1,9 @@
-{# The result tables as they are now, in a new `schema`, marked as being of this `revision`.
-   The revisions in migrations/ bring an older store to the same tables.
+{# The tables of the first release, in a `schema`. Stores were made from this text, so its
+   statements must never change: a later revision alters what they made.
 
    Itemsets and rules are stored as integers; the views add names and measures. Their tables have no
    keys, as DuckDB's indexes would cost more than writing the rows, and each column names its
    compression, which spares DuckDB trying them all. #}
-CREATE SCHEMA IF NOT EXISTS {{ schema }};
-
-CREATE TABLE {{ schema }}.alembic_version (version_num VARCHAR NOT NULL PRIMARY KEY);
-INSERT INTO {{ schema }}.alembic_version VALUES ('{{ revision }}');
-
 CREATE TABLE {{ schema }}.runs (
     run_id INTEGER PRIMARY KEY,
     job VARCHAR NOT NULL,
@@ -31,8 +26,7 @@ CREATE TABLE {{ schema }}.runs (
     window_start DATE,
     chosen VARCHAR[],
     fingerprint VARCHAR,
-    same_as INTEGER,
-    guessed JSON
+    same_as INTEGER
 );
 
 CREATE TABLE {{ schema }}.levels (
@@ -94,26 +88,13 @@ CREATE TABLE {{ schema }}.exports (
     exported_at TIMESTAMP NOT NULL
 );
 
-{# What `ruleduck load` has put into a table from each source. `Record` describes the columns. #}
+{# What `ruleduck load` last put into a table from each source. #}
 CREATE TABLE {{ schema }}.loads (
     table_name VARCHAR NOT NULL,
     source_file VARCHAR NOT NULL,
     digest VARCHAR NOT NULL,
     n_rows BIGINT NOT NULL,
-    loaded_at TIMESTAMP NOT NULL,
-    n_latest_rows BIGINT,
-    n_read_rows BIGINT,
-    relative_name VARCHAR,
-    content_digest VARCHAR,
-    earlier_digests VARCHAR[],
-    ends_with_newline BOOLEAN
-);
-
-{# How loaded files wrote the fractions and dates of a column, which later files must agree with. #}
-CREATE TABLE {{ schema }}.load_spellings (
-    table_name VARCHAR NOT NULL,
-    column_name VARCHAR NOT NULL,
-    spelling VARCHAR NOT NULL
+    loaded_at TIMESTAMP NOT NULL
 );
 
 {# Shared by all runs. Ids count up from 1 without gaps, as the views index a list by them. #}
