@@ -2,7 +2,13 @@
    Money is added as decimals, so that totals do not depend on the order of the rows. #}
 {% from "lines/same_basket.sql" import same_basket %}
 {% from "apriori/baskets/coded_lines.sql" import coded_lines %}
-{% set amount = "revenue" if settings.revenue else "price * quantity" if settings.quantity else "price" %}
+{% if settings.revenue %}
+    {% set amount = "revenue" %}
+{% elif settings.quantity %}
+    {% set amount = "CAST(price AS DOUBLE) * quantity" %}
+{% else %}
+    {% set amount = "CAST(price AS DOUBLE)" %}
+{% endif %}
 SELECT basket, owner, is_known, code, revenue{{ ", size" if settings.adjust_for_size }}
 FROM (
     SELECT
@@ -11,7 +17,7 @@ FROM (
         {% endfor %}
         code,
         {% if settings.revenue or settings.price %}
-        CAST(coalesce(sum(CAST({{ amount | replace("price", "CAST(price AS DOUBLE)") }} AS DECIMAL(18, 4))), 0) AS DECIMAL(18, 4))
+        CAST(coalesce(sum(CAST({{ amount }} AS DECIMAL(18, 4))), 0) AS DECIMAL(18, 4))
         {% else %}
         0
         {% endif %}

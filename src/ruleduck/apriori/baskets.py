@@ -36,7 +36,7 @@ import pyarrow as pa
 
 from ruleduck.apriori import thresholds
 from ruleduck.apriori.slices import line_slices
-from ruleduck.arrays import Flags, Ints, arrow_table, to_numpy
+from ruleduck.arrays import Flags, Ints, arrow_table, owners_of, to_numpy
 from ruleduck.db.session import blaming
 from ruleduck.engines import BYTES_PER_LINE, Engine
 from ruleduck.errors import counted, listed, quoted
@@ -87,7 +87,7 @@ class Items:
     """The items that may be frequent, by code. An item has another code in each segment."""
 
     distinct_names: pa.ChunkedArray
-    """In order."""
+    """They are in order, and `name_ranks` are places among them."""
     name_ranks: Ints
     segments: Ints
     places: Ints
@@ -97,7 +97,7 @@ class Items:
     n_passed_over: Ints
     """For each segment, the items that may be frequent but are in no wanted itemset."""
     has_huge_basket: bool
-    """Only a cluster looks."""
+    """Whether a basket has more than `HEADS_PER_TASK` items. Only a cluster finds out."""
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -142,20 +142,22 @@ class Baskets:
         return HEADS_PER_TASK if self.items.has_huge_basket else None
 
     def at(self, min_counts: Ints) -> "Baskets":
-        """With a higher threshold for each segment."""
+        """Return these baskets with a higher threshold for each segment."""
         return replace(self, segments=replace(self.segments, min_counts=min_counts))
 
     def min_counts(self, items: Ints) -> Ints:
-        """The threshold for itemsets that hold these items."""
+        """Return the threshold for itemsets that hold these items."""
         return self.segments.min_counts[self.items.segments[items]]
 
     def mask_places(self, items: Ints) -> tuple[Ints, Ints]:
-        """Each item's mask, and its bit there. For a rare item, the mask is `n_masks` or more."""
+        """Return each item's mask and its bit there. A rare item's mask is `n_masks` or more."""
         return np.divmod(self.items.places[items], MASK_BITS)
 
 
 def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Journal) -> Baskets:
-    n_lines, key_type = engine.fetch("apriori/baskets/lines", lines=lines).to_pylist()[0].values()
+    """Keep the scratch tables `items` and `baskets`, and count each item."""
+    (overview,) = engine.fetch("apriori/baskets/lines", lines=lines).to_pylist()
+    n_lines = overview["n_lines"]
     cells = min(n_lines // FEWEST_LINES_PER_CELL, engine.memory // BYTES_PER_LINE)
     found = engine.fetch("apriori/baskets/segments", lines=lines, array_size=min(cells, MOST_CELLS))
     n_baskets = to_numpy(found["n_baskets"])
@@ -166,13 +168,13 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
         n_empty_baskets=int(to_numpy(found["n_empty_baskets"]).sum()),
     )
     _report(census, journal)
-    engine.take_sql()
+    engine.take_sql()  # These statements counted no items, so level 1 does not show them.
 
     segments = _segments(found["segment_name"], n_baskets, settings, journal)
     if groups := _needed_groups(lines.wanted):
         needed = arrow_table(
             needed_name=pa.array(chain(*groups), pa.string()),
-            needed_group=np.arange(len(groups)).repeat(list(map(len, groups))),
+            needed_group=owners_of(np.array([len(group) for group in groups])),
         )
         inputs = {"lines": lines, "needed": needed, "n_groups": len(groups)}
         engine.keep("companions", "apriori/baskets/companions", **inputs)
@@ -188,7 +190,7 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
     )
     coded = engine.fetch("apriori/baskets/item_names")
     n_masks = _masks_needed(coded, segments)
-    for part in line_slices(engine, lines, n_lines, key_type):
+    for part in line_slices(engine, lines, n_lines, overview["key_type"]):
         engine.keep(
             "baskets",
             "apriori/baskets/baskets",
@@ -205,10 +207,16 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
         _keep_evidence(engine, lines, journal)
     if not (items.counts >= segments.min_counts.take(items.segments)).any():
         _explain_empty_result(engine, lines, segments, journal)
-    ancestors = None if settings.level else lines.ancestors
-    is_guessed = bool(lines.guesses.get("customer"))
     return Baskets(
-        settings, lines.key, n_masks, census, segments, items, lines.wanted, ancestors, is_guessed
+        settings=settings,
+        key=lines.key,
+        n_masks=n_masks,
+        census=census,
+        segments=segments,
+        items=items,
+        wanted=lines.wanted,
+        ancestors=None if settings.level else lines.ancestors,
+        has_guessed_customer=bool(lines.guesses.get("customer")),
     )
 
 
@@ -231,9 +239,13 @@ def _segments(
 
 
 def _needed_groups(wanted: Mapping[str, list[list[str]]]) -> list[list[str]]:
-    """A wanted itemset holds an item of each."""
-    sides = (wanted[side] for side in ("antecedent", "consequent") if side in wanted)
-    return [*(list(chain(*side)) for side in sides), *wanted.get("containing", ())]
+    """List groups of items, such that a wanted itemset holds an item of each."""
+    groups = [
+        list(chain.from_iterable(wanted[side]))
+        for side in ("antecedent", "consequent")
+        if side in wanted
+    ]
+    return groups + wanted.get("containing", [])
 
 
 def _keep_evidence(engine: Engine, lines: Lines, journal: Journal) -> None:
@@ -242,12 +254,13 @@ def _keep_evidence(engine: Engine, lines: Lines, journal: Journal) -> None:
     amounts = lines.settings.revenue or lines.settings.price
     with blaming(f"cannot add up column {quoted(amounts)}") if amounts else nullcontext():
         engine.keep("evidence_lines", "apriori/evidence/lines", **inputs)
-    if lines.settings.customer and (
-        n_shared := engine.fetch("apriori/evidence/shared")[0][0].as_py()
-    ):
-        journal.notice(
-            f"Found {counted(n_shared, 'basket')} with several customers, and took the first."
-        )
+    if lines.settings.customer:
+        (shared,) = engine.fetch("apriori/evidence/shared").to_pylist()
+        if shared["n_baskets"]:
+            journal.notice(
+                f"Found {counted(shared['n_baskets'], 'basket')} with several customers, "
+                "and took the first."
+            )
 
 
 def _report(census: Census, journal: Journal) -> None:
@@ -258,15 +271,17 @@ def _report(census: Census, journal: Journal) -> None:
 
 
 def _masks_needed(coded: pa.Table, segments: Segments) -> int:
-    """Enough for the items that are within a factor of three of pairing up by chance alone."""
+    """Allow for the items that are within a factor of three of pairing up by chance alone."""
     chance = np.sqrt(segments.min_counts * segments.n_baskets.astype(float))
     likely = 3 * to_numpy(coded["n_lines"]) >= chance[to_numpy(coded["segment_id"])]
-    return min(int(to_numpy(coded["place"])[likely].max(initial=0)) // MASK_BITS + 1, MOST_MASKS)
+    last_place = int(to_numpy(coded["place"])[likely].max(initial=0))
+    return min(last_place // MASK_BITS + 1, MOST_MASKS)
 
 
 def _count_items(engine: Engine, coded: pa.Table, n_segments: int) -> Items:
-    segments, n_passed_over = to_numpy(coded["segment_id"]), np.zeros(n_segments, np.int64)
-    n_passed_over[segments] = to_numpy(coded["n_possible"])
+    segments = to_numpy(coded["segment_id"])
+    n_possible = np.zeros(n_segments, np.int64)
+    n_possible[segments] = to_numpy(coded["n_possible"])
     counts = engine.fetch("apriori/baskets/item_counts", array_size=max(len(coded), 1))
     return Items(
         distinct_names=engine.fetch("apriori/baskets/names")["name"],
@@ -275,7 +290,7 @@ def _count_items(engine: Engine, coded: pa.Table, n_segments: int) -> Items:
         places=to_numpy(coded["place"]),
         counts=to_numpy(counts["count"]),
         summed_basket_sizes=to_numpy(counts["summed_sizes"]),
-        n_passed_over=n_passed_over - np.bincount(segments, minlength=n_segments),
+        n_passed_over=n_possible - np.bincount(segments, minlength=n_segments),
         has_huge_basket=engine.is_distributed
         and bool((to_numpy(counts["longest"]) > HEADS_PER_TASK).any()),
     )
@@ -290,8 +305,8 @@ def _explain_empty_result(
     if not len(found):
         journal.notice("There is nothing to mine: no row has both a basket key and an item.")
         return
-    name, count, n_baskets = found.to_pylist()[0].values()
+    (best,) = found.to_pylist()
     journal.notice(
-        f"No item is frequent. The best support is {count}/{n_baskets}, for {quoted(name)}; "
-        f"--min-count {count} would keep it."
+        f"No item is frequent. The best support is {best['count']}/{best['n_baskets']}, "
+        f"for {quoted(best['name'])}; --min-count {best['count']} would keep it."
     )

@@ -1,7 +1,24 @@
 """Counts candidates by intersecting covers: bitmaps of the baskets that hold an itemset.
 
-The first covers that are built stay to the end, as the base. A candidate's cover is its left
-parent's, intersected with the base cover that ends in the candidate's last item.
+With a bit for each of the little shop's six baskets, two items have these covers:
+
+    {jam}            1 1 1 0 0 0
+    {butter}         1 1 0 1 0 1
+    {jam, butter}    1 1 0 0 0 0    The AND of the two has two ones, so the count is 2.
+
+Here jam is counted with butter, and tea with butter:
+
+>>> from ruleduck.apriori import layouts, little_shop
+>>> _, levels = little_shop.searched()
+>>> jam, tea, butter, bread = range(4)
+>>> with little_shop.opened() as (engine, baskets):
+...     covers = layouts.plain_covers(engine, baskets, levels[1], wanted=np.ones(4, bool))
+...     covers.count(np.array([jam, tea]), np.array([butter, butter]), min_count=1).tolist()
+[2, 1]
+
+The first covers that are built stay to the end, as the *base*. A candidate's cover is its left
+parent's, intersected with the base cover that ends in the candidate's last item. So only one
+level's covers are held beside the base: {jam, tea, bread} is counted as {jam, tea} AND {bread}.
 """
 
 from collections.abc import Iterator
@@ -10,24 +27,28 @@ from typing import Any
 
 import numpy as np
 
-from ruleduck.apriori.level import Level
+from ruleduck.apriori.level import LEFT_PARENT, RIGHT_PARENT, Level
 from ruleduck.arrays import Flags, Ints, arrow_table, to_numpy
 from ruleduck.engines import Engine
 
 WORD_BITS = 64
+# A row of a scratch table holds one block of a cover, of at most so many words.
 WIDEST_ROW = 16
-# Just under a power of two, to which DuckDB rounds up the array that it counts them in.
+# This is just under a power of two, to which DuckDB rounds up the array that it counts them in.
 CANDIDATES_PER_STATEMENT = 500_000
 BASE = "base_covers"
 
 
 def words_for(n_baskets: Ints) -> Ints:
-    return -(-n_baskets // WORD_BITS)
+    """Return the length of covers that have a bit for each of so many baskets."""
+    return (n_baskets + WORD_BITS - 1) // WORD_BITS
 
 
 def row_width(words: Ints) -> int:
-    """Words in a row, for covers of these lengths. Wide rows join faster, but pad short covers."""
-    return min(1 << (int(np.median(words)) - 1).bit_length(), WIDEST_ROW)
+    """Choose the words in a row for covers so long. Wide rows join faster, but pad short covers."""
+    typical = int(np.median(words))
+    next_power_of_two = 1 << (typical - 1).bit_length()
+    return min(next_power_of_two, WIDEST_ROW)
 
 
 @dataclass(frozen=True)
@@ -36,6 +57,7 @@ class Covers:
 
     engine: Engine
     width: int
+    """The words in each row."""
     bases: Ints
     """For each itemset of the level, the base cover that ends in its last item."""
     is_projected: bool = False
@@ -47,43 +69,48 @@ class Covers:
         self.engine.keep(BASE, step, width=self.width, width_bits=width_bits, **inputs)
 
     def count(self, left: Ints, right: Ints, min_count: int) -> Ints:
-        """The baskets that hold both parents, or 0 where that is below `min_count`."""
+        """Count the baskets that hold both parents. A count below `min_count` is given as 0."""
         counts = np.zeros(len(left), np.int64)
-        for run in _runs(len(left)):
-            n = len(left[run])
-            inputs = self._inputs(np.arange(n), left[run], right[run])
-            found = self.engine.fetch(
-                "apriori/covers/count", min_count=min_count, array_size=n, **inputs
+        for run in _statement_runs(len(left)):
+            n_candidates = len(left[run])
+            frequent = self.engine.fetch(
+                "apriori/covers/count",
+                min_count=min_count,
+                array_size=n_candidates,
+                **self._joining(np.arange(n_candidates), left[run], right[run]),
             )
-            counts[run][to_numpy(found["candidate"])] = to_numpy(found["count"])
+            counts[run.start + to_numpy(frequent["candidate"])] = to_numpy(frequent["count"])
         return counts
 
     def advance(self, above: Level, wanted: Flags) -> "Covers":
         """Replace these covers with those of the wanted itemsets one level up."""
-        right, left = above.subsets[-2:]
-        covers = replace(self, bases=self.bases.take(right), table=f"covers_{above.size}")
-        itemsets = np.flatnonzero(wanted)
-        for run in _runs(len(itemsets)):
-            inputs = self._inputs(itemsets[run], left[itemsets[run]], right[itemsets[run]])
-            self.engine.keep(covers.table, "apriori/covers/intersect", **inputs)
+        left, right = above.subsets[LEFT_PARENT], above.subsets[RIGHT_PARENT]
+        advanced = replace(self, bases=self.bases.take(right), table=f"covers_{above.size}")
+        all_wanted = np.flatnonzero(wanted)
+        for run in _statement_runs(len(all_wanted)):
+            itemsets = all_wanted[run]
+            inputs = self._joining(itemsets, left[itemsets], right[itemsets])
+            self.engine.keep(advanced.table, "apriori/covers/intersect", **inputs)
         if self.table != BASE:
             self.engine.drop(self.table)
-        return covers
+        return advanced
 
     def drop(self) -> None:
-        for table in {self.table, BASE}:
-            self.engine.drop(table)
+        self.engine.drop(self.table)
+        self.engine.drop(BASE)
 
-    def _inputs(self, itemsets: Ints, left: Ints, right: Ints) -> dict[str, Any]:
+    def _joining(self, itemsets: Ints, left: Ints, right: Ints) -> dict[str, Any]:
+        """Return the inputs of a step that lines up the covers of these itemsets' parents."""
         bases = self.bases.take(right)
+        distinct_bases = np.flatnonzero(np.bincount(bases))
         return {
             "covers": self.table,
             "width": self.width,
             "candidates": arrow_table(itemset=itemsets.astype(np.int32), parent=left, base=bases),
-            "bases": arrow_table(itemset=np.flatnonzero(np.bincount(bases)).astype(np.int32)),
+            "bases": arrow_table(itemset=distinct_bases.astype(np.int32)),
         }
 
 
-def _runs(n_candidates: int) -> Iterator[slice]:
+def _statement_runs(n_candidates: int) -> Iterator[slice]:
     for start in range(0, n_candidates, CANDIDATES_PER_STATEMENT):
         yield slice(start, start + CANDIDATES_PER_STATEMENT)

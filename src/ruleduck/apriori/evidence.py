@@ -1,4 +1,4 @@
-"""What lies behind each rule: its revenue, its customers, and the sizes of its baskets.
+"""Traces what lies behind each rule: its revenue, its customers, and the sizes of its baskets.
 
 Covers cannot say which baskets they stand for, so this is a pass of its own. The itemsets form a
 tree by their prefixes, and a node's baskets are those of its parent that hold its item.
@@ -12,11 +12,12 @@ import pyarrow as pa
 
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.rule_tables import RuleTables
-from ruleduck.arrays import Ints, arrow_table, to_numpy
+from ruleduck.arrays import Ints, arrow_table, owners_of, paired, starts_of, to_numpy
 from ruleduck.engines import BYTES_PER_LINE, Engine
 from ruleduck.errors import LimitError, quoted
 from ruleduck.journal import Journal
 
+# A holding is one itemset or item in one basket.
 HOLDINGS_PER_SLICE = 50_000_000
 MOST_HOLDINGS = 20_000_000_000
 # Nobody asked for customers that were guessed, so they may not hold a run up for as long.
@@ -24,11 +25,11 @@ MOST_UNASKED_HOLDINGS = 200_000_000
 
 
 def gather(engine: Engine, baskets: Baskets, tables: RuleTables, journal: Journal) -> pa.Table:
-    """A row for each itemset that has a rule, in order. What was not asked for is NULL."""
+    """Return a row for each itemset that has a rule, in order. What was not asked for is NULL."""
     settings = baskets.settings
     itemsets = np.unique(to_numpy(tables.rules["itemset_id"]))
     codes, sizes = _codes(baskets, tables, itemsets)
-    starts = np.cumsum(sizes) - sizes
+    starts = starts_of(sizes)
     counts = to_numpy(tables.itemsets["count"]).take(itemsets)
     n_holdings = int(counts.sum() + baskets.items.counts.sum())
     asked = {"revenue": settings.has_revenue, "customer": bool(settings.customer)}
@@ -60,20 +61,21 @@ def gather(engine: Engine, baskets: Baskets, tables: RuleTables, journal: Journa
 
 
 def _codes(baskets: Baskets, tables: RuleTables, itemsets: Ints) -> tuple[Ints, Ints]:
-    """The itemsets' item codes end to end, each rarest first; and their sizes."""
-    items, (ranks, sizes) = baskets.items, tables.items(itemsets)
+    """Return the itemsets' item codes end to end, each rarest first, and the itemsets' sizes."""
+    ranks, sizes = tables.items(itemsets)
     segments = to_numpy(tables.itemsets["segment_id"]).take(itemsets).repeat(sizes)
-    keys = items.segments.astype(np.int64) << 32 | items.name_ranks
-    order = np.argsort(keys)
-    codes = order.take(np.searchsorted(keys[order], segments.astype(np.int64) << 32 | ranks))
-    in_order = np.sort(np.arange(len(sizes)).repeat(sizes) << 32 | codes)
-    return in_order.astype(np.int32), sizes
+    # A code stands for a name in a segment.
+    key_of_code = paired(baskets.items.segments, baskets.items.name_ranks)
+    by_key = np.argsort(key_of_code)
+    codes = by_key.take(np.searchsorted(key_of_code[by_key], paired(segments, ranks)))
+    # One sort orders the codes within every itemset, and the cast then drops the itemset's number.
+    return np.sort(paired(owners_of(sizes), codes)).astype(np.int32), sizes
 
 
 def _tree(
     baskets: Baskets, itemsets: Ints, codes: Ints, starts: Ints, sizes: Ints
 ) -> Iterator[pa.Table]:
-    """The nodes at each depth. `itemset_id` is -1 where none ends."""
+    """Yield the nodes at each depth. `itemset_id` is -1 at a node where no itemset ends."""
     nodes = np.zeros(len(itemsets), np.int64)
     for depth in range(sizes.max()):
         going = np.flatnonzero(sizes > depth)

@@ -11,8 +11,11 @@ import numpy as np
 
 from ruleduck.apriori.baskets import Baskets, code_baskets
 from ruleduck.apriori.level import Level, members
-from ruleduck.apriori.rules import Rules
-from ruleduck.apriori.search import frequent_levels
+from ruleduck.apriori.level_log import LevelLog
+from ruleduck.apriori.plans import GeneratorsOnly
+from ruleduck.apriori.rules import RuleMaker, Rules
+from ruleduck.apriori.search import Search, frequent_levels
+from ruleduck.apriori.steering.constraints import Constraints
 from ruleduck.db.workspace import open_workspace
 from ruleduck.engines import Engine
 from ruleduck.engines.duckdb import DuckDBEngine
@@ -48,6 +51,23 @@ def searched() -> tuple[Baskets, list[Level]]:
     """Return the coded baskets and all their levels, for an example that needs no engine."""
     with opened() as (engine, baskets):
         return baskets, frequent_levels(engine, baskets)
+
+
+def searched_for_generators() -> tuple[Baskets, list[Level], list[Level]]:
+    """Return the coded baskets, the levels of generators, and those levels as they were counted."""
+    with opened() as (engine, baskets):
+        plan = GeneratorsOnly(baskets, Constraints(baskets))
+        search = Search(engine, plan, Unheard(), LevelLog(started=0))
+        search.run()
+    return baskets, search.levels, plan.counted
+
+
+def rule_maker() -> RuleMaker:
+    """Return what makes the rules of every itemset, with any item in the consequent."""
+    baskets, levels = searched()
+    is_kept = {level.size: np.ones(len(level), bool) for level in levels}
+    on_right = np.ones(len(baskets.items), bool)
+    return RuleMaker(baskets, levels, baskets.settings, is_kept, on_right)
 
 
 def named(*codes: int) -> str:

@@ -23,14 +23,15 @@ SAMPLED_LINES_PER_SLICE = 60_000
 MOST_CHANGES = 0.6
 
 Slice = dict[str, Any]
+ALL_LINES: Slice = {"column": "", "values": {}}
 
 
 def line_slices(engine: Engine, lines: Lines, n_lines: int, key_type: str) -> Iterator[Slice]:
-    """For each slice, what `apriori/baskets/baskets` needs to know of it."""
+    """Yield, for each slice, the inputs that `apriori/baskets/baskets` needs for it."""
     n_for_memory = math.ceil(n_lines * BYTES_PER_LINE / engine.memory)
     n_slices = max(math.ceil(n_lines / LINES_PER_SLICE), n_for_memory)
     if n_slices <= 1 or engine.is_distributed:
-        yield from _between([], "")
+        yield ALL_LINES
         return
     orders = engine.fetch(
         "apriori/baskets/order",
@@ -41,10 +42,11 @@ def line_slices(engine: Engine, lines: Lines, n_lines: int, key_type: str) -> It
     changes = orders.pop("changes") or 0
     cuts = {name: list(dict.fromkeys(found or ())) for name, found in orders.items()}
     column = max(cuts, key=lambda name: len(cuts[name]))
-    if key_type not in TEXT_TYPES and 2 * len(cuts[column]) >= n_slices:
+    is_in_key_order = key_type not in TEXT_TYPES and 2 * len(cuts[column]) >= n_slices
+    if is_in_key_order:
         yield from _between(cuts[column], column)
     elif changes <= MOST_CHANGES and n_for_memory == 1 and n_slices <= SLICES_IN_ONE_PASS:
-        yield from _between([], "")
+        yield ALL_LINES
     else:
         inputs = {"lines": lines, "n_slices": n_slices, "on_disk": n_for_memory > 1}
         engine.keep("sorted_lines", "apriori/baskets/sorted_lines", **inputs)
@@ -53,6 +55,7 @@ def line_slices(engine: Engine, lines: Lines, n_lines: int, key_type: str) -> It
 
 
 def _between(cuts: Sequence[Any], column: str) -> Iterator[Slice]:
+    """Yield the slices of a column between its cuts. The first and the last are open-ended."""
     for low, high in itertools.pairwise([None, *cuts, None]):
         bounds = {name: at for name, at in (("low", low), ("high", high)) if at is not None}
         yield {"column": column, "values": bounds}

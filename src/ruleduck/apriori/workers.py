@@ -16,7 +16,7 @@ MOST_THREADS = 8
 def in_parallel(
     work: Callable[[Task], Result], tasks: Iterable[Task], threads: int | None
 ) -> Iterator[Result]:
-    """Like `map`. Few tasks are under way at once, so memory is bounded and Ctrl-C is prompt."""
+    """Work as `map` does. Few tasks are under way, so memory is bounded and Ctrl-C is prompt."""
     threads = min(threads or os.cpu_count() or 1, MOST_THREADS)
     with ThreadPoolExecutor(threads) as pool:
         started: deque[Future[Result]] = deque()

@@ -1,11 +1,11 @@
 """Engines run the named SQL steps that count support."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import pyarrow as pa
 
-# What a step that groups or sorts lines needs for each, with room to spare.
+# A step that groups or sorts lines needs this much for each, with room to spare.
 BYTES_PER_LINE = 200
 
 
@@ -23,10 +23,13 @@ class Engine(Protocol):
         """Run a step and return its rows.
 
         An Arrow table among the inputs is visible to the SQL under its name. The input `values`
-        is bound as parameters. The others are the template's variables, and some are also hints:
-        `array_size` is how many groups may be counted in an array, `on_disk` says that rows to be
-        kept are many and will be read again and again, `with_row_ids` that they need `row_id`, and
-        `collects_lists` that the step groups lines into lists.
+        is bound as parameters. The others are the template's variables, and four of them also
+        tell the engine how to run the step:
+
+        - `array_size` is how many groups may be counted in an array.
+        - `on_disk` says that the rows to be kept are many, and will be read again and again.
+        - `with_row_ids` says that the rows to be kept need a `row_id`.
+        - `collects_lists` says that the step groups lines into lists.
         """
 
     def keep(self, table: str, step: str, **inputs: Any) -> None:
@@ -36,4 +39,16 @@ class Engine(Protocol):
         """Remove a scratch table, if it exists."""
 
     def take_sql(self) -> Mapping[str, str]:
-        """The first statement of each step that ran since the last call."""
+        """Return the first statement of each step that ran since the last call."""
+
+
+class StepInputs(NamedTuple):
+    tables: dict[str, pa.Table]
+    variables: dict[str, Any]
+
+
+def split_inputs(inputs: Mapping[str, Any]) -> StepInputs:
+    """Separate the tables that a step's SQL reads from the variables that its template does."""
+    tables = {name: rows for name, rows in inputs.items() if isinstance(rows, pa.Table)}
+    variables = {name: value for name, value in inputs.items() if name not in tables}
+    return StepInputs(tables, variables)

@@ -9,7 +9,7 @@ from ruleduck.db import quirks
 from ruleduck.db.session import Session
 from ruleduck.db.templates import render
 from ruleduck.db.workspace import SCRATCH
-from ruleduck.engines import sorted_sets
+from ruleduck.engines import sorted_sets, split_inputs
 from ruleduck.engines.spellings import ON_DUCKDB
 from ruleduck.settings.resources import in_bytes
 
@@ -18,7 +18,10 @@ from ruleduck.settings.resources import in_bytes
 MANUAL_JOINS = quirks.disabling(quirks.Optimiser.JOIN_ORDER, quirks.Optimiser.JOIN_SIDES)
 # An Arrow batch is scanned by one thread.
 BATCH_ROWS = 8192
+# Left to itself, DuckDB counts in an array if the groups can be numbered in so many bits.
 USUAL_ARRAY_BITS = 12
+# It keeps this many of the array's cells for itself.
+RESERVED_CELLS = 2
 
 
 class DuckDBEngine:
@@ -38,8 +41,11 @@ class DuckDBEngine:
         return self._run("", step, inputs)
 
     def keep(self, table: str, step: str, **inputs: Any) -> None:
-        verb = "INSERT INTO {}\n" if table in self._tables else "CREATE TABLE {} AS\n"
-        self._run(verb.format(f"{SCRATCH}.{table}"), step, inputs)
+        if table in self._tables:
+            opening = f"INSERT INTO {SCRATCH}.{table}\n"
+        else:
+            opening = f"CREATE TABLE {SCRATCH}.{table} AS\n"
+        self._run(opening, step, inputs)
         self._tables.add(table)
 
     def drop(self, table: str) -> None:
@@ -51,24 +57,26 @@ class DuckDBEngine:
         statements, self._statements = self._statements, {}
         return statements
 
-    def _run(self, verb: str, step: str, inputs: Mapping[str, Any]) -> pa.Table:
-        tables = {
-            name: pa.Table.from_batches(rows.to_batches(BATCH_ROWS), rows.schema)
-            for name, rows in inputs.items()
-            if isinstance(rows, pa.Table)
-        }
-        variables = {name: value for name, value in inputs.items() if name not in tables}
-        sql = verb + render(step, scratch=SCRATCH, spell=ON_DUCKDB, **variables)
+    def _run(self, opening: str, step: str, inputs: Mapping[str, Any]) -> pa.Table:
+        """Run a step's query, after an `opening` that says where its rows go."""
+        tables, variables = split_inputs(inputs)
+        tables = {name: _in_small_batches(rows) for name, rows in tables.items()}
+        sql = opening + render(step, scratch=SCRATCH, spell=ON_DUCKDB, **variables)
         self._statements.setdefault(step, sql)
 
         # Counting into an array is several times faster than hashing for the steps that ask for
         # it, and several times slower for others, so it is allowed one statement at a time.
-        array_bits = max((inputs.get("array_size", 0) + 2).bit_length(), USUAL_ARRAY_BITS)
-        self._set("perfect_ht_threshold", array_bits)
+        n_cells = inputs.get("array_size", 0) + RESERVED_CELLS
+        self._set("perfect_ht_threshold", max(n_cells.bit_length(), USUAL_ARRAY_BITS))
         self._set("enable_optimistic_write", inputs.get("on_disk", False))
         return self._session.run(sql, inputs.get("values"), tables=tables, step=step)
 
     def _set(self, name: str, value: int) -> None:
+        """Change one of DuckDB's settings, unless it has that value already."""
         if self._settings[name] != value:
             self._session.run(f"SET {name} = {value}")
             self._settings[name] = value
+
+
+def _in_small_batches(rows: pa.Table) -> pa.Table:
+    return pa.Table.from_batches(rows.to_batches(BATCH_ROWS), rows.schema)

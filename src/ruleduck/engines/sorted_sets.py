@@ -1,4 +1,4 @@
-"""The SQL function `sorted_set`: a list of codes in order, without repeats.
+"""Gives DuckDB the function `sorted_set`, which puts a list of codes in order, without repeats.
 
 DuckDB's `list_sort` and a filter on equal neighbours take twice as long, and `list_distinct`
 longer still. This can go when they are as fast.
@@ -25,12 +25,17 @@ def sorted_sets(column: pa.ChunkedArray) -> pa.ListArray:
     lists = column.combine_chunks()
     offsets = to_numpy(lists.offsets)
     codes = to_numpy(lists.values)[offsets[0] : offsets[-1]]
-    bits = int(codes.max(initial=0)).bit_length()
-    dtype = np.int32 if len(lists) << bits < 2**31 else np.int64
-    floors: Ints = np.left_shift(np.arange(len(lists), dtype=dtype), bits)
-    keys = floors.repeat(offsets[1:] - offsets[:-1]) | codes
+
+    code_bits = int(codes.max(initial=0)).bit_length()
+    key_type = np.int32 if (len(lists) << code_bits) < 2**31 else np.int64
+    high_bits: Ints = np.left_shift(np.arange(len(lists), dtype=key_type), code_bits)
+    keys = high_bits.repeat(offsets[1:] - offsets[:-1]) | codes
     keys.sort()
+
+    # Each list starts earlier by the number of repeats before it.
     repeats = np.flatnonzero(keys[1:] == keys[:-1])
     starts = offsets - offsets[0]
-    parts = starts - repeats.searchsorted(starts), np.delete(keys, repeats) & (1 << bits) - 1
-    return pa.ListArray.from_arrays(*(to_arrow(np.asarray(each, np.int32)) for each in parts))
+    new_offsets = np.asarray(starts - repeats.searchsorted(starts), np.int32)
+    code_mask = (1 << code_bits) - 1
+    new_codes = np.asarray(np.delete(keys, repeats) & code_mask, np.int32)
+    return pa.ListArray.from_arrays(to_arrow(new_offsets), to_arrow(new_codes))

@@ -1,4 +1,4 @@
-"""What engines spell differently. The counting steps are otherwise the same SQL on all of them.
+"""Says what engines spell differently. The counting steps are otherwise the same SQL.
 
 Templates call these as `spell.name(...)`. The few clauses that only share out work among machines
 stand under `{% if spell.is_distributed %}`.
@@ -9,14 +9,16 @@ from types import SimpleNamespace
 DUCKDB = {
     "explode": "unnest({0})",
     "size": "len({0})",
-    # From 1, or from -1 at the end.
+    # Positions count from 1, or from -1 at the end.
     "at": "{0}[{1}]",
     "list": "[{0}]",
     "up_to": "generate_series(0, {0})",
+    # The elements of the list {0} that come after the value {1}.
     "after": "{0}[list_position({0}, {1}) + 1:]",
+    # The elements of the list {0}, each called {1}, that meet the condition {2}.
     "where_each": "list_filter({0}, lambda {1}: {2})",
     "collect_sorted_set": "sorted_set(list({0}))",
-    # Changes no value, but shows the planner the bounds that it loses through unnest.
+    # The value {1}, which is below {0}. The planner loses that bound through unnest.
     "below": "CAST({1} AS UINTEGER) % {0}",
     # A number for each row of a scratch table that was kept `with_row_ids`, in long unbroken runs.
     "row_id": "rowid",
@@ -84,4 +86,5 @@ def _spell(patterns: dict[str, str], is_distributed: bool) -> SimpleNamespace:
     return SimpleNamespace(**functions, is_distributed=is_distributed)
 
 
-ON_DUCKDB, ON_SPARK = _spell(DUCKDB, is_distributed=False), _spell(SPARK, is_distributed=True)
+ON_DUCKDB = _spell(DUCKDB, is_distributed=False)
+ON_SPARK = _spell(SPARK, is_distributed=True)

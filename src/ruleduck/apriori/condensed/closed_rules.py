@@ -4,8 +4,8 @@ The sides of a rule are then in no level, so they are rows of items, counted by 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -33,187 +33,259 @@ ITEMS_PER_ITEMSET = 10
 
 
 @dataclass(frozen=True)
-class _Rules:
-    """Rules of one shape. A side has a column of item codes for each rule."""
+class _Splits:
+    """Rules of one shape, as itemsets split in two. A side has a column of items for each rule."""
 
-    itemsets: Ints
-    """Generators with the count of each rule."""
+    generators: Ints
+    """Each has the baskets of a rule's whole itemset."""
     antecedents: Ints
     consequents: Ints
 
     def __len__(self) -> int:
-        return len(self.itemsets)
+        return len(self.generators)
 
-    def __getitem__(self, chosen: Flags | Ints | slice) -> "_Rules":
-        return _Rules(
-            self.itemsets[chosen], self.antecedents[:, chosen], self.consequents[:, chosen]
+    def __getitem__(self, chosen: Flags | Ints | slice) -> "_Splits":
+        return _Splits(
+            self.generators[chosen], self.antecedents[:, chosen], self.consequents[:, chosen]
         )
+
+    @property
+    def antecedent_size(self) -> int:
+        return len(self.antecedents)
+
+
+@dataclass
+class _Block:
+    """Itemsets of one size that the result needs. Other blocks may have some of them too."""
+
+    items: Ints
+    """It has a row for each itemset."""
+    is_kept: bool = False
+    ids: Ints = field(init=False)
+    """They are filled in when all the blocks are numbered together."""
+
+
+class _RuleBlocks:
+    """The three itemsets of each of some rules that share a consequent size."""
+
+    def __init__(self, batches: Sequence[_Splits]) -> None:
+        self.antecedents = [_Block(rules.antecedents.T) for rules in batches]
+        self.consequents = [_Block(rules.consequents.T) for rules in batches]
+        self.wholes = [
+            _Block(np.sort(np.vstack([rules.antecedents, rules.consequents]).T))
+            for rules in batches
+        ]
 
 
 class ClosedRules:
+    """The kept itemsets are found once. Their rules can then be derived at several confidences."""
+
     def __init__(self, baskets: Baskets, constraints: Constraints, closures: Closures) -> None:
-        self._baskets, self._constraints, self._closures = baskets, constraints, closures
-        settings, ranks = baskets.settings, baskets.items.name_ranks
-        self._on_right = constraints.on_right.take(ranks)
-        # One generator stands for all that have the same closure.
-        standing_for = np.full(len(closures.counts), -1)
+        self._baskets = baskets
+        self._constraints = constraints
+        self._closures = closures
+        self._on_right = constraints.on_right.take(baskets.items.name_ranks)
+
         self._kept: list[Ints] = []
-        for generators, items in closures.closures_by_size():
-            if items.shape[1] >= (constraints.searched_size or np.inf):  # Not known to be whole.
-                break
-            is_allowed = constraints.allowed.take(ranks).take(items).all(axis=1)
-            generators, items = generators[is_allowed], items[is_allowed]
-            standing_for[generators] = self._find(items) if items.shape[1] else generators
-            is_kept = (standing_for[generators] == generators) & constraints.admit(ranks[items])
-            if settings.keep == "maximal":
+        """For each size, it has a row of items for each itemset that was asked for."""
+        # Several generators may have one closure. The one that its items lead to stands for all.
+        representatives = np.full(len(closures.counts), -1)
+        for generators, items in self._allowed_closures():
+            if items.shape[1] == 0:  # No item is in every basket of these segments.
+                representatives[generators] = generators
+                continue
+            representatives[generators] = closures.find(items)
+            is_kept = representatives[generators] == generators
+            is_kept &= constraints.admit(baskets.items.name_ranks[items])
+            if baskets.settings.keep == "maximal":
                 is_kept &= closures.is_maximal[generators]
-            if items.shape[1] and is_kept.any():
+            if is_kept.any():
                 self._kept.append(items[is_kept])
-        self._singles = closures.items[closures.sizes[closures.sources] == 0, None]
-        self._lattice = Lattice(closures, standing_for)
+        self._lattice = Lattice(closures, representatives)
 
     def rule_tables(self, settings: Settings) -> RuleTables:
-        found = list(self._by_consequent_size(settings))
-        batches = [rules for same_size in found for rules in same_size]
-        parts = [part.T for rules in batches for part in (rules.antecedents, rules.consequents)]
-        wholes = [np.sort(np.vstack([each.antecedents, each.consequents]).T) for each in batches]
-        itemsets, ids = self._numbered([*parts, *wholes, self._singles])
-        sides, whole_ids = iter(ids[: len(parts)]), iter(ids[len(parts) :])
+        of_rules = [_RuleBlocks(batches) for batches in self._by_consequent_size(settings)]
+        blocks = [_Block(self._single_items())]
+        blocks += [_Block(items, is_kept=True) for items in self._kept]
+        for each in of_rules:
+            blocks += each.antecedents + each.consequents + each.wholes
+        itemsets = self._number(blocks)
+        return RuleTables.from_parts(itemsets, [self._lay_out_rules(each) for each in of_rules])
 
-        tables = []
-        for same_size in found:
-            rows = [(next(whole_ids), next(sides), next(sides)) for _ in same_size]
-            itemset_ids, antecedent_ids, consequent_ids = map(
-                np.concatenate, zip(*rows, strict=True)
-            )
-            general = self._lattice.best_general_confidence(
-                np.concatenate([self._find(rules.antecedents.T) for rules in same_size]),
-                np.concatenate(
-                    [np.full(len(rules), len(rules.antecedents)) for rules in same_size]
-                ),
-                np.hstack([rules.consequents for rules in same_size]).T,
-            )
-            tables.append(
-                arrow_table(
-                    itemset_id=itemset_ids,
-                    antecedent_id=antecedent_ids,
-                    consequent_id=consequent_ids,
-                    best_general_confidence=general,
-                )
-            )
-        return RuleTables.from_parts(itemsets, tables)
+    def _allowed_closures(self) -> Iterator[tuple[Ints, Ints]]:
+        """For each size, yield the generators whose closures a rule may hold, and the closures."""
+        searched_size = self._constraints.searched_size
+        is_allowed_item = self._constraints.allowed.take(self._baskets.items.name_ranks)
+        for generators, items in self._closures.closures_by_size():
+            if searched_size and items.shape[1] >= searched_size:
+                return  # The search stopped too soon to show that these closures are whole.
+            is_allowed = is_allowed_item.take(items).all(axis=1)
+            yield generators[is_allowed], items[is_allowed]
 
-    def _by_consequent_size(self, settings: Settings) -> Iterator[list[_Rules]]:
+    def _single_items(self) -> Ints:
+        """Return a row for each frequent item, as a store has them all."""
+        steps = self._closures.steps
+        is_from_empty = self._closures.sizes[steps.sources] == 0
+        return steps.items[is_from_empty, np.newaxis]
+
+    def _by_consequent_size(self, settings: Settings) -> list[list[_Splits]]:
         """As in `RuleMaker`, consequents grow only from rules that passed."""
-        passed = [_Rules(self._find(items), items.T, items.T[:0]) for items in self._kept]
-        self._look_ahead(passed, settings)
-        n_rules = n_items = size = 0
-        while passed and size != settings.max_consequent:
-            parents, passed = passed, []
+        # At first each kept itemset is all antecedent.
+        passed = [
+            _Splits(self._closures.find(items), antecedents=items.T, consequents=items.T[:0])
+            for items in self._kept
+        ]
+        self._check_certain_rules(passed, settings)
+
+        by_size: list[list[_Splits]] = []
+        tally = _Tally(settings)
+        while len(by_size) != settings.max_consequent:
+            parents = passed
+            passed = []
             for rules in parents:
                 batches = []
-                for grown in self._grow(rules, settings):
+                for grown in self._move_one_item(rules, settings):
+                    tally.add(len(grown), grown.antecedents.size + grown.consequents.size)
+                    tally.check(fitting_consequent=len(by_size))
                     batches.append(grown)
-                    n_rules += len(grown)
-                    n_items += grown.antecedents.size + grown.consequents.size
-                    _check(n_rules, n_items, size, settings)
-                if sum(map(len, batches)):
-                    passed.append(_Rules(**concatenated_fields(batches)))
-            size += 1
-            if passed:
-                yield [rules[self._with_lift(rules, settings)] for rules in passed]
+                if any(len(batch) for batch in batches):
+                    passed.append(_Splits(**concatenated_fields(batches)))
+            if not passed:
+                break
+            by_size.append([self._with_enough_lift(rules, settings) for rules in passed])
+        return by_size
 
-    def _look_ahead(self, wholes: list[_Rules], settings: Settings) -> None:
-        """The items beyond an itemset's generator follow from it, in every combination."""
-        n_rules = n_items = 0
-        for rules in wholes:
-            spare = self._on_right[rules.antecedents].sum(0) - self._closures.sizes[rules.itemsets]
-            for n_spare, n in zip(*np.unique(spare[spare > 0], return_counts=True), strict=True):
-                sure = int(n) * rules_of_one(int(n_spare), settings.max_consequent)
-                n_rules, n_items = n_rules + sure, n_items + sure * len(rules.antecedents)
-        _check(n_rules, n_items, 0, settings)
+    def _check_certain_rules(self, wholes: Sequence[_Splits], settings: Settings) -> None:
+        """Refuse early: the items beyond a generator follow from it, in every combination."""
+        tally = _Tally(settings)
+        for itemsets in wholes:
+            n_movable = self._on_right[itemsets.antecedents].sum(axis=0)
+            n_implied = n_movable - self._closures.sizes[itemsets.generators]
+            amounts, frequencies = np.unique(n_implied[n_implied > 0], return_counts=True)
+            for amount, n_itemsets in zip(amounts.tolist(), frequencies.tolist(), strict=True):
+                n_rules = n_itemsets * rules_of_one(amount, settings.max_consequent)
+                tally.add(n_rules, n_rules * itemsets.antecedent_size)
+        tally.check(fitting_consequent=0)
 
-    def _grow(self, rules: _Rules, settings: Settings) -> Iterator[_Rules]:
-        """Move one more item to the consequent: a later one, so that each rule arises once."""
-        size, counts = len(rules.antecedents), self._closures.counts
-        if size == 1:
+    def _move_one_item(self, rules: _Splits, settings: Settings) -> Iterator[_Splits]:
+        """Only an item after the whole consequent moves there, so that each rule arises once."""
+        if rules.antecedent_size == 1:
             return
         assert settings.min_confidence is not None
+        counts = self._closures.counts
         may_move = self._on_right.take(rules.antecedents)
         may_move &= rules.antecedents > rules.consequents.max(axis=0, initial=-1)
-        for run in runs_within(may_move.sum(axis=0) * size, CELLS_PER_BATCH):
-            parents, moved = np.nonzero(may_move[:, run].T)
-            old, places = rules[run][parents], np.arange(size)[:, None]
-            grown = _Rules(
-                old.itemsets,
-                np.where(places[:-1] < moved, old.antecedents[:-1], old.antecedents[1:]),
-                np.vstack([old.consequents, old.antecedents[moved, np.arange(len(old))]]),
-            )
-            totals = counts.take(self._find(grown.antecedents.T))
-            needed = thresholds.least_reaching(settings.min_confidence, totals)
-            yield grown[counts.take(grown.itemsets) >= needed]
+        new_positions = np.arange(rules.antecedent_size - 1)[:, np.newaxis]
 
-    def _with_lift(self, rules: _Rules, settings: Settings) -> Flags | slice:
+        for run in runs_within(may_move.sum(axis=0) * rules.antecedent_size, CELLS_PER_BATCH):
+            # Each move is a rule, and the position in its antecedent of the item that moves.
+            parents, positions = np.nonzero(may_move[:, run].T)
+            before = rules[run][parents]
+            moved_items = before.antecedents[positions, np.arange(len(before))]
+            # The items after the one that moves close the gap.
+            is_before_gap = new_positions < positions
+            antecedents = np.where(is_before_gap, before.antecedents[:-1], before.antecedents[1:])
+            consequents = np.vstack([before.consequents, moved_items])
+            grown = _Splits(before.generators, antecedents, consequents)
+
+            antecedent_counts = counts.take(self._closures.find(antecedents.T))
+            needed_counts = thresholds.least_reaching(settings.min_confidence, antecedent_counts)
+            yield grown[counts.take(grown.generators) >= needed_counts]
+
+    def _with_enough_lift(self, rules: _Splits, settings: Settings) -> _Splits:
         if settings.min_lift is None:
-            return slice(None)
-        counts, segments = self._closures.counts, self._baskets.items.segments
-        left, right = (
-            counts[self._find(side.T)] for side in (rules.antecedents, rules.consequents)
-        )
-        return thresholds.reaches_lift(
+            return rules
+        closures = self._closures
+        segments = self._baskets.items.segments[rules.consequents[0]]
+        has_lift = thresholds.reaches_lift(
             settings.min_lift,
-            both=counts[rules.itemsets],
-            antecedent=left,
-            consequent=right,
-            n_baskets=counts[segments[rules.consequents[0]]],
+            both=closures.counts[rules.generators],
+            antecedent=closures.counts[closures.find(rules.antecedents.T)],
+            consequent=closures.counts[closures.find(rules.consequents.T)],
+            n_baskets=self._baskets.segments.n_baskets[segments],
+        )
+        return rules[has_lift]
+
+    def _number(self, blocks: Sequence[_Block]) -> list[pa.Table]:
+        """Fill in the blocks' ids, and return their itemsets, each once, in a table per size."""
+        blocks_by_size = defaultdict(list)
+        for block in blocks:
+            blocks_by_size[block.items.shape[1]].append(block)
+
+        tables = []
+        first_id = 0
+        for size in sorted(blocks_by_size):
+            same_size = blocks_by_size[size]
+            items, rows = distinct_rows(np.vstack([block.items for block in same_size]))
+            is_kept = np.zeros(len(items), bool)
+            start = 0
+            for block in same_size:
+                own_rows = rows[start : start + len(block.items)]
+                block.ids = (own_rows + first_id).astype(np.int32)
+                is_kept[own_rows] |= block.is_kept
+                start += len(block.items)
+            tables.append(self._lay_out_itemsets(items, is_kept, first_id))
+            first_id += len(items)
+        return tables
+
+    def _lay_out_itemsets(self, items: Ints, is_kept: Flags, first_id: int) -> pa.Table:
+        n_itemsets, size = items.shape
+        generators = self._closures.find(items)
+        flags = self._closures.flags(generators, size)
+        return arrow_table(
+            itemset_id=np.arange(first_id, first_id + n_itemsets, dtype=np.int32),
+            segment_id=self._baskets.items.segments.take(items[:, 0]),
+            item_ids=np.sort(self._baskets.items.name_ranks.take(items)),
+            count=self._closures.counts.take(generators),
+            is_closed=flags.is_closed,
+            is_maximal=flags.is_maximal,
+            is_generator=self._closures.sizes.take(generators) == size,
+            is_kept=is_kept,
         )
 
-    def _numbered(self, blocks: list[Ints]) -> tuple[list[pa.Table], list[Ints]]:
-        """The kept itemsets with those of some blocks, each once; and the ids for each block."""
-        blocks = [*blocks, *self._kept]
-        places_by_size = defaultdict(list)
-        for place, block in enumerate(blocks):
-            places_by_size[block.shape[1]].append(place)
-        tables, ids, first = [], list(blocks), 0
-        for size, places in sorted(places_by_size.items()):
-            items, numbers = distinct_rows(np.vstack([blocks[place] for place in places]))
-            is_kept = np.zeros(len(items), bool)
-            ends = np.cumsum([len(blocks[place]) for place in places])
-            for place, part in zip(places, np.split(numbers, ends[:-1]), strict=True):
-                ids[place] = (part + first).astype(np.int32)
-                is_kept[part] |= place >= len(blocks) - len(self._kept)
-            generators = self._find(items)
-            is_closed, is_maximal = self._closures.flags(generators, size)
-            tables.append(
-                arrow_table(
-                    itemset_id=np.arange(first, first + len(items), dtype=np.int32),
-                    segment_id=self._baskets.items.segments.take(items[:, 0]),
-                    item_ids=np.sort(self._baskets.items.name_ranks.take(items)),
-                    count=self._closures.counts.take(generators),
-                    is_closed=is_closed,
-                    is_maximal=is_maximal,
-                    is_generator=self._closures.sizes.take(generators) == size,
-                    is_kept=is_kept,
-                )
-            )
-            first += len(items)
-        return tables, ids
-
-    def _find(self, itemsets: Ints) -> Ints:
-        return self._closures.walk(self._baskets.items.segments.take(itemsets[:, 0]), itemsets)
+    def _lay_out_rules(self, blocks: _RuleBlocks) -> pa.Table:
+        antecedents = [block.items for block in blocks.antecedents]
+        sizes = [np.full(len(items), items.shape[1]) for items in antecedents]
+        general = self._lattice.best_general_confidence(
+            antecedents=np.concatenate([self._closures.find(items) for items in antecedents]),
+            antecedent_sizes=np.concatenate(sizes),
+            consequents=np.vstack([block.items for block in blocks.consequents]),
+        )
+        return arrow_table(
+            itemset_id=np.concatenate([block.ids for block in blocks.wholes]),
+            antecedent_id=np.concatenate([block.ids for block in blocks.antecedents]),
+            consequent_id=np.concatenate([block.ids for block in blocks.consequents]),
+            best_general_confidence=general,
+        )
 
 
-def _check(n_rules: int, n_items: int, fitting_size: int, settings: Settings) -> None:
-    most_items = ITEMS_PER_ITEMSET * settings.max_itemsets
-    if n_rules <= settings.max_rules and n_items <= most_items:
-        return
-    what, option = (
-        (f"more than {settings.max_rules:,} rules", "--max-rules")
-        if n_rules > settings.max_rules
-        else (f"rules with more than {most_items:,} items in all", "--max-itemsets")
-    )
-    raise TooManyRules(
-        f"the {settings.keep} itemsets have {what}, since an itemset of n items has 2^n - 2 rules",
-        set_by(option),
-        fitting_size,
-    )
+class _Tally:
+    """Counts rules, and the items in them, against the limits."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._n_rules = 0
+        self._n_items = 0
+
+    def add(self, n_rules: int, n_items: int) -> None:
+        self._n_rules += n_rules
+        self._n_items += n_items
+
+    def check(self, fitting_consequent: int) -> None:
+        """Refuse if they are too many. Consequents of up to `fitting_consequent` items did fit."""
+        settings = self._settings
+        most_items = ITEMS_PER_ITEMSET * settings.max_itemsets
+        if self._n_rules > settings.max_rules:
+            excess = f"more than {settings.max_rules:,} rules"
+            option = "--max-rules"
+        elif self._n_items > most_items:
+            excess = f"rules with more than {most_items:,} items in all"
+            option = "--max-itemsets"
+        else:
+            return
+        raise TooManyRules(
+            f"the {settings.keep} itemsets have {excess}, "
+            "since an itemset of n items has 2^n - 2 rules",
+            set_by(option),
+            fitting_consequent,
+        )

@@ -18,7 +18,7 @@ import pyarrow as pa
 
 from ruleduck.db.scratch import scratch_folder
 from ruleduck.db.session import blaming, run_interruptibly
-from ruleduck.engines.spark import sessions as sessions
+from ruleduck.engines.spark import sessions
 from ruleduck.errors import InputError, StepError, quoted
 from ruleduck.journal import Journal
 from ruleduck.settings.mining import Settings
@@ -55,9 +55,12 @@ Tables = Mapping[str, pa.Table]
 
 class Cluster:
     def __init__(self, spark: "SparkSession", stack: ExitStack) -> None:
-        self.spark, self.schema = spark, SCHEMA_PREFIX + uuid.uuid4().hex[:16]
+        self.spark = spark
+        self.schema = SCHEMA_PREFIX + uuid.uuid4().hex[:16]
         self.n_partitions = 1
-        self._stack, self._numbers = stack, count(1)
+        self._stack = stack
+        """It undoes, at the end of the run, all that was done to the session."""
+        self._view_numbers = count(1)
         self._worker = stack.enter_context(ThreadPoolExecutor(1))
         self._tag, self._interrupt = sessions.tagging(spark)
         self._tables: set[str] = set()
@@ -92,8 +95,8 @@ class Cluster:
             self._command(f"DROP TABLE {self.schema}.{table} PURGE")
 
     def view(self, frame: "DataFrame", until: ExitStack | None = None) -> str:
-        """A name for a frame in SQL. It is none that the session's owner could be using."""
-        name = f"{self.schema}_{next(self._numbers)}"
+        """Give a frame a name in SQL. It is none that the session's owner could be using."""
+        name = f"{self.schema}_{next(self._view_numbers)}"
         frame.createTempView(name)
         (until or self._stack).callback(self._undo, self.spark.catalog.dropTempView, name)
         return name
@@ -107,7 +110,9 @@ class Cluster:
         self.set(PARTITIONS, str(self.n_partitions))
 
     def set(self, name: str, value: str, until: ExitStack | None = None) -> None:
-        conf, stack = self.spark.conf, until or self._stack
+        """Change one of Spark's settings until a stack is closed, or else until the run ends."""
+        conf = self.spark.conf
+        stack = until or self._stack
         before = conf.get(name, None)
         conf.set(name, value)
         if before is None:
@@ -122,11 +127,14 @@ class Cluster:
             self.set(name, value)
         excluded = filter(None, [self.spark.conf.get(EXCLUDED_RULES, None), COSTLY_RULE])
         self.set(EXCLUDED_RULES, ",".join(excluded))
-        if folder and ":" not in folder:  # Spark would look for it in its warehouse.
-            folder = str(Path(folder).expanduser().absolute())
-        location = f" LOCATION {literal(f'{folder}/{self.schema}')}" if folder else ""
+
+        statement = f"CREATE SCHEMA {self.schema}"
+        if folder:
+            if ":" not in folder:  # Spark would look for a relative path in its warehouse.
+                folder = str(Path(folder).expanduser().absolute())
+            statement += " LOCATION " + literal(f"{folder}/{self.schema}")
         with blaming("cannot make a scratch schema on Spark (see --scratch)"):
-            self._command(f"CREATE SCHEMA {self.schema}{location}")
+            self._command(statement)
         self._stack.callback(self._end)
 
     def _end(self) -> None:
@@ -151,21 +159,31 @@ class Cluster:
             # A WITH clause could give the views their names, but Spark would lose the hint in it.
             for name, rows in tables.items():
                 view = self.view(sessions.frame_of(self.spark, rows).hint("broadcast"), views)
-                sql = re.sub(rf"\b(FROM|JOIN) {name}\b(?! AS )", rf"\g<0> AS {name}", sql)
-                sql = re.sub(rf"\b(FROM|JOIN) {name}\b", rf"\1 {view}", sql)
+                sql = _reading_view(sql, name, view)
             yield self.spark.sql(sql)
+
+
+def _reading_view(sql: str, name: str, view: str) -> str:
+    """Make a statement read a view wherever it reads the table `name`.
+
+    >>> _reading_view("FROM pairs AS p JOIN pairs USING (head)", "pairs", "view_1")
+    'FROM view_1 AS p JOIN view_1 AS pairs USING (head)'
+    """
+    with_aliases = re.sub(rf"\b(FROM|JOIN) {name}\b(?! AS )", rf"\g<0> AS {name}", sql)
+    return re.sub(rf"\b(FROM|JOIN) {name}\b", rf"\1 {view}", with_aliases)
 
 
 @contextmanager
 def open_cluster(settings: Settings, given: "SparkSession | None") -> Iterator[Cluster]:
     """`given` is the session that the source belongs to, if it has one."""
     with ExitStack() as stack:
-        if (spark := given) is None:
+        if given is None:
             opening = sessions.open_session(
                 settings.master, settings.threads, settings.memory_limit
             )
             spark, _ = stack.enter_context(opening)
         else:
+            spark = given
             sessions.check_master(spark, settings.master)
         cluster = Cluster(spark, stack)
         with sessions.running("scratch"):
@@ -174,12 +192,12 @@ def open_cluster(settings: Settings, given: "SparkSession | None") -> Iterator[C
 
 
 def _usual_folder(spark: "SparkSession", stack: ExitStack) -> str | None:
-    """None stands for the warehouse."""
-    master, warehouse = sessions.master_of(spark), spark.conf.get("spark.sql.warehouse.dir", None)
-    if master.startswith("local"):
-        return (
-            None if sessions.is_connect(spark) else f"file:{stack.enter_context(scratch_folder())}"
-        )
+    """Choose a folder for the scratch schema. None stands for Spark's warehouse."""
+    if sessions.master_of(spark).startswith("local"):
+        if sessions.is_connect(spark):  # The server is local to itself, and maybe not to us.
+            return None
+        return f"file:{stack.enter_context(scratch_folder())}"
+    warehouse = spark.conf.get("spark.sql.warehouse.dir", None)
     if (warehouse or "").startswith("file:"):
         # Each machine would write to its own disk, and Spark would not miss the others' rows.
         raise InputError(
@@ -195,4 +213,5 @@ def literal(value: str) -> str:
     >>> print(literal("the baker's ${shop}"))
     'the baker\u0027s \u0024{shop}'
     """
-    return "'" + "".join(f"\\u{ord(each):04x}" if each in "'\\$" else each for each in value) + "'"
+    escapes = {ord(character): f"\\u{ord(character):04x}" for character in "'\\$"}
+    return f"'{value.translate(escapes)}'"

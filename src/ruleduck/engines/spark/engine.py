@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from ruleduck.db.templates import render
+from ruleduck.engines import split_inputs
 from ruleduck.engines.spark.cluster import Cluster
 from ruleduck.engines.spellings import ON_SPARK
 
@@ -15,7 +16,8 @@ from ruleduck.engines.spellings import ON_SPARK
 WITH_ROW_IDS = "SELECT *, monotonically_increasing_id() AS rowid FROM (\n{}\n)"
 # The nearest that Spark has to counting in an array. Groups that do not fit go to a slower map.
 FAST_MAP_BITS = "spark.sql.codegen.aggregate.fastHashMap.capacityBit"
-USUAL_FAST_MAP_BITS, MOST_FAST_MAP_BITS = 16, 21
+USUAL_FAST_MAP_BITS = 16
+MOST_FAST_MAP_BITS = 21
 FEWEST_SCANS = "spark.sql.files.minPartitionNum"
 PARTITION_SIZE = "spark.sql.adaptive.advisoryPartitionSizeInBytes"
 
@@ -34,14 +36,16 @@ class SparkEngine:
         with ExitStack() as stack:
             if bits > USUAL_FAST_MAP_BITS:
                 self._cluster.set(FAST_MAP_BITS, str(bits), until=stack)
-            return self._cluster.fetch(*self._statement(step, inputs), step)
+            sql, tables = self._statement(step, inputs)
+            return self._cluster.fetch(sql, tables, step)
 
     def keep(self, table: str, step: str, **inputs: Any) -> None:
         with ExitStack() as stack:
             if inputs.get("collects_lists"):  # That takes sorting, which is faster in small tasks.
                 self._cluster.set(FEWEST_SCANS, str(2 * self._cluster.n_partitions), until=stack)
                 self._cluster.set(PARTITION_SIZE, "8MB", until=stack)
-            self._cluster.keep(table, *self._statement(step, inputs), step)
+            sql, tables = self._statement(step, inputs)
+            self._cluster.keep(table, sql, tables, step)
 
     def drop(self, table: str) -> None:
         self._cluster.drop(table)
@@ -51,8 +55,8 @@ class SparkEngine:
         return statements
 
     def _statement(self, step: str, inputs: Mapping[str, Any]) -> tuple[str, dict[str, pa.Table]]:
-        tables = {name: rows for name, rows in inputs.items() if isinstance(rows, pa.Table)}
-        variables = {name: value for name, value in inputs.items() if name not in tables}
+        """Return a step's SQL, and the tables that it reads by name."""
+        tables, variables = split_inputs(inputs)
         sql = render(step, scratch=self._cluster.schema, spell=ON_SPARK, **variables)
         if inputs.get("with_row_ids"):
             sql = WITH_ROW_IDS.format(sql)

@@ -36,7 +36,7 @@ UNREACHABLE = {
 def open_session(
     master: str | None, threads: int | None = None, memory_limit: str | None = None
 ) -> Iterator[tuple["SparkSession", bool]]:
-    """A session, and whether it was started for this block and so ends with it."""
+    """Give a session, and whether it was started for this block and so ends with it."""
     if find_spec("pyspark") is None:
         raise InputError('Spark is not installed; run: pip install "ruleduck[spark]"')
     from pyspark.errors import PySparkRuntimeError
@@ -54,7 +54,8 @@ def open_session(
     master = master or os.environ.get("SPARK_REMOTE") or f"local[{threads or '*'}]"
     warehouse = Path("spark-warehouse").absolute()
     had_warehouse = warehouse.exists()
-    on_interrupt, spark = signal.getsignal(signal.SIGINT), _start(master, memory_limit)
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    spark = _start(master, memory_limit)
     try:
         yield spark, True
     finally:
@@ -67,10 +68,12 @@ def open_session(
 
 
 def check_master(spark: "SparkSession", master: str | None) -> None:
-    if master not in (None, running := master_of(spark)):
+    """Refuse a `--master` that is not that of the session which is already running."""
+    actual = master_of(spark)
+    if master not in (None, actual):
         raise InputError(
             f"--master is {quoted(without_password(str(master)))}, but this program has a Spark "
-            f"session on {quoted(running)}; leave --master out to use it"
+            f"session on {quoted(actual)}; leave --master out to use it"
         )
 
 
@@ -83,7 +86,7 @@ def is_connect(spark: "SparkSession") -> bool:
 
 
 def tagging(spark: "SparkSession") -> tuple[Callable[[str], object], Callable[[str], object]]:
-    """What tags a thread's queries, and what stops them from another thread."""
+    """Return a function that tags a thread's queries, and one that stops them from another."""
     if is_connect(spark):
         return spark.addTag, spark.interruptTag
     # Here the session's own tags cannot be seen from another thread.
@@ -148,6 +151,9 @@ def _spark_errors() -> tuple[type[Exception], ...]:
 
 
 def _reason(error: Exception) -> str:
-    """Spark's message on one line, without its plan and its stack."""
+    """Return Spark's message on one line, without its plan and its stack."""
     message = re.sub(r"^An error occurred while calling \S+\s+: ", "", str(error).strip())
-    return re.sub(r"^([\w.$]+: )?(\[[A-Z_.]+\] )?| SQLSTATE.*", "", message.partition("\n")[0])
+    first_line, _, _ = message.partition("\n")
+    without_java_class = re.sub(r"^[\w.$]+: ", "", first_line)
+    without_error_class = re.sub(r"^\[[A-Z_.]+\] ", "", without_java_class)
+    return re.sub(r" SQLSTATE.*", "", without_error_class)
