@@ -10,7 +10,7 @@ from shorthand import baskets, random_baskets
 
 import ruleduck
 from ruleduck import InputError
-from ruleduck.report import coverage, network, plotly_json
+from ruleduck.report import coverage, network_layout, plotly_json
 
 
 def boxes(figure):
@@ -79,7 +79,7 @@ def test_the_pair_plots_have_the_pairs_measures():
 def test_the_network_lays_triangles_out_with_short_links():
     cells = np.array([(x + y % 2 / 2, y) for y in range(5) for x in range(5)], float)
     ends = np.array([pair for n in range(4) for pair in combinations((n, n + 4, n + 8), 2)])
-    places = cells[network.arrange(cells, ends)]
+    places = cells[network_layout.arrange(cells, ends)]
     assert np.abs(places[ends[:, 0]] - places[ends[:, 1]]).max() == 1
 
 

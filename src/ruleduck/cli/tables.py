@@ -1,10 +1,16 @@
-"""Prints rows for people to read."""
+"""Prints rows for people to read.
+
+Tables are laid out here, with rich only to measure text. For 2,000 rows rich's own `Table` took
+2.0 s of CPU time against 0.08 s, and for a first screen 57 ms with its import against 5 ms.
+tabulate is as quick as this, but pads each heading and does not fit a table to the terminal.
+"""
 
 import re
 import shutil
 import sys
 import textwrap
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
 from typing import Any
@@ -14,7 +20,10 @@ import click
 Row = dict[str, Any]
 
 NARROWEST_WRAPPED_COLUMN = 20
+BETWEEN_COLUMNS = "  "
 ITEMS_IN_A_CELL = 12
+# The columns whose whole numbers are amounts, and so get commas, which an id or a year must not.
+COUNT_COLUMN = re.compile("count$|earlier_count$|customers$|n_")
 SUPPORTS = ("support", "antecedent_support", "consequent_support")
 FORMATS = {
     **dict.fromkeys(SUPPORTS, "{:.2%}"),
@@ -44,31 +53,36 @@ def note(*lines: str) -> None:
 
 
 def filled(rows: Sequence[Row], columns: Iterable[str] = ()) -> list[str]:
-    """Those of these columns, or of all, that have a value in some row."""
+    """Return those of these columns, or of all, that have a value in some row."""
     return [name for name in columns or rows[0] if any(row[name] is not None for row in rows)]
 
 
 def named(baskets: Sequence[Row]) -> list[str]:
-    """The columns of baskets, with the items' labels in place of their values if they have any."""
+    """Return the columns of baskets, with the items' labels, if any, in place of their values."""
     return [name for name in baskets[0] if name != "items" or "labels" not in baskets[0]]
 
 
 def with_segment(rows: Sequence[Row], *columns: str) -> list[str]:
-    """These columns, after the segment if the run has segments."""
-    return ["segment"] * any(row["segment"] != "" for row in rows) + list(dict.fromkeys(columns))
+    """Return these columns, after the segment if the run has segments."""
+    distinct = list(dict.fromkeys(columns))
+    if any(row["segment"] != "" for row in rows):
+        return ["segment", *distinct]
+    return distinct
 
 
 def cell(column: str, value: Any) -> str:
-    """
+    """Write a value as suits its column.
+
     >>> cell("support", 0.000012), cell("count", 1200), cell("items", ["a", "b"])
     ('0.0012%', '1,200', '{a, b}')
     """
     if value is None:
         return ""
     if isinstance(value, list):
-        shown, hidden = value[:ITEMS_IN_A_CELL], len(value) - ITEMS_IN_A_CELL
-        more = f", and {hidden:,} more" if hidden > 0 else ""
-        return "{" + ", ".join(printable(str(each)) for each in shown) + more + "}"
+        shown = [printable(str(item)) for item in value[:ITEMS_IN_A_CELL]]
+        if len(value) > len(shown):
+            shown.append(f"and {len(value) - len(shown):,} more")
+        return "{" + ", ".join(shown) + "}"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, datetime):
@@ -81,9 +95,22 @@ def cell(column: str, value: Any) -> str:
         return f"{value * 100:.2g}%"
     if column in DIGITS and isinstance(value, float):
         return str(float(f"{value:.{DIGITS[column]}g}"))
-    return FORMATS.get(
-        column, "{:,}" if re.match("count$|earlier_count$|customers$|n_", column) else "{}"
-    ).format(value)
+    if column in FORMATS:
+        return FORMATS[column].format(value)
+    return f"{value:,}" if COUNT_COLUMN.match(column) else str(value)
+
+
+@dataclass
+class _Column:
+    heading: str
+    cells: list[str]
+    width: int
+    aligns_right: bool
+
+    def wrapped(self, text: str) -> list[str]:
+        if len(text) <= self.width:
+            return [text]
+        return textwrap.wrap(text, self.width, subsequent_indent="  ")
 
 
 def print_table(
@@ -96,30 +123,38 @@ def print_table(
 
     A column of `users_own` is not formatted as the measure whose name it may have.
     """
-    from rich.cells import cell_len
+    from rich.cells import cell_len  # Here, so that `--help` does not wait for it.
 
-    titles = [headings.get(name, name) for name in columns]
-    kinds = {name: "" if name in users_own else name for name in columns}
-    lines = [titles, *([cell(kinds[name], row[name]) for name in columns] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    is_number = [any(type(row[name]) in (int, float) for row in rows) for name in columns]
+    table = []
+    for name in columns:
+        heading = headings.get(name, name)
+        formatted_as = "" if name in users_own else name
+        cells = [cell(formatted_as, row[name]) for row in rows]
+        width = max(map(cell_len, [heading, *cells]))
+        has_numbers = any(type(row[name]) in (int, float) for row in rows)
+        table.append(_Column(heading, cells, width, aligns_right=has_numbers))
     if sys.stdout.isatty():
-        room = shutil.get_terminal_size().columns - 2 * (len(widths) - 1)
-        for widest in range(min(max(widths), room), NARROWEST_WRAPPED_COLUMN - 1, -1):
-            widths = [min(width, widest) for width in widths]
-            if sum(widths) <= room:
-                break
+        _narrow_to_fit(table, shutil.get_terminal_size().columns)
 
-    def aligned(cells: Sequence[str]) -> str:
-        gaps = (" " * (width - cell_len(text)) for text, width in zip(cells, widths, strict=True))
-        parts = zip(cells, gaps, is_number, strict=True)
-        return "  ".join(gap + text if right else text + gap for text, gap, right in parts).rstrip()
+    def aligned(texts: Sequence[str]) -> str:
+        padded = []
+        for column, text in zip(table, texts, strict=True):
+            padding = " " * (column.width - cell_len(text))
+            padded.append(padding + text if column.aligns_right else text + padding)
+        return BETWEEN_COLUMNS.join(padded).rstrip()
 
-    output = [click.style(aligned(lines[0]), bold=True)]
-    for cells in lines[1:]:
-        pieces = (
-            textwrap.wrap(text, width, subsequent_indent="  ") if len(text) > width else [text]
-            for text, width in zip(cells, widths, strict=True)
-        )
-        output += map(aligned, zip_longest(*pieces, fillvalue=""))
-    click.echo("\n".join(output))
+    lines = [click.style(aligned([column.heading for column in table]), bold=True)]
+    for position in range(len(rows)):
+        wrapped_cells = [column.wrapped(column.cells[position]) for column in table]
+        lines.extend(aligned(texts) for texts in zip_longest(*wrapped_cells, fillvalue=""))
+    click.echo("\n".join(lines))
+
+
+def _narrow_to_fit(table: Sequence[_Column], screen_width: int) -> None:
+    """Take room from the widest columns, until the table fits or they can spare no more."""
+    room = screen_width - len(BETWEEN_COLUMNS) * (len(table) - 1)
+    limit = min(max(column.width for column in table), room)
+    while limit >= NARROWEST_WRAPPED_COLUMN and sum(column.width for column in table) > room:
+        for column in table:
+            column.width = min(column.width, limit)
+        limit -= 1

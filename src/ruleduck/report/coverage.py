@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,26 @@ from ruleduck.report import plotly_json
 from ruleduck.report.plotly_json import BLUE, FAINT, INK, MUTED, ORANGE, Json, Plot, Row, axis
 from ruleduck.report.words import amount, isolated, plotted, times, wrapped
 
-Point = tuple[float, float]
 MOST_NUMBERED = 15
 ISOMETRIC = "#d99a5b"
+N_HALVINGS = 40
+
+
+class Point(NamedTuple):
+    """The corner of the space is the point of all the negatives and all the positives."""
+
+    fp: float
+    tp: float
+
+
+class Mark(NamedTuple):
+    """A rule or a subgroup as a dot, with what pointing at it shows."""
+
+    number: int
+    description: str
+    note: str
+    x: float
+    y: float
 
 
 @dataclass(frozen=True)
@@ -65,103 +82,119 @@ def subgroup_quality(name: str, g: float, positives: int, negatives: int) -> Qua
 
 
 def hull(points: Sequence[Point], corner: Point) -> list[Point]:
-    """The upper convex hull, from the origin to the corner.
+    """Return the upper convex hull, from the origin to the corner.
 
-    >>> hull([(1, 4), (3, 5), (4, 9)], (10, 10))
-    [(0, 0), (1, 4), (4, 9), (10, 10)]
+    >>> hull([Point(1, 4), Point(3, 5), Point(4, 9)], Point(10, 10))
+    [Point(fp=0, tp=0), Point(fp=1, tp=4), Point(fp=4, tp=9), Point(fp=10, tp=10)]
     """
     chain: list[Point] = []
-    for x, y in sorted({(0, 0), *points, corner}):
-        while len(chain) > 1:
-            (x0, y0), (x1, y1) = chain[-2:]
-            if (x1 - x0) * (y - y0) < (y1 - y0) * (x - x0):
-                break
+    for point in sorted({Point(0, 0), *points, corner}):
+        while len(chain) > 1 and not _is_above(chain[-1], start=chain[-2], end=point):
             chain.pop()
-        chain.append((x, y))
+        chain.append(point)
     return chain
 
 
+def _is_above(point: Point, start: Point, end: Point) -> bool:
+    """The point lies above the straight line from `start` to `end`."""
+    return (point.fp - start.fp) * (end.tp - start.tp) < (point.tp - start.tp) * (end.fp - start.fp)
+
+
 def isometric(quality: Quality, level: float, start: float, corner: Point) -> list[Point]:
-    """Points of equal quality, found by halving, from `start` false positives up to the corner."""
-    fp = start + (corner[0] - start) * np.linspace(1e-3, 1, 60) ** 2
-    low, high = np.zeros_like(fp), np.full_like(fp, corner[1])
-    for _ in range(40):
+    """Find points of equal quality by halving, from `start` false positives up to the corner."""
+    # Squared, so that the points are closest where a curve bends the most.
+    fp = start + (corner.fp - start) * np.linspace(1e-3, 1, 60) ** 2
+    low = np.zeros_like(fp)
+    high = np.full_like(fp, corner.tp)
+    for _ in range(N_HALVINGS):
         middle = (low + high) / 2
         is_above = quality.of(middle, fp) >= level
-        low, high = np.where(is_above, low, middle), np.where(is_above, middle, high)
-    is_inside = high < corner[1]
-    return list(
-        zip(fp[is_inside].round(3).tolist(), high[is_inside].round(3).tolist(), strict=True)
-    )
+        low = np.where(is_above, low, middle)
+        high = np.where(is_above, middle, high)
+    is_inside = high < corner.tp
+    return list(map(Point, fp[is_inside].round(3).tolist(), high[is_inside].round(3).tolist()))
 
 
 def model_coverage(rules: Sequence[Row], path: Sequence[Row], quality: Quality) -> Plot:
-    """`path` has one class's rows of `coverage_points`, from the origin."""
-    name, corner = path[0]["class"], (path[0]["negatives"], path[0]["positives"])
-    places = [(row["fp"], row["tp"]) for row in path]
-    base = corner[1] / sum(corner)
-    levels = [round(base + (1 - base) * part, 2 + (base > 0.9)) for part in (0.3, 0.6, 0.85)]
-    traces = _backdrop(places, corner, corner, quality, levels, start=0)
+    """Plot a model's rules. `path` has one class's rows of `coverage_points`, from the origin."""
+    origin = path[0]
+    name = origin["class"]
+    corner = Point(fp=origin["negatives"], tp=origin["positives"])
+    places = [Point(row["fp"], row["tp"]) for row in path]
+    base_rate = corner.tp / (corner.fp + corner.tp)
+    digits = 3 if base_rate > 0.9 else 2
+    levels = [round(base_rate + (1 - base_rate) * part, digits) for part in (0.3, 0.6, 0.85)]
+    traces = _backdrop(places, corner, quality, levels, start=0, view=corner)
     traces.append(plotly_json.path(places, BLUE, 2.5, name="the rules in order"))
-    steps = list(zip(rules, places[1:], strict=False))
-    for is_own, title in ((False, "predicts another class"), (True, f"predicts {name}")):
-        if own := [each for each in steps if (each[0]["prediction"] == name) == is_own]:
-            marks = [(r["position"], r["rule"], f"so far {_tally(p)}", p) for r, p in own]
-            traces += _marks(
-                marks, title, BLUE, is_own, len(own if is_own else rules) <= MOST_NUMBERED
-            )
-    table = [(str(rule["position"]), f"{tp:,}", f"{fp:,}") for rule, (fp, tp) in steps]
+
+    own: list[Mark] = []
+    others: list[Mark] = []
+    table = [("After rule", "True positives", "False positives")]
+    for rule, place in zip(rules, places[1:], strict=False):
+        marks = own if rule["prediction"] == name else others
+        note = f"so far {_tally(place)}"
+        marks.append(Mark(rule["position"], rule["rule"], note, x=place.fp, y=place.tp))
+        table.append((str(rule["position"]), f"{place.tp:,}", f"{place.fp:,}"))
+    has_few_rules = len(rules) <= MOST_NUMBERED
+    traces += _dots(
+        others, "predicts another class", BLUE, is_filled=False, is_numbered=has_few_rules
+    )
+    has_few_own = len(own) <= MOST_NUMBERED
+    traces += _dots(own, f"predicts {name}", BLUE, is_filled=True, is_numbered=has_few_own)
     return Plot(
-        _space(traces, name, 0, corner),
+        _space(traces, name, start=0, view=corner),
         f"Each step adds the rows that one more rule covers: upwards for {isolated(name)}, and "
         "to the right for other classes. A path that stays on its hull has its purest rules "
         f"first. Along a dotted line, {quality.name} is the same.",
-        [("After rule", "True positives", "False positives"), *table],
+        table,
     )
 
 
 def subgroup_coverage(subgroups: Sequence[Row], search: Row, name: str, g: float) -> Plot:
+    """Plot subgroups under the isometrics of the quality of this name."""
     positives = search["total_positives"]
-    corner = search["total_count"] - positives, positives
-    quality = subgroup_quality(name, g, *corner[::-1])
-    places = [(row["fp"], row["tp"]) for row in subgroups]
-    values = [float(quality.of(tp, fp)) for fp, tp in places]
+    negatives = search["total_count"] - positives
+    quality = subgroup_quality(name, g, positives, negatives)
+    places = [Point(row["fp"], row["tp"]) for row in subgroups]
+    values = [float(quality.of(place.tp, place.fp)) for place in places]
     top = max(values)
-    floor = float(quality.of(*corner[::-1])) if name == "lift" else 0
-    levels = [floor + (top - floor) * part for part in (0.5, 0.75, 1)]
+    by_chance = float(quality.of(positives, negatives)) if name == "lift" else 0
+    levels = [by_chance + (top - by_chance) * part for part in (0.5, 0.75, 1)]
+
     # Good subgroups crowd the left edge, so the view closes in on them.
-    view = (
-        min(corner[0], max(1.5 * max(fp for fp, _ in places), corner[0] / 20, 5)),
-        min(corner[1], 1.35 * max(tp for _, tp in places)),
+    view = Point(
+        fp=min(negatives, max(1.5 * max(place.fp for place in places), negatives / 20, 5)),
+        tp=min(positives, 1.35 * max(place.tp for place in places)),
     )
-    start = -g if name == "qg" and g <= view[0] / 2 else 0
-    traces = _backdrop(places, corner, (view[0], corner[1]), quality, levels, start, view[1])
-    for is_top, title, colour in ((False, "subgroup", BLUE), (True, "the best of them", ORANGE)):
-        marks = [
-            (row["rank"], row["description"], f"{_tally(place)}, {quality.shown(value)}", place)
-            for row, value, place in zip(subgroups, values, places, strict=True)
-            if (value == top) == is_top
-        ]
-        if marks:
-            traces += _marks(marks, title, colour, True, len(subgroups) <= MOST_NUMBERED)
-    winner = subgroups[values.index(top)]
-    table = [
-        (str(row["rank"]), f"{row['tp']:,}", f"{row['fp']:,}", quality.shown(value))
-        for row, value in zip(subgroups, values, strict=True)
-    ]
+    # The lines of qg meet at -g, which is shown if it is not too far off.
+    start = -g if name == "qg" and g <= view.fp / 2 else 0
+    traces = _backdrop(places, Point(negatives, positives), quality, levels, start, view)
+
+    best: list[Mark] = []
+    others: list[Mark] = []
+    table = [("Subgroup", "True positives", "False positives", quality.name)]
+    for row, value, place in zip(subgroups, values, places, strict=True):
+        marks = best if value == top else others
+        note = f"{_tally(place)}, {quality.shown(value)}"
+        marks.append(Mark(row["rank"], row["description"], note, x=place.fp, y=place.tp))
+        table.append((str(row["rank"]), f"{place.tp:,}", f"{place.fp:,}", quality.shown(value)))
+    are_few = len(subgroups) <= MOST_NUMBERED
+    traces += _dots(others, "subgroup", BLUE, is_filled=True, is_numbered=are_few)
+    traces += _dots(best, "the best of them", ORANGE, is_filled=True, is_numbered=are_few)
     return Plot(
         _space(traces, search["positive"], start, view),
-        f"By {quality.name}, the best of these subgroups is number {winner['rank']}: "
-        f"{isolated(winner['description'])}. {quality.remark}",
-        [("Subgroup", "True positives", "False positives", quality.name), *table],
+        f"By {quality.name}, the best of these subgroups is number {best[0].number}: "
+        f"{isolated(best[0].description)}. {quality.remark}",
+        table,
     )
 
 
 def mean_shifts(subgroups: Sequence[Row], search: Row) -> Plot:
-    """What coverage space becomes for a number: size against mean."""
-    overall, sizes = search["total_mean"], [row["count"] for row in subgroups]
+    """Plot size against mean, which is what coverage space becomes for a number."""
+    overall = search["total_mean"]
     shifts = [row["mean"] - overall for row in subgroups]
-    widest, top = 1.25 * max(sizes), max(row["quality"] for row in subgroups)
+    widest = 1.25 * max(row["count"] for row in subgroups)
+    top = max(row["quality"] for row in subgroups)
     x = np.linspace(0.02, 1, 60) * widest
     traces = [plotly_json.line((0, widest), (overall, overall), FAINT, 1.5, name="all rows")]
     for sign in sorted({np.sign(shift) for shift in shifts}):
@@ -169,12 +202,11 @@ def mean_shifts(subgroups: Sequence[Row], search: Row) -> Plot:
             y = overall + sign * part * top / np.sqrt(x)
             options = {"name": "equal mean-shift", "showlegend": len(traces) == 1, "dash": "dot"}
             traces.append(plotly_json.line(x.tolist(), y.tolist(), ISOMETRIC, 1.5, **options))
-    marks = [
-        (r["rank"], r["description"], f"{r['count']:,} rows, mean {amount(r['mean'])}", place)
-        for r in subgroups
-        if (place := (r["count"], r["mean"]))
-    ]
-    dots = _marks(marks, "subgroup", BLUE, True, len(marks) <= MOST_NUMBERED)
+    marks = []
+    for row in subgroups:
+        note = f"{row['count']:,} rows, mean {amount(row['mean'])}"
+        marks.append(Mark(row["rank"], row["description"], note, x=row["count"], y=row["mean"]))
+    dots = _dots(marks, "subgroup", BLUE, is_filled=True, is_numbered=len(marks) <= MOST_NUMBERED)
     room = max(map(abs, shifts)) / 4
     span = [overall + min(0, *shifts) - room, overall + max(0, *shifts) + room]
     x_axis = axis("rows", range=[0, widest])
@@ -188,69 +220,84 @@ def mean_shifts(subgroups: Sequence[Row], search: Row) -> Plot:
 def _backdrop(
     places: Sequence[Point],
     corner: Point,
-    reach: Point,
     quality: Quality,
     levels: Sequence[float],
     start: float,
-    ceiling: float = np.inf,
+    view: Point,
 ) -> list[Json]:
+    """Draw the line of chance, the convex hull, and what is in view of each level's isometric."""
+    chance = plotly_json.line((0, corner.fp), (0, corner.tp), FAINT, 1.5, name="chance")
     shade = {"fill": "toself", "fillcolor": "rgba(11,95,165,0.06)"}
-    traces = [
-        plotly_json.line((0, corner[0]), (0, corner[1]), FAINT, 1.5, name="chance"),
-        plotly_json.path(
-            hull(places, corner), MUTED, 1.5, dash="dash", name="convex hull", **shade
-        ),
-    ]
+    outline = plotly_json.path(
+        hull(places, corner), MUTED, 1.5, dash="dash", name="convex hull", **shade
+    )
+    isometrics: list[Json] = []
     for level in levels:
-        curve = [each for each in isometric(quality, level, start, reach) if each[1] <= ceiling]
-        if curve:
-            trace = plotly_json.path(curve, ISOMETRIC, 1.8, dash="dot")
-            trace |= {"name": f"equal {quality.name}", "legendgroup": "isometrics"}
-            trace |= {"showlegend": len(traces) == 2, "mode": "lines+text"}
-            trace |= {"textposition": "top left", "textfont": {"color": ORANGE, "size": 11}}
-            traces.append(trace | {"text": [""] * (len(curve) - 1) + [quality.shown(level)]})
-    return traces
+        whole_curve = isometric(quality, level, start, Point(view.fp, corner.tp))
+        curve = [point for point in whole_curve if point.tp <= view.tp]
+        if not curve:
+            continue
+        texts = ["" for _ in curve]
+        texts[-1] = quality.shown(level)
+        trace = plotly_json.path(
+            curve,
+            ISOMETRIC,
+            1.8,
+            dash="dot",
+            name=f"equal {quality.name}",
+            legendgroup="isometrics",
+            showlegend=not isometrics,
+            mode="lines+text",
+            text=texts,
+            textposition="top left",
+            textfont={"color": ORANGE, "size": 11},
+        )
+        isometrics.append(trace)
+    return [chance, outline, *isometrics]
 
 
-def _marks(
-    marks: Sequence[tuple[int, str, str, Point]],
-    title: str,
-    colour: str,
-    is_filled: bool,
-    is_numbered: bool,
+def _dots(
+    marks: Sequence[Mark], title: str, colour: str, *, is_filled: bool, is_numbered: bool
 ) -> list[Json]:
-    """A numbered mark is a trace of its own, so that it hides a number beneath it."""
-    fill, outline = (colour, "white") if is_filled else ("white", colour)
+    """A numbered mark is a trace of its own, so that it hides the number of any later one."""
+    if not marks:
+        return []
     marker = {
         "size": 20 if is_numbered else 8,
-        "color": fill,
-        "line": {"color": outline, "width": 1},
+        "color": colour if is_filled else "white",
+        "line": {"color": "white" if is_filled else colour, "width": 1},
+        "symbol": "square" if colour == ORANGE else "circle",
     }
-    groups = [[mark] for mark in marks[::-1]] if is_numbered else [list(marks)]
+    groups = [[mark] for mark in reversed(marks)] if is_numbered else [list(marks)]
     return [
         plotly_json.points(
-            (x for *_, (x, _) in group),
-            (y for *_, (_, y) in group),
-            (f"<b>{n}. {wrapped(text, 44, 5)}</b><br>{note}" for n, text, note, _ in group),
+            [mark.x for mark in group],
+            [mark.y for mark in group],
+            [_tip(mark) for mark in group],
             name=wrapped(title, 40, 1),
             legendgroup=f"{colour} {is_filled}",
             showlegend=group is groups[0],
             mode="markers+text" if is_numbered else "markers",
-            text=[str(number) for number, *_ in group],
+            text=[str(mark.number) for mark in group],
             textfont={"color": "white" if is_filled else INK, "size": 11},
-            marker=marker | {"symbol": "square" if colour == ORANGE else "circle"},
+            marker=marker,
             cliponaxis=False,
         )
         for group in groups
     ]
 
 
+def _tip(mark: Mark) -> str:
+    return f"<b>{mark.number}. {wrapped(mark.description, 44, 5)}</b><br>{mark.note}"
+
+
 def _tally(place: Point) -> str:
-    return f"{place[1]:,} true and {place[0]:,} false positives"
+    return f"{place.tp:,} true and {place.fp:,} false positives"
 
 
 def _space(traces: list[Json], positive: str, start: float, view: Point) -> Json:
-    name, edge = plotted(isolated(positive, 30)), {"zeroline": True, "zerolinecolor": FAINT}
-    x = axis(f"false positives: not {name}", range=[start - view[0] / 30, view[0] * 1.03], **edge)
-    y = axis(f"true positives: {name}", range=[-view[1] / 30, view[1] * 1.05], **edge)
+    name = plotted(isolated(positive, 30))
+    edge = {"zeroline": True, "zerolinecolor": FAINT}
+    x = axis(f"false positives: not {name}", range=[start - view.fp / 30, view.fp * 1.03], **edge)
+    y = axis(f"true positives: {name}", range=[-view.tp / 30, view.tp * 1.05], **edge)
     return plotly_json.figure(traces, 540, showlegend=True, xaxis=x, yaxis=y)

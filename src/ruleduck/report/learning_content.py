@@ -1,7 +1,7 @@
-"""What the pages of a model and of subgroups hold."""
+"""Chooses what the page of a model, or of subgroups, holds."""
 
 from ruleduck.report.learning_facts import Distribution, ModelFacts, SubgroupFacts
-from ruleduck.report.plotly_json import Json
+from ruleduck.report.plotly_json import Choice, Json
 from ruleduck.report.words import clipped
 
 MOST_CLASSES = 8
@@ -9,17 +9,19 @@ OTHER_QUALITIES = ("wracc", "lift", "chi-square")
 
 
 def model_content(facts: ModelFacts) -> Json:
+    """Return the variables of the template `learn.html`."""
     model = facts.model
-    classes = list(dict.fromkeys([facts.default_class, *facts.classes]))[:MOST_CLASSES]
-    has_plot = len(facts.classes) > 1 and len(facts.rules) > 1
-    plots = [(clipped(name, 40), facts.coverage(name)) for name in classes if has_plot]
+    plots = []
+    if len(facts.classes) > 1 and len(facts.rules) > 1:
+        classes = list(dict.fromkeys([facts.default_class, *facts.classes]))[:MOST_CLASSES]
+        plots = [Choice(clipped(name, 40), facts.coverage(name)) for name in classes]
     scores = {"training": facts.training, "unseen": facts.cross_validation}
     return _table(facts.distribution) | {
         "form": model.form,
         "task": model.task,
         "target": model.target,
         "trend": str(model).partition("\n")[0] if model.trend else "",
-        "n_rules": len(facts.rules) - 1,
+        "n_rules": len(facts.rules) - 1,  # The last one is the default.
         "n_classes": len(facts.classes),
         "scores": {name: vars(score) for name, score in scores.items() if score},
         "plots": {"coverage": plots} if plots else {},
@@ -27,28 +29,44 @@ def model_content(facts: ModelFacts) -> Json:
 
 
 def subgroup_content(facts: SubgroupFacts) -> Json:
-    """The run's own quality comes first, then qg from small g to large, then the others."""
+    """Return the variables of the template `subgroups.html`.
+
+    The run's own quality is plotted first, then qg from small g to large, then the others.
+    """
     search = facts.search
-    own = search["quality_function"], search["g"]
-    choices = [own]
+    own = (search["quality_function"], search["g"])
+    qualities = [own]
     if facts.has_classes:
         negatives = search["total_count"] - search["total_positives"]
-        powers = range(max(3, len(str(negatives)) + 1))
-        choices += [("qg", 10**power) for power in (*powers[:1], *powers[1:][-3:])]
-        choices += [(name, None) for name in OTHER_QUALITIES]
-    plots = [
-        ((f"g = {g:,g}" if name == "qg" else name) + " (this run)" * ((name, g) == own), plot)
-        for name, g in dict.fromkeys(choices)
-        if (plot := facts.coverage(name, g))
-    ]
+        qualities += [("qg", g) for g in _values_of_g(negatives)]
+        qualities += [(name, None) for name in OTHER_QUALITIES]
+    plots = []
+    for name, g in dict.fromkeys(qualities):
+        label = f"g = {g:,g}" if name == "qg" else name
+        if (name, g) == own:
+            label += " (this run)"
+        if plot := facts.coverage(name, g):
+            plots.append(Choice(label, plot))
     return _table(facts.distribution) | {
         "search": search,
         "plots": {"coverage": plots} if plots else {},
     }
 
 
+def _values_of_g(negatives: int) -> list[int]:
+    """Return 1, and up to three powers of ten that end just above the number of negatives.
+
+    >>> _values_of_g(5), _values_of_g(54_321)
+    ([1, 10, 100], [1, 1000, 10000, 100000])
+    """
+    highest = max(2, len(str(negatives)))
+    lowest = max(1, highest - 2)
+    return [1, *(10**power for power in range(lowest, highest + 1))]
+
+
 def _table(distribution: Distribution) -> Json:
-    means = [row["mean"] for row in (distribution.whole, *distribution.rows)]
-    known = [mean for mean in means if mean is not None]
-    reach = max((abs(mean - known[0]) for mean in known), default=0)
+    """Return the table's variables. `reach` is the largest shift of a mean, which fills its bar."""
+    rows = [distribution.whole, *distribution.rows]
+    means = [row["mean"] for row in rows if row["mean"] is not None]
+    reach = max((abs(mean - means[0]) for mean in means), default=0)
     return vars(distribution) | {"reach": reach or 1}

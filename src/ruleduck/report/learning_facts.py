@@ -10,7 +10,7 @@ from ruleduck.learning.models.scores import scores_of
 from ruleduck.learning.records import read_model
 from ruleduck.report import coverage, plotly_json
 from ruleduck.report.coverage import Quality
-from ruleduck.report.plotly_json import BLUE, CLASS_COLOURS, OTHER_COLOUR, Plot, Row
+from ruleduck.report.plotly_json import BLUE, CLASS_COLOURS, OTHER_COLOUR, Plot, Row, Series
 from ruleduck.report.words import clipped, isolated, percent
 from ruleduck.results.stored import StoredRun, rows_of
 from ruleduck.settings.learning import HEURISTICS, M
@@ -21,11 +21,12 @@ MOST_BARS = 50
 
 @dataclass(frozen=True)
 class Distribution:
-    """Rows of rules or subgroups, each with its `parts`: a count for each of the `classes`."""
+    """Each of the `rows` is a rule or a subgroup, whose `parts` count each of the `classes`."""
 
     classes: list[tuple[str, str]]
     """Names and colours. There are none for a number."""
     whole: Row
+    """The same for all of the data."""
     rows: list[Row]
 
     def plot(self) -> Plot:
@@ -35,13 +36,17 @@ class Distribution:
             for place, row in enumerate(rows, 1)
         ]
         series = [
-            (name, colour, [row["parts"][at] for row in rows])
+            Series(name, colour, [row["parts"][at] for row in rows])
             for at, (name, colour) in enumerate(self.classes)
-        ] or [("rows", BLUE, [row["count"] for row in rows])]
+        ]
+        if not series:
+            series = [Series("rows", BLUE, [row["count"] for row in rows])]
         return Plot(plotly_json.bars(names, series, plotly_json.axis("rows"), "stack"))
 
 
 class ModelFacts:
+    """Reads the parts of a stored model that are shown."""
+
     def __init__(self, run: StoredRun) -> None:
         self.run = run
         with run.location.reading(all_views=False) as opened:
@@ -56,20 +61,26 @@ class ModelFacts:
 
     @cached_property
     def distribution(self) -> Distribution:
-        order, n_own = self.model.commonest_first, len(CLASS_COLOURS)
+        order = self.model.commonest_first
+        n_coloured = len(CLASS_COLOURS)
+        has_other_classes = len(order) > n_coloured
         classes = list(zip(map(clipped, self.classes), CLASS_COLOURS, strict=False))
-        classes += [("other classes", OTHER_COLOUR)] * (len(order) > n_own)
+        if has_other_classes:
+            classes.append(("other classes", OTHER_COLOUR))
 
         def parts(counts: Sequence[int]) -> list[int]:
             ordered = [counts[at] for at in order]
-            return [*ordered[:n_own], sum(ordered[n_own:])][: len(classes)]
+            if has_other_classes:
+                return [*ordered[:n_coloured], sum(ordered[n_coloured:])]
+            return ordered
 
         n_rows = self.run.n_rows - self.run.n_skipped_rows
         has_means = self.model.task == "regression"
         total = sum((rule["mean"] or 0) * rule["count"] for rule in self.rules)
         whole = {"count": n_rows, "mean": total / n_rows if has_means else None}
         # The default says what happens to the rest, so it is always shown.
-        shown = [*self.rules[:-1][: MOST_ROWS - 1], self.rules[-1]]
+        *rules, default = self.rules
+        shown = [*rules[: MOST_ROWS - 1], default]
         rows = [rule | {"parts": parts(rule["class_counts"])} for rule in shown]
         return Distribution(classes, whole | {"parts": parts(self.model.class_counts)}, rows)
 
@@ -91,18 +102,21 @@ class ModelFacts:
         return list(rows_of(self.run, "coverage_points", "class", "position"))
 
     def _quality(self, totals: Row) -> Quality:
-        """What ranks a set's rules. For two classes, a list's heuristics all follow precision."""
-        settings, n_classes = self.run.settings, len(self.classes)
-        share = totals["positives"] / (totals["positives"] + totals["negatives"])
+        """Return what ranks a set's rules. For two classes, a list's all follow precision."""
+        settings = self.run.settings
         heuristic = settings.get("heuristic", HEURISTICS[self.model.form][0])
-        name, prior, m = {
-            "laplace": ("Laplace estimate", 1 / n_classes, n_classes),
-            "m-estimate": ("m-estimate", share, float(settings.get("m", M))),
-        }.get(heuristic, ("precision", 0, 0))
-        return Quality(name, lambda tp, fp: (tp + m * prior) / (tp + fp + m), percent)
+        if heuristic == "laplace":
+            n_classes = len(self.classes)
+            return _m_estimate("Laplace estimate", m=n_classes, prior=1 / n_classes)
+        if heuristic == "m-estimate":
+            share = totals["positives"] / (totals["positives"] + totals["negatives"])
+            return _m_estimate("m-estimate", m=float(settings.get("m", M)), prior=share)
+        return _m_estimate("precision", m=0, prior=0)
 
 
 class SubgroupFacts:
+    """Reads the parts of a stored search for subgroups that are shown."""
+
     def __init__(self, run: StoredRun) -> None:
         self.run = run
         (self.search,) = rows_of(run, "subgroup_searches")
@@ -136,8 +150,13 @@ class SubgroupFacts:
         )
 
 
+def _m_estimate(name: str, m: float, prior: float) -> Quality:
+    """Return precision as it would be with `m` more rows, of which `prior` are positive."""
+    return Quality(name, lambda tp, fp: (tp + m * prior) / (tp + fp + m), percent)
+
+
 def _with_conditions(rows: list[Row], position: str, run: StoredRun) -> list[Row]:
-    """Each condition apart, with its names isolated, as one may read from right to left."""
+    """Give each row its conditions, with names isolated, as one may read from right to left."""
     conditions = defaultdict(list)
     for each in rows_of(run, "stored_conditions", "place"):
         column, operator, rest = each["description"].partition(f" {each['operator']} ")

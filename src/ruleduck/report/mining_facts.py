@@ -22,7 +22,9 @@ from ruleduck.store.location import OpenStore
 
 UNNAMED = "(none)"
 N_BEST = 9
-MOST_RULES, N_BY_EACH = 4000, 800
+# A page has all rules up to this many, and of a larger run the top ones by each of a few orders.
+MOST_RULES = 4000
+N_BY_EACH = 800
 MOST_ITEMS = 2000
 N_COMPANIONS = 10
 N_CHANGES = 6
@@ -34,6 +36,8 @@ MOST_ITEMSETS_OF_RUNS = 8_000_000
 
 @dataclass(frozen=True)
 class Comparison:
+    """What has changed since the earlier runs of the job."""
+
     health: Row
     apart: Row | None
     """The last run whose days all come before this one's."""
@@ -43,16 +47,18 @@ class Comparison:
     affected: list[Row]
     rules: list[Row]
     is_whole: bool
+    """Every rule was compared, and not only the commonest."""
 
 
 class MiningFacts:
     """A run, or one segment of it, while its store is open."""
 
     def __init__(self, run: StoredRun, opened: OpenStore, segment: str | None) -> None:
-        self.run, self._opened = run, opened
+        self.run = run
+        self._opened = opened
         self.segments = sorted(self._rows("results/segments"), key=lambda row: -row["n_baskets"])
         self.chosen = None if segment is None else self._segment(segment)
-        self._chosen_id = self.chosen and self.chosen["segment_id"]
+        self._chosen_id = self.chosen["segment_id"] if self.chosen else None
         self.mixes_segments = "by" in run.settings and self.chosen is None
         # Pairs and lattices need one set of baskets.
         self.part: Row = self.chosen or next(iter(self.segments), {"segment": "", "segment_id": 0})
@@ -70,7 +76,7 @@ class MiningFacts:
 
     @property
     def mixes_levels(self) -> bool:
-        """If so, an item is never joined with its own group."""
+        """The run has items and their groups, so an item is never joined with its own group."""
         return "hierarchy" in self.run.settings and "level" not in self.run.settings
 
     def label(self, item: str) -> str:
@@ -92,7 +98,7 @@ class MiningFacts:
 
     @cached_property
     def is_complete(self) -> bool:
-        """Whether a missing itemset is infrequent."""
+        """The run kept every frequent itemset, so a missing one is infrequent."""
         return bool(self._rows("report/is_complete")[0]["itemsets"])
 
     @cached_property
@@ -108,9 +114,11 @@ class MiningFacts:
 
     @cached_property
     def orders(self) -> list[str]:
-        """What the shown rules are the first by."""
-        has_revenue = bool({"revenue", "price"} & set(self.run.settings))
-        return ["extra", "confidence", "lift", *["revenue"] * has_revenue]
+        """The page has the top rules by each of these measures."""
+        orders = ["extra", "confidence", "lift"]
+        if "revenue" in self.run.settings or "price" in self.run.settings:
+            orders.append("revenue")
+        return orders
 
     @cached_property
     def n_rules(self) -> int:
@@ -129,12 +137,15 @@ class MiningFacts:
             return self._rows("report/rules", options, segment_id=self._chosen_id)
 
         # The clear rules nearly always fill the page, which spares ranking the others.
-        clear = chosen(only_clear=True) if self.n_rules > MOST_RULES else []
-        return clear if clear and clear[0]["n_clear"] >= N_BY_EACH else chosen(only_clear=False)
+        if self.n_rules > MOST_RULES:
+            clear = chosen(only_clear=True)
+            if clear and clear[0]["n_clear"] >= N_BY_EACH:
+                return clear
+        return chosen(only_clear=False)
 
     @cached_property
     def items(self) -> list[Row]:
-        """The commonest, with one more than a page offers."""
+        """These are the commonest items, with one more than a page offers, if there is one."""
         return self._rows(
             "report/items", {"most": MOST_ITEMS + 1}, segment_id=self.part["segment_id"]
         )
@@ -144,6 +155,7 @@ class MiningFacts:
         return self.pairs(None, None, N_COMPANIONS)
 
     def pairs(self, items: list[str] | None, others: list[str] | None, most: int) -> list[Row]:
+        """Return up to `most` companions of each item, among `others`. `None` stands for all."""
         options = {"most_items": MOST_ITEMS, "most_others": most}
         segment_id = self.part["segment_id"]
         return self._rows(
@@ -156,35 +168,36 @@ class MiningFacts:
 
     def across_segments(self, rules: Sequence[Row]) -> list[Row]:
         itemsets = list(map(items_of, rules))
-        return self._rows("report/segments", items=_all(itemsets), itemsets=itemsets)
+        return self._rows("report/segments", items=_distinct_items(itemsets), itemsets=itemsets)
 
     @cached_property
     def runs(self) -> list[Row]:
         """This run and its job's earlier ones, the latest first."""
         runs = retention.good_runs(self._opened, self.run.job, "mine")
-        return runs[[each["run_id"] for each in runs].index(self.run.run_id) :]
+        run_ids = [run["run_id"] for run in runs]
+        return runs[run_ids.index(self.run.run_id) :]
 
     @cached_property
     def recent_runs(self) -> list[Row]:
         totals = accumulate(each["n_itemsets"] for each in self.runs[:MOST_RUNS])
-        return self.runs[: max(2, sum(total <= MOST_ITEMSETS_OF_RUNS for total in totals))]
+        n_affordable = sum(total <= MOST_ITEMSETS_OF_RUNS for total in totals)
+        return self.runs[: max(2, n_affordable)]
 
     def histories(self, rules: Sequence[Row]) -> list[dict[int, Row]]:
-        """For each rule, its measures by run."""
+        """Return, for each rule, its measures by the id of the run."""
         itemsets = list(map(items_of, rules))
         rows = self._opened.session.rows(
             render("report/history", schema=self._opened.schema, largest=max(map(len, itemsets))),
             run_ids=[each["run_id"] for each in self.recent_runs],
-            items=_all(itemsets),
-            **{
-                f"{k}s": [rule[k] for rule in rules]
-                for k in ("segment", "antecedent", "consequent")
-            },
+            items=_distinct_items(itemsets),
+            segments=[rule["segment"] for rule in rules],
+            antecedents=[rule["antecedent"] for rule in rules],
+            consequents=[rule["consequent"] for rule in rules],
         )
-        facts: list[dict[int, Row]] = [{} for _ in rules]
+        histories: list[dict[int, Row]] = [{} for _ in rules]
         for row in rows:
-            facts[row["place"]][row["run_id"]] = row
-        return facts
+            histories[row["place"]][row["run_id"]] = row
+        return histories
 
     @cached_property
     def comparison(self) -> Comparison | None:
@@ -192,7 +205,9 @@ class MiningFacts:
             return None
         changes = changes_of(self.run.location, self.runs[0])
         apart = next((each for each in self.runs if each["run_id"] == changes.apart_run_id), None)
-        compared = [*self.runs[:2], *filter(None, [apart])]
+        compared = self.runs[:2]
+        if apart:
+            compared.append(apart)
         is_whole = max(each["n_rules"] for each in compared) <= MOST_COMPARED
         rules = self._rows(
             "report/changes",
@@ -201,6 +216,7 @@ class MiningFacts:
             apart_run_id=changes.apart_run_id,
             segment_id=self._chosen_id,
         )
+        # A rule that has gone may have items that only an earlier run has labels for.
         for earlier in compared[1:]:
             if any(item not in self._labels for rule in rules for item in items_of(rule)):
                 self._labels = Items(self._opened, earlier["run_id"], {}).labels | self._labels
@@ -226,9 +242,14 @@ def items_of(rule: Row) -> list[str]:
     return sorted([*rule["antecedent"], *rule["consequent"]])
 
 
+def sides_of(rule: Row) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return what tells a rule from the others of its segment, as a key for a dictionary."""
+    return tuple(rule["antecedent"]), tuple(rule["consequent"])
+
+
 def segment_name(segment: str | None) -> str:
     return clipped(segment or UNNAMED, 80)
 
 
-def _all(itemsets: Iterable[list[str]]) -> list[str]:
+def _distinct_items(itemsets: Iterable[list[str]]) -> list[str]:
     return sorted({item for items in itemsets for item in items})

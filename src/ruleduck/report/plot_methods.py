@@ -34,7 +34,11 @@ class MiningPlots:
 
     def goes_with(self, item: str, *, segment: str | None = None) -> Figure:
         """What baskets with this item have more often than others."""
-        return self._drawn(lambda f: rule_plots.goes_with(f, *f.values_of([str(item)])), segment)
+
+        def draw(facts: MiningFacts) -> Plot | None:
+            return rule_plots.goes_with(facts, *facts.values_of([str(item)]))
+
+        return self._drawn(draw, segment)
 
     def segments(self) -> Figure:
         """The confidence of the top rules in the largest segments."""
@@ -52,7 +56,8 @@ class MiningPlots:
             if not left or not right or set(left) & set(right):
                 raise InputError("a rule needs items on both sides, and none on both")
             rule = {"segment": facts.part["segment"], "antecedent": left, "consequent": right}
-            return rule_plots.history(facts, *facts.histories([rule]))
+            (measures,) = facts.histories([rule])
+            return rule_plots.history(facts, measures)
 
         return self._drawn(draw, segment)
 
@@ -67,7 +72,11 @@ class MiningPlots:
 
     def rule_lattice(self, items: Names, *, segment: str | None = None) -> Figure:
         """The rules of one frequent itemset: those that hold, that failed, and that were pruned."""
-        return self._drawn(lambda f: lattices.rule_lattice(f, f.values_of(texts(items))), segment)
+
+        def draw(facts: MiningFacts) -> Plot:
+            return lattices.rule_lattice(facts, facts.values_of(texts(items)))
+
+        return self._drawn(draw, segment)
 
     def _drawn(self, draw: Callable[[MiningFacts], Plot | None], segment: str | None) -> Figure:
         with self._run.location.reading() as opened:

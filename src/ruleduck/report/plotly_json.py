@@ -1,24 +1,30 @@
-"""What all plots share. A figure is Plotly's JSON, so writing a page needs none of its Python."""
+"""Builds the parts of figures as Plotly's JSON, so that a page needs none of its Python."""
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruleduck.report.words import wrapped
 
 Json = dict[str, Any]
 Row = dict[str, Any]
 
-INK, MUTED, FAINT, GRID = "#1c2530", "#586472", "#aab3bd", "#e8ebee"
-BLUE, PALE_BLUE, ORANGE = "#0b5fa5", "#dcebf7", "#b84e00"
+INK = "#1c2530"
+MUTED = "#586472"
+FAINT = "#aab3bd"
+GRID = "#e8ebee"
+BLUE = "#0b5fa5"
+PALE_BLUE = "#dcebf7"
+ORANGE = "#b84e00"
 # Okabe and Ito's colours, which stay apart in every kind of colour blindness. Grey is for the rest.
 CLASS_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
 OTHER_COLOUR = "#8b949e"
 # These darken steadily, so their order shows without any colour vision.
 RISING = ((222, 238, 200), (127, 205, 187), (45, 160, 195), (34, 94, 168), (16, 32, 96))
 FALLING = (240, 170, 100)
-# For each span of the colour bar, in doublings.
+N_SHADES = len(RISING) - 1
+# The ticks of a colour bar that spans fewer than so many doublings of lift.
 LIFT_TICKS = (
     (1.2, (0.5, 0.75, 1, 1.2, 1.4, 1.6, 2)),
     (3.2, (0.2, 0.5, 1, 1.5, 2, 3, 5, 8)),
@@ -30,6 +36,8 @@ FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Noto Sans", sans-serif'
 
 @dataclass(frozen=True)
 class Plot:
+    """A plot is a figure with all that the page shows around it."""
+
     figure: Json
     caption: str = ""
     table: Sequence[Sequence[str]] = ()
@@ -38,6 +46,21 @@ class Plot:
     """Another figure for a narrow screen."""
     least_width: int = 0
     """In less room, it scrolls."""
+
+
+class Choice(NamedTuple):
+    """A plot, and what the menu of its section calls it. An only plot needs no label."""
+
+    label: str
+    plot: Plot
+
+
+class Series(NamedTuple):
+    """The bars of one colour, with a value for each row."""
+
+    title: str
+    colour: str
+    values: Sequence[float]
 
 
 def figure(traces: Iterable[Json], height: int, **layout: Any) -> Json:
@@ -81,7 +104,7 @@ def unseen_axis(start: float, end: float) -> Json:
 
 
 def named_axis(names: Sequence[str], **options: Any) -> Json:
-    """By position, as Plotly would merge equal names, and read others as numbers or dates."""
+    """Label an axis by position: Plotly would merge equal names, and read others as dates."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": list(names), "tickmode": "array"}
     font = {"color": INK, "size": 12}
     return axis(**ticks, tickfont=font, showgrid=False, fixedrange=True) | options
@@ -94,6 +117,7 @@ def line(x: Iterable[Any], y: Iterable[Any], colour: str, width: float, **option
 
 
 def path(places: Sequence[tuple[Any, Any]], colour: str, width: float, **options: Any) -> Json:
+    """Draw a line through places, each an x and a y. A pair of `None` leaves a gap."""
     return line((x for x, _ in places), (y for _, y in places), colour, width, **options)
 
 
@@ -102,10 +126,8 @@ def points(x: Iterable[Any], y: Iterable[Any], tips: Iterable[str], **options: A
     return shared | {"x": list(x), "y": list(y)} | options
 
 
-def bars(
-    names: Sequence[str], series: Iterable[tuple[str, str, Sequence[float]]], x: Json, mode: str
-) -> Json:
-    """A row for each name. A series is its title, its colour and its values."""
+def bars(names: Sequence[str], series: Iterable[Series], x: Json, mode: str) -> Json:
+    """Draw a row of bars for each name. `mode` is `stack` or `group`."""
     shared = {"type": "bar", "orientation": "h", "y": list(range(len(names)))}
     traces = [
         shared | {"name": wrapped(title, 40, 1), "x": list(values), "marker": {"color": colour}}
@@ -116,7 +138,7 @@ def bars(
 
 
 class LiftColours:
-    """On a log scale: darker blue above 1, and orange below."""
+    """Colours lifts on a log scale: darker blue above 1, and orange below."""
 
     def __init__(self, lifts: Sequence[float]) -> None:
         self.low = min(0.0, math.log2(min(lifts, default=1)))
@@ -129,9 +151,11 @@ class LiftColours:
         return math.log2(lift) / self.high > 0.58
 
     def scale(self) -> Json:
-        """The `coloraxis` for values that are the base-2 logarithms of lifts."""
+        """Return the `coloraxis` for values that are the base-2 logarithms of lifts."""
         span = self.high - self.low
-        stops = [self.low] * (self.low < 0) + [self.high * n / 4 for n in range(5)]
+        stops = [self.high * shade / N_SHADES for shade in range(N_SHADES + 1)]
+        if self.low < 0:
+            stops.insert(0, self.low)
         lifts = next((ticks for widest, ticks in LIFT_TICKS if span < widest), POWERS_OF_TEN)
         return {
             "cmin": self.low,
@@ -143,17 +167,28 @@ class LiftColours:
                 "ticktext": [f"{each:,}×" for each in lifts],
                 "tickfont": {"color": MUTED, "size": 11},
                 "tickangle": 0,
-                **{"orientation": "h", "thickness": 8, "outlinewidth": 0},
-                **{"ypad": 4, "len": 240, "lenmode": "pixels", "x": 1, "xanchor": "right"},
-                **{"y": 1, "yanchor": "bottom"},
+                "orientation": "h",
+                "thickness": 8,
+                "outlinewidth": 0,
+                "ypad": 4,
+                "len": 240,
+                "lenmode": "pixels",
+                "x": 1,
+                "xanchor": "right",
+                "y": 1,
+                "yanchor": "bottom",
             },
         }
 
     def _at(self, log_lift: float) -> str:
         if log_lift < 0:
-            start, end, part = RISING[0], FALLING, log_lift / min(self.low, -1)
-        else:
-            step = min(int(place := 4 * log_lift / self.high), 3)
-            start, end, part = RISING[step], RISING[step + 1], place - step
-        mixed = (round(a + (b - a) * part) for a, b in zip(start, end, strict=True))
-        return "#" + "".join(f"{each:02x}" for each in mixed)
+            return _mixed(RISING[0], FALLING, log_lift / min(self.low, -1))
+        place = N_SHADES * log_lift / self.high
+        shade = min(int(place), N_SHADES - 1)
+        return _mixed(RISING[shade], RISING[shade + 1], place - shade)
+
+
+def _mixed(start: Sequence[int], end: Sequence[int], part: float) -> str:
+    """Return the colour that lies `part` of the way from one to another."""
+    red, green, blue = (round(a + (b - a) * part) for a, b in zip(start, end, strict=True))
+    return f"#{red:02x}{green:02x}{blue:02x}"

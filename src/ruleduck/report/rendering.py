@@ -56,6 +56,7 @@ def write(
     title: str | None = None,
     segment: str | None = None,
 ) -> Path:
+    """Write a run's page, in place of any file of that name that is not an input."""
     path = path_of(output)
     with replacing(path, run.location.inputs()) as draft:
         draft.write_text(page(run, title, segment), encoding="utf-8", errors="replace")
@@ -88,26 +89,36 @@ def page(run: StoredRun, title: str | None, segment: str | None) -> str:
         variables["left_out"] = list(rows_of(run, "left_out", "reason"))
         variables["failures"] = _failures_since(run, opened)
     plots = variables["plots"]
-    data["plots"] = {name: [vars(plot) for _, plot in each] for name, each in plots.items()}
-    variables["plots"] = {name: [label for label, _ in each] for name, each in plots.items()}
+    # The template makes each section's menu, and the script draws what is chosen from it.
+    variables["plots"] = {}
+    data["plots"] = {}
+    for section, choices in plots.items():
+        variables["plots"][section] = [choice.label for choice in choices]
+        data["plots"][section] = [vars(choice.plot) for choice in choices]
     return _environment.render_template(
         f"{run.kind}.html",
         **variables,
-        run=_facts(run),
+        run=_public_fields(run),
         title=title,
         version=version("ruleduck"),
         style=_asset("page.css"),
         script=_asset("page.js"),
-        # No "<" may reach a script element, whose text is not subject to HTML's escapes.
-        data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c"),
-        plotly=files("plotly").joinpath("package_data", "plotly.min.js").read_text("utf-8")
-        if plots
-        else "",
+        data=_for_script(data),
+        plotly=_plotly_script() if plots else "",
     )
 
 
+def _for_script(data: Json) -> str:
+    """No "<" may reach a script element, whose text is not subject to HTML's escapes."""
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+
+
+def _plotly_script() -> str:
+    return files("plotly").joinpath("package_data", "plotly.min.js").read_text("utf-8")
+
+
 def summary(run: StoredRun) -> str:
-    """A few facts and rows, with no script, so that a saved notebook stays small."""
+    """Return a few facts and rows, with no script, so that a saved notebook stays small."""
     variables: dict[str, Any]
     if run.kind == "mine":
         best = first_screen(run.location, run.run_id, SUMMARY_ROWS)
@@ -120,25 +131,29 @@ def summary(run: StoredRun) -> str:
     elif run.kind == "learn":
         learned = ModelFacts(run)
         score = learned.cross_validation or learned.training
-        variables = {"lines": str(learned.model).splitlines(), "score": score and vars(score)}
-        variables["is_unseen"] = learned.cross_validation is not None
+        variables = {
+            "lines": str(learned.model).splitlines(),
+            "score": vars(score) if score else None,
+            "is_unseen": learned.cross_validation is not None,
+        }
     else:
         facts = SubgroupFacts(run)
         variables = {"rows": facts.subgroups[:SUMMARY_ROWS], "search": facts.search}
     place = run.location.place
     variables["store"] = place.name if isinstance(place, Path) else None
-    return _environment.render_template("summary.html", run=_facts(run), **variables)
+    return _environment.render_template("summary.html", run=_public_fields(run), **variables)
 
 
 def _failures_since(run: StoredRun, store: OpenStore) -> list[str]:
-    """Their days, and not their errors, which name files. The default job is for trying things."""
-    if run.job == DEFAULT_JOB:
+    """Return the days of the job's later failures, but not their errors, which name files."""
+    if run.job == DEFAULT_JOB:  # That one is for trying things.
         return []
     rows = store.session.rows(render("report/failures", schema=store.schema), run_id=run.run_id)
     return [words.day(row["started_at"]) for row in rows]
 
 
-def _facts(run: StoredRun) -> Json:
+def _public_fields(run: StoredRun) -> Json:
+    """Return the run's fields as a page may show them: without folders, servers or queries."""
     facts = {each.name: getattr(run, each.name) for each in fields(StoredRun)}
     del facts["location"]
     source = run.location.place if run.source == OWN_DATABASE else run.source

@@ -1,26 +1,50 @@
-"""The plots of a mining run's rules and pairs."""
+"""Draws the plots of a mining run's rules and pairs."""
 
 import math
 from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 from ruleduck.errors import counted
 from ruleduck.report import plotly_json
-from ruleduck.report.mining_facts import N_COMPANIONS, MiningFacts, items_of, segment_name
+from ruleduck.report.mining_facts import N_COMPANIONS, MiningFacts, items_of, segment_name, sides_of
 from ruleduck.report.network import items_in, pair_tip, top_pairs
-from ruleduck.report.plotly_json import BLUE, FAINT, INK, MUTED, Json, LiftColours, Plot, Row, axis
+from ruleduck.report.plotly_json import (
+    BLUE,
+    FAINT,
+    INK,
+    MUTED,
+    Json,
+    LiftColours,
+    Plot,
+    Row,
+    Series,
+    axis,
+)
 from ruleduck.report.words import amount, clipped, isolated, percent, plotted, times, wrapped
 
-MATRIX_ITEMS, NARROW_MATRIX_ITEMS = 20, 7
-SEGMENT_RULES, MOST_SEGMENTS = 15, 10
+MATRIX_ITEMS = 20
+NARROW_MATRIX_ITEMS = 7
+SEGMENT_RULES = 15
+MOST_SEGMENTS = 10
 MARKS = {"stronger": "▲ ", "weaker": "▼ "}
+
+
+class CellText(NamedTuple):
+    """What is written on one square of a grid."""
+
+    column: int
+    row: int
+    text: str
+    colour: str = INK
 
 
 def scatter(facts: MiningFacts) -> Plot | None:
     """Its points are in the order of `facts.rules`, so that the table's filters can pick them."""
     if not (rules := facts.rules):
         return None
-    supports, lifts = ([rule[name] for rule in rules] for name in ("support", "lift"))
+    supports = [rule["support"] for rule in rules]
+    lifts = [rule["lift"] for rule in rules]
     dots = plotly_json.points(
         (float(f"{each:.5g}") for each in supports),
         (round(rule["confidence"], 4) for rule in rules),
@@ -52,91 +76,119 @@ def scatter(facts: MiningFacts) -> Plot | None:
 def _rule_tip(facts: MiningFacts, rule: Row) -> str:
     def side(items: list[str]) -> str:
         names = [plotted(clipped(facts.label(item), 36)) for item in items]
-        return "<br>+ ".join(names if len(names) < 4 else [*names[:2], f"{len(names) - 2} more"])
+        if len(names) > 3:
+            names = [*names[:2], f"{len(names) - 2} more"]
+        return "<br>+ ".join(names)
 
-    segment = plotted(clipped(segment_name(rule["segment"]), 36))
-    return (
-        f"<b>{side(rule['antecedent'])}<br>→ {side(rule['consequent'])}</b><br>"
-        + f"{segment}<br>" * facts.mixes_segments
-        + f"{rule['count']:,} baskets, {percent(rule['confidence'])}, lift {times(rule['lift'])}"
+    lines = [f"<b>{side(rule['antecedent'])}<br>→ {side(rule['consequent'])}</b>"]
+    if facts.mixes_segments:
+        lines.append(plotted(clipped(segment_name(rule["segment"]), 36)))
+    lines.append(
+        f"{rule['count']:,} baskets, {percent(rule['confidence'])}, lift {times(rule['lift'])}"
     )
+    return "<br>".join(lines)
 
 
 def matrix(facts: MiningFacts) -> Plot | None:
-    wide, narrow = (_grouped(top_pairs(facts, n)) for n in (MATRIX_ITEMS, NARROW_MATRIX_ITEMS))
-    if not wide:
+    items = _grouped(top_pairs(facts, MATRIX_ITEMS))
+    if not items:
         return None
-    cells = {(p["item"], p["other"]): p for p in facts.pairs(wide, wide, len(wide))}
-    rows = [
-        (*map(facts.label, ends), percent(p["confidence"]), times(p["lift"]), f"{p['count']:,}")
-        for ends in product(wide, wide)
-        if (p := cells.get(ends))
-    ]
+    pairs = {(pair["item"], pair["other"]): pair for pair in facts.pairs(items, items, len(items))}
+    table = [("Baskets with", "Also have", "How often", "Lift", "Baskets")]
+    for item, other in product(items, items):
+        if pair := pairs.get((item, other)):
+            measures = percent(pair["confidence"]), times(pair["lift"]), f"{pair['count']:,}"
+            table.append((facts.label(item), facts.label(other), *measures))
+
+    why_empty = "is too rare to have been kept" if facts.is_complete else "the run did not keep"
+    if facts.mixes_levels:
+        why_empty += ", or an item with its own group"
+    fewer_items = _grouped(top_pairs(facts, NARROW_MATRIX_ITEMS))
     return Plot(
-        _matrix(facts, wide, cells, is_narrow=False),
-        "These are the items of the pairs that most exceed chance. An empty cell is a pair that "
-        + ("is too rare to have been kept" if facts.is_complete else "the run did not keep")
-        + (", or an item with its own group." if facts.mixes_levels else "."),
-        [("Baskets with", "Also have", "How often", "Lift", "Baskets"), *rows],
-        narrow=_matrix(facts, narrow, cells, is_narrow=True),
+        _matrix_figure(facts, items, pairs, is_narrow=False),
+        "These are the items of the pairs that most exceed chance. "
+        f"An empty cell is a pair that {why_empty}.",
+        table,
+        narrow=_matrix_figure(facts, fewer_items, pairs, is_narrow=True),
     )
 
 
 def _grouped(pairs: Sequence[Row]) -> list[str]:
-    """The items, with each pair in turn bringing its two groups together."""
+    """Order the items so that linked ones are near: each pair in turn joins its two groups."""
     groups = [[item] for item in items_in(pairs)]
     for pair in pairs:
-        first, *second = (g for g in groups if pair["item"] in g or pair["other"] in g)
-        for group in second:
-            first += group
-            groups.remove(group)
+        touched = [group for group in groups if pair["item"] in group or pair["other"] in group]
+        if len(touched) == 2:
+            first, second = touched
+            first.extend(second)
+            groups.remove(second)
     return [item for group in groups for item in group]
 
 
-def _matrix(
-    facts: MiningFacts, items: list[str], cells: dict[tuple[str, str], Row], is_narrow: bool
+def _matrix_figure(
+    facts: MiningFacts, items: list[str], pairs: dict[tuple[str, str], Row], is_narrow: bool
 ) -> Json:
-    grid = [[cells.get((one, other)) for other in items] for one in items]
-    filled = [(x, y, cell) for y, row in enumerate(grid) for x, cell in enumerate(row) if cell]
-    colours = LiftColours([cell["lift"] for _, _, cell in filled])
+    grid = [[pairs.get((item, other)) for other in items] for item in items]
+    colours = LiftColours([pair["lift"] for row in grid for pair in row if pair])
     squares = {
         "type": "heatmap",
-        "z": [[cell and round(math.log2(cell["lift"]), 2) for cell in row] for row in grid],
-        "hovertext": [[pair_tip(facts, cell) if cell else "" for cell in row] for row in grid],
-        **{"hoverinfo": "text", "hoverongaps": False, "coloraxis": "coloraxis"},
-        **{"xgap": 2, "ygap": 2},
-    }
-    shares = _cell_texts(
-        [
-            (x, y, f"{min(cell['confidence'], 0.99 + (cell['confidence'] == 1) / 100):.0%}")
-            for x, y, cell in filled
+        "z": [
+            [round(math.log2(pair["lift"]), 2) if pair else None for pair in row] for row in grid
         ],
-        ["white" if colours.is_dark(cell["lift"]) else INK for _, _, cell in filled],
-        10 if is_narrow else 11,
-    )
+        "hovertext": [[pair_tip(facts, pair) if pair else "" for pair in row] for row in grid],
+        "hoverinfo": "text",
+        "hoverongaps": False,
+        "coloraxis": "coloraxis",
+        "xgap": 2,
+        "ygap": 2,
+    }
+    texts = []
+    for y, row in enumerate(grid):
+        for x, pair in enumerate(row):
+            if pair:
+                colour = "white" if colours.is_dark(pair["lift"]) else INK
+                texts.append(CellText(x, y, _whole_percent(pair["confidence"]), colour))
+
     labels = [facts.label(item) for item in items]
-    rows = columns = [wrapped(each, 36, 1) for each in labels]
-    room = 20 + min(max(map(len, labels)), 36) * 5
     if is_narrow:  # There is no room to name the columns, so they go by the rows' numbers.
-        columns, room = [str(place + 1) for place in range(len(items))], 130
+        columns = [str(number) for number in range(1, len(items) + 1)]
         rows = [
-            f"<b>{n}</b> {wrapped(each, 14, 3)}" for n, each in zip(columns, labels, strict=True)
+            f"<b>{number}</b> {wrapped(label, 14, 3)}" for number, label in enumerate(labels, 1)
         ]
+        room_for_names = 130
+    else:
+        rows = columns = [wrapped(label, 36, 1) for label in labels]
+        room_for_names = 20 + 5 * min(max(map(len, labels)), 36)
+    row_height = 28 if len(items) > 10 else 34
+    edge = len(items) - 0.5
     return plotly_json.figure(
-        [squares, shares],
-        60 + room + (28 if len(items) > 10 else 34) * len(items),
+        [squares, _cell_texts(texts, size=10 if is_narrow else 11)],
+        height=60 + room_for_names + row_height * len(items),
         coloraxis=colours.scale(),
-        xaxis=plotly_json.named_axis(columns, tickangle=0 if is_narrow else -40)
-        | {"range": [-0.5, len(items) - 0.5]},
-        yaxis=plotly_json.named_axis(rows, range=[len(items) - 0.5, -0.5])
-        | {"tickfont": {"size": 10 if is_narrow else 12}},
+        xaxis=plotly_json.named_axis(
+            columns, range=[-0.5, edge], tickangle=0 if is_narrow else -40
+        ),
+        yaxis=plotly_json.named_axis(
+            rows, range=[edge, -0.5], tickfont={"size": 10 if is_narrow else 12}
+        ),
     )
 
 
-def _cell_texts(cells: Sequence[tuple[int, int, str]], colours: list[str], size: int) -> Json:
-    x, y, text = map(list, zip(*cells, strict=True))
-    shared = {"type": "scatter", "mode": "text", "hoverinfo": "skip"}
-    return shared | {"x": x, "y": y, "text": text, "textfont": {"color": colours, "size": size}}
+def _whole_percent(share: float) -> str:
+    """Only what always holds is shown as 100%."""
+    return "100%" if share == 1 else f"{min(share, 0.99):.0%}"
+
+
+def _cell_texts(cells: Sequence[CellText], size: int) -> Json:
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "hoverinfo": "skip",
+        "x": [cell.column for cell in cells],
+        "y": [cell.row for cell in cells],
+        "text": [cell.text for cell in cells],
+        "textfont": {"color": [cell.colour for cell in cells], "size": size},
+    }
 
 
 def goes_with(facts: MiningFacts, item: str) -> Plot | None:
@@ -144,15 +196,16 @@ def goes_with(facts: MiningFacts, item: str) -> Plot | None:
     if not pairs:
         return None
     series = (
-        (f"baskets with {facts.label(item)}", BLUE, [pair["confidence"] for pair in pairs]),
-        ("all baskets", FAINT, [pair["consequent_support"] for pair in pairs]),
+        Series(f"baskets with {facts.label(item)}", BLUE, [pair["confidence"] for pair in pairs]),
+        Series("all baskets", FAINT, [pair["consequent_support"] for pair in pairs]),
     )
-    names, x = [facts.label(p["other"]) for p in pairs], axis("also have it", tickformat=".3~p")
+    names = [facts.label(pair["other"]) for pair in pairs]
+    x = axis("also have it", tickformat=".3~p")
     return Plot(plotly_json.bars(names, series, x, "group"))
 
 
 def side_by_side(facts: MiningFacts) -> tuple[list[Row], list[tuple[Row, list[Row]]]]:
-    """The largest segments; and some top rules, each with its cell in every one of them."""
+    """Return the largest segments, and some top rules, each with its cell in every segment."""
     mined = [each for each in facts.segments if each["n_items"]]
     segments = sorted(mined, key=lambda each: each != facts.chosen)[:MOST_SEGMENTS]
     by_items: dict[tuple[str, ...], Row] = {}
@@ -164,88 +217,101 @@ def side_by_side(facts: MiningFacts) -> tuple[list[Row], list[tuple[Row, list[Ro
     if len(segments) < 2 or not rules:
         return [], []
 
-    def key(rule: Row, segment: Row) -> object:
-        return *rule["antecedent"], None, *rule["consequent"], segment["segment"]
-
-    cells = {key(row, row): row for row in facts.across_segments(rules)}
-    return segments, [(rule, [cells[key(rule, each)] for each in segments]) for rule in rules]
+    cells = {(sides_of(cell), cell["segment"]): cell for cell in facts.across_segments(rules)}
+    rows = []
+    for rule in rules:
+        rows.append((rule, [cells[sides_of(rule), each["segment"]] for each in segments]))
+    return segments, rows
 
 
 def segments(facts: MiningFacts) -> Plot | None:
-    parts, rules = side_by_side(facts)
-    known = [
-        (x, y, cell)
-        for y, (_, cells) in enumerate(rules)
-        for x, cell in enumerate(cells)
-        if cell["confidence"] is not None
-    ]
-    if not known:
+    largest, rules = side_by_side(facts)
+    texts = []
+    for y, (_, cells) in enumerate(rules):
+        for x, cell in enumerate(cells):
+            if cell["confidence"] is not None:
+                mark = MARKS.get(cell["verdict"], "")
+                texts.append(CellText(x, y, mark + percent(cell["confidence"])))
+    if not texts:
         return None
     squares = {
         "type": "heatmap",
         "z": [[cell["confidence"] for cell in cells] for _, cells in rules],
         "colorscale": [[0, "#ffffff"], [1, "#7fb6e0"]],
-        **{"zmin": 0, "zmax": 1, "showscale": False, "hoverinfo": "skip", "xgap": 2, "ygap": 2},
+        "zmin": 0,
+        "zmax": 1,
+        "showscale": False,
+        "hoverinfo": "skip",
+        "xgap": 2,
+        "ygap": 2,
     }
-    texts = [(x, y, MARKS.get(c["verdict"], "") + percent(c["confidence"])) for x, y, c in known]
-    columns = [wrapped(segment_name(each["segment"]), 14, 2) for each in parts]
+    columns = [wrapped(segment_name(each["segment"]), 14, 2) for each in largest]
     rows = [wrapped(facts.text(rule), 50, 2) for rule, _ in rules]
-    return Plot(
-        plotly_json.figure(
-            [squares, _cell_texts(texts, [INK] * len(texts), 12)],
-            70 + 38 * len(rows),
-            xaxis=plotly_json.named_axis(columns, side="top"),
-            yaxis=plotly_json.named_axis(rows, range=[len(rows) - 0.5, -0.5]),
-        )
+    figure = plotly_json.figure(
+        [squares, _cell_texts(texts, size=12)],
+        height=70 + 38 * len(rows),
+        xaxis=plotly_json.named_axis(columns, side="top"),
+        yaxis=plotly_json.named_axis(rows, range=[len(rows) - 0.5, -0.5]),
     )
+    return Plot(figure)
 
 
 def history(facts: MiningFacts, measures: dict[int, Row]) -> Plot:
-    runs = facts.recent_runs[::-1]
-    days = [each["as_of"] for each in runs]
+    """Plot a rule's confidence over the job's runs. `measures` has its row by each run's id."""
+    runs = list(reversed(facts.recent_runs))
+    days = [run["as_of"] for run in runs]
     is_dated = all(days) and len(set(days)) == len(days)
-    x = [str(day) for day in days] if is_dated else [f"run {each['run_id']}" for each in runs]
-    rows = [measures.get(each["run_id"], {}) for each in runs]
+    x = [str(day) for day in days] if is_dated else [f"run {run['run_id']}" for run in runs]
+    x_axis = axis(type="date" if is_dated else "category", showgrid=False, fixedrange=True)
+    if is_dated and len(x) < 9:
+        x_axis |= {"tickvals": x, "tickformat": "%-d %b<br>%Y"}
+    rows = [measures.get(run["run_id"], {}) for run in runs]
 
     def series(name: str) -> list[float | None]:
-        return [row.get(name) and round(row[name], 4) for row in rows]
+        return [None if row.get(name) is None else round(row[name], 4) for row in rows]
 
-    ranges = [
-        (row["confidence_high"] - row["confidence"], row["confidence"] - row["confidence_low"])
-        if row.get("confidence") is not None
-        else (0, 0)
-        for row in rows
-    ]
-    above, below = ([round(each, 4) for each in side] for side in zip(*ranges, strict=True))
-    table = [
-        (when, *map(amount, (row.get("count"), row.get("antecedent_count"))))
-        for when, row in zip(x, rows, strict=True)
-    ]
+    table = [("Run", "Baskets with both sides", "Baskets with the left side")]
+    tips = []
+    for when, row in zip(x, rows, strict=True):
+        with_both = amount(row.get("count"))
+        with_left = amount(row.get("antecedent_count"))
+        table.append((when, with_both, with_left))
+        tips.append(f"{plotted(isolated(when))}: {with_both} of {with_left} baskets")
     confidence = plotly_json.points(
         x,
         series("confidence"),
-        (f"{plotted(isolated(when))}: {both} of {first} baskets" for when, both, first in table),
+        tips,
         name="how often it held",
         mode="lines+markers",
         line={"color": BLUE, "width": 2.5},
         marker={"size": 8 if len(runs) < 40 else 4},
-        error_y={"array": above, "arrayminus": below, "color": "#9cc3e4", "width": 0},
+        error_y=_intervals(rows),
     )
     usual = plotly_json.line(
         x, series("consequent_support"), MUTED, 1.5, dash="dot", name="usually"
     )
-    n_unknown = series("confidence").count(None)
-    return Plot(
-        plotly_json.figure(
-            [usual, confidence],
-            320,
-            showlegend=True,
-            xaxis=axis(type="date" if is_dated else "category", showgrid=False, fixedrange=True)
-            | ({"tickvals": x, "tickformat": "%-d %b<br>%Y"} if is_dated and len(x) < 9 else {}),
-            yaxis=axis(tickformat=".3~p", rangemode="tozero", fixedrange=True),
-        ),
-        f"The job’s last {len(runs)} runs. The upright lines are 95% intervals."
-        + f" In {counted(n_unknown, 'run')} it was not counted, being too rare or left out."
-        * bool(n_unknown),
-        [("Run", "Baskets with both sides", "Baskets with the left side"), *table],
+    y_axis = axis(tickformat=".3~p", rangemode="tozero", fixedrange=True)
+    figure = plotly_json.figure(
+        [usual, confidence], height=320, showlegend=True, xaxis=x_axis, yaxis=y_axis
     )
+
+    caption = f"The job’s last {len(runs)} runs. The upright lines are 95% intervals."
+    if n_unknown := series("confidence").count(None):
+        caption += (
+            f" In {counted(n_unknown, 'run')} it was not counted, being too rare or left out."
+        )
+    return Plot(figure, caption, table)
+
+
+def _intervals(rows: Sequence[Row]) -> Json:
+    """Return the error bars, which Plotly takes as distances from each confidence."""
+    above = []
+    below = []
+    for row in rows:
+        if row.get("confidence") is None:
+            above.append(0)
+            below.append(0)
+        else:
+            above.append(round(row["confidence_high"] - row["confidence"], 4))
+            below.append(round(row["confidence"] - row["confidence_low"], 4))
+    return {"array": above, "arrayminus": below, "color": "#9cc3e4", "width": 0}

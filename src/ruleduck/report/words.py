@@ -1,4 +1,4 @@
-"""Numbers and users' names as a reader sees them."""
+"""Writes numbers and users' names as a reader is to see them."""
 
 import re
 import textwrap
@@ -9,10 +9,11 @@ from datetime import date
 LONGEST_NAME = 200
 # Controls, and the marks with which a name could end the isolation of its writing direction.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u2066-\u2069]")
+PLOTLY_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": "&#36;"})
 
 
 def percent(share: float | None) -> str:
-    """Never rounded to all or nothing.
+    """Write a share, without ever rounding it to all or nothing.
 
     >>> percent(0.577), percent(0.0721), percent(0.00004), percent(0.99999), percent(1)
     ('58%', '7.2%', '0.004%', '99.9%', '100%')
@@ -26,12 +27,17 @@ def percent(share: float | None) -> str:
 
 
 def times(lift: float) -> str:
-    """To three digits, or to the unit."""
-    return f"{lift:,.{2 if lift < 9.995 else 1 if lift < 100 else 0}f}×"
+    """Write a lift to three digits, or to the unit if it has more."""
+    if lift < 9.995:
+        return f"{lift:.2f}×"
+    if lift < 100:
+        return f"{lift:.1f}×"
+    return f"{lift:,.0f}×"
 
 
 def amount(value: float | None) -> str:
-    """
+    """Write a number to four digits, or to the unit if it has more.
+
     >>> amount(1200), amount(8326.8), amount(0.031416)
     ('1,200', '8,327', '0.03142')
     """
@@ -50,7 +56,7 @@ def clipped(name: object, most: int = LONGEST_NAME) -> str:
 
 
 def isolated(name: object, most: int = LONGEST_NAME) -> str:
-    """A right-to-left name then leaves the words and arrows around it in their order."""
+    """Isolate a name, so that one in a right-to-left script cannot reorder what is around it."""
     text = clipped(name, most)
     return text if text.isascii() else f"\u2068{text}\u2069"
 
@@ -60,16 +66,17 @@ def joined(names: Iterable[str], most: int = LONGEST_NAME) -> str:
 
 
 def plotted(text: str) -> str:
-    """Plotly reads tags and entities in its text, and in a notebook, TeX between dollars.
+    """Escape text for Plotly, which reads tags and entities, and in a notebook, TeX.
 
     >>> plotted("<b>R&D</b> $1")
     '&lt;b&gt;R&amp;D&lt;/b&gt; &#36;1'
     """
-    return text.translate({38: "&amp;", 60: "&lt;", 62: "&gt;", 36: "&#36;"})
+    return text.translate(PLOTLY_ESCAPES)
 
 
 def wrapped(text: str, width: int, most_lines: int) -> str:
-    """For Plotly, which never breaks a line itself."""
+    """Break text into escaped lines, which Plotly never does itself."""
+    # An East Asian character takes the room of two, so fewer of them fit on a line.
     n_wide = sum(unicodedata.east_asian_width(each) in "WF" for each in text)
     width = round(width / (1 + n_wide / max(len(text), 1)))
     lines = textwrap.wrap(text, width) or [""]
