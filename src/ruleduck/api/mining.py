@@ -73,7 +73,7 @@ def _with_engine(source: Source, options: dict[str, Any]) -> tuple[Source, Setti
 @contextmanager
 def _cluster_for(
     source: Source, settings: Settings
-) -> Iterator[tuple[Cluster | None, spark.SparkSource | None]]:
+) -> Iterator[tuple[Cluster | None, spark.SparkReader | None]]:
     """The cluster that counts, if any, and its way to the source, if it can read that itself."""
     if settings.engine != "spark":
         yield None, None
@@ -81,11 +81,11 @@ def _cluster_for(
     if is_read_there := spark.is_read_by_spark(source):
         spark.check_settings(settings)
     with open_cluster(settings, spark.session_of(source)) as cluster:
-        yield cluster, spark.SparkSource(source, cluster) if is_read_there else None
+        yield cluster, spark.SparkReader(source, cluster) if is_read_there else None
 
 
 def _find(
-    source: Source, tracker: Tracker, cluster: Cluster | None, reader: spark.SparkSource | None
+    source: Source, tracker: Tracker, cluster: Cluster | None, reader: spark.SparkReader | None
 ) -> RunRows | None:
     """The run's rows, or None if the job has them already."""
     settings, journal, started = tracker.settings, tracker.journal, time.perf_counter()

@@ -18,7 +18,7 @@ from ruleduck.export.inserts import insert
 from ruleduck.export.staged_rows import StagedRows
 from ruleduck.privacy.variables import VARIABLE
 from ruleduck.sources import places
-from ruleduck.sources.databases.servers import Address
+from ruleduck.sources.databases.address import Address
 from ruleduck.store.inputs import Input
 from ruleduck.store.outputs import check_output, check_table, is_same_file
 from ruleduck.store.writer import now

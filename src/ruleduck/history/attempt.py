@@ -46,9 +46,11 @@ class Attempt:
     """A block that ends in `commit` or `skip`. If it raises, the run is recorded as failed."""
 
     def __init__(self, kind: str, source: Source, settings: RunSettings) -> None:
-        self.kind, self.journal = kind, Journal()
+        self.kind = kind
+        self.journal = Journal()
         self.store = _store_for(source, settings)
-        self._source, self._settings = source, settings
+        self._source = source
+        self._settings = settings
         self.columns: RunRow = {
             "job": settings.job,
             "kind": kind,
@@ -73,18 +75,19 @@ class Attempt:
             self.record_failure(error)
 
     def good_runs(self) -> list[RunRow]:
-        """Those of this job and kind, the latest first."""
+        """The good runs of this job and kind, the latest first."""
         if not self.store.has_results():
             return []
         with self.store.reading() as store:
             runs = retention.good_runs(store, self._settings.job, self.kind)
         # The latest is compared with this run's settings, in which variables are filled in.
-        for latest in runs[:1]:
+        if runs:
+            latest = runs[0]
             latest["settings"] = json.dumps(filled_settings(json.loads(latest["settings"])))
         return runs
 
     def commit(self, columns: Mapping[str, Any], write: Callable[[OpenStore, int], None]) -> RunRow:
-        """In one transaction: `write` is given the new run's id, and the row follows."""
+        """Store the run in one transaction. `write` adds its results, given the new run's id."""
         with self.store.writing() as store:
             run_id = writer.next_run_id(store)
             write(store, run_id)
@@ -102,7 +105,7 @@ class Attempt:
         return {**same, "status": "skipped"}
 
     def record_failure(self, error: BaseException) -> None:
-        """Whatever goes wrong here must not hide the error itself."""
+        """Add a failed run. Whatever goes wrong in doing so must not hide the error itself."""
         is_in_haste = isinstance(error, KeyboardInterrupt | LockedError)
         store = self.store.waiting(LAST_WORDS_SECONDS) if is_in_haste else self.store
         with suppress(Exception):
@@ -117,7 +120,7 @@ class Attempt:
                     self._add(opened, writer.next_run_id(opened), columns, prunes=False)
 
     def _has_landed(self, store: OpenStore) -> bool:
-        """A signal can arrive just after the commit."""
+        """Whether this run is stored already, as it is if a signal came just after the commit."""
         sql = f"SELECT count(*) FROM {store.schema}.runs WHERE (job, started_at) = ($job, $start)"
         return bool(
             store.session.value(sql, job=self._settings.job, start=self.columns["started_at"])

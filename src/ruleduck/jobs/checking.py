@@ -58,7 +58,7 @@ def _check_targets(planned: Plan) -> None:
 def _check_address(url: str, writes: bool) -> None:
     """That the URL is well formed, and that its driver is there."""
     if not places.is_spark_url(url):
-        from ruleduck.sources.databases.servers import Address  # Slow to load.
+        from ruleduck.sources.databases.address import Address  # Slow to load.
 
         address = Address(url)
         if writes and address.file:

@@ -9,7 +9,8 @@ from ruleduck.sources.relation import Relation
 from ruleduck.sources.unread import Unread
 
 # Fewer lines with no key than this are slips, and are skipped.
-FEWEST_BLANKS, LEAST_SHARE_BLANK = 2, 0.1
+FEWEST_BLANKS = 2
+LEAST_SHARE_BLANK = 0.1
 
 
 def mended(
@@ -23,10 +24,11 @@ def mended(
 
     Reports and pivot tables are saved like that. `rows` are what was read of `source`.
     """
-    item, key = str(settings.item), settings.basket_columns
-    counts = {"rows": rows.sql, "key": key, "item": item}
-    (found,) = rows.session.rows(render("lines/blank_keys", **counts))
-    n_blank, n_keyed = found["n_blank"], found["n_keyed"]
+    key = settings.basket_columns
+    inputs = {"rows": rows.sql, "key": key, "item": str(settings.item)}
+    (found,) = rows.session.rows(render("lines/blank_keys", **inputs))
+    n_blank = found["n_blank"]
+    n_keyed = found["n_keyed"]
     if n_blank and not n_keyed and not settled.basket:
         others = [name for name in source.outline.columns() if name not in settings.named_columns()]
         raise InputError(
@@ -34,10 +36,10 @@ def mended(
             f"give --basket, one of {roles.offered(others)}"
         )
     is_often_blank = n_blank >= max(FEWEST_BLANKS, LEAST_SHARE_BLANK * (n_blank + n_keyed))
-    if not (is_often_blank and n_keyed > 1) or rows.session.value(
-        render("lines/has_repeated_key", **counts)
-    ):
+    if not is_often_blank or n_keyed <= 1:
         return rows
+    if rows.session.value(render("lines/has_repeated_key", **inputs)):
+        return rows  # A key is on more than a basket's first line, so the blanks are slips.
     if not source.is_ordered:  # The rows of a table or a query have no order to go by.
         raise InputError(
             f"{listed(key)} is on one line of each basket of {rows.name}, and blank on "
@@ -48,7 +50,8 @@ def mended(
         f"Only a basket's first line has {listed(key)}, so {counted(n_blank, 'line')} with none "
         "went to the basket above."
     )
-    in_order, names = source.read(rows.session), list(rows.columns())
+    in_order = source.read(rows.session)
+    names = list(rows.columns())
     carried = [name for name in names if name in (*key, settings.by)]
     sql = render("lines/carry_down", rows=in_order.sql, key=key, names=names, carried=carried)
     return rows.kept(sql)

@@ -52,7 +52,8 @@ def of_baskets(types: Mapping[str, str], settings: BasketSettings) -> dict[str, 
 
 def of_lines(types: Mapping[str, str], settings: BasketSettings, kept: Guesses) -> dict[str, str]:
     """The columns that may be the item's name, the quantity or the customer."""
-    free, found = _free_columns(types, settings), {}
+    free = _free_columns(types, settings)
+    found = {}
     for role in open_roles(settings):
         earlier = [name for name in free if bare(name) == bare(kept.get(role) or "")]
         if names := earlier or usual(role, free):

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from ruleduck.db.templates import identifier, render
 from ruleduck.journal import Journal
 from ruleduck.sources.relation import Relation
-from ruleduck.db.templates import identifier, render
 
 NUMBER = r"-?\d{1,6}(?:[.,]\d{1,3})?"
 # The letter needs a space on the item's side, or "2x4 plank" would be two of something.
-SIGN_AFTER, SIGN_BEFORE = r"\s*(?:×\s*|[xX]\s+)", r"(?:\s*×|\s+\(?[xX])\s*"
+SIGN_AFTER = r"\s*(?:×\s*|[xX]\s+)"
+SIGN_BEFORE = r"(?:\s*×|\s+\(?[xX])\s*"
 STARTS_WITH_COUNT = rf"{NUMBER}{SIGN_AFTER}\S"
 
 
@@ -38,11 +39,14 @@ def with_quantities(lines: Relation, journal: Journal) -> Relation:
     Among other names, "6 x cola" is the name of a pack.
     """
     for form in FORMS:
-        inputs, values = {"lines": lines.sql, **vars(form)}, {"pattern": form.pattern}
+        inputs = {"lines": lines.sql, **vars(form)}
+        values = {"pattern": form.pattern}
         (found,) = lines.session.rows(render("lines/counted_items", **inputs), **values)
         n_counted = found["n_counted"]
-        is_usual = 2 * found["n_merged"] > n_counted and 4 * n_counted > found["n_items"]
-        if n_counted and (n_counted == found["n_items"] or is_usual):
+        are_all_counted = n_counted == found["n_items"]
+        are_many_counted = n_counted > found["n_items"] / 4
+        do_most_merge = found["n_merged"] > n_counted / 2
+        if n_counted and (are_all_counted or (are_many_counted and do_most_merge)):
             journal.notice("Reading the count beside each item as its quantity; --plain keeps it.")
             return lines.kept(render("lines/take_counts", **inputs), values)
     return lines

@@ -49,12 +49,11 @@ def define(
     if not (judges_items or nets or settings.max_basket_size):
         return lines, labels
 
-    chosen = {
-        option: list(chain(*_matching(workspace, catalog, option, settings, journal)))
-        for option in ("include", "exclude")
-        if getattr(settings, option) and catalog
-    }
-    key = list(key_names(settings))
+    chosen: dict[str, list[str]] = {}
+    for option in ("include", "exclude"):
+        if catalog and getattr(settings, option):
+            by_pattern = _matching(workspace, catalog, option, settings, journal)
+            chosen[option] = list(chain.from_iterable(by_pattern))
     verdicts = None
     if judges_items:
         sql = render("lines/verdicts", catalog=catalog, chosen=chosen)
@@ -62,14 +61,21 @@ def define(
     sql = lines.render(
         "lines/judge",
         lines=lines.sql,
-        key=key,
+        key=list(key_names(settings)),
         verdicts=verdicts,
         nets=nets,
         most=settings.max_basket_size,
     )
     with blaming(f"cannot read {lines.name}"):
         judged = lines.kept(sql)
-    for row in lines.fetch(render("lines/left_out", judged=judged.sql, key=key)).to_pylist():
+    _report_left_out(judged, settings, journal)
+    counting = lines.render("lines/counting", judged=judged.sql)
+    return replace(judged, sql=f"({counting})"), labels
+
+
+def _report_left_out(judged: Relation, settings: BasketSettings, journal: Journal) -> None:
+    sql = render("lines/left_out", judged=judged.sql, key=list(key_names(settings)))
+    for row in judged.fetch(sql).to_pylist():
         left = LeftOut(**row)
         journal.left_out.append(left)
         what = WORDING[left.reason].format(
@@ -79,19 +85,17 @@ def define(
             most=settings.max_basket_size,
         )
         journal.notice(f"Left out {what}.")
-    counting = lines.render("lines/counting", judged=judged.sql)
-    return replace(judged, sql=f"({counting})"), labels
 
 
 def _has_unsold_lines(lines: Relation) -> bool:
-    """Most sales have none, and then need not be copied in order to be netted."""
+    """Whether any line is a return or has no quantity. If none is, nothing needs netting."""
     if "quantity" not in lines.columns():
         return False
-    is_unsold = "quantity < 1e-9 OR (quantity IS NULL AND item IS NOT NULL)"
-    return bool(len(lines.fetch(f"SELECT 1 AS found FROM {lines.sql} WHERE {is_unsold} LIMIT 1")))
+    return lines.has_row("quantity < 1e-9 OR (quantity IS NULL AND item IS NOT NULL)")
 
 
 def _catalog(lines: Relation, settings: BasketSettings) -> str:
+    """A scratch table with the spellings of the items, and their labels."""
     spellings = lines.bring(render("lines/spellings", lines=lines.sql, settings=settings))
     return keep(lines.session, render("lines/catalog", spellings=spellings, settings=settings))
 
@@ -103,8 +107,10 @@ def wanted_items(
     options = [name for name in ("antecedent", "consequent", "containing") if vars(settings)[name]]
     if not options:
         return {}
-    workspace, catalog = lines.session, _catalog(lines, settings)
-    return {option: _matching(workspace, catalog, option, settings, journal) for option in options}
+    catalog = _catalog(lines, settings)
+    return {
+        option: _matching(lines.session, catalog, option, settings, journal) for option in options
+    }
 
 
 def _matching(
@@ -112,7 +118,7 @@ def _matching(
 ) -> list[list[str]]:
     """The items of each pattern. A star is a wildcard, unless an item has that very name."""
     patterns = list(getattr(settings, option))
-    likes = [re.sub(r"[%_\\]", r"\\\g<0>", each).replace("*", "%") for each in patterns]
+    likes = list(map(_as_like, patterns))
     sql = render("lines/matching", catalog=catalog, fold="lower" if settings.ignore_case else "")
     found = {
         row["pattern"]: row["items"] for row in workspace.rows(sql, patterns=patterns, likes=likes)
@@ -132,9 +138,15 @@ def _matching(
     return [found.get(pattern, []) for pattern in patterns]
 
 
+def _as_like(pattern: str) -> str:
+    """A pattern for LIKE, in which only the user's stars are wildcards."""
+    escaped = re.sub(r"[%_\\]", r"\\\g<0>", pattern)
+    return escaped.replace("*", "%")
+
+
 def survey_items(lines: Relation, settings: BasketSettings, journal: Journal) -> None:
     """Report what looks like a slip: missing items, and one item in two cases."""
-    n_missing = lines.fetch(f"SELECT count(*) FROM {lines.sql} WHERE item IS NULL")[0][0].as_py()
+    n_missing = lines.count("item IS NULL")
     if n_missing and settings.shape in (None, "lines"):
         journal.left_out.append(LeftOut("no_item", n_missing))
         journal.notice(f"Found {counted(n_missing, 'row')} with no item.")
@@ -145,7 +157,7 @@ def survey_items(lines: Relation, settings: BasketSettings, journal: Journal) ->
     words = sorted(WORDS_FOR_NOTHING.intersection(names).difference(settings.exclude))
     if words and lines.is_text:
         journal.notice(f"Took {listed(words)} for an item; if it means none, give it to --missing.")
-    report_case(names, journal, not settings.ignore_case)
+    report_case(names, journal, has_case=not settings.ignore_case)
 
 
 def report_case(items: Iterable[str], journal: Journal, has_case: bool = True) -> None:
@@ -164,10 +176,13 @@ def report_case(items: Iterable[str], journal: Journal, has_case: bool = True) -
 
 
 def _clashes(names: Collection[str], fold: Callable[[str], str]) -> list[list[str]]:
+    """The groups of names that become the same when they are folded."""
     spellings = defaultdict(set)
     for name in names:
         if (folded := fold(name)) != name:
-            spellings[folded].update([name, *[folded] * (folded in names)])
+            spellings[folded].add(name)
+            if folded in names:
+                spellings[folded].add(folded)
     return [sorted(each) for each in spellings.values() if len(each) > 1]
 
 

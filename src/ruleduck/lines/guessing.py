@@ -77,10 +77,15 @@ def as_it_was_read(stored: Mapping[str, Any], guessed: Guesses | None) -> tuple[
 
 
 class _Judge:
+    """Chooses a column for each open role, and adds it to `lines` and to `settings`."""
+
     def __init__(self, shaped: Shaped, journal: Journal) -> None:
-        self.lines, self.settings = shaped.lines, shaped.settings
+        self.lines = shaped.lines
+        self.settings = shaped.settings
         self.chosen: dict[str, str | None] = {}
-        self._names, self._kept, self._journal = shaped.clues.names, shaped.clues.kept, journal
+        self._names = shaped.clues.names
+        self._kept = shaped.clues.kept
+        self._journal = journal
         has_lines = self.settings.shape in (None, "lines")
         self._open = clues.open_roles(self.settings) if has_lines else []
 
@@ -88,48 +93,51 @@ class _Judge:
         return role in self._open
 
     def choose_quantity(self) -> None:
-        sql, is_plain = "", False
+        sql = ""
+        is_borne_out = False
         if "quantity" in self._names:
             number = _numbers(self.lines, self.settings)
             # A line whose quantity is not known is still a sale.
             sql = f"CASE WHEN abs({number}) < {LARGEST_QUANTITY} THEN {number} ELSE 1 END"
             if self._needs_judging("quantity"):
                 found = self._fetch("quantities", number=number)
-                is_plain = found["n_sold"] >= max(1, LEAST_SHARE_SOLD * found["n_filled"])
-                if found["n_negative"] and not is_plain:
+                is_borne_out = found["n_sold"] >= max(1, LEAST_SHARE_SOLD * found["n_filled"])
+                if found["n_negative"] and not is_borne_out:
                     name = quoted(self._names["quantity"])
                     self._journal.notice(
                         f"Few lines have a positive {name}, so it was not taken for the quantity "
                         f"sold; if it is, give --quantity {name}."
                     )
-        self._choose("quantity", sql, is_plain)
+        self._choose("quantity", sql, is_borne_out)
 
     def choose_label(self, may_be_item: bool) -> None:
-        column, is_plain = column_of("label"), False
+        column = column_of("label")
+        is_borne_out = False
         if self._needs_judging("label") and self.lines.columns()[column] == "VARCHAR":
             spellings = self.lines.bring(
                 render("lines/named_items", lines=self.lines.sql, label=column)
             )
             (found,) = self.lines.session.rows(render("lines/names", spellings=spellings))
-            is_plain = _are_names(found, str(self.settings.item), self._names["label"])
+            is_borne_out = _are_names(found, str(self.settings.item), self._names["label"])
             lacks_codes = found["n_without_code"] > MOST_SHARE_WITHOUT_CODE * found["n_named"]
             is_all_there_is = not found["n_coded"]
-            if may_be_item and lacks_codes and (is_plain or is_all_there_is):
+            if may_be_item and lacks_codes and (is_borne_out or is_all_there_is):
                 self._take_names_for_items(f"some lines have no {quoted(self.settings.item)}")
                 return
-            if may_be_item and self._are_line_numbers(found, is_plain):
+            if may_be_item and self._are_line_numbers(found, is_borne_out):
                 self._take_names_for_items(f"{quoted(self.settings.item)} only numbers the lines")
                 return
-        self._choose("label", column, is_plain)
+        self._choose("label", column, is_borne_out)
 
     def choose_customer(self, share_with_several: float) -> None:
-        column, is_plain = column_of("customer"), False
+        column = column_of("customer")
+        is_borne_out = False
         is_of_baskets = share_with_several <= MOST_SHARE_OF_SEVERAL_CUSTOMERS
         if self._needs_judging("customer") and is_of_baskets:
             found = self._fetch("customers")
             ends = {str(found[end]).lower() for end in ("first", "last")}
-            is_plain = found["first"] != found["last"] and not ends <= FLAGS
-        self._choose("customer", column, is_plain)
+            is_borne_out = found["first"] != found["last"] and not ends <= FLAGS
+        self._choose("customer", column, is_borne_out)
 
     def flags(self) -> str:
         """The options that would name the columns that were chosen."""
@@ -149,11 +157,11 @@ class _Judge:
     def _needs_judging(self, role: str) -> bool:
         return role in self._names and role not in self._kept
 
-    def _choose(self, role: str, sql: str, is_plain: bool) -> None:
-        """An earlier run's choice stands, whatever tonight's rows look like."""
+    def _choose(self, role: str, sql: str, is_borne_out: bool) -> None:
+        """Give a role to its clue if the rows bear that out, unless an earlier run has decided."""
         name = self._names.get(role)
         if role not in self._kept:
-            name = name if is_plain else None
+            name = name if is_borne_out else None
         elif self._kept[role] is None:
             if name and role == "quantity":
                 self._journal.notice(
@@ -162,7 +170,8 @@ class _Judge:
                 )
             name = None
         elif name is None:
-            name, sql = self._kept[role], NOTHING[role]
+            name = self._kept[role]
+            sql = NOTHING[role]
             self._journal.notice(f"There is no column {quoted(name)} now, so no line has a {role}.")
         self.chosen[role] = name
         if name:
@@ -182,7 +191,7 @@ class _Judge:
         return counts["n_numbered"] >= LEAST_SHARE_NUMBERED * counts["n_baskets"]
 
     def _take_names_for_items(self, reason: str) -> None:
-        """Shops need not give a product a code, and those without one were sold all the same."""
+        """Use the column of names as the item, as the codes do not tell the products apart."""
         name = self._names["label"]
         self._journal.notice(f"Using --item {quoted(name)}, as {reason}.")
         self.lines = self.lines.with_columns({"item": column_of("label")})
@@ -207,7 +216,8 @@ def _numbers(lines: Relation, settings: Settings) -> str:
 
 def _are_names(found: Mapping[str, int], item: str, label: str) -> bool:
     """Whether each item has its own words, and those say more than the item does."""
-    n_items, n_names = found["n_items"], found["n_names"]
+    n_items = found["n_items"]
+    n_names = found["n_names"]
     is_coded = is_named_as_item_code(item) or 2 * found["n_items_with_digits"] > n_items
     return (
         (is_coded or is_named_as_name(label))

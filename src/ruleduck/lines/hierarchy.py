@@ -21,6 +21,8 @@ from ruleduck.sources.source import Source, parse_source
 
 
 class Grouped(NamedTuple):
+    """Lines with groups among their items. The other fields are as in `Lines`."""
+
     lines: Relation
     copies: int = 1
     ancestors: pa.Table | None = None
@@ -40,12 +42,14 @@ def read_products(
     given = settings.products if brought is None else brought
     if given is None:
         return None, settings
-    products, table = parse_source(given), None
+    products = parse_source(given)
+    table = None
     if isinstance(given, str):
         if places.is_file_name(given) or not source.has_tables:  # A URL counts as a file's name.
             settings = replace(settings, products=products.address)
         else:
-            products, table = source, given
+            products = source
+            table = given
     reading = SourceSettings(table=table, lock_timeout=settings.lock_timeout)
     with _naming_products(), products.open(reading, workspace, journal) as unread:
         owner = unread.outline.name
@@ -53,14 +57,11 @@ def read_products(
         levels = [find_column(name, types, owner) for name in settings.hierarchy]
         key = _key(settings, [name for name in types if name not in levels], owner)
         names = list(dict.fromkeys([key, *levels]))
-        rows = unread.read(workspace, names, names)
+        rows = unread.read(workspace, names, codes=names)
         roles = dict(zip(["item", *settings.level_roles()], [key, *levels], strict=True))
         chosen = rows.select({role: comparable(name, "VARCHAR") for role, name in roles.items()})
         kept = keep(workspace, f"SELECT DISTINCT * FROM {chosen.sql} WHERE item IS NOT NULL")
-    if repeated := workspace.value(
-        f"SELECT list(item ORDER BY item) FROM (SELECT item FROM {kept} "
-        "GROUP BY item HAVING count(*) > 1)"
-    ):
+    if repeated := workspace.value(render("lines/repeated_products", products=kept)):
         raise InputError(
             f"{owner} puts {listed(repeated, 3)} in more than one group; keep one row for each item"
         )
@@ -77,6 +78,7 @@ def _naming_products() -> Iterator[None]:
 
 
 def _key(settings: BasketSettings, columns: list[str], owner: str) -> str:
+    """The column of the products that holds the item."""
     if settings.product_key:
         return find_column(settings.product_key, columns, owner)
     found = [name for name in columns if name == settings.item] or usual("item", columns) or columns
@@ -92,13 +94,16 @@ def grouped(
     lines: Relation, products: str | None, settings: BasketSettings, journal: Journal
 ) -> Grouped:
     """The lines at the chosen level, or else at every level."""
-    levels, names, chosen = settings.level_roles(), list(settings.hierarchy), settings.level
+    levels = settings.level_roles()
+    names = list(settings.hierarchy)
+    chosen = settings.level
     if not levels:
         return Grouped(lines)
     if chosen:
         levels = levels[: names.index(chosen) + 1]
     inputs = {"lines": lines.sql, "products": products, "levels": levels, "across": not chosen}
-    workspace, sold = lines.session, lines.bring(render("lines/sold", **inputs))
+    workspace = lines.session
+    sold = lines.bring(render("lines/sold", **inputs))
     paths = keep(workspace, render("lines/paths", sold=sold, **inputs))
     if homeless := workspace.value(
         f"SELECT list(DISTINCT item ORDER BY item) FROM {paths} WHERE nodes[-1] IS NULL"
@@ -111,4 +116,5 @@ def grouped(
     sent = lines.send(paths)
     select = lines.render("lines/grouped", paths=sent, labelled=bool(settings.label), **inputs)
     ancestors = workspace.run(render("lines/ancestors", paths=paths, across=not chosen))
-    return Grouped(lines.joined_to(sent, select), 1 if chosen else len(levels) + 1, ancestors)
+    copies = 1 if chosen else len(levels) + 1
+    return Grouped(lines.joined_to(sent, select), copies, ancestors)

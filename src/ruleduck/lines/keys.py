@@ -11,11 +11,12 @@ from ruleduck.sources.relation import Relation, comparable
 S = TypeVar("S", bound=BasketSettings)
 
 
-
 def key_names(settings: BasketSettings) -> dict[str, str]:
     """Each column of the key in the lines, and what the user calls it."""
-    basket = {f"basket_{place}": name for place, name in enumerate(settings.basket or ["row"], 1)}
-    return {"segment": settings.by, **basket} if settings.by else basket
+    names = {"segment": settings.by} if settings.by else {}
+    for place, name in enumerate(settings.basket or ["row"], 1):
+        names[f"basket_{place}"] = name
+    return names
 
 
 def key_columns(rows: Relation, settings: BasketSettings) -> dict[str, str]:

@@ -20,7 +20,11 @@ from ruleduck.sources.unread import Ready, Unread
 HEADLESS_COLUMN = "items"
 SEPARATORS = ",;|\n"
 # The ways to split a cell, apart from at a character.
-NAMED_SPLITS = LIST, JSON, BRACKETS = "list", "json", "brackets"
+LIST = "list"
+JSON = "json"
+BRACKETS = "brackets"
+NAMED_SPLITS = (LIST, JSON, BRACKETS)
+# At the separator, but only where a count follows it.
 COUNTS = "counts"
 RECORDS_TYPE = re.compile(r"STRUCT\(.*\)\[\]")
 SAMPLED_CELLS = 1000
@@ -70,12 +74,13 @@ def with_records_parsed(
 
 def find_split(rows: Relation, settings: BasketSettings, kept: Guesses) -> str | None:
     """How to split the cells of the item column, or None if each is one item."""
-    item, types = str(settings.item), rows.columns()
+    item = str(settings.item)
+    types = rows.columns()
     if settings.shape == "lines":
         return None
     if types[item] in ("JSON", "JSON[]"):
         split = JSON
-    elif types[item].endswith("]") and not re.match(r"STRUCT|MAP|.*\]\[", types[item]):
+    elif _is_list_of_values(types[item]):
         split = LIST
     elif settings.item_separator:
         split = settings.item_separator
@@ -91,6 +96,11 @@ def find_split(rows: Relation, settings: BasketSettings, kept: Guesses) -> str |
     return split
 
 
+def _is_list_of_values(type_name: str) -> bool:
+    has_nested_elements = re.match(r"STRUCT|MAP|.*\]\[", type_name)
+    return type_name.endswith("]") and not has_nested_elements
+
+
 def refuse_line_options(settings: BasketSettings) -> None:
     if option := settings.line_option():
         raise InputError(
@@ -99,25 +109,31 @@ def refuse_line_options(settings: BasketSettings) -> None:
 
 
 def _apparent_split(rows: Relation, settings: BasketSettings, types: dict[str, str]) -> str | None:
+    """How the text of the item column seems to hold several items, if it does."""
     key = ", ".join(identifier(name) for name in (settings.by, *settings.basket_columns) if name)
-    unique = _share_unique(rows, key) if settings.basket else 0
-    may_be_baskets = not settings.basket or unique >= NEARLY_UNIQUE
+    keys_per_row = _keys_per_row(rows, key) if settings.basket else 0
+    has_row_per_key = keys_per_row >= NEARLY_UNIQUE
+    may_be_baskets = not settings.basket or has_row_per_key
     cells = _sampled_cells(rows, str(settings.item), is_from_all=may_be_baskets)
-    is_certain = settings.shape is not None or set(types) - {SOURCE_FILE} == {settings.item}
+    is_only_column = set(types) - {SOURCE_FILE} == {settings.item}
+    is_certain = settings.shape is not None or is_only_column
+
     shares = {mark: sum(mark in cell for cell in cells) / (len(cells) or 1) for mark in SEPARATORS}
     is_bracketed = (is_certain or shares[","]) and all(map(BRACKETED.fullmatch, cells))
     if is_bracketed or any(map(PRINTED_LIST.fullmatch, cells)):
         return BRACKETS
 
-    most = max(shares.values())
-    marks = [mark for mark, share in shares.items() if share and share >= most / 2]
-    if not marks or not (is_certain or most >= LEAST_SHARE_SPLIT):
+    largest_share = max(shares.values())
+    marks = [mark for mark, share in shares.items() if share and share >= largest_share / 2]
+    if not marks:
         return "," if is_certain else None
     if not is_certain:
+        if largest_share < LEAST_SHARE_SPLIT:
+            return None
         has_loose_parts = _parts_stand_alone(cells, marks[0])
         # Left whole, cells under keys that never repeat would make baskets of one item.
-        is_certain = unique == 1 if settings.basket else has_loose_parts
-        if not (is_certain or has_loose_parts or unique >= NEARLY_UNIQUE):
+        is_certain = keys_per_row == 1 if settings.basket else has_loose_parts
+        if not (is_certain or has_loose_parts or has_row_per_key):
             return None
     if not is_certain or len(marks) > 1:
         example = next(cell for cell in cells if marks[0] in cell)
@@ -129,14 +145,14 @@ def _apparent_split(rows: Relation, settings: BasketSettings, types: dict[str, s
 
 
 def _sampled_cells(rows: Relation, column: str, is_from_all: bool) -> list[str]:
-    """Where keys repeat, the rows are lines, and the first will do to show any odd ones."""
+    """Some cells of a column: the first, or ones from all over it, which takes a whole pass."""
     sql = render("lines/some_cells", rows=rows.sql, column=column, is_from_all=is_from_all)
     cells: list[str] = rows.session.run(sql, {"most": SAMPLED_CELLS})[0].to_pylist()
     return cells
 
 
-def _share_unique(rows: Relation, key: str) -> float:
-    """Keys per row. The first rows nearly always settle it, and spare a pass over them all."""
+def _keys_per_row(rows: Relation, key: str) -> float:
+    """The distinct keys over the rows. The first rows nearly always show that keys repeat."""
     for some in (f"(FROM {rows.sql} LIMIT {100 * SAMPLED_CELLS})", rows.sql):
         sql = f"SELECT count(DISTINCT ({key})) / greatest(count(*), 1) FROM {some}"
         share: float = rows.session.value(sql)
@@ -153,20 +169,24 @@ def _parts_stand_alone(cells: Sequence[str], mark: str) -> bool:
 
 
 def to_lines(rows: Relation, settings: BasketSettings, split: str, journal: Journal) -> Relation:
-    item, key = str(settings.item), key_columns(rows, settings)
+    """A line for each item in the cells, which are split as `find_split` has said."""
+    item = str(settings.item)
+    key = key_columns(rows, settings)
     if rows.is_headless and item == HEADLESS_COLUMN:
         journal.notice(f"Reading {rows.name} as a basket a line, with no header (--shape baskets).")
     elif not settings.item_separator:
         how = "lists" if split in NAMED_SPLITS else f"lists split at {quoted(split)}"
         each = "" if settings.basket else ", and each row as a basket"
         journal.notice(f"Reading column {quoted(item)} as {how}{each} (--shape lists).")
-    element = rows.columns()[item].rpartition("[")[0] if split == LIST else "VARCHAR"
+    element = "VARCHAR"
+    if split == LIST:
+        element, _, _ = rows.columns()[item].rpartition("[")
     values = {} if split in NAMED_SPLITS else {"separator": split}
     may_have_counts = element == "VARCHAR" and not settings.plain
     if values and may_have_counts and counted_items.all_start_with_count(rows, item):
         # A name may then hold the separator, as only a count can start the next item.
-        values["next_item"] = rf"\x{{{ord(split):x}}}\s*({counted_items.STARTS_WITH_COUNT})"
-        del values["separator"]
+        escaped_separator = rf"\x{{{ord(split):x}}}"
+        values = {"next_item": rf"{escaped_separator}\s*({counted_items.STARTS_WITH_COUNT})"}
         split = COUNTS
     sql = render(
         "lines/split",

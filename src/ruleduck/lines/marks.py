@@ -29,7 +29,8 @@ class Sheet:
 
     def __init__(self, rows: Relation) -> None:
         own = rows.columns()
-        self.rows, self.types = rows, rows.matrix.types if rows.matrix else own
+        self.rows = rows
+        self.types = rows.matrix.types if rows.matrix else own
         self.places = {name: place for place, name in enumerate(self.types, 1)}
         # A scan of a stored table numbers its rows in the same way each time.
         self._number = {ROW: ROW if ROW in own else "row_number() OVER ()"}
@@ -52,6 +53,7 @@ class Sheet:
         return "(" + " UNION ALL ".join(f"FROM {table}" for table in self._marks) + ")"
 
     def survey(self, names: Sequence[str]) -> dict[str, Cells]:
+        """What each of these columns holds."""
         if not names:
             return {}
         found = self.rows.session.rows(render("lines/cells", marks=self.amounts(names)))
@@ -59,6 +61,7 @@ class Sheet:
         return {name: by_place.get(self.places[name], Cells()) for name in names}
 
     def lines(self, names: Sequence[str], shape: str, settings: BasketSettings) -> Relation:
+        """A line for each item that these columns hold, in one of the wide shapes."""
         rows = self.rows
         if shape == "matrix":
             marks = self.amounts(names)
@@ -72,7 +75,8 @@ class Sheet:
             "places": [self.places[name] for name in names],
             "headings": [rows.headings.get(name) or name for name in names],
         }
-        with planning(rows.session, 0 if shape == "matrix" else len(names)):
+        n_columns_read = 0 if shape == "matrix" else len(names)  # A matrix is marks already.
+        with planning(rows.session, n_columns_read):
             return replace(rows.kept(sql, values), matrix=None)
 
 
@@ -92,7 +96,8 @@ def _cell(name: str, type_name: str, shape: str) -> str:
 
 def _attributes(rows: Relation, names: Sequence[str], settings: BasketSettings) -> dict[str, str]:
     """Numbers with many values are cut into ranges that hold about as many rows each."""
-    types, bins = rows.columns(), settings.bins or BINS
+    types = rows.columns()
+    bins = settings.bins or BINS
     measures = [name for name in names if not is_code(name) and name not in settings.keep_text]
     numbers = {name: identifier(name) for name in measures if NUMBER_TYPE.fullmatch(types[name])}
     if rows.is_text:
@@ -100,12 +105,10 @@ def _attributes(rows: Relation, names: Sequence[str], settings: BasketSettings) 
         numbers |= {name: cast.sql for name, cast in casts.items()}
     cells = {name: _cell(name, types[name], "attributes") for name in names}
     for name, number in numbers.items():
-        (found,) = rows.session.rows(
-            render("lines/cuts", rows=rows.sql, number=number, bins=bins)
-        )
-        ranges = [
-            (f"{'(' if place else '['}{low:.15g}, {top:.15g}]", repr(top))
-            for place, (low, top) in enumerate(pairwise([found["least"], *found["tops"]]))
-        ]
+        (found,) = rows.session.rows(render("lines/cuts", rows=rows.sql, number=number, bins=bins))
+        ranges: list[tuple[str, str]] = []
+        for low, top in pairwise([found["least"], *found["tops"]]):
+            bracket = "(" if ranges else "["  # Only the first range holds its lower end.
+            ranges.append((f"{bracket}{low:.15g}, {top:.15g}]", repr(top)))
         cells[name] = render("lines/range", number=number, ranges=ranges)
     return cells

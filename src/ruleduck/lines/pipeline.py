@@ -60,7 +60,8 @@ class Lines:
 
     @property
     def basket_key(self) -> tuple[str, ...]:
-        return self.key[self.segmented :]
+        """The columns of the key, without the segment."""
+        return tuple(column for column in self.key if column != "segment")
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -68,6 +69,7 @@ class Lines:
 
     @property
     def has_key(self) -> str:
+        """The SQL condition that a line belongs to a basket."""
         return "(" + " AND ".join(f"{column} IS NOT NULL" for column in self.basket_key) + ")"
 
 
@@ -95,7 +97,8 @@ def open_lines(
             unread = stack.enter_context(source.open(settings, workspace, journal))
             shaped = shapes.to_lines(unread, settings, workspace, journal, kept or {})
         guessed = guess(_with_times(shaped, journal), settings, journal)
-        as_read, settings = _without_clues(guessed.lines, shaped, with_time), guessed.settings
+        settings = guessed.settings
+        as_read = _without_clues(guessed.lines, shaped, with_time)
         if settings.time:
             as_read = windows.within(as_read, settings, journal)
         defined, labels = define(as_read, settings, journal)

@@ -19,7 +19,7 @@ from ruleduck.sources.columns import usual
 from ruleduck.sources.relation import Relation, is_time_type, literal
 
 # In the order in which they are added to a key. The later ones often follow from the earlier.
-WHERE = {
+HOW_APART = {
     "time": "on separate days",
     "date": "on separate days",
     "store": "in several stores",
@@ -33,22 +33,26 @@ TIME_ROLES = ("time", "date")
 # Lines that are closer in time than this may be of one basket that went on past midnight.
 HOURS_APART = 8
 # A few keys are slips in the data, and a second reading would change next to nothing.
-FEWEST_KEYS, LEAST_SHARE = 3, 0.001
+FEWEST_KEYS = 3
+LEAST_SHARE = 0.001
 # A basket may lie across two files, or two dates that have no time of day, but few baskets do.
 LEAST_SHARE_OF_CUT = 0.2
 # These may describe a line and not its basket, which shows if they leave hardly a pair together.
-MAY_BE_OF_LINES, FEWEST_LINES_A_BASKET = ("date", "place", "customer"), 1.5
+MAY_BE_OF_LINES = ("date", "place", "customer")
+FEWEST_LINES_A_BASKET = 1.5
 # Spark and DuckDB write one table as many such files, and deal out its rows in any way.
 SHARD = r"(part[-_.]?[0-9]|data_[0-9])[^/]*[.]parquet$"
 
 
 @dataclass(frozen=True)
 class Witness:
+    """A column of which one basket should have just one value."""
+
     role: str
     column: str
-    """In the lines."""
+    """What the lines call it."""
     name: str
-    """In the source."""
+    """What the source calls it."""
     compared: str
     """The SQL for what is compared of it."""
 
@@ -66,6 +70,8 @@ class Spread:
 
 @dataclass(frozen=True)
 class Survey:
+    """What the witnesses say of one choice of the key."""
+
     lines: Relation
     settings: Settings
     key: Sequence[str]
@@ -90,7 +96,8 @@ class Survey:
 
 def survey(lines: Relation, settings: Settings, names: Mapping[str, str]) -> Survey:
     """Count the keys that each witness tells apart. `names` are the source's clues, by role."""
-    key, witnesses = list(key_names(settings)), _witnesses(settings, names)
+    key = list(key_names(settings))
+    witnesses = _witnesses(settings, names)
     found = _count(lines, settings, key, witnesses)
     for witness, spread in found.spreads.items():
         # Reading text as times is slow, and is needed only if some key has two of them.
@@ -108,7 +115,10 @@ def check(found: Survey, guessed_flags: str, journal: Journal) -> None:
     """Stop if the keys can be read in two ways. `guessed_flags` are what `--plain` would lose."""
     if not _is_receipt_number(found.settings):
         return
-    finer, parts, reasons = found, [], []
+    # Each witness that raises doubt is added to the key, and the next is judged by that finer key.
+    finer = found
+    parts = []
+    reasons = []
     for witness in found.spreads:
         if not finer.raises_doubt(witness):
             continue
@@ -117,7 +127,7 @@ def check(found: Survey, guessed_flags: str, journal: Journal) -> None:
             continue
         finer = split
         parts.append(part)
-        reasons.append(f"{WHERE[witness.role]} ({quoted(witness.name)})")
+        reasons.append(f"{HOW_APART[witness.role]} ({quoted(witness.name)})")
     key = list(found.settings.basket)
     if parts:
         longer_key = " ".join(f"--basket {quoted(part)}" for part in (*key, *parts))
@@ -131,7 +141,7 @@ def check(found: Survey, guessed_flags: str, journal: Journal) -> None:
     for witness, spread in found.spreads.items():
         if spread.n_apart and witness.role not in MAY_BE_OF_LINES:
             journal.notice(
-                f"Found {counted(spread.n_apart, 'basket')} with lines {WHERE[witness.role]}, "
+                f"Found {counted(spread.n_apart, 'basket')} with lines {HOW_APART[witness.role]}, "
                 f"among {found.n_keys:,}, and kept each whole."
             )
 
@@ -155,7 +165,9 @@ def _witnesses(settings: Settings, names: Mapping[str, str]) -> list[Witness]:
         if settings.customer:
             found["customer"] = "customer", settings.customer
     witnesses = []
-    for role in filter(found.__contains__, WHERE):
+    for role in HOW_APART:
+        if role not in found:
+            continue
         column, name = found[role]
         compared = f"regexp_replace({column}, '{SHARD}', '')" if role == "file" else column
         witnesses.append(Witness(role, column, name, compared))
@@ -166,7 +178,7 @@ def _count(
     lines: Relation, settings: Settings, key: Sequence[str], witnesses: Sequence[Witness]
 ) -> Survey:
     if not witnesses and key == list(key_names(settings)):
-        return Survey(lines, settings, key, 0, 0, {})
+        return Survey(lines, settings, key, n_keys=0, n_lines=0, spreads={})
     sql = lines.render(
         "lines/recurring",
         lines=lines.sql,
@@ -211,9 +223,11 @@ def _with_read_time(lines: Relation, witness: Witness, settings: Settings) -> Re
 
 def _split_by(found: Survey, witness: Witness) -> tuple[Survey, str]:
     """The survey of the key with the witness added, and how to say that to `--basket`."""
-    settings, added = found.settings, f"added_{witness.role}"
+    settings = found.settings
+    added = f"added_{witness.role}"
     others = [each for each in found.spreads if each != witness]
-    lines, key = found.lines.with_columns({added: witness.column}), [*found.key, added]
+    lines = found.lines.with_columns({added: witness.column})
+    key = [*found.key, added]
     split = _count(lines, settings, key, others)
     if witness.role in TIME_ROLES:
         with suppress(InputError):

@@ -36,7 +36,11 @@ MOST_OFFERED = 20
 def find_roles(
     settings: S, relation: Relation, types: Mapping[str, str], kept: Guesses
 ) -> tuple[S, S]:
-    """The settings with the columns that are settled, and with those that were found too."""
+    """Two copies of the settings.
+
+    The first has the columns that are settled: named by the user, or kept from an earlier run.
+    The second also has those that were found by their names.
+    """
     settled = _with_kept_columns(_as_spelled(settings, types, relation.name), kept, types)
     found = replace(_with_usual_columns(settled, relation, types), table=relation.table)
     _check_roles(found, relation)
@@ -44,13 +48,14 @@ def find_roles(
 
 
 def still_kept(kept: Guesses, settings: BasketSettings) -> Guesses:
-    """What was chosen for other items says nothing of these."""
+    """An earlier run's guesses, unless they were made for another column of items."""
     return kept if bare(kept.get("item") or "") == bare(settings.item or "") else {}
 
 
 def announce(
     asked: BasketSettings, found: BasketSettings, relation: Relation, journal: Journal
 ) -> None:
+    """Say which columns were taken for the basket and the item, where the user named none."""
     choices = []
     if found.basket and not asked.basket:
         choices.append(f"--basket {listed(found.basket)}")
@@ -101,7 +106,8 @@ def _with_kept_columns(settings: S, kept: Guesses, types: Mapping[str, str]) -> 
     """The settings, with the key and item of an earlier run if the source still has them."""
     taken = {*settings.named_columns(), *settings.ignore_column}
     free = {bare(name): name for name in types if name not in taken}
-    basket, item = list(map(bare, kept.get("basket") or ())), bare(kept.get("item") or "")
+    basket = [bare(name) for name in kept.get("basket") or ()]
+    item = bare(kept.get("item") or "")
     if not settings.basket and basket and set(basket) <= set(free):
         settings = replace(settings, basket=[free[name] for name in basket])
     has_item_column = settings.shape not in WIDE_SHAPES and not settings.item_columns
@@ -120,7 +126,8 @@ def _with_usual_columns(settings: S, relation: Relation, types: Mapping[str, str
     keys = shopify.get("basket") or [
         name for name in usual("basket", free) if not NO_KEY_TYPE.fullmatch(types[name])
     ]
-    if not settings.basket and len(keys) == 1 and len(free) + bool(settings.item) > 1:
+    has_column_for_item = settings.item or len(free) > 1
+    if not settings.basket and len(keys) == 1 and has_column_for_item:
         settings = replace(settings, basket=keys)
         free.remove(keys[0])
     if settings.item or (len(usual("numbered item", free)) > 1 and settings.shape is None):
@@ -128,12 +135,8 @@ def _with_usual_columns(settings: S, relation: Relation, types: Mapping[str, str
     candidates = shopify.get("item") or _possible_items(free, types)
     if len(candidates) == 1:
         return replace(settings, item=candidates[0])
-    if (
-        usual("item", candidates)
-        or settings.shape
-        or settings.item_separator
-        or settings.line_columns()
-    ):
+    needs_item_column = settings.shape or settings.item_separator or settings.line_columns()
+    if needs_item_column or usual("item", candidates):
         raise InputError(
             f"cannot tell which column of {relation.name} is the item; "
             f"give --item, one of {offered(candidates)}"

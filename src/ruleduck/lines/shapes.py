@@ -31,6 +31,7 @@ class Shaped:
 def to_lines(
     source: Unread, asked: Settings, workspace: Session, journal: Journal, kept: Guesses
 ) -> Shaped:
+    """Read the source as lines. `kept` is what an earlier run guessed."""
     if asked.shape == "baskets":  # Reading has made a list of each line.
         asked = replace(asked, shape="lists")
     source, types = lists.flattened(source, asked, workspace)
@@ -82,13 +83,15 @@ def _needed_columns(
     spare = clues.of_baskets(types, settings) | clues.of_lines(types, settings, kept)
     # The day of a time is taken from its own type.
     codes = {settings.by or "", *settings.basket, str(settings.item)} & set(types)
-    named, unnamed = settings.named_columns(), list(dict.fromkeys(spare.values()))
+    named = settings.named_columns()
+    unnamed = list(dict.fromkeys(spare.values()))
     try:
         return source.read(workspace, [*named, *unnamed], codes)
     except InputError:
         if not (unnamed and source.can_be_read_again):
             raise
-    source.read(workspace, named, codes)  # If the fault is in these, this raises it again.
+    # A column that nobody named must not fail the run. A fault in a named one is raised here.
+    source.read(workspace, named, codes)
     readable = [name for name in unnamed if _is_readable(source, name, workspace, journal)]
     return source.read(workspace, [*named, *readable], codes)
 
@@ -118,7 +121,9 @@ def _of_item_column(rows: Relation, settings: Settings, journal: Journal, kept: 
 
 
 def _plain_lines(rows: Relation, settings: Settings, spare: Mapping[str, str]) -> Relation:
-    types, item = rows.columns(), str(settings.item)
+    """Rows that are lines already, with their columns named by role. `spare` are the clues."""
+    types = rows.columns()
+    item = str(settings.item)
     if NESTED_TYPE.fullmatch(types[item]):
         raise InputError(
             f"column {quoted(item)} holds {types[item]}, and an item must be one value"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
 
@@ -94,9 +94,21 @@ def check_settings(settings: Settings) -> None:
             raise InputError(f"{flag_name(name)} does not apply: {RESHAPE}")
 
 
-class SparkSource:
+class _Opened(NamedTuple):
+    frame: "DataFrame"
+    name: str
+    """What messages call it."""
+    is_stored: bool
+    """Whether it is sure to give the same rows again."""
+
+
+class SparkReader:
+    """Reads a source on the cluster, and leaves its lines there."""
+
     def __init__(self, source: Source, cluster: Cluster) -> None:
-        self._source, self._cluster, self._spark = source, cluster, cluster.spark
+        self._source = source
+        self._cluster = cluster
+        self._spark = cluster.spark
 
     def products(self, settings: Settings) -> pa.Table | None:
         """The rows of `--products`, if they are on Spark."""
@@ -106,9 +118,9 @@ class SparkSource:
         products = parse_source(given)
         if not isinstance(products, OnSpark):
             return None
-        frame, name, _ = SparkSource(products, self._cluster)._open(Settings())
-        with _reading(name):
-            return self._cluster.interruptibly(frame.toArrow)
+        opened = SparkReader(products, self._cluster)._open(Settings())
+        with _reading(opened.name):
+            return self._cluster.interruptibly(opened.frame.toArrow)
 
     def to_lines(
         self, asked: Settings, workspace: Session, journal: Journal, kept: Guesses
@@ -118,7 +130,8 @@ class SparkSource:
         whole = frame
         if asked.where is not None:
             with _reading("--where"):
-                frame, is_stored = _checked(frame.alias("data").where(asked.where)), False
+                frame = _checked(frame.alias("data").where(asked.where))
+            is_stored = False
         types = types_of(frame)
         rows = SparkRelation(workspace, name, "", table=asked.table, cluster=self._cluster)
         _, settings = roles.find_roles(asked, rows, types, kept)
@@ -137,7 +150,7 @@ class SparkSource:
                 rows = replace(rows, sql=self._cluster.view(lines), is_in_place=True)
             else:
                 rows = replace(rows, sql=self._cluster.write(scratch_name(), lines))
-            self._cluster.expect(rows.fetch(f"SELECT count(*) FROM {rows.sql}")[0][0].as_py())
+            self._cluster.expect(rows.count())
         if has_lists:
             return Shaped(rows, replace(settings, shape="lists"), Clues(spare), lists.LIST)
         if types[str(settings.item)] == "VARCHAR" and settings.shape is None:
@@ -164,44 +177,52 @@ class SparkSource:
                     "or no value in it; give the files the same columns, or use --query"
                 )
 
-    def _open(self, settings: Settings) -> tuple["DataFrame", str, bool]:
-        """Its rows, what messages call it, and whether it is sure to give the same rows again."""
-        source, table, frame = self._source, settings.table, None
-        if isinstance(source, SparkAddress) and source.is_catalog:
-            if (named := source.url.removeprefix(CATALOG)) and table:
+    def _open(self, settings: Settings) -> _Opened:
+        """The rows that `--table` and `--query` select."""
+        source = self._source
+        table = settings.table
+        is_session = isinstance(source, SparkObject) and source.value is self._spark
+        is_catalog = isinstance(source, SparkAddress) and source.is_catalog
+        if isinstance(source, SparkAddress) and is_catalog:
+            named = source.url.removeprefix(CATALOG)
+            if named and table:
                 raise InputError(f"{quoted(source.url)} is a table already; leave --table out")
             table = named or table
-        elif not (isinstance(source, SparkObject) and source.value is self._spark):
+
+        if not (is_session or is_catalog):
             if table is not None:
                 raise InputError("--table needs Spark's catalog; this source is one table already")
-            frame, name = self._frame()
-            is_stored = not isinstance(source, SparkObject)
-        if frame is None and (table or not settings.query):
-            frame, name, is_stored = self._table(table)
-        if settings.query is not None:
-            data = "" if frame is None else f"WITH data AS (TABLE {self._cluster.view(frame)}) "
-            # Spark would run a command at once, and within brackets it is a syntax error.
-            sql = f"{data}SELECT * FROM (\n{before_semicolon(settings.query)}\n)"
-            with _reading("--query, which must be one SELECT statement"):
-                return _checked(self._spark.sql(sql)), "the query", False
-        assert frame is not None
-        return frame, name, is_stored
+            whole = self._frame()
+        elif settings.query and not table:
+            return self._query(settings.query, data=None)
+        else:
+            whole = self._table(table)
+        return whole if settings.query is None else self._query(settings.query, whole.frame)
 
-    def _frame(self) -> tuple["DataFrame", str]:
+    def _query(self, query: str, data: "DataFrame | None") -> _Opened:
+        prefix = "" if data is None else f"WITH data AS (TABLE {self._cluster.view(data)}) "
+        # Spark would run a command at once, and within brackets it is a syntax error.
+        sql = f"{prefix}SELECT * FROM (\n{before_semicolon(query)}\n)"
+        with _reading("--query, which must be one SELECT statement"):
+            return _Opened(_checked(self._spark.sql(sql)), "the query", is_stored=False)
+
+    def _frame(self) -> _Opened:
+        """The caller's DataFrame, or the rows of Parquet files."""
         source = self._source
         if isinstance(source, SparkObject):
             if source.value.isStreaming:
                 raise InputError("the data is a stream, and only rows that end can be mined")
-            return source.value, "the data"
+            return _Opened(source.value, "the data", is_stored=False)
         if isinstance(source, SparkAddress):
-            paths, name = [source.url], quoted(source.address)
+            paths = [source.url]
+            name = quoted(source.address)
         else:
             assert isinstance(source, Paths)
             files = source.files
             paths = list(map(_pattern_for, files))
-            name = f"the {len(files):,} files" if files[1:] else quoted(files[0])
+            name = f"the {len(files):,} files" if len(files) > 1 else quoted(files[0])
         with _reading(name):
-            return self._parquet(paths), name
+            return _Opened(self._parquet(paths), name, is_stored=True)
 
     def _parquet(self, paths: list[str]) -> "DataFrame":
         """Spark lets a folder such as `day=…` replace the files' own column of that name."""
@@ -213,13 +234,14 @@ class SparkSource:
         is_replaced = set(map(str.lower, folders)) & set(map(str.lower, own.columns))
         return own if is_replaced else frame
 
-    def _table(self, table: str | None) -> tuple["DataFrame", str, bool]:
+    def _table(self, table: str | None) -> _Opened:
         catalog = self._spark.catalog
         with _reading("Spark's catalog"):
             if table is None or not catalog.tableExists(table):
                 table = choose_table([each.name for each in catalog.listTables()], table)
             is_view = catalog.getTable(table).tableType in ("VIEW", "TEMPORARY")
-            return self._spark.table(table), f"table {quoted(table)}", not is_view
+            frame = self._spark.table(table)
+            return _Opened(frame, f"table {quoted(table)}", is_stored=not is_view)
 
 
 @contextmanager
@@ -259,6 +281,7 @@ def _named(name: str) -> "Column":
 def _lines(
     frame: "DataFrame", settings: Settings, spare: dict[str, str], types: dict[str, str], owner: str
 ) -> "DataFrame":
+    """A row for each item, with the columns named by role. `spare` are the clues."""
     from pyspark.sql import functions as f
 
     def by_role(role: str, name: str, column: "Column", type_name: str) -> "Column":
@@ -285,20 +308,18 @@ def _lines(
         **settings.line_columns(),
         **{clues.column_of(role): name for role, name in spare.items()},
     }
-    columns = [
-        f.monotonically_increasing_id().alias(role)
-        if role == "basket_1" and not settings.basket
-        else by_role(role, name, _named(name), types[name])
-        for role, name in names.items()
-        if name
-    ]
-    rows, item_type = frame.select(*columns, _named(item).alias("item")), types[item]
+    columns = []
+    for role, name in names.items():
+        if role == "basket_1" and not settings.basket:  # Each row is a basket.
+            columns.append(f.monotonically_increasing_id().alias(role))
+        elif name:
+            columns.append(by_role(role, name, _named(name), types[name]))
+    rows = frame.select(*columns, _named(item).alias("item"))
+    item_type = types[item]
     others = rows.columns[:-1]
     if item_type.endswith("[]") and settings.shape != "lines":
-        rows, item_type = (
-            rows.select(*others, f.explode_outer("item").alias("item")),
-            item_type[:-2],
-        )
+        rows = rows.select(*others, f.explode_outer("item").alias("item"))
+        item_type = item_type.removesuffix("[]")
     return rows.select(*others, by_role("item", item, f.col("item"), item_type))
 
 

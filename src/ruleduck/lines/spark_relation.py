@@ -69,21 +69,25 @@ def on_cluster(lines: Lines, cluster: Cluster) -> Lines:
     """The lines themselves if they are there already, and otherwise a copy."""
     if isinstance(lines.as_read, SparkRelation):
         return lines
-    here, table = replace(lines.as_read, sql=lines.sql), scratch_name()
-    # Spark has no unsigned integers, and spells some values otherwise than DuckDB.
-    columns = {
-        name: name
-        if type_name in ("INTEGER", "BIGINT", "BOOLEAN")
-        else f"CAST({name} AS {'DOUBLE' if name in ('quantity', 'price') else 'VARCHAR'})"
-        for name, type_name in here.columns().items()
-    }
+    here = replace(lines.as_read, sql=lines.sql)
+    table = scratch_name()
+    columns = {name: _sendable(name, type_name) for name, type_name in here.columns().items()}
     batches = here.session.connection.sql(f"FROM {here.select(columns).sql}").to_arrow_reader(
         LINES_PER_UPLOAD
     )
     with batches:
-        sql, n_lines = cluster.send(table, batches.schema.empty_table()), 0
+        sql = cluster.send(table, batches.schema.empty_table())
+        n_lines = 0
         for batch in batches:
             cluster.send(table, pa.Table.from_batches([batch]))
             n_lines += len(batch)
     cluster.expect(n_lines)
     return replace(lines, sql=sql)
+
+
+def _sendable(name: str, type_name: str) -> str:
+    """The SQL for a column. Spark has no unsigned integers, and spells some values otherwise."""
+    if type_name in ("INTEGER", "BIGINT", "BOOLEAN"):
+        return name
+    sent_type = "DOUBLE" if name in ("quantity", "price") else "VARCHAR"
+    return f"CAST({name} AS {sent_type})"

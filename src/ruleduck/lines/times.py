@@ -1,7 +1,9 @@
 """Reads a column of the lines as times, whether it holds text or numbers."""
 
+from typing import NamedTuple
+
 from ruleduck.db.session import blaming
-from ruleduck.db.templates import identifier
+from ruleduck.db.templates import identifier, render
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
 from ruleduck.lines.keys import key_names
@@ -10,16 +12,36 @@ from ruleduck.settings.dates import UTC_NAME
 from ruleduck.sources import values
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, is_time_type, keep, literal
 
+
+class NumberedTime(NamedTuple):
+    """A way to write times as numbers."""
+
+    wording: str
+    least: float
+    most: float
+    reading: str
+    """The SQL for the time, with a place for the number."""
+
+
 # Numbers are times only if all lie in one of these ranges, which are far apart.
-NUMBERED_TIMES = {
-    "Excel's day numbers": (
-        (30_000, 70_000),
-        "TIMESTAMP '1899-12-30' + to_seconds(round({} * 86400))",
+NUMBERED_TIMES = (
+    NumberedTime(
+        "Excel's day numbers",
+        least=30_000,
+        most=70_000,
+        reading="TIMESTAMP '1899-12-30' + to_seconds(round({} * 86400))",
     ),
-    "YYYYMMDD": ((19_000_101, 29_991_231), "strptime({}::BIGINT::VARCHAR, '%Y%m%d')"),
-    "seconds since 1970": ((3e8, 1e10), "to_timestamp({})"),
-    "milliseconds since 1970": ((3e11, 1e13), "to_timestamp({} / 1000)"),
-}
+    NumberedTime(
+        "YYYYMMDD",
+        least=19_000_101,
+        most=29_991_231,
+        reading="strptime({}::BIGINT::VARCHAR, '%Y%m%d')",
+    ),
+    NumberedTime("seconds since 1970", least=3e8, most=1e10, reading="to_timestamp({})"),
+    NumberedTime(
+        "milliseconds since 1970", least=3e11, most=1e13, reading="to_timestamp({} / 1000)"
+    ),
+)
 # The time of day at the end of a date, in a pattern that both engines read alike.
 CLOCK = "[ T,]*[0-9]?[0-9]:[0-9][0-9].*$"
 
@@ -54,8 +76,7 @@ def as_days(
     lines: Relation, column: str, name: str, settings: BasketSettings, journal: Journal
 ) -> Relation:
     """The lines with only the day of each time in a column."""
-    has_clock = f"SELECT 1 AS found FROM {lines.sql} WHERE {column} LIKE '%:%' LIMIT 1"
-    if lines.columns()[column] == "VARCHAR" and len(lines.fetch(has_clock)):
+    if lines.columns()[column] == "VARCHAR" and lines.has_row(f"{column} LIKE '%:%'"):
         # The day as it is written is the till's own, whatever its zone or the order of its parts.
         return lines.with_columns({column: f"regexp_replace({column}, '{CLOCK}', '')"})
     lines = as_times(lines, column, name, settings, journal)
@@ -74,20 +95,23 @@ def with_days_in_key(lines: Relation, settings: BasketSettings, journal: Journal
 
 
 def _numbered(written: Relation, name: str, settings: BasketSettings, journal: Journal) -> str:
-    text, nothing = f"{identifier(name)}::VARCHAR", map(literal, ("nan", *settings.missing))
-    text = f"if({text} IN ({', '.join(nothing)}), NULL, {text})"
+    """The SQL that reads a column's numbers as times."""
+    any_text = f"{identifier(name)}::VARCHAR"
+    words_for_none = ", ".join(map(literal, ("nan", *settings.missing)))
+    text = f"if({any_text} IN ({words_for_none}), NULL, {any_text})"
     number = f"TRY_CAST(replace({text}, ',', '.') AS DOUBLE)"
-    n_values, n_numbers, least, most = written.session.rows(
-        f"SELECT count({text}), count({number}), min({number}), max({number}) FROM {written.sql}"
-    )[0].values()
-    if not n_values:
+    sql = render("lines/number_range", rows=written.sql, text=text, number=number)
+    (found,) = written.session.rows(sql)
+    if not found["n_values"]:
         return "NULL::DATE"
-    for wording, ((low, high), reading) in NUMBERED_TIMES.items():
-        if n_numbers == n_values and low <= least and most <= high:
-            journal.notice(f"Reading column {quoted(name)} as {wording}.")
-            return reading.format(number)
+    if found["n_numbers"] == found["n_values"]:
+        for form in NUMBERED_TIMES:
+            if form.least <= found["least"] and found["most"] <= form.most:
+                journal.notice(f"Reading column {quoted(name)} as {form.wording}.")
+                return form.reading.format(number)
+    _, stray = values.stray_date(written, name, settings)
     raise InputError(
         f"column {quoted(name)} of {written.name} holds "
-        f"{quoted(values.stray_date(written, name, settings)[1])}, which is no date or time like "
+        f"{quoted(stray)}, which is no date or time like "
         "the rest; correct it, or give --missing if it stands for none"
     )

@@ -24,6 +24,7 @@ MOST_SHARE_SOLD = 0.9
 
 
 def to_lines(rows: Relation, settings: S, journal: Journal) -> tuple[Relation, S]:
+    """The lines of wide rows, and the settings with the shape and the key that were found."""
     sheet = Sheet(rows)
     types = sheet.types
     taken = {*settings.named_columns(), *settings.ignore_column, SOURCE_FILE, ROW}
@@ -43,12 +44,13 @@ def to_lines(rows: Relation, settings: S, journal: Journal) -> tuple[Relation, S
         raise InputError(f"{rows.name} has no columns left to hold items")
     span = listed(chosen) if len(chosen) < 3 else f"{quoted(chosen[0])} to {quoted(chosen[-1])}"
     unused = sorted(set(names) - set(chosen), key=sheet.places.__getitem__)
-    journal.notice(
-        f"Reading {counted(len(chosen), 'column')}, {span}, as {WORDING[shape]}"
-        + ("" if settings.basket else ", and each row as a basket")
-        + f" (--shape {shape})."
-        + (f" Not using {listed(unused)}." if unused else "")
-    )
+    notice = f"Reading {counted(len(chosen), 'column')}, {span}, as {WORDING[shape]}"
+    if not settings.basket:
+        notice += ", and each row as a basket"
+    notice += f" (--shape {shape})."
+    if unused:
+        notice += f" Not using {listed(unused)}."
+    journal.notice(notice)
 
     lines = sheet.lines(chosen, shape, settings)
     if shape == "matrix" and rows.is_text:
@@ -76,7 +78,9 @@ def _set_keys_aside(sheet: Sheet, settings: S, names: list[str]) -> tuple[S, lis
 
 def _choose(sheet: Sheet, settings: BasketSettings, names: list[str]) -> tuple[str, list[str]]:
     """The shape, and which of the columns hold its items."""
-    rows, shape, is_named = sheet.rows, settings.shape, bool(settings.item_columns)
+    rows = sheet.rows
+    shape = settings.shape
+    is_named = bool(settings.item_columns)
     numbered = usual("numbered item", names)
     if shape == "attributes" or (rows.is_headless and shape != "matrix"):
         return shape or "columns", names
@@ -110,18 +114,8 @@ def _choose(sheet: Sheet, settings: BasketSettings, names: list[str]) -> tuple[s
     if is_named:
         return "matrix", names
 
-    n_rows = rows.session.value(f"SELECT count(*) FROM {rows.sql}")
-    doubtful = [
-        name
-        for name in amounts
-        if not survey[name].is_flags
-        and (
-            survey[name].n_marked > MOST_SHARE_SOLD * n_rows
-            or usual("money", [name])
-            or usual("quantity", [name])
-            or (is_code(name) and not usual("numbered item", [name]))
-        )
-    ]
+    n_rows = rows.count()
+    doubtful = [name for name in amounts if _may_be_no_item(name, survey[name], n_rows)]
     if doubtful and shape is None and 2 * len(doubtful) >= len(amounts):
         _refuse(rows, settings, names)
     if doubtful:
@@ -134,6 +128,16 @@ def _choose(sheet: Sheet, settings: BasketSettings, names: list[str]) -> tuple[s
             "item, or --item-columns FIRST..LAST"
         )
     return "matrix", amounts
+
+
+def _may_be_no_item(name: str, cells: Cells, n_rows: int) -> bool:
+    """Whether a column of numbers may be a total, a price or a key."""
+    if cells.is_flags:
+        return False
+    is_nearly_full = cells.n_marked > MOST_SHARE_SOLD * n_rows
+    is_named_as_amount = bool(usual("money", [name]) or usual("quantity", [name]))
+    is_named_as_key = is_code(name) and not usual("numbered item", [name])
+    return is_nearly_full or is_named_as_amount or is_named_as_key
 
 
 def _refuse(rows: Relation, settings: BasketSettings, names: Sequence[str]) -> NoReturn:

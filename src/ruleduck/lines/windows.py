@@ -3,40 +3,34 @@
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from ruleduck.db.session import blaming
 from ruleduck.errors import counted, quoted
 from ruleduck.journal import Journal, LeftOut
-from ruleduck.db.session import blaming
+from ruleduck.lines.keys import key_names
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.dates import day, today_in
-from ruleduck.lines.keys import key_names
 from ruleduck.sources.relation import Relation, literal
 
 
 def within(lines: Relation, settings: BasketSettings, journal: Journal) -> Relation:
     """The window's lines in a scratch table, with their basket's `day` in place of `moment`."""
-    zone, key = str(settings.time_zone), list(key_names(settings))
-    first, last = settings.window_start, day(settings.as_of)
+    zone = str(settings.time_zone)
+    first = settings.window_start
+    last = day(settings.as_of)
     with blaming(f"cannot read column {quoted(settings.time)} of {lines.name} as times"):
-        is_zoned, spell = "ZONE" in lines.columns()["moment"], lines.spell
-
-        def midnight(day: date) -> str:
-            moment = datetime.combine(day, time(), ZoneInfo(zone) if is_zoned else None)
-            return str((spell.zoned_time if is_zoned else spell.local_time)(literal(moment)))
-
-        def sql(step: str, **more: str) -> str:
-            return lines.render(
-                f"lines/window_{step}",
-                lines=lines.sql,
-                key=key,
-                start=first and midnight(first),
-                end=midnight(last + timedelta(1)),
-                zone=is_zoned and literal(zone),
-                **more,
-            )
-
-        starts = lines.keep(sql("starts"))
-        kept = lines.kept(sql("lines", starts=starts))
-        (outside,) = lines.fetch(sql("outside", starts=starts)).to_pylist()
+        is_zoned = "ZONE" in lines.columns()["moment"]
+        zone_of_times = zone if is_zoned else None
+        window = {
+            "lines": lines.sql,
+            "key": list(key_names(settings)),
+            "start": _midnight(first, zone_of_times, lines) if first else None,
+            "end": _midnight(last + timedelta(days=1), zone_of_times, lines),
+            "zone": literal(zone) if is_zoned else None,
+        }
+        starts = lines.keep(lines.render("lines/window_starts", **window))
+        kept = lines.kept(lines.render("lines/window_lines", starts=starts, **window))
+        counts = lines.fetch(lines.render("lines/window_outside", starts=starts, **window))
+        (outside,) = counts.to_pylist()
 
     span = f"from {first} to {last}" if first else f"up to {last}"
     journal.finished(f"Keeping the baskets {span} ({zone}).")
@@ -50,9 +44,16 @@ def within(lines: Relation, settings: BasketSettings, journal: Journal) -> Relat
             f"Left out {counted(outside['n_begun'], 'basket')} that began before the window and "
             "went on in it."
         )
-    if not len(lines.fetch(f"SELECT 1 AS found FROM {kept.sql} LIMIT 1")):
+    if not kept.has_row():
         ends = lines.bring(f"SELECT min(moment) AS low, max(moment) AS high FROM {lines.sql}")
         held = lines.session.value(f"SELECT low::DATE || ' to ' || high::DATE FROM {ends}")
         hint = f"; the data runs from {held}, so give --as-of" if held else ""
         journal.notice(f"There are no baskets {span}{hint}.")
     return kept
+
+
+def _midnight(of: date, zone: str | None, lines: Relation) -> str:
+    """The SQL for the start of a day, in a zone if the lines' times have one."""
+    if zone is None:
+        return str(lines.spell.local_time(literal(datetime.combine(of, time()))))
+    return str(lines.spell.zoned_time(literal(datetime.combine(of, time(), ZoneInfo(zone)))))

@@ -100,7 +100,8 @@ def _moment(column: str, type_name: str) -> str:
     text = f"CAST({column} AS VARCHAR)"
     number = f"TRY_CAST({text} AS DOUBLE)"
     numbered = " ".join(
-        f"WHEN {number} BETWEEN {low} AND {high} THEN TRY(({reading.format(number)})::TIMESTAMP)"
-        for (low, high), reading in NUMBERED_TIMES.values()
+        f"WHEN {number} BETWEEN {form.least} AND {form.most} "
+        f"THEN TRY(({form.reading.format(number)})::TIMESTAMP)"
+        for form in NUMBERED_TIMES
     )
     return f"CASE {numbered} ELSE TRY_CAST({text} AS TIMESTAMP) END"

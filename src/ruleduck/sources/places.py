@@ -68,7 +68,7 @@ def _matching(name: str) -> list[Path]:
 
 
 def is_stream(path: Path) -> bool:
-    """Whether it can be read only once."""
+    """Whether a path can be read only once, as standard input or a pipe can."""
     return str(path) == STANDARD_INPUT or not path.is_file()
 
 
@@ -85,10 +85,14 @@ def kind_by_content(path: Path) -> str:
     """A key of `SIGNATURES`, or else "text", whatever the file is called."""
     with blaming(f"cannot read {quoted(path)}"), turn_at(path):
         start = first_bytes(path)
-    return next((kind for kind, sign in SIGNATURES.items() if re.match(sign, start)), "text")
+    for kind, signature in SIGNATURES.items():
+        if re.match(signature, start):
+            return kind
+    return "text"
 
 
 def first_bytes(path: Path) -> bytes:
+    """As much of a file as `SIGNATURES` look at."""
     # Closing a file drops every lock that this process has on it, so a database that is open
     # here is read through the descriptor that it has already.
     status = path.stat()

@@ -75,10 +75,23 @@ class Relation:
     spell: ClassVar[SimpleNamespace] = ON_DUCKDB
 
     def render(self, step: str, **variables: Any) -> str:
+        """A template, spelled for the engine that has these rows."""
         return render(step, spell=self.spell, **variables)
 
     def fetch(self, select: str, step: str = "sources") -> pa.Table:
+        """Run a query where these rows are, and return its result."""
         return self.session.run(select, step=step)
+
+    def has_row(self, condition: str | None = None) -> bool:
+        """Whether there is any row, or any that meets a condition. The scan stops at the first."""
+        where = f" WHERE {condition}" if condition else ""
+        return len(self.fetch(f"SELECT 1 AS found FROM {self.sql}{where} LIMIT 1")) > 0
+
+    def count(self, condition: str | None = None) -> int:
+        """How many rows there are, or how many that meet a condition."""
+        where = f" WHERE {condition}" if condition else ""
+        (found,) = self.fetch(f"SELECT count(*) AS n_rows FROM {self.sql}{where}").to_pylist()
+        return int(found["n_rows"])
 
     def keep(self, select: str, values: Mapping[str, Any] | None = None) -> str:
         """Put a query's rows in a new scratch table beside these rows, and return its name."""
@@ -98,8 +111,9 @@ class Relation:
 
     def with_columns(self, columns: Mapping[str, str], without: Collection[str] = ()) -> "Relation":
         """Add, replace or drop columns that have ruleduck's own names, on either engine."""
-        others = [name for name in self.columns() if name not in columns and name not in without]
-        listed = ", ".join([*others, *(f"{sql} AS {name}" for name, sql in columns.items())])
+        unchanged = [name for name in self.columns() if name not in columns and name not in without]
+        changed = [f"{sql} AS {name}" for name, sql in columns.items()]
+        listed = ", ".join([*unchanged, *changed])
         return replace(self, sql=f"(SELECT {listed} FROM {self.sql})")
 
     def bring(self, select: str) -> str:
@@ -136,12 +150,12 @@ class Relation:
         return self.queried(f"SELECT * FROM {self.sql} WHERE (\n{condition}\n)", "--where")
 
     def select(self, columns: Mapping[str, str]) -> "Relation":
-        """Expressions, by the name that each is given."""
+        """The rows with other columns: each name is given the value of its SQL."""
         listed = ", ".join(f"{sql} AS {identifier(name)}" for name, sql in columns.items())
         return replace(self, sql=f"(SELECT {listed} FROM {self.sql})")
 
     def without(self, missing: Sequence[str]) -> "Relation":
-        """With NULL in place of these words, for a source that has types and NULLs of its own."""
+        """The rows with NULL in place of these words, in every column of text."""
         if not missing:
             return self
         types = self.columns()
@@ -206,6 +220,7 @@ def is_time_type(type_name: str) -> bool:
 
 
 def comparable(column: str, type_name: str) -> str:
+    """The SQL for a column, in a type in which values are equal if they read the same."""
     name = identifier(column)
     if PLAIN_TYPE.fullmatch(type_name) or NESTED_TYPE.fullmatch(type_name):
         return name
@@ -224,6 +239,13 @@ def literal(value: object) -> str:
 
 
 def before_semicolon(statement: str) -> str:
-    encoded = statement.encode()
-    ends = (at for at, _ in duckdb.tokenize(statement) if encoded[at : at + 1] == b";")
-    return encoded[: next(ends, None)].decode()
+    """The first statement of some SQL.
+
+    >>> before_semicolon("SELECT ';' AS mark; SELECT 2")
+    "SELECT ';' AS mark"
+    """
+    encoded = statement.encode()  # DuckDB gives the places of tokens in bytes.
+    for start, _ in duckdb.tokenize(statement):
+        if encoded[start : start + 1] == b";":
+            return encoded[:start].decode()
+    return statement

@@ -191,7 +191,7 @@ class Server(Source):
 
     @property
     def address(self) -> str:
-        from ruleduck.sources.databases.servers import Address
+        from ruleduck.sources.databases.address import Address
 
         return Address(self.url).public
 

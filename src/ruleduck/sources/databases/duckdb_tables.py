@@ -31,11 +31,7 @@ def reading(path: Path, workspace: Session, timeout: float) -> Iterator[Session]
             with connect(path, read_only=True, timeout=timeout) as session:
                 yield session
             return
-        name = workspace.value(
-            "SELECT database_name FROM duckdb_databases() "
-            "WHERE NOT internal AND database_name != $scratch",
-            scratch=SCRATCH,
-        )
+        name = workspace.value(render("sources/attached"), scratch=SCRATCH)
         workspace.run(f"USE {identifier(name, 'main')}")
         yield workspace
         workspace.run(f"USE {SCRATCH}; DETACH {identifier(name)}")
@@ -75,9 +71,13 @@ def choose_table(names: Sequence[str], wanted: str | None) -> str:
 
 def _find_table(session: Session, wanted: str | None) -> dict[str, str]:
     tables = session.run(render("sources/tables"), step="sources/tables").to_pylist()
-    for spell in (str, str.casefold):
+    if wanted is not None:
+        # The very spelling comes first, as two schemas may have names that differ only in case.
         for table in tables:
-            if wanted is not None and spell(wanted) in map(spell, _spellings(table)):
+            if wanted in _spellings(table):
+                return dict(table)
+        for table in tables:
+            if wanted.casefold() in map(str.casefold, _spellings(table)):
                 return dict(table)
     nearby = [table for table in tables if table["is_nearby"]]
     names = [table["short_name"] for table in nearby]
@@ -86,9 +86,10 @@ def _find_table(session: Session, wanted: str | None) -> dict[str, str]:
 
 def _spellings(table: dict[str, str]) -> Iterator[str]:
     """The name as it is, and as SQL would write it."""
-    parts = table["catalog"], table["schema"], table["name"]
+    with_schema = (table["schema"], table["name"])
+    with_catalog = (table["catalog"], *with_schema)
     yield table["short_name"]
     yield identifier(table["short_name"])
-    for tail in (parts, parts[1:]):
-        yield ".".join(tail)
-        yield identifier(*tail)
+    for qualified in (with_catalog, with_schema):
+        yield ".".join(qualified)
+        yield identifier(*qualified)

@@ -13,17 +13,21 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ruleduck.sources.relation import Relation
 from ruleduck.db.templates import identifier, render
+from ruleduck.sources.relation import Relation
 
+PSYCOPG_TEXT_FORMAT = 0
+# These two are completed by a look at the values.
+DECIMAL = "DECIMAL(38, {scale})"
+TIMESTAMP = "TIMESTAMP{zone}"
 # A column's type is the first of these that covers all its values.
 TYPES: tuple[tuple[set[type], str], ...] = (
     ({bool}, "BOOLEAN"),
     ({int}, "BIGINT"),
     ({int, float}, "DOUBLE"),
-    ({int, Decimal}, "DECIMAL(38, {scale})"),
+    ({int, Decimal}, DECIMAL),
     ({date}, "DATE"),
-    ({datetime}, "TIMESTAMP{zone}"),
+    ({datetime}, TIMESTAMP),
     ({list}, "VARCHAR[]"),
 )
 
@@ -36,7 +40,8 @@ def tolerate_odd_values(connection: sa.Connection) -> None:
     elif connection.dialect.driver == "psycopg":
         for name in ("date", "time", "timetz", "timestamp", "timestamptz", "interval"):
             oid = driver.adapters.types[name].oid
-            driver.adapters.register_loader(oid, _tolerant(driver.adapters.get_loader(oid, 0)))
+            usual_loader = driver.adapters.get_loader(oid, PSYCOPG_TEXT_FORMAT)
+            driver.adapters.register_loader(oid, _tolerant(usual_loader))
 
 
 def _tolerant(usual_loader: Any) -> type:
@@ -65,7 +70,7 @@ def unpadded(value: object) -> object:
 
 
 def as_text(values: Sequence[Any], seen: set[type]) -> pa.Array:
-    """One batch of a column. The types of its values are added to `seen`."""
+    """One batch of a column, as text. The types of its values are added to `seen`."""
     kinds = set(map(type, values)) - {type(None)}
     seen |= kinds
     if kinds - {str}:
@@ -92,13 +97,13 @@ def typed(text: Relation, name: str, seen: set[type]) -> str:
     type_name = next((type_name for kinds, type_name in TYPES if seen and seen <= kinds), None)
     if type_name is None:
         return column
-    if "{" in type_name:
+    if type_name in (DECIMAL, TIMESTAMP):
         (found,) = text.session.rows(render("sources/precision", rows=text.sql, column=name))
         type_name = type_name.format(**found)
     value = f"TRY_CAST({column} AS JSON)" if list in seen else column
     cast = f"TRY_CAST({value} AS {type_name})"
-    is_whole = text.session.value(f"SELECT count({cast}) = count({column}) FROM {text.sql}")
-    return cast if is_whole else column
+    loses_nothing = text.session.value(f"SELECT count({cast}) = count({column}) FROM {text.sql}")
+    return cast if loses_nothing else column
 
 
 def holds_nested_json(text: Relation, name: str) -> bool:

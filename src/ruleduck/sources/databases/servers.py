@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import pyarrow as pa
 import sqlalchemy as sa
@@ -17,12 +16,12 @@ import sqlalchemy as sa
 from ruleduck.db.session import Session
 from ruleduck.db.templates import identifier
 from ruleduck.errors import InputError, quoted
-from ruleduck.privacy import passwords
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import LoadSettings, SourceSettings
 from ruleduck.sources import record_text
 from ruleduck.sources.columns import bare, distinct_names, usual
 from ruleduck.sources.databases import server_values
+from ruleduck.sources.databases.address import Address
 from ruleduck.sources.databases.duckdb_tables import choose_table
 from ruleduck.sources.relation import Relation, before_semicolon, keep
 from ruleduck.sources.unread import Ready, Scan, Unread
@@ -32,64 +31,6 @@ SAMPLED_ROWS = 200
 # PostgreSQL's numbers for char(n), for json and jsonb, and for arrays of them.
 POSTGRES_PADDED_TYPES = (1042, 1014)
 POSTGRES_JSON_TYPES = (114, 3802, 199, 3807)
-
-
-class Address:
-    """A database's URL. Only `public` may be shown or stored."""
-
-    def __init__(self, source: str | Path) -> None:
-        try:
-            url = (
-                sa.URL.create("sqlite", database=str(source))
-                if isinstance(source, Path)
-                else sa.make_url(re.sub(r"^postgres(?=[:+])", "postgresql", source.strip()))
-            )
-        except (sa.exc.ArgumentError, ValueError):
-            url = None
-        # Past a bare @ in a password, the rest of it would be taken for the host, and shown.
-        if url is None or (url.password and re.search("://[^:]*:[^@]*@.*@", str(source))):
-            raise InputError(
-                "cannot read the URL; write it as postgresql://user:password@host:port/database, "
-                "with %40 for any other @"
-            )
-        self.file = None
-        if url.get_backend_name() == "sqlite" and "uri" not in url.query:
-            self.file = Path(url.database or "").expanduser().absolute()
-            url = url.set(database=str(self.file))
-        self._secrets = [url.password]
-        for name, values in url.normalized_query.items():
-            if passwords.is_secret_parameter(name):
-                self._secrets.extend(values)
-        self._url, self.database = url, url.database
-        self.public = passwords.without_password(url.render_as_string())
-
-    def engine(self, writes: bool = False) -> sa.Engine:
-        url = self._url
-        if writes:
-            return sa.create_engine(url, poolclass=sa.NullPool)
-        if self.file is not None:
-            if not self.file.is_file():
-                raise InputError(f"there is no file {quoted(self.file)}")
-            url = url.set(database=f"file:{quote(str(self.file))}")
-            url = url.update_query_dict({"mode": "ro", "uri": "true"})
-        engine = sa.create_engine(url, poolclass=sa.NullPool)
-        return engine.execution_options(postgresql_readonly=True)
-
-    @contextmanager
-    def blamed(self, verb: str = "read") -> Iterator[None]:
-        """Report a failure without its cause attached, as a driver may repeat the password."""
-        try:
-            yield
-            return
-        except ImportError as error:
-            driver = "psycopg[binary]" if error.name == "psycopg" else error.name
-            message = f"its driver is not installed; run: pip install '{driver}'"
-        except sa.exc.NoSuchModuleError:
-            message = "SQLAlchemy knows no such kind of database; install its dialect"
-        except (sa.exc.SQLAlchemyError, TypeError, ValueError) as error:
-            message = str(getattr(error, "orig", None) or error).split("\nLINE ")[0]
-        message = " ".join(passwords.masked(message, self._secrets).split())
-        raise InputError(f"cannot {verb} {quoted(self.public)}: {message}") from None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,7 +56,8 @@ class Remote(Unread):
     def since(self, first: date, time: str, basket: str) -> Unread:
         if self.outline.table is None:  # A query runs just once.
             return self
-        moment, key = self._column(time), self._column(basket)
+        moment = self._column(time)
+        key = self._column(basket)
         timed = self.rows.with_only_columns(moment).where(moment.is_not(None))
         with self.address.blamed():
             if not isinstance(self.connection.scalar(timed.limit(1)), date):
@@ -125,8 +67,9 @@ class Remote(Unread):
         # A day more for each time zone: the server's, and the window's.
         is_recent = (moment >= first - timedelta(2)) | moment.is_(None)
         keys = self.rows.with_only_columns(key).where(is_recent).correlate(None)
-        parts = self.rows.where(key.in_(keys)), self.rows.where(key.is_(None), is_recent)
-        recent = sa.union_all(*parts).subquery("recent")
+        of_recent_baskets = self.rows.where(key.in_(keys))
+        without_key = self.rows.where(key.is_(None), is_recent)
+        recent = sa.union_all(of_recent_baskets, without_key).subquery("recent")
         return replace(self, rows=sa.select(sa.text("*")).select_from(recent))
 
     def first_values(self, names: Sequence[str]) -> dict[str, list[Any]]:
@@ -137,39 +80,52 @@ class Remote(Unread):
         return {name: [row[place] for row in rows] for place, name in enumerate(names)}
 
     def _column(self, name: str) -> sa.ColumnClause[Any]:
-        return sa.column(sa.quoted_name(self.headings[name], True))
+        return sa.column(sa.quoted_name(self.headings[name], quote=True))
 
     def read(
         self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
     ) -> Relation:
-        kinds: dict[str, set[type]] = {name: set() for name in names or self.headings}
-        table = self._fetch_text(workspace, kinds)
+        wanted = list(dict.fromkeys(names or self.headings))
+        table, python_types = self._fetch_text(workspace, wanted)
         text = self.outline.moved_to(table).without(self.missing_words)
         columns = {
-            name: self._typed(text, name, seen, name in codes) for name, seen in kinds.items()
+            name: self._typed(text, name, python_types[name], is_code=name in codes)
+            for name in wanted
         }
         return Scan(text.select(columns)).read(workspace)
 
-    def _fetch_text(self, workspace: Session, kinds: dict[str, set[type]]) -> str:
-        """Put these columns in a scratch table, as text, and note the types that each had."""
-        headings = Counter(self.headings.values())
-        # A column that shares its name with another, or has none, can only be had by its place.
-        can_name = all(headings[self.headings[name]] == 1 and self.headings[name] for name in kinds)
-        is_some = can_name and len(kinds) < len(self.headings)
-        statement = self.rows.with_only_columns(*map(self._column, kinds)) if is_some else self.rows
+    def _fetch_text(
+        self, workspace: Session, wanted: list[str]
+    ) -> tuple[str, dict[str, set[type]]]:
+        """A scratch table with these columns as text, and the types that each one's values had."""
+        if len(wanted) < len(self.headings) and self._can_select_by_name(wanted):
+            fetched = wanted
+            statement = self.rows.with_only_columns(*map(self._column, wanted))
+        else:
+            fetched = list(self.headings)
+            statement = self.rows
         statement = statement.execution_options(yield_per=BATCH_ROWS)
-        fetched = list(kinds if is_some else self.headings)
-        table = keep(workspace, _no_rows_of_text(kinds))
+
+        table = keep(workspace, _no_rows_of_text(wanted))
+        python_types: dict[str, set[type]] = {name: set() for name in wanted}
         with self.address.blamed(), self.connection.execute(statement) as result:
             for batch in result.partitions(BATCH_ROWS):
                 columns = dict(zip(fetched, zip(*batch, strict=True), strict=True))
-                for name in kinds:
+                arrays = []
+                for name in wanted:
+                    cells = columns[name]
                     if self.headings[name] in self.padded:
-                        columns[name] = tuple(map(server_values.unpadded, columns[name]))
-                arrays = [server_values.as_text(columns[name], kinds[name]) for name in kinds]
-                tables = {"batch": pa.table(arrays, list(kinds))}
+                        cells = tuple(map(server_values.unpadded, cells))
+                    arrays.append(server_values.as_text(cells, python_types[name]))
+                tables = {"batch": pa.table(arrays, wanted)}
                 workspace.run(f"INSERT INTO {table} FROM batch", tables=tables)
-        return table
+        return table, python_types
+
+    def _can_select_by_name(self, names: Sequence[str]) -> bool:
+        """A column that shares its heading with another, or has none, is had only by its place."""
+        n_columns_headed = Counter(self.headings.values())
+        headings = [self.headings[name] for name in names]
+        return all(heading and n_columns_headed[heading] == 1 for heading in headings)
 
     def _typed(self, text: Relation, name: str, seen: set[type], is_code: bool) -> str:
         """The SQL that gives a column of fetched text its type."""
@@ -185,7 +141,10 @@ class Remote(Unread):
 
 @contextmanager
 def reading(source: str | Path, settings: SourceSettings, workspace: Session) -> Iterator[Unread]:
-    """`--query` and `--where` run on the server, in its own SQL. Nothing is ever committed."""
+    """The rows of a table or a query. The connection is held until the end, and never commits.
+
+    `--query` and `--where` run on the server, in its own SQL.
+    """
     address = Address(source)
     with address.blamed():
         connection = address.engine().connect()
@@ -196,12 +155,15 @@ def reading(source: str | Path, settings: SourceSettings, workspace: Session) ->
             if settings.query is None:
                 table, origin = _find_table(connection, settings.table)
             else:
-                origin = _user_sql(settings.query, "--query").columns().subquery("data")
+                query = _one_statement(settings.query, "--query")
+                origin = sa.text(query).columns().subquery("data")
             rows = sa.select(sa.text("*")).select_from(origin)
             if settings.where is not None:
-                rows = rows.where(_user_sql(settings.where, "--where", "({}\n)"))
+                condition = _one_statement(settings.where, "--where")
+                rows = rows.where(sa.text(f"({condition})"))
             with connection.execute(rows.where(sa.false())) as result:
-                headings, described = distinct_names(result.keys()), result.cursor.description or ()
+                headings = distinct_names(result.keys())
+                described = result.cursor.description or ()
             padded = _padded_columns(connection, origin, described)
         name = "the query" if table is None else f"table {quoted(table)}"
         no_rows = f"({_no_rows_of_text(headings)})"
@@ -224,11 +186,13 @@ def _no_rows_of_text(names: Collection[str]) -> str:
     return f"SELECT {columns} LIMIT 0"
 
 
-def _user_sql(sql: str, option: str, form: str = "{}\n") -> sa.TextClause:
+def _one_statement(sql: str, option: str) -> str:
+    """The user's SQL, ready to be put inside a larger statement."""
     statement = before_semicolon(sql)
     if re.sub(r"--.*|;", "", sql[len(statement) :]).strip():
         raise InputError(f"{option} must make one SELECT statement, and nothing else")
-    return sa.text(form.format(statement).replace(":", r"\:"))
+    # SQLAlchemy would take a colon for a parameter, and a last comment would hide what follows.
+    return statement.replace(":", r"\:") + "\n"
 
 
 def _find_table(connection: sa.Connection, wanted: str | None) -> tuple[str, sa.FromClause]:
@@ -243,9 +207,15 @@ def _find_table(connection: sa.Connection, wanted: str | None) -> tuple[str, sa.
         with suppress(NotImplementedError):
             names += inspector.get_materialized_view_names(schema)
         for name in sorted(names):
-            tables[".".join(filter(None, [schema, name]))] = sa.table(name, schema=schema)
+            full_name = f"{schema}.{name}" if schema else name
+            tables[full_name] = sa.table(name, schema=schema)
     name = choose_table(list(tables), wanted)
     return name, tables[name]
+
+
+def _columns_of_types(described: Sequence[Any], type_codes: Collection[int]) -> set[str]:
+    """The names in a cursor's `description` that have one of these types."""
+    return {name for name, type_code, *_ in described if type_code in type_codes}
 
 
 def _padded_columns(
@@ -253,7 +223,7 @@ def _padded_columns(
 ) -> set[str]:
     """The `char(n)` columns. PostgreSQL tells those of any query, and others those of a table."""
     if connection.dialect.name == "postgresql":
-        return {column[0] for column in described if column[1] in POSTGRES_PADDED_TYPES}
+        return _columns_of_types(described, POSTGRES_PADDED_TYPES)
     if not isinstance(table, sa.TableClause):
         return set()
     with warnings.catch_warnings(action="ignore", category=sa.exc.SAWarning):  # Of unknown types.
@@ -268,18 +238,24 @@ def _may_hide_items(remote: Remote, settings: SourceSettings, described: Sequenc
     names = list(remote.headings)
     if settings.item and bare(settings.item) in map(bare, names):
         return False
-    if (
-        remote.outline.table is None
-    ):  # A query runs just once, so there can be no look at its first rows.
+    # A query runs just once, so there can be no look at its first rows.
+    if remote.outline.table is None:
         return True
-    is_postgres = remote.connection.dialect.name == "postgresql"
-    of_json = {each[0] for each in described if is_postgres and each[1] in POSTGRES_JSON_TYPES}
-    items = [] if settings.item else usual("item", names)
+    json_columns: set[str] = set()
+    if remote.connection.dialect.name == "postgresql":
+        json_columns = _columns_of_types(described, POSTGRES_JSON_TYPES)
+
     # A look at the first rows may run a slow view, so a column such as `product` settles it.
-    if any(name not in of_json and not bare(name).endswith(("s", "list")) for name in items):
-        return False
-    for name, values in remote.first_values(items or names).items():
+    named_as_items = [] if settings.item else usual("item", names)
+    for name in named_as_items:
+        is_plural = bare(name).endswith(("s", "list"))
+        if not is_plural and name not in json_columns:
+            return False
+
+    for name, values in remote.first_values(named_as_items or names).items():
         filled = [value for value in values if value not in (None, [], "[]")]
-        if any(map(record_text.is_records, filled)) or (name in of_json and not filled):
+        if any(map(record_text.is_records, filled)):
+            return True
+        if name in json_columns and not filled:  # Its later rows may hold anything.
             return True
     return False

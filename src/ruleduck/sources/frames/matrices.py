@@ -5,8 +5,7 @@ SQL would copy and spell every cell, though nearly all of a one-hot frame's are 
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from ruleduck.arrays import Flags, Ints, arrow_table, to_arrow
 from ruleduck.db.session import Session
+from ruleduck.db.templates import render
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import ROW, bare, usual
@@ -23,8 +23,13 @@ from ruleduck.sources.relation import Matrix, Relation, keep
 FEWEST_COLUMNS = 20
 EMPTY_FILLS = ("False", "0", "0.0", "nan", "<NA>")
 
-# The row, the column and the amount of some cells.
-Marks = tuple[Ints, Ints, NDArray[Any]]
+
+class Marks(NamedTuple):
+    """Some cells that are not zero, with an entry in each array for each cell."""
+
+    rows: Ints
+    columns: Ints
+    amounts: NDArray[Any]
 
 
 def as_matrix(
@@ -33,45 +38,57 @@ def as_matrix(
     """A pandas frame or an Arrow table, if it can only be a matrix with a column for each item."""
     if not may_be_matrix(len(headings), settings):
         return None
-    names, is_arrow = list(headings), isinstance(frame, pa.Table)
-    kinds = list(map(_kind_of, frame.schema.types if is_arrow else frame.dtypes))
-    named = set(map(bare, settings.named_columns()))
-    keys = {*usual("basket", names), *usual("row number", names)}
-    is_amounts = {
-        name: kind is not None and name not in keys and bare(name) not in named
-        for name, kind in zip(names, kinds, strict=True)
-    }
-    places = [place for place, name in enumerate(names) if is_amounts[name]]
-    others = [name for name in names if not is_amounts[name]]
-    not_flags = [name for name, kind in zip(names, kinds, strict=True) if kind != "BOOLEAN"]
+    names = list(headings)
+    is_arrow = isinstance(frame, pa.Table)
+    own_types = frame.schema.types if is_arrow else frame.dtypes
+    kinds = dict(zip(names, map(_kind_of, own_types), strict=True))
+
+    of_amounts = _columns_of_amounts(kinds, settings)
+    places = [place for place, name in enumerate(names) if name in of_amounts]
+    others = [name for name in names if name not in of_amounts]
+    not_flags = [name for name in names if kinds[name] != "BOOLEAN"]
     if len(places) < FEWEST_COLUMNS or usual("item", not_flags) or usual("numbered item", others):
         return None
 
-    numbers = np.arange(1, len(frame) + 1)
-    if is_arrow:
-        rest = frame.select(others).append_column(ROW, to_arrow(numbers))
-    else:
-        rest = plain_frame(frame[others]).assign(**{ROW: numbers})
-    rows = Relation(workspace, "the data", keep(workspace, "FROM rest", tables={"rest": rest}))
+    rows = _numbered_rows(frame, others, workspace)
     types = rows.columns()
-    if any(type_name.endswith("]") for type_name in types.values()):
+    if any(type_name.endswith("]") for type_name in types.values()):  # Lists may hold the items.
         return None
 
-    found = _arrow_marks(frame, places) if is_arrow else _pandas_marks(frame, places)
-    at, columns, amounts = map(np.concatenate, zip(*found, strict=True))
+    parts = list(_arrow_marks(frame, places) if is_arrow else _pandas_marks(frame, places))
+    amounts = np.concatenate([part.amounts for part in parts])
     if np.isinf(amounts).any():  # It is no quantity, so this may be no matrix.
         return None
-    marks = arrow_table(at=at + 1, place=columns + 1, amount=amounts.astype(float))
-    sql = (
-        f'SELECT "at" AS {ROW}, CAST(place AS INTEGER) AS place, '
-        "if(amount = 1, '1', CAST(amount AS VARCHAR)) AS value FROM marks"
+    marks = arrow_table(
+        # SQL counts rows and columns from one.
+        at=np.concatenate([part.rows for part in parts]) + 1,
+        place=np.concatenate([part.columns for part in parts]) + 1,
+        amount=amounts.astype(float),
     )
     matrix = Matrix(
-        {name: types.get(name) or str(kind) for name, kind in zip(names, kinds, strict=True)},
-        keep(workspace, sql, tables={"marks": marks}),
+        types={name: types.get(name) or str(kinds[name]) for name in names},
+        marks=keep(workspace, render("sources/frame_marks", row=ROW), tables={"marks": marks}),
     )
     tables = frozenset([rows.sql, matrix.marks])
     return replace(rows, scratch_tables=tables, headings=headings, matrix=matrix)
+
+
+def _columns_of_amounts(kinds: Mapping[str, str | None], settings: SourceSettings) -> set[str]:
+    """The columns of flags or numbers that no option names, and that are not named like keys."""
+    names = list(kinds)
+    named = set(map(bare, settings.named_columns()))
+    keys = {*usual("basket", names), *usual("row number", names)}
+    return {name for name in names if kinds[name] and name not in keys and bare(name) not in named}
+
+
+def _numbered_rows(frame: Any, names: list[str], workspace: Session) -> Relation:
+    """Some columns of the frame and each row's number, in a scratch table."""
+    numbers = np.arange(1, len(frame) + 1)
+    if isinstance(frame, pa.Table):
+        rows = frame.select(names).append_column(ROW, to_arrow(numbers))
+    else:
+        rows = plain_frame(frame[names]).assign(**{ROW: numbers})
+    return Relation(workspace, "the data", keep(workspace, "FROM rest", tables={"rest": rows}))
 
 
 def may_be_matrix(n_columns: int, settings: SourceSettings) -> bool:
@@ -87,40 +104,65 @@ def may_be_matrix(n_columns: int, settings: SourceSettings) -> bool:
 def _kind_of(kind: Any) -> str | None:
     """The type of a column of flags or plain numbers, near enough as DuckDB would call it."""
     if isinstance(kind, pa.DataType):
+        is_flag = kind == pa.bool_()
         is_number = pa.types.is_integer(kind) or pa.types.is_floating(kind)
-        return "BOOLEAN" if kind == pa.bool_() else "DOUBLE" if is_number else None
-    return "BOOLEAN" if kind.kind == "b" else "DOUBLE" if kind.kind in "iuf" else None
+    else:
+        is_flag = kind.kind == "b"
+        is_number = kind.kind in "iuf"  # NumPy's letters for signed, unsigned and floating.
+    if is_flag:
+        return "BOOLEAN"
+    return "DOUBLE" if is_number else None
 
 
 def _arrow_marks(table: pa.Table, places: Sequence[int]) -> Iterator[Marks]:
     for place in places:
         column = table.column(place)
-        column = column.cast(pa.float64(), safe=False) if column.null_count else column
+        if column.null_count:  # NumPy has no NULL, but it has NaN.
+            column = column.cast(pa.float64(), safe=False)
         yield _marks(column.to_numpy(), place)
 
 
 def _pandas_marks(frame: Any, places: Sequence[int]) -> Iterator[Marks]:
     """Neighbours of one NumPy type are taken together, as they may be stored row by row."""
     kinds = list(frame.dtypes)
-    for (_, kind), run in groupby(enumerate(places), lambda at: (at[1] - at[0], kinds[at[1]])):
-        first, *rest = (place for _, place in run)
-        block = frame.iloc[:, first : first + 1 + len(rest)]
+    for run in _runs_of_one_type(places, kinds):
+        first = run[0]
+        kind = kinds[first]
+        block = frame.iloc[:, first : first + len(run)]
         if isinstance(kind, np.dtype):
             yield _marks(block.to_numpy(), first)
             continue
+        is_sparse = hasattr(kind, "fill_value") and str(kind.fill_value) in EMPTY_FILLS
         for place, (_, column) in enumerate(block.items(), first):
-            cells = column.array
-            if hasattr(kind, "fill_value") and str(kind.fill_value) in EMPTY_FILLS:
-                at, columns, amounts = _marks(cells.sp_values, place)
-                yield cells.sp_index.indices[at], columns, amounts
+            if is_sparse:  # It holds only its filled cells, and the row of each.
+                filled = _marks(column.array.sp_values, place)
+                yield filled._replace(rows=column.array.sp_index.indices[filled.rows])
             else:
                 yield _marks(column.to_numpy(float, na_value=np.nan), place)
 
 
+def _runs_of_one_type(places: Sequence[int], kinds: Sequence[object]) -> list[list[int]]:
+    """The places, in runs of neighbours that have the same type.
+
+    >>> _runs_of_one_type([0, 1, 2, 4], ["flag", "flag", "number", "text", "number"])
+    [[0, 1], [2], [4]]
+    """
+    runs: list[list[int]] = []
+    for place in places:
+        if runs and runs[-1][-1] == place - 1 and kinds[place] == kinds[place - 1]:
+            runs[-1].append(place)
+        else:
+            runs.append([place])
+    return runs
+
+
 def _marks(cells: NDArray[Any], first: int) -> Marks:
-    """Those of a column, or of a block of columns, from the place of the first."""
-    cells = cells if cells.ndim == 2 else cells[:, np.newaxis]
-    order: Any = "C" if cells.strides[0] > cells.strides[1] else "F"
-    is_marked: Flags = cells if cells.dtype == bool else (cells > 0) | (cells < 0)  # Not NaN.
-    at, columns = np.unravel_index(np.flatnonzero(is_marked.ravel(order)), cells.shape, order)
-    return at, columns + first, cells[at, columns]
+    """The marks of a column or of a block of columns, given the place of the first column."""
+    if cells.ndim == 1:
+        cells = cells[:, np.newaxis]
+    # Going through the cells in the order in which they are stored spares a copy.
+    order: Literal["C", "F"] = "C" if cells.strides[0] > cells.strides[1] else "F"
+    # Unlike `!= 0`, these two tests leave out NaN.
+    is_marked: Flags = cells if cells.dtype == bool else (cells > 0) | (cells < 0)
+    rows, columns = np.unravel_index(np.flatnonzero(is_marked.ravel(order)), cells.shape, order)
+    return Marks(rows, columns + first, cells[rows, columns])

@@ -41,26 +41,23 @@ def select(data: Any, workspace: Session, settings: SourceSettings) -> Unread:
 
 
 def _register(data: Any, workspace: Session, settings: SourceSettings) -> Unread:
-    """Make Python data visible in the workspace, under the name `data`."""
+    """Make Python data visible in the workspace, under the name `data`.
+
+    Frames are known by their methods, so that neither pandas nor Polars has to be imported.
+    """
     headings: dict[str, str] = {}
     with blaming("cannot read the data"):
         if isinstance(data, list | tuple) and data and isinstance(data[0], Mapping):
             data = _table_of(data)
-        if hasattr(data, "to_arrow_reader"):  # A relation belongs to another connection.
-            data = data.to_arrow_reader()
-        elif hasattr(data, "reset_index") and hasattr(data, "columns"):
-            # Typed by a sample, a late "007" or 1.5 among integers would become one of them.
-            workspace.run(f"SET pandas_analyze_sample = {len(data) + 1}")
-            data = pandas_frames.with_keys_of_index(data, settings.named_columns())
-            headings = distinct_names(map(str, data.columns))
-            data = data.copy(deep=False)
-            data.columns = list(headings)
-            if matrix := matrices.as_matrix(data, headings, settings, workspace):
-                return Ready(matrix)
-            if pandas_frames.may_wait(settings):
-                return pandas_frames.unread(data, headings, workspace)
-            data = pandas_frames.plain_frame(data)
-        elif hasattr(data, "collect_schema"):
+        is_duckdb_relation = hasattr(data, "to_arrow_reader")
+        if is_duckdb_relation:  # It belongs to another connection.
+            return _registered(data.to_arrow_reader(), headings, workspace)
+        is_pandas = hasattr(data, "reset_index")
+        if is_pandas and hasattr(data, "columns"):
+            return _of_pandas_frame(data, workspace, settings)
+
+        is_polars = hasattr(data, "collect_schema")
+        if is_polars:
             headings = distinct_names(data.collect_schema().names())
             data = data.rename({heading: name for name, heading in headings.items()})
             if hasattr(data, "to_arrow") and matrices.may_be_matrix(len(headings), settings):
@@ -68,15 +65,33 @@ def _register(data: Any, workspace: Session, settings: SourceSettings) -> Unread
         elif isinstance(data, pa.Table):
             headings = distinct_names(data.column_names)
             data = data.rename_columns(list(headings))
-        elif hasattr(data, "reset_index") or not hasattr(data, "__arrow_c_stream__"):
+        elif is_pandas or not hasattr(data, "__arrow_c_stream__"):  # A Series holds baskets too.
             data = _lines_of(data)
         if isinstance(data, pa.Table) and (
             matrix := matrices.as_matrix(data, headings, settings, workspace)
         ):
             return Ready(matrix)
-        workspace.connection.register("data", data)
-    is_frame = hasattr(data, "shape")
-    return Scan(Relation(workspace, "the data", "data", headings=headings), is_ordered=is_frame)
+        return _registered(data, headings, workspace)
+
+
+def _of_pandas_frame(frame: Any, workspace: Session, settings: SourceSettings) -> Unread:
+    # Typed by a sample, a late "007" or 1.5 among integers would become one of them.
+    workspace.run(f"SET pandas_analyze_sample = {len(frame) + 1}")
+    frame = pandas_frames.with_keys_of_index(frame, settings.named_columns())
+    headings = distinct_names(map(str, frame.columns))
+    frame = frame.copy(deep=False)  # The caller's frame keeps its names.
+    frame.columns = list(headings)
+    if matrix := matrices.as_matrix(frame, headings, settings, workspace):
+        return Ready(matrix)
+    if pandas_frames.may_wait(settings):
+        return pandas_frames.unread(frame, headings, workspace)
+    return _registered(pandas_frames.plain_frame(frame), headings, workspace)
+
+
+def _registered(data: Any, headings: Mapping[str, str], workspace: Session) -> Unread:
+    workspace.connection.register("data", data)
+    is_in_memory = hasattr(data, "shape")  # A stream or a lazy frame has none.
+    return Scan(Relation(workspace, "the data", "data", headings=headings), is_ordered=is_in_memory)
 
 
 def _table_of(records: Sequence[Any]) -> pa.Table:
@@ -91,10 +106,10 @@ def _table_of(records: Sequence[Any]) -> pa.Table:
 
 
 def _column_of(cells: list[Any]) -> pa.Array:
-    """Values of several types become text. Arrow would make a date of 5, or 1.0 of True."""
+    """The cells as an array. Mixed ones become text: Arrow would make 1.0 of True."""
     kinds = set(map(type, cells)) - {NoneType}
     if len(kinds) > 1 and all(math.isnan(cell) for cell in cells if type(cell) is float):
-        kinds.discard(float)
+        kinds.discard(float)  # They stand for missing values.
     if len(kinds) == 1 or not any(issubclass(kind, bool | date) for kind in kinds):
         with suppress(pa.ArrowException, OverflowError):
             return pa.array(cells, from_pandas=True)
@@ -130,13 +145,16 @@ def _lines_of(baskets: object) -> pa.Table:
 
 
 def _texts(values: list[Any]) -> pa.Array:
-    """By buffers, as `pyarrow.array` imports pandas, which takes longer than a small job."""
+    """The values as an array of text.
+
+    It is built from buffers, as `pyarrow.array` imports pandas, which outlasts a small job.
+    """
     is_filled = None
     try:
         joined = "".join(values)
-    except TypeError:
+    except TypeError:  # Some are not text.
         values = [each if type(each) is str else _as_text(each) for each in values]
-        is_filled = to_arrow(np.array([each is not None for each in values])).buffers()[1]
+        _, is_filled = to_arrow(np.array([each is not None for each in values])).buffers()
         values = [each or "" for each in values]
         joined = "".join(values)
     try:
@@ -160,7 +178,10 @@ def _as_text(item: object) -> str | None:
         return str(item).lower()
     if isinstance(item, list | set | dict | np.ndarray):
         raise InputError(f"an item must be one value, and {reprlib.repr(item)} is not")
-    if isinstance(item, float | np.floating) and item.is_integer() and abs(int(item)) < 2**53:
-        return str(int(item))  # A blank among codes has made floats of them.
+    if isinstance(item, float | np.floating) and item.is_integer():
+        code = int(item)  # A blank among codes has made floats of them.
+        if abs(code) < pandas_frames.FLOATS_EXACT_BELOW:
+            return str(code)
     text = str(item)
-    return None if not isinstance(item, str) and text in {"None", "nan", "<NA>", "NaT"} else text
+    is_missing = not isinstance(item, str) and text in {"None", "nan", "<NA>", "NaT"}
+    return None if is_missing else text
