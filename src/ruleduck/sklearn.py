@@ -16,8 +16,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ruleduck.journal import Journal
-from ruleduck.learning.models.prediction import predicted
-from ruleduck.learning.runs import fit_source
+from ruleduck.learning.models.sql_prediction import predicted
+from ruleduck.learning.pipeline import fit_source
 from ruleduck.settings.learning import LearnSettings
 from ruleduck.settings.options import Names
 from ruleduck.sources.columns import distinct_names

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ruleduck.api.handle import Handle
 from ruleduck.errors import counted
+from ruleduck.learning.models.accuracy import Score, scores_of
 from ruleduck.learning.models.model import Model
-from ruleduck.learning.models.prediction import predicting
-from ruleduck.learning.models.scores import Score, scores_of
-from ruleduck.learning.records import read_model
+from ruleduck.learning.models.sql_prediction import predicting
+from ruleduck.learning.stored_rows import read_model
 from ruleduck.results.rows import Rows, held_rows
 from ruleduck.results.stored import rows_of
 from ruleduck.settings.learning import PredictSettings

@@ -8,8 +8,8 @@ from ruleduck.api.opening import Place, open_store
 from ruleduck.history import continuity
 from ruleduck.history.attempt import Attempt
 from ruleduck.journal import Journal
-from ruleduck.learning import records
-from ruleduck.learning.runs import Outcome, find_model, find_subgroups
+from ruleduck.learning import stored_rows
+from ruleduck.learning.pipeline import Outcome, find_model, find_subgroups
 from ruleduck.results.rows import Rows
 from ruleduck.results.run_choice import RunChoice
 from ruleduck.settings.learning import ExampleSettings, LearnSettings, SubgroupSettings
@@ -64,7 +64,7 @@ def predict(
 
 def _run(
     kind: str, work: Callable[[Source, S, Journal], Outcome], source: Source, settings: S
-) -> tuple[Store, records.Row]:
+) -> tuple[Store, stored_rows.Row]:
     with Attempt(kind, source, settings) as attempt:
         # The default job is someone trying things out, so its runs owe nothing to each other.
         earlier = [] if settings.job == DEFAULT_JOB else attempt.good_runs()

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ruleduck.errors import GuardError, InputError, quoted
 from ruleduck.journal import Journal
-from ruleduck.learning.records import Row
+from ruleduck.learning.stored_rows import Row
 from ruleduck.settings.learning import ExampleSettings, LearnSettings, SubgroupSettings
 from ruleduck.settings.options import flag_name
 

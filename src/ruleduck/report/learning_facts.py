@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ruleduck.errors import InputError, quoted, suggestion
-from ruleduck.learning.models.scores import scores_of
-from ruleduck.learning.records import read_model
+from ruleduck.learning.models.accuracy import scores_of
+from ruleduck.learning.stored_rows import read_model
 from ruleduck.report import coverage, plotly_json
 from ruleduck.report.coverage import Quality
 from ruleduck.report.plotly_json import BLUE, CLASS_COLOURS, OTHER_COLOUR, Plot, Row, Series

@@ -1,1 +1,11 @@
-"""Turns a source into coded examples, and the conditions that can be put to them."""
+"""Turns a source into coded examples, and the conditions that can be put to them.
+
+Read it in this order:
+
+1. `reading` leads from a source to examples, with the help of the modules that type and survey
+   its columns.
+2. `coding` has SQL give each value a code, and merge the rows that are then equal.
+3. `coded` holds the result as arrays, and counts them.
+4. `conditions` has a test of one column, as the user sees it: in text and in SQL.
+5. `vocabulary` numbers every condition that a search may use, and counts them all at once.
+"""

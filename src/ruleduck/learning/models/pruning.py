@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ruleduck.arrays import Floats, Ints
-from ruleduck.learning.models.covering import Learner, first_to_fire
 from ruleduck.learning.examples.coded import EVERY_ROW
-from ruleduck.learning.models.objectives import TINY, Objective, split_gain
 from ruleduck.learning.examples.vocabulary import Body
+from ruleduck.learning.models.rule_objectives import TINY, Objective, split_gain
+from ruleduck.learning.models.separate_and_conquer import Learner, first_to_fire
 
 # The rules of a set overlap, so each adds little by itself, and pays only this share of its cost.
 SET_PRICE = 0.1

@@ -10,13 +10,13 @@ from ruleduck.arrays import Floats
 from ruleduck.errors import InputError, counted, listed, quoted, suggestion
 from ruleduck.journal import Journal
 from ruleduck.learning.beam import beam_search
-from ruleduck.learning.examples.conditions import NUMBERS, Conjunction
-from ruleduck.learning.subgroups.exact import ExactSearch, OutOfWork
 from ruleduck.learning.examples.coded import Examples, Histograms
-from ruleduck.learning.subgroups.qualities import CLASS_QUALITIES, MeanShift, Quality
+from ruleduck.learning.examples.conditions import NUMBERS, Conjunction
+from ruleduck.learning.examples.vocabulary import SUBGROUP_STYLE, Body, Vocabulary
+from ruleduck.learning.subgroups.exact import ExactSearch, OutOfWork
+from ruleduck.learning.subgroups.quality_measures import CLASS_QUALITIES, MeanShift, Quality
 from ruleduck.learning.subgroups.ranking import Entry, Question, Ranking
 from ruleduck.settings.learning import SubgroupSettings
-from ruleduck.learning.examples.vocabulary import SUBGROUP_STYLE, Body, Vocabulary
 from ruleduck.sources.columns import find_column
 
 DEFAULT_BEAM = 20

@@ -10,10 +10,10 @@ from itertools import combinations
 import numpy as np
 
 from ruleduck.arrays import Flags, Floats, Ints
-from ruleduck.learning.examples.conditions import ABOVE, AT_MOST
 from ruleduck.learning.examples.coded import Examples
-from ruleduck.learning.subgroups.qualities import ROUNDING, Quality
+from ruleduck.learning.examples.conditions import ABOVE, AT_MOST
 from ruleduck.learning.examples.vocabulary import Body, Vocabulary
+from ruleduck.learning.subgroups.quality_measures import ROUNDING, Quality
 
 
 def raised(score: Floats | float) -> Floats:

@@ -8,12 +8,27 @@ from heapq import heappop, heappush
 import numpy as np
 
 from ruleduck.arrays import Floats
-from ruleduck.learning.models.covering import Learner, first_to_fire
 from ruleduck.learning.examples.coded import EVERY_ROW, Examples, Tally
-from ruleduck.learning.models.objectives import Compactness, Enrichment, Objective, Precision, Purity, Shift, split_gain
-from ruleduck.learning.models.pruning import description_length, generalised, polish_list, prune_list, prune_set, pruned_list
-from ruleduck.learning.models.trend import Term, fit_trend, term_cost, trend_of
 from ruleduck.learning.examples.vocabulary import Body
+from ruleduck.learning.models.pruning import (
+    description_length,
+    generalised,
+    polish_list,
+    prune_list,
+    prune_set,
+    pruned_list,
+)
+from ruleduck.learning.models.rule_objectives import (
+    Compactness,
+    Enrichment,
+    Objective,
+    Precision,
+    Purity,
+    Shift,
+    split_gain,
+)
+from ruleduck.learning.models.separate_and_conquer import Learner, first_to_fire
+from ruleduck.learning.models.trend import Term, fit_trend, term_cost, trend_of
 
 # Conditions overlap, so there are fewer separate guesses than the length of a description counts.
 PRICE = 0.75

@@ -8,9 +8,9 @@ import numpy as np
 from ruleduck.arrays import Floats, Ints
 from ruleduck.learning.beam import beam_search
 from ruleduck.learning.examples.coded import Examples, Histograms
-from ruleduck.learning.models.firing import first_rules
-from ruleduck.learning.models.objectives import Objective
 from ruleduck.learning.examples.vocabulary import Body, Vocabulary
+from ruleduck.learning.models.coded_prediction import first_rules
+from ruleduck.learning.models.rule_objectives import Objective
 
 # A search ends after this many conditions in a row that brought no better rule.
 PATIENCE = 2

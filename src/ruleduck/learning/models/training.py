@@ -7,15 +7,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ruleduck.arrays import Floats, Ints
-from ruleduck.learning.models.covering import Learner
-from ruleduck.learning.models.drafting import PRICE, beats_chance, checked, class_by_class, class_list, class_set, clusters, number_list, sample_of
 from ruleduck.learning.examples.coded import Examples, Tally
-from ruleduck.learning.models.firing import labels_of, values_of
-from ruleduck.learning.models.model import Model, Rule
-from ruleduck.settings.learning import HEURISTICS, LearnSettings, M
-from ruleduck.learning.models.space import coordinates
-from ruleduck.learning.models.trend import Term, trend_of
 from ruleduck.learning.examples.vocabulary import RULE_STYLE, Body, Vocabulary
+from ruleduck.learning.models.cluster_space import coordinates
+from ruleduck.learning.models.coded_prediction import labels_of, values_of
+from ruleduck.learning.models.model import Model, Rule
+from ruleduck.learning.models.separate_and_conquer import Learner
+from ruleduck.learning.models.strategies import (
+    PRICE,
+    beats_chance,
+    checked,
+    class_by_class,
+    class_list,
+    class_set,
+    clusters,
+    number_list,
+    sample_of,
+)
+from ruleduck.learning.models.trend import Term, trend_of
+from ruleduck.settings.learning import HEURISTICS, LearnSettings, M
 
 CLUSTERED_ROWS = 20_000
 RANKED_CLASSES = 8

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import Any
 
 from ruleduck.learning.examples.conditions import Condition, Conjunction, sql_of, text_of
-from ruleduck.learning.subgroups.discovery import Discovery
+from ruleduck.learning.models.accuracy import Score
 from ruleduck.learning.models.model import Model, Rule
 from ruleduck.learning.models.trend import Term
-from ruleduck.learning.models.validation import Scores
+from ruleduck.learning.subgroups.discovery import Discovery
 from ruleduck.store.location import OpenStore
 
 Row = dict[str, Any]
@@ -35,8 +35,9 @@ def _condition_rows(conjunctions: Iterable[Conjunction]) -> list[Row]:
 
 
 def model_tables(
-    model: Model, training: Scores | None, folds: int | None, unseen: Scores | None
+    model: Model, training: Score | None, folds: int | None, unseen: Score | None
 ) -> Tables:
+    """Lay a model out as rows, with its scores on the training rows and on unseen ones."""
     summary = {
         "model": model.form,
         "task": model.task,
@@ -44,10 +45,10 @@ def model_tables(
         "target_kind": model.target_kind,
         "classes": list(model.classes),
         "class_counts": list(model.class_counts),
-        "training_score": training and training.model,
+        "training_score": training and training.value,
         "training_baseline": training and training.baseline,
         "folds": folds,
-        "cv_score": unseen and unseen.model,
+        "cv_score": unseen and unseen.value,
         "cv_baseline": unseen and unseen.baseline,
         "text": str(model),
         "sql": model.sql(),
@@ -81,7 +82,7 @@ def model_tables(
 
 
 def read_model(store: OpenStore, run_id: int) -> tuple[Model, Row]:
-    """With its row of `stored_models`."""
+    """Read a run's model back, and return it with its row of `stored_models`."""
 
     def rows(table: str, order: str) -> list[Row]:
         sql = f"FROM {store.schema}.{table} WHERE run_id = $id ORDER BY {order} ASC"
@@ -90,31 +91,52 @@ def read_model(store: OpenStore, run_id: int) -> tuple[Model, Row]:
     (summary,) = rows("stored_models", "run_id")
     conditions = defaultdict(list)
     for row in rows("stored_conditions", "place"):
-        column, operands = (row["column_name"], row["column_kind"]), tuple(row["operands"])
-        test = Condition(*column, row["operator"], operands, row["or_missing"])
-        conditions[row["position"]].append(test)
+        condition = Condition(
+            column=row["column_name"],
+            kind=row["column_kind"],
+            operator=row["operator"],
+            values=tuple(row["operands"]),
+            or_missing=row["or_missing"],
+        )
+        conditions[row["position"]].append(condition)
     rules = tuple(
         Rule(
-            tuple(conditions[row["position"]]),
-            row["count"],
-            tuple(row["class_counts"]),
-            tuple(row["first_counts"]),
-            row["mean"],
-            row["value"],
-            row["rmse"],
+            conditions=tuple(conditions[row["position"]]),
+            count=row["count"],
+            class_counts=tuple(row["class_counts"]),
+            first_counts=tuple(row["first_counts"]),
+            mean=row["mean"],
+            value=row["value"],
+            rmse=row["rmse"],
         )
         for row in rows("stored_model_rules", "position")
     )
     trend = tuple(
-        Term(row["column_name"], row["column_kind"], *(row[f.name] for f in fields(Term)[2:]))
+        Term(
+            column=row["column_name"],
+            kind=row["column_kind"],
+            slope=row["slope"],
+            low=row["low"],
+            high=row["high"],
+            fill=row["fill"],
+        )
         for row in rows("stored_terms", "place")
     )
-    form, task, target, kind = (summary[n] for n in ("model", "task", "target", "target_kind"))
-    classes, counts = tuple(summary["classes"]), tuple(summary["class_counts"])
-    return Model(form, task, target, kind, classes, counts, rules, trend), summary
+    model = Model(
+        form=summary["model"],
+        task=summary["task"],
+        target=summary["target"],
+        target_kind=summary["target_kind"],
+        classes=tuple(summary["classes"]),
+        class_counts=tuple(summary["class_counts"]),
+        rules=rules,
+        trend=trend,
+    )
+    return model, summary
 
 
 def subgroup_tables(found: Discovery, target: str) -> Tables:
+    """Lay a search and its subgroups out as rows."""
     settings = found.settings
     search = {
         "target": target,

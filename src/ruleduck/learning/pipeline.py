@@ -7,9 +7,9 @@ from typing import Any
 
 from ruleduck.errors import counted
 from ruleduck.journal import Journal
-from ruleduck.learning import records
+from ruleduck.learning import stored_rows
 from ruleduck.learning.examples.reading import Reading, read_examples
-from ruleduck.learning.models import fitting, validation
+from ruleduck.learning.models import accuracy, training
 from ruleduck.learning.subgroups.discovery import discover
 from ruleduck.settings.learning import LearnSettings, SubgroupSettings
 from ruleduck.sources.source import Source
@@ -21,9 +21,9 @@ from ruleduck.store.writer import insert_rows
 class Outcome:
     """All that a run has to store."""
 
-    run: records.Row
+    run: stored_rows.Row
     """Its own columns of `runs`."""
-    tables: records.Tables
+    tables: stored_rows.Tables
     has_constant_target: bool
 
     def write(self, store: OpenStore, run_id: int) -> None:
@@ -34,55 +34,67 @@ class Outcome:
 
 def fit_source(
     source: Source, settings: LearnSettings, journal: Journal
-) -> tuple[Reading, fitting.Fit]:
-    is_class = settings.is_of_class() or (False if settings.task else None)
+) -> tuple[Reading, training.Fit]:
+    """Read a source and learn a model from it. The estimators call this too."""
+    is_class = _is_class(settings.is_of_class(), needs_number=settings.task is not None)
     reading = read_examples(source, settings, journal, is_class=is_class, with_amounts=True)
     examples, target = reading.examples, reading.target
     if not (target or settings.task):
         journal.notice("With no --target to predict, these rules describe clusters of the rows.")
-    if len(examples) > (size := fitting.sample_size(examples, settings)):
+    if len(examples) > (size := training.sample_size(examples, settings)):
         journal.notice(
             f"Searched a sample of about {counted(size, 'row')}, and counted on all; see --sample."
         )
     journal.starting("Learning rules")
-    fit = fitting.fit(examples, settings, (target.name, target.kind) if target else None)
-    is_bare = not (fit.bodies or fit.model.trend or settings.no_prune or settings.max_rules == 0)
-    if is_bare and target and target.n_values > 1:
+    fit = training.fit(examples, settings, (target.name, target.kind) if target else None)
+    found_nothing = not fit.bodies and not fit.model.trend
+    was_held_to_chance = not settings.no_prune and settings.max_rules != 0
+    if found_nothing and was_held_to_chance and target and target.n_values > 1:
         journal.notice("No rule does clearly better than chance, so there is only a default.")
     return reading, fit
 
 
 def find_model(source: Source, settings: LearnSettings, journal: Journal) -> Outcome:
+    """Do the work of `learn`: find a model, and measure how well it predicts."""
     reading, fit = fit_source(source, settings, journal)
-    examples, folds, training, unseen = reading.examples, settings.cross_validate, None, None
+    examples, folds = reading.examples, settings.cross_validate
+    on_training_rows = on_unseen_rows = None
     if reading.target:
-        training = validation.on_training_rows(fit, examples)
+        on_training_rows = accuracy.on_training_rows(fit, examples)
     if folds:
-        again = partial(fitting.fit, settings=settings, target=(str(settings.target), "text"))
-        unseen = validation.cross_validate(examples, folds, again, journal)
-    tables = records.model_tables(fit.model, training, folds, unseen)
+        learn_fold = partial(training.fit, settings=settings, target=(str(settings.target), "text"))
+        on_unseen_rows = accuracy.cross_validate(examples, folds, learn_fold, journal)
+    tables = stored_rows.model_tables(fit.model, on_training_rows, folds, on_unseen_rows)
     settings = replace(settings, task=fit.model.task)
     return _outcome(reading, settings, journal, tables, len(fit.model.rules))
 
 
 def find_subgroups(source: Source, settings: SubgroupSettings, journal: Journal) -> Outcome:
-    is_number = settings.quality == "mean-shift" or settings.direction
-    is_class = settings.is_of_class() or (False if is_number else None)
+    """Do the work of `subgroups`."""
+    needs_number = settings.quality == "mean-shift" or settings.direction is not None
+    is_class = _is_class(settings.is_of_class(), needs_number=needs_number)
     reading = read_examples(
         source, settings, journal, is_class=is_class, known=tuple(settings.known)
     )
     assert reading.target
     journal.starting("Searching for subgroups")
     found = discover(reading.examples, reading.target.kind, settings, journal)
-    tables = records.subgroup_tables(found, reading.target.name)
+    tables = stored_rows.subgroup_tables(found, reading.target.name)
     return _outcome(reading, found.settings, journal, tables, len(found.subgroups))
+
+
+def _is_class(needs_class: bool, *, needs_number: bool) -> bool | None:
+    """Say whether the options make the target a class. None leaves it to the target's values."""
+    if needs_class:
+        return True
+    return False if needs_number else None
 
 
 def _outcome(
     reading: Reading,
     settings: LearnSettings | SubgroupSettings,
     journal: Journal,
-    tables: records.Tables,
+    tables: stored_rows.Tables,
     n_rules: int,
 ) -> Outcome:
     notation: dict[str, Any] = reading.notation
@@ -94,4 +106,5 @@ def _outcome(
         "n_rules": n_rules,
     }
     tables = tables | {"left_out": list(map(dataclasses.asdict, journal.left_out))}
-    return Outcome(run, tables, reading.target is not None and reading.target.n_values == 1)
+    has_constant_target = reading.target is not None and reading.target.n_values == 1
+    return Outcome(run, tables, has_constant_target)
