@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from ruleduck.journal import Journal
 from ruleduck.learning.models.sql_prediction import predicted
 from ruleduck.learning.pipeline import fit_source
-from ruleduck.settings.learning import LearnSettings
+from ruleduck.settings.learning import ConditionKinds, LearnSettings, ListHeuristic, SetHeuristic
 from ruleduck.settings.options import Names
 from ruleduck.sources.columns import distinct_names
 from ruleduck.sources.source import PythonData
@@ -43,7 +43,7 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
     no_prune: bool = False
     bins: int | None = None
     sample: int = LearnSettings.sample
-    conditions: Names | None = None
+    conditions: ConditionKinds | None = None
     categorical: Names | None = None
 
     def __sklearn_tags__(self) -> Any:
@@ -161,7 +161,7 @@ class RuleListClassifier(_RuleClassifier):
 
     _form = "list"
 
-    heuristic: str = "minority"
+    heuristic: ListHeuristic = "minority"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -170,7 +170,7 @@ class RuleSetClassifier(_RuleClassifier):
 
     _form = "set"
 
-    heuristic: str = "m-estimate"
+    heuristic: SetHeuristic = "m-estimate"
     m: float | None = None
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 
 import ruleduck
-from ruleduck.results.rows import Patterns
+from ruleduck.results.rows import Rules
 
 REFERENCE = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
     "owner",
-    [ruleduck, ruleduck.Results, ruleduck.Run, ruleduck.ModelRun, ruleduck.SubgroupRun, Patterns],
+    [ruleduck, ruleduck.Results, ruleduck.Run, ruleduck.ModelRun, ruleduck.SubgroupRun, Rules],
 )
 def test_every_public_name_is_in_the_reference(owner):
     public = {name for name in dir(owner) if not name.startswith("_")} - {"from_row"}

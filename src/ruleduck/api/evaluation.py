@@ -21,8 +21,8 @@ from ruleduck.lines.pipeline import Lines, open_lines
 from ruleduck.recommending.offers import offers
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.mining import Settings
-from ruleduck.settings.options import keywords_of
 from ruleduck.settings.recommending import EvaluationSettings
+from ruleduck.settings.signatures import SourceLike, arguments, takes
 from ruleduck.sources import values
 from ruleduck.sources.relation import keep
 from ruleduck.sources.source import parse_source
@@ -53,8 +53,25 @@ class Evaluation:
     """The rules of the training baskets, in memory."""
 
 
-@keywords_of(EvaluationSettings)
-def evaluate(source: Any, **options: Any) -> Evaluation:
+@arguments
+class _EvaluateArguments(EvaluationSettings):
+    source: SourceLike
+
+    # These options of `mine` are refused, so an editor is not to offer them.
+    store: Any = field(init=False)
+    job: Any = field(init=False)
+    engine: Any = field(init=False)
+    force: Any = field(init=False)
+    keep_runs: Any = field(init=False)
+    min_baskets: Any = field(init=False)
+    max_staleness: Any = field(init=False)
+    revenue: Any = field(init=False)
+    price: Any = field(init=False)
+    adjust_for_size: Any = field(init=False)
+
+
+@takes(_EvaluateArguments)
+def evaluate(source: SourceLike, **options: Any) -> Evaluation:
     """Mine most baskets, hide one item in each of the others, and try to recommend it.
 
     It takes the options of `mine`, and stores nothing.

@@ -24,13 +24,18 @@ from ruleduck.lines.definition import report_case
 from ruleduck.lines.pipeline import open_lines
 from ruleduck.lines.spark_relation import on_cluster
 from ruleduck.settings.mining import Settings
-from ruleduck.settings.options import keywords_of
+from ruleduck.settings.signatures import SourceLike, arguments, takes
 from ruleduck.sources.source import OnSpark, Paths, Source, parse_source
 from ruleduck.store.writer import RunRows
 
 
-@keywords_of(Settings)
-def mine(source: Any, **options: Any) -> Run:
+@arguments
+class _MineArguments(Settings):
+    source: SourceLike
+
+
+@takes(_MineArguments)
+def mine(source: SourceLike, **options: Any) -> Run:
     """Find frequent itemsets and association rules, and keep them in a store.
 
     `source` is a file, a pattern of files, a database's URL, a DuckDB connection or relation, a

@@ -1,10 +1,10 @@
 """One mining run, and the way to its results."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ruleduck.api.handle import Handle
 from ruleduck.db.session import Session
@@ -17,11 +17,15 @@ from ruleduck.privacy import variables
 from ruleduck.results import best, explanation, mlxtend
 from ruleduck.results.baskets import baskets_with
 from ruleduck.results.names import segment_of
-from ruleduck.results.rows import Patterns, Rows
+from ruleduck.results.row_types import BestRule, Offer, Rule
+from ruleduck.results.rows import Itemsets, Rows, Rules
 from ruleduck.results.stored import rows_of
+from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.filters import ItemsetFilter, RuleChoice, RuleFilter
 from ruleduck.settings.mining import INCIDENTAL, Settings
-from ruleduck.settings.options import Names, flag_name, texts
+from ruleduck.settings.options import flag_name, texts
+from ruleduck.settings.recommending import Offering
+from ruleduck.settings.signatures import SourceLike, arguments, method_takes
 from ruleduck.sources.source import (
     OWN_DATABASE,
     PIPED_DATA,
@@ -36,6 +40,23 @@ if TYPE_CHECKING:
 
     from ruleduck.report.plot_methods import MiningPlots
 
+Items = str | int | Iterable[str | int]
+"""One item or several, each by its value or its label."""
+
+
+@arguments
+class _ExplainArguments(RuleChoice):
+    rule: str | None = None
+    _: KW_ONLY
+    source: SourceLike | None = None
+
+
+@arguments
+class _RecommendArguments(Offering, BasketSettings):
+    items: Items = ()
+    _: KW_ONLY
+    carts: SourceLike | None = None
+
 
 @dataclass(frozen=True)
 class Run(Handle):
@@ -45,17 +66,17 @@ class Run(Handle):
     """The `source` and `products` that it was given, where the store cannot name them."""
 
     @property
-    def rules(self) -> Patterns:
-        return Patterns(self.location, self.run_id, RuleFilter())
+    def rules(self) -> Rules[Rule]:
+        return Rules(self.location, self.run_id, RuleFilter())
 
     @property
-    def best_rules(self) -> Patterns:
+    def best_rules(self) -> Rules[BestRule]:
         """The rules to read first, for each segment: this run's rows of the view."""
-        return self.rules.filter(best=True)
+        return Rules(self.location, self.run_id, RuleFilter(best=True))
 
-    def first_screen(self, most: int = 10) -> list[dict[str, Any]]:
+    def first_screen(self, most: int = 10) -> list[BestRule]:
         """The best rules as `ruleduck mine` prints them: one list for all segments."""
-        return best.first_screen(self.location, self.run_id, int(most))
+        return cast(list[BestRule], best.first_screen(self.location, self.run_id, int(most)))
 
     @property
     def rule_segments(self) -> Rows:
@@ -67,8 +88,8 @@ class Run(Handle):
         return rows_of(self, "rule_segments", "rule", "rule_id", "segment")
 
     @property
-    def itemsets(self) -> Patterns:
-        return Patterns(self.location, self.run_id, ItemsetFilter())
+    def itemsets(self) -> Itemsets:
+        return Itemsets(self.location, self.run_id, ItemsetFilter())
 
     @property
     def levels(self) -> Rows:
@@ -80,25 +101,26 @@ class Run(Handle):
 
     def baskets(
         self,
-        items: Names,
+        items: Items,
         *,
         segment: str | None = None,
         limit: int | None = None,
-        source: Any = None,
+        source: SourceLike | None = None,
     ) -> Rows:
         """The baskets that hold all of these items, read from the source as it is now.
 
         `source` stands in for one that has moved, or that needs a password.
         """
-        wanted = ItemsetFilter(containing=items, segment=segment, limit=limit)
+        wanted = ItemsetFilter(containing=texts(items), segment=segment, limit=limit)
         if not wanted.containing:
             raise InputError("give at least one --item")
         if segment is not None and "by" not in self.settings:
             raise InputError("--segment needs a run that was mined with --by")
         return baskets_with(partial(self._lines, self._stand_in(source)), wanted, self.location)
 
+    @method_takes(_ExplainArguments)
     def explain(
-        self, rule: str | None = None, *, source: Any = None, **options: Any
+        self, rule: str | None = None, *, source: SourceLike | None = None, **options: Any
     ) -> explanation.Explanation:
         """The evidence for a rule: by its text or id, or by `antecedent` and `consequent`.
 
@@ -108,41 +130,28 @@ class Run(Handle):
         reading = partial(self._lines, self._stand_in(source))
         return explanation.explain(self.location, self.run_id, self.settings, choice, reading)
 
+    @method_takes(_RecommendArguments)
     def recommend(
-        self,
-        item: Any = (),
-        *,
-        carts: Any = None,
-        top: int = 5,
-        segment: str | None = None,
-        **options: Any,
-    ) -> Rows:
-        """What to offer with the items of one cart, or for each of `carts`.
+        self, items: Items = (), *, carts: SourceLike | None = None, **options: Any
+    ) -> Rows[Offer]:
+        """What to offer with the `items` of one cart, or for each of `carts`.
 
         `carts` is any source that `mine` reads, with the same options; `item` is then its column.
         """
-        from ruleduck.recommending.offers import for_cart, for_carts
-        from ruleduck.settings.recommending import Offering
+        from ruleduck.recommending.offers import for_cart, for_carts  # Slow to load.
 
-        offering = Offering(top=top, segment=segment)
-        run = self.location, self.run_id
-        if carts is not None:
-            columns = texts(item)
-            if len(columns) > 1:
-                raise InputError("with --carts, --item names the one column that holds the items")
-            options["item"] = next(iter(columns), None)
+        offering = Offering.taken_from(options)
+        items = _items_or_item(items, options.pop("item", None))
+        if carts is None:
+            _refuse_options_of_carts(options)
+            offers = for_cart(self.location, self.run_id, self.settings, items, offering)
+        else:
+            options["item"] = _column_of_items(items)
             source = parse_source(carts)
             self.location.note_input(source, options)
-            return for_carts(*run, self._filled("basket", "item", "by"), source, offering, options)
-        for name, value in options.items():
-            if value not in (None, (), False):
-                Settings.from_keywords({name: value})
-                hint = "; to keep an item out of the offers, mine with --exclude"
-                raise InputError(
-                    f"{flag_name(name)} says how to read --carts, which is not given"
-                    + hint * (name == "exclude")
-                )
-        return for_cart(*run, self.settings, item, offering)
+            mined = self._filled("basket", "item", "by")
+            offers = for_carts(self.location, self.run_id, mined, source, offering, options)
+        return cast(Rows[Offer], offers)
 
     def to_mlxtend(
         self, segment: str | None = None
@@ -151,9 +160,8 @@ class Run(Handle):
         if "by" in self.settings or segment is not None:
             with self.location.reading() as store:
                 segment = segment_of(store, self.run_id, segment)["segment"]
-        return mlxtend.frames(
-            *(each.filter(segment=segment) for each in (self.itemsets, self.rules))
-        )
+        itemsets = self.itemsets.filter(segment=segment)
+        return mlxtend.frames(itemsets, self.rules.filter(segment=segment))
 
     @property
     def plots(self) -> "MiningPlots":
@@ -210,3 +218,31 @@ class Run(Handle):
         if self.source == OWN_DATABASE:
             return parse_source(self.location.place)
         return source_at(self._value_of("source"))
+
+
+def _items_or_item(items: Items, item: Items | None) -> Items:
+    """As on the command line, `item` names a cart's items too."""
+    if item is None:
+        return items
+    if not isinstance(items, tuple) or items:
+        raise InputError("give either the items of one cart, or carts= with item= as its column")
+    return item
+
+
+def _column_of_items(names: Items) -> str | None:
+    columns = texts(names)
+    if len(columns) > 1:
+        raise InputError("with --carts, --item names the one column that holds the items")
+    return columns[0] if columns else None
+
+
+def _refuse_options_of_carts(options: Mapping[str, Any]) -> None:
+    """The command line passes every option, so those that are empty were not given."""
+    for name, value in options.items():
+        if value in (None, (), False):
+            continue
+        Settings.from_keywords({name: value})  # An unknown option has a message of its own.
+        message = f"{flag_name(name)} says how to read --carts, which is not given"
+        if name == "exclude":
+            message += "; to keep an item out of the offers, mine with --exclude"
+        raise InputError(message)

@@ -14,6 +14,7 @@ from ruleduck.learning.stored_rows import read_model
 from ruleduck.results.rows import Rows, held_rows
 from ruleduck.results.stored import rows_of
 from ruleduck.settings.learning import PredictSettings
+from ruleduck.settings.signatures import SourceLike, arguments, method_takes
 from ruleduck.sources.source import parse_source
 from ruleduck.store.location import Store
 
@@ -28,6 +29,11 @@ class _LearningRun(Handle):
 
     def __repr__(self) -> str:
         return f"<run {self.run_id} of {self.kind}: {counted(self.n_rules, 'rule')}>"
+
+
+@arguments
+class _PredictArguments(PredictSettings):
+    source: SourceLike
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,13 +70,15 @@ class ModelRun(_LearningRun):
         """One SQL expression for the prediction."""
         return self._model(exclusive).sql()
 
-    def predict(self, source: Any, **options: Any) -> Rows:
+    @method_takes(_PredictArguments)
+    def predict(self, source: SourceLike, **options: Any) -> Rows:
         """The source's rows in their order, with the prediction and the rule that fired."""
         with self.predicting(source, **options) as rows:
             return held_rows(rows.to_arrow(), self.location)
 
+    @method_takes(_PredictArguments)
     @contextmanager
-    def predicting(self, source: Any, **options: Any) -> Iterator[Rows]:
+    def predicting(self, source: SourceLike, **options: Any) -> Iterator[Rows]:
         """The same rows, valid inside the block, where they can be written without being held."""
         settings = PredictSettings.from_keywords(options)
         parsed = parse_source(source)

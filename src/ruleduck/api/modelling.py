@@ -12,17 +12,28 @@ from ruleduck.learning import stored_rows
 from ruleduck.learning.pipeline import Outcome, find_model, find_subgroups
 from ruleduck.results.rows import Rows
 from ruleduck.results.run_choice import RunChoice
-from ruleduck.settings.learning import ExampleSettings, LearnSettings, SubgroupSettings
-from ruleduck.settings.options import keywords_of
+from ruleduck.settings.learning import (
+    ExampleSettings,
+    LearnSettings,
+    PredictSettings,
+    SubgroupSettings,
+)
+from ruleduck.settings.reading import WhichRun
 from ruleduck.settings.resources import DEFAULT_JOB
+from ruleduck.settings.signatures import SourceLike, arguments, takes
 from ruleduck.sources.source import Source, parse_source
 from ruleduck.store.location import Store
 
 S = TypeVar("S", bound=ExampleSettings)
 
 
-@keywords_of(LearnSettings)
-def learn(source: Any, **options: Any) -> ModelRun:
+@arguments
+class _LearnArguments(LearnSettings):
+    source: SourceLike
+
+
+@takes(_LearnArguments)
+def learn(source: SourceLike, **options: Any) -> ModelRun:
     """Learn rules that predict a `target`, or that describe clusters if there is none.
 
     `source` is as for `mine`. The options are those of `ruleduck learn`, with underscores.
@@ -37,8 +48,13 @@ def learn(source: Any, **options: Any) -> ModelRun:
     return ModelRun.from_row(*_run("learn", find_model, parse_source(source), settings))
 
 
-@keywords_of(SubgroupSettings)
-def subgroups(source: Any, **options: Any) -> SubgroupRun:
+@arguments
+class _SubgroupsArguments(SubgroupSettings):
+    source: SourceLike
+
+
+@takes(_SubgroupsArguments)
+def subgroups(source: SourceLike, **options: Any) -> SubgroupRun:
     """Find the groups of rows in which a `target` is most unusual.
 
     `source` is as for `mine`. The options are those of `ruleduck subgroups`, with underscores.
@@ -47,9 +63,16 @@ def subgroups(source: Any, **options: Any) -> SubgroupRun:
     return SubgroupRun.from_row(*_run("subgroups", find_subgroups, parse_source(source), settings))
 
 
+@arguments
+class _PredictArguments(WhichRun, PredictSettings):
+    store: Place | ModelRun
+    source: SourceLike
+
+
+@takes(_PredictArguments)
 def predict(
     store: Place | ModelRun,
-    source: Any,
+    source: SourceLike,
     *,
     run: RunChoice = None,
     job: str | None = None,

@@ -1,26 +1,38 @@
 """A store, as Python sees it."""
 
 import os
+from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from ruleduck.errors import InputError, listed, quoted, suggestion
-from ruleduck.api.mining_run import Run
-from ruleduck.journal import Journal
-from ruleduck.settings.options import Number
-from ruleduck.export.request import Export, Exported
-from ruleduck.results.changes import Changes
-from ruleduck.results.run_choice import READERS, RunChoice, changes_of, chosen_row
-from ruleduck.results.rows import Rows, stored_rows
+from ruleduck.api.mining_run import Items, Run
 from ruleduck.db.session import Connection
-from ruleduck.settings.mining import Settings
-from ruleduck.store import retention
+from ruleduck.errors import InputError, listed, quoted, suggestion
+from ruleduck.export.request import Export, Exported
+from ruleduck.journal import Journal
+from ruleduck.results.changes import Changes
+from ruleduck.results.row_types import Offer
+from ruleduck.results.rows import Rows, stored_rows
+from ruleduck.results.run_choice import READERS, RunChoice, changes_of, chosen_row
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.exporting import ExportSettings
 from ruleduck.settings.filters import ItemsetFilter
+from ruleduck.settings.mining import Settings
+from ruleduck.settings.options import Number
+from ruleduck.settings.reading import RunKind, WhichRun
+from ruleduck.settings.recommending import Offering
+from ruleduck.settings.signatures import FileName, SourceLike, arguments, method_takes, takes
+from ruleduck.store import retention
 from ruleduck.store.location import Store
 
 if TYPE_CHECKING:
     from ruleduck.api.model_runs import ModelRun, SubgroupRun
 
 Place = str | os.PathLike[str] | Connection
+
+
+@arguments
+class _ExportArguments(WhichRun, ExportSettings):
+    target: FileName
 
 
 class Results:
@@ -60,10 +72,10 @@ class Results:
     ) -> "SubgroupRun": ...
     @overload
     def run(
-        self, run: RunChoice = None, *, job: str | None = None, kind: str | None
+        self, run: RunChoice = None, *, job: str | None = None, kind: RunKind | None
     ) -> "Run | ModelRun | SubgroupRun": ...
     def run(
-        self, run: RunChoice = None, *, job: str | None = None, kind: str | None = "mine"
+        self, run: RunChoice = None, *, job: str | None = None, kind: RunKind | None = "mine"
     ) -> "Run | ModelRun | SubgroupRun":
         """A run by its id or its date, or else a job's latest. An only job needs no naming.
 
@@ -84,9 +96,10 @@ class Results:
         """How a run, by default a job's latest, differs from another, by default the one before."""
         return changes_of(self._store, chosen_row(self._store, "mine", run, job), against)
 
+    @method_takes(_ExportArguments)
     def export(
         self,
-        target: str | os.PathLike[str],
+        target: FileName,
         *,
         run: RunChoice = None,
         job: str | None = None,
@@ -120,9 +133,23 @@ def open_store(store: Place, *, lock_timeout: Number | None = None) -> Results:
     return Results(store, lock_timeout=lock_timeout)
 
 
+@arguments
+class _RecommendArguments(WhichRun, Offering, BasketSettings):
+    store: Place
+    items: Items = ()
+    _: KW_ONLY
+    carts: SourceLike | None = None
+
+
+@takes(_RecommendArguments)
 def recommend(
-    store: Place, item: Any = (), *, run: RunChoice = None, job: str | None = None, **options: Any
-) -> Rows:
+    store: Place,
+    items: Items = (),
+    *,
+    run: RunChoice = None,
+    job: str | None = None,
+    **options: Any,
+) -> Rows[Offer]:
     """`Run.recommend` for a stored run: by default, a job's latest."""
     results = Results(store, lock_timeout=options.pop("lock_timeout", None))
-    return results.run(run, job=job).recommend(item, **options)
+    return results.run(run, job=job).recommend(items, **options)

@@ -16,7 +16,7 @@ from ruleduck.journal import Journal, Unheard
 from ruleduck.lines.pipeline import Lines, open_lines
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.mining import Settings
-from ruleduck.settings.options import keywords_of
+from ruleduck.settings.signatures import SourceLike, arguments, takes
 from ruleduck.sources.source import parse_source
 
 SUPPORTS = tuple(
@@ -53,8 +53,13 @@ class Profile:
     notices: list[str]
 
 
-@keywords_of(BasketSettings)
-def profile(source: Any, **options: Any) -> Profile:
+@arguments
+class _ProfileArguments(BasketSettings):
+    source: SourceLike
+
+
+@takes(_ProfileArguments)
+def profile(source: SourceLike, **options: Any) -> Profile:
     """Read a source as `mine` would, and describe it. Nothing is stored.
 
     >>> found = profile([["milk", "bread", "milk"], ["milk"]])

@@ -5,24 +5,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
 from ruleduck.cli.help import Command
-from ruleduck.cli.options import options_of, take
+from ruleduck.cli.options import options_of
 from ruleduck.cli.output import RowOutput
-from ruleduck.cli.stores import RunOptions, opened, run_options
+from ruleduck.cli.stores import opened, run_options
 from ruleduck.cli.tables import Row, cell, filled, note, print_table, with_segment
 from ruleduck.errors import InputError, counted
-from ruleduck.settings.options import Options, flag_name, one_of, option, text
-from ruleduck.settings.headings import OUTPUT, RESULTS
 from ruleduck.settings.filters import ItemsetFilter
+from ruleduck.settings.headings import OUTPUT, RESULTS
+from ruleduck.settings.options import Options, choices, flag_name, one_of, option, text
+from ruleduck.settings.reading import WhichRun
 
 if TYPE_CHECKING:
     from ruleduck.results.changes import Changes
 
-PARTS = ("affected", "items", "shifts", "crossings")
+Part = Literal["affected", "items", "shifts", "crossings"]
+PARTS = choices(Part)
 FIRST_ROWS = 10
 WHY = {
     "gone": "none in this run",
@@ -37,8 +39,8 @@ class _Comparison(Options):
     against: str | None = option(
         text, "ID|DATE", "The run to compare with.  [default: the previous one]", RESULTS
     )
-    show: str | None = option(
-        one_of(*PARTS), "PART", f"Only this part, in full: {', '.join(PARTS)}.", OUTPUT
+    show: Part | None = option(
+        one_of(Part), "PART", f"Only this part, in full: {', '.join(PARTS)}.", OUTPUT
     )
 
 
@@ -63,8 +65,8 @@ def changes(**options: Any) -> None:
       ruleduck changes shop.duckdb --job nightly
       ruleduck changes shop.duckdb --against 2026-01-31 --show shifts -o shifts.csv
     """
-    output, choice = take(RowOutput, options), take(RunOptions, options)
-    asked, limit = take(_Comparison, options), take(ItemsetFilter, options).limit
+    output, choice = RowOutput.taken_from(options), WhichRun.taken_from(options)
+    asked, limit = _Comparison.taken_from(options), ItemsetFilter.taken_from(options).limit
     found = opened(options).changes(choice.run, against=asked.against, job=choice.job)
     if output.is_table:
         _report(found, asked.show, limit)

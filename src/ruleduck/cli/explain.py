@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ruleduck.cli.help import Command
-from ruleduck.cli.options import options_of, take
+from ruleduck.cli.options import options_of
 from ruleduck.cli.output import DocumentOutput
 from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.stores import MovedSource, chosen_run, run_options
@@ -37,7 +37,7 @@ def explain(quiet: bool, **options: Any) -> None:
       ruleduck explain shop.duckdb '{hammer} => {nails}'
       ruleduck explain shop.duckdb --antecedent hammer --consequent nails
     """
-    output, run = take(DocumentOutput, options), chosen_run(options)
+    output, run = DocumentOutput.taken_from(options), chosen_run(options)
     with showing_progress(quiet):
         found = run.explain(**options)
     if output.is_table:

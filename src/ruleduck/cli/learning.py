@@ -12,17 +12,18 @@ import click
 
 import ruleduck
 from ruleduck.cli.help import Command
-from ruleduck.cli.options import options_of, source_argument, take
+from ruleduck.cli.options import options_of, source_argument
 from ruleduck.cli.output import FileOutput, RowOutput
 from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.screen import print_summary
-from ruleduck.cli.stores import RunOptions, opened, run_options
+from ruleduck.cli.stores import opened, run_options
 from ruleduck.cli.tables import Row, note, print_table, printable
 from ruleduck.errors import counted
+from ruleduck.settings.filters import ItemsetFilter
+from ruleduck.settings.headings import OUTPUT
 from ruleduck.settings.learning import LearnSettings, PredictSettings, SubgroupSettings
 from ruleduck.settings.options import option, switch
-from ruleduck.settings.headings import OUTPUT
-from ruleduck.settings.filters import ItemsetFilter
+from ruleduck.settings.reading import WhichRun
 
 RESULT_COLUMNS = ("prediction", "probability", "rule_position")
 INPUTS_ON_SCREEN = 6
@@ -67,7 +68,7 @@ def model(**options: Any) -> None:
       ruleduck model results.duckdb
       ruleduck model results.duckdb --sql --output churn.sql
     """
-    output, run = take(_ModelOutput, options), _chosen_model(options)
+    output, run = _ModelOutput.taken_from(options), _chosen_model(options)
     written = (run.sql if output.sql else run.text)(exclusive=output.exclusive)
     # A program needs the values exactly, even if they hold a terminal's control codes.
     if output.output or (output.sql and not sys.stdout.isatty()):
@@ -81,7 +82,7 @@ def model(**options: Any) -> None:
 @click.command(cls=Command)
 @click.argument("store")
 @source_argument
-@options_of(RunOptions)
+@options_of(WhichRun)
 @options_of(PredictSettings)
 @options_of(ItemsetFilter, "limit")
 @options_of(RowOutput)
@@ -95,7 +96,7 @@ def predict(source: Any, quiet: bool, **options: Any) -> None:
       ruleduck predict results.duckdb new.csv --keep-column id --output scores.csv
     """
 
-    output, limit = take(RowOutput, options), ItemsetFilter(limit=options.pop("limit")).limit
+    output, limit = RowOutput.taken_from(options), ItemsetFilter(limit=options.pop("limit")).limit
     timeout, run = options["lock_timeout"], _chosen_model(options)
 
     def columns(rows: Sequence[Row]) -> list[str]:
@@ -127,7 +128,7 @@ def subgroups(source: Any, quiet: bool, **options: Any) -> None:
       ruleduck subgroups customers.csv --target churned --positive yes --quality qg
       ruleduck subgroups orders.parquet --target delay --diverse
     """
-    output, started = take(RowOutput, options), time.perf_counter()
+    output, started = RowOutput.taken_from(options), time.perf_counter()
     with showing_progress(quiet):
         run = ruleduck.subgroups(source, **options)
     if not quiet:
@@ -143,7 +144,7 @@ def subgroups(source: Any, quiet: bool, **options: Any) -> None:
 
 
 def _chosen_model(options: dict[str, Any]) -> "ruleduck.ModelRun":
-    choice = take(RunOptions, options)
+    choice = WhichRun.taken_from(options)
     return opened(options).run(choice.run, job=choice.job, kind="learn")
 
 

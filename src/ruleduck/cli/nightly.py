@@ -7,16 +7,17 @@ import click
 
 import ruleduck
 from ruleduck.cli.help import Command
-from ruleduck.cli.options import options_of, take
+from ruleduck.cli.options import options_of
 from ruleduck.cli.output import DocumentOutput
 from ruleduck.cli.progress import quiet_option, showing_progress
-from ruleduck.cli.stores import RunOptions, opened, run_options, store_options
+from ruleduck.cli.stores import opened, run_options, store_options
 from ruleduck.cli.tables import filled, note, print_table
 from ruleduck.errors import counted
-from ruleduck.settings.options import Names, Options, option, switch, texts
-from ruleduck.export.request import ExportSettings
+from ruleduck.settings.exporting import ExportSettings
 from ruleduck.settings.headings import RESULTS
 from ruleduck.settings.mining import Settings
+from ruleduck.settings.options import Names, Options, option, switch, texts
+from ruleduck.settings.reading import WhichRun
 
 SUMMARY = ("job", "status", "run_id", "as_of", "n_baskets", "n_rules")
 
@@ -62,7 +63,7 @@ def run(file: str, names: tuple[str, ...], quiet: bool, **options: Any) -> int:
       ruleduck run jobs.toml --check
       ruleduck run jobs.toml --job nightly --as-of 2026-03-31 --format json
     """
-    output = take(DocumentOutput, options)
+    output = DocumentOutput.taken_from(options)
     with showing_progress(quiet):
         outcomes = ruleduck.run_jobs(file, job=[*names, *options.pop("job")], **options)
     failures = [each for each in outcomes if each.exit_code]
@@ -90,7 +91,7 @@ def export(targets: tuple[str, ...], quiet: bool, **options: Any) -> None:
       ruleduck export shop.duckdb postgresql://etl@warehouse/sales --schema marts
       ruleduck export shop.duckdb rules.xlsx --drop-redundant --job nightly
     """
-    choice, results = take(RunOptions, options), opened(options)
+    choice, results = WhichRun.taken_from(options), opened(options)
     with showing_progress(quiet):
         for target in targets:
             results.export(target, run=choice.run, job=choice.job, **options)
@@ -99,7 +100,7 @@ def export(targets: tuple[str, ...], quiet: bool, **options: Any) -> None:
 @click.command(cls=Command)
 @store_options
 @options_of(Settings, "keep_runs")
-@options_of(RunOptions, "job")
+@options_of(WhichRun, "job")
 @options_of(_Pruning)
 def prune(keep_runs: int, job: str | None, dry_run: bool, **options: Any) -> None:
     """Delete old runs.

@@ -11,7 +11,6 @@ from ruleduck.errors import listed
 from ruleduck.settings.options import Option, Options, flag_name
 
 F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T", bound=Options)
 SHORT_FLAGS = {"output": ["-o"], "quiet": ["-q"]}
 
 
@@ -58,12 +57,6 @@ def options_of(
         return command
 
     return decorate
-
-
-def take(kind: type[T], options: dict[str, Any]) -> T:
-    """Parse the options that are fields of this class, and remove them from the others."""
-    names = [field.name for field in dataclasses.fields(kind) if field.name in options]
-    return kind(**{name: options.pop(name) for name in names})
 
 
 def source_argument(command: F) -> F:

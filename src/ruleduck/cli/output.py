@@ -7,16 +7,16 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
 from ruleduck.cli.tables import Row, note, print_table
 from ruleduck.db.scratch import scratch_folder
 from ruleduck.errors import InputError, quoted
-from ruleduck.settings.formats import FLAT_FORMATS
+from ruleduck.settings.formats import FlatFormat
 from ruleduck.settings.headings import OUTPUT
-from ruleduck.settings.options import Options, file_named, one_of, option, path
+from ruleduck.settings.options import Options, choices, file_named, one_of, option, path
 from ruleduck.settings.source import SourceSettings
 
 if TYPE_CHECKING:
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from ruleduck.store.inputs import Input
 
 ROWS_ON_SCREEN = 20
-ROW_FORMATS = ("table", *FLAT_FORMATS)
+RowFormat = Literal["table", FlatFormat]
+DocumentFormat = Literal["table", "json"]
 Columns = Callable[[Sequence[Row]], Sequence[str]]
 
 
@@ -76,8 +77,8 @@ class _FormattedOutput(FileOutput):
 class DocumentOutput(_FormattedOutput):
     """For a result of several parts."""
 
-    format: str | None = option(
-        one_of("table", "json"), "NAME", "table, or json, which holds everything.", OUTPUT
+    format: DocumentFormat | None = option(
+        one_of(DocumentFormat), "NAME", "table, or json, which holds everything.", OUTPUT
     )
 
     def __post_init__(self) -> None:
@@ -91,10 +92,10 @@ class DocumentOutput(_FormattedOutput):
 
 @dataclass(frozen=True, kw_only=True)
 class RowOutput(_FormattedOutput):
-    format: str | None = option(
-        one_of(*ROW_FORMATS),
+    format: RowFormat | None = option(
+        one_of(RowFormat),
         "NAME",
-        f"{', '.join(ROW_FORMATS)}. A table shows the main columns and the first rows; the "
+        f"{', '.join(choices(RowFormat))}. A table shows the main columns and the first rows; the "
         "others hold everything.  [default: table, or what --output ends in]",
         OUTPUT,
     )
@@ -104,8 +105,9 @@ class RowOutput(_FormattedOutput):
         if self.format == "parquet" and self.output is None and sys.stdout.isatty():
             raise InputError("Parquet is not text; give --output FILE")
 
-    def write(self, rows: "Rows") -> None:
+    def write(self, rows: "Rows[Any]") -> None:
         if self.output is not None:
+            assert self.format != "table"  # That was refused on creation.
             rows.write(self.output, self.format)
             return
         from ruleduck.results.rows import write_draft
@@ -118,7 +120,7 @@ class RowOutput(_FormattedOutput):
 
     def emit(
         self,
-        rows: "Rows",
+        rows: "Rows[Any]",
         limit: Any,
         columns: Columns,
         noun: str,

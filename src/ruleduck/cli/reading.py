@@ -8,11 +8,10 @@ import click
 
 import ruleduck
 from ruleduck.cli.help import Command
-from ruleduck.cli.options import options_of, take
+from ruleduck.cli.options import options_of
 from ruleduck.cli.output import RowOutput
 from ruleduck.cli.stores import (
     MovedSource,
-    RunOptions,
     chosen_run,
     opened,
     run_options,
@@ -20,9 +19,10 @@ from ruleduck.cli.stores import (
 )
 from ruleduck.cli.tables import filled, named, note, with_segment
 from ruleduck.errors import counted, quoted
-from ruleduck.settings.options import Names, Options, option, texts
-from ruleduck.settings.headings import FILTERS
 from ruleduck.settings.filters import ItemsetFilter, RuleFilter
+from ruleduck.settings.headings import FILTERS
+from ruleduck.settings.options import Names, Options, option, texts
+from ruleduck.settings.reading import WhichRun
 
 RULE_COLUMNS = ("rule", "count", "support", "confidence", "lift")
 RUN_COLUMNS = (
@@ -68,7 +68,7 @@ def itemsets(**options: Any) -> None:
 
 
 def _list(noun: str, columns: list[str], options: dict[str, Any]) -> None:
-    output, choice = take(RowOutput, options), take(RunOptions, options)
+    output, choice = RowOutput.taken_from(options), WhichRun.taken_from(options)
     limit, results = options.pop("limit"), opened(options)
     run = results.run(choice.run, job=choice.job)
     found = getattr(run, noun).filter(**options)
@@ -91,7 +91,7 @@ def _why_none(results: "ruleduck.Results", run: "ruleduck.Run", noun: str) -> st
 
 @click.command(cls=Command)
 @store_options
-@options_of(RunOptions, "job")
+@options_of(WhichRun, "job")
 @options_of(ItemsetFilter, "limit")
 @options_of(RowOutput)
 def runs(job: str | None, limit: str | None, **options: Any) -> None:
@@ -101,7 +101,7 @@ def runs(job: str | None, limit: str | None, **options: Any) -> None:
       ruleduck runs shop.duckdb
       ruleduck runs shop.duckdb --job nightly --format json
     """
-    output, results = take(RowOutput, options), opened(options)
+    output, results = RowOutput.taken_from(options), opened(options)
     output.emit(results.runs(job), limit, lambda rows: filled(rows, RUN_COLUMNS), "runs")
 
 
@@ -119,5 +119,5 @@ def baskets(item: tuple[str, ...], limit: str | None, **options: Any) -> None:
     Examples:
       ruleduck baskets shop.duckdb --item hammer --item nails
     """
-    output, run = take(RowOutput, options), chosen_run(options)
+    output, run = RowOutput.taken_from(options), chosen_run(options)
     output.emit(run.baskets(item, **options), limit, named, "baskets")

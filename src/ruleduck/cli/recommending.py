@@ -8,15 +8,15 @@ import click
 
 import ruleduck
 from ruleduck.cli.help import Command
-from ruleduck.cli.options import options_of, source_argument, take
+from ruleduck.cli.options import options_of, source_argument
 from ruleduck.cli.output import DocumentOutput, RowOutput
 from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.stores import chosen_run, run_options
 from ruleduck.cli.tables import Row, note, print_table
 from ruleduck.errors import InputError, counted
+from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.options import Names, Options, option, text, texts
 from ruleduck.settings.recommending import OFFERS, UNUSED_BY_TRIALS, EvaluationSettings, Offering
-from ruleduck.settings.baskets import BasketSettings
 
 CARTS_ON_SCREEN = 4
 CART_OPTIONS = [e.name for e in fields(BasketSettings) if e.name not in ("item", "lock_timeout")]
@@ -55,7 +55,7 @@ def recommend(item: tuple[str, ...], carts: str | None, quiet: bool, **options: 
     if carts is None and not item:
         raise InputError("give at least one --item, or --carts")
     timeout = {"lock_timeout": options["lock_timeout"]} if carts else {}
-    output, run = take(RowOutput, options), chosen_run(options)
+    output, run = RowOutput.taken_from(options), chosen_run(options)
     with showing_progress(quiet):
         offers = run.recommend(item, carts=carts, **options, **timeout)
     if not output.is_table:
@@ -91,7 +91,7 @@ def evaluate(source: Any, quiet: bool, **options: Any) -> None:
     Examples:
       ruleduck evaluate shop.duckdb --top 5 --time date --min-count 10
     """
-    output = take(DocumentOutput, options)
+    output = DocumentOutput.taken_from(options)
     with showing_progress(quiet):
         found = ruleduck.evaluate(source, **options)
     if not output.is_table:

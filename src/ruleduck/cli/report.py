@@ -6,14 +6,15 @@ from typing import Any
 import click
 
 from ruleduck.cli.help import Command
-from ruleduck.cli.options import options_of, take
+from ruleduck.cli.options import options_of
 from ruleduck.cli.output import FileOutput
 from ruleduck.cli.progress import quiet_option
-from ruleduck.cli.stores import RunOptions, opened, run_options
+from ruleduck.cli.stores import opened, run_options
 from ruleduck.cli.tables import note
-from ruleduck.settings.options import option, unicode
-from ruleduck.settings.headings import OUTPUT
 from ruleduck.settings.filters import ItemsetFilter
+from ruleduck.settings.headings import OUTPUT
+from ruleduck.settings.options import option, unicode
+from ruleduck.settings.reading import WhichRun
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +37,7 @@ def report(segment: str | None, quiet: bool, **options: Any) -> None:
       ruleduck report shop.duckdb --output may.html --title "Sales in May"
       ruleduck report shop.duckdb --job stores --segment Station
     """
-    page, choice = take(_Page, options), take(RunOptions, options)
+    page, choice = _Page.taken_from(options), WhichRun.taken_from(options)
     run = opened(options).run(choice.run, job=choice.job, kind=None)
     path = run.report(page.output or "report.html", title=page.title, segment=segment)
     if not quiet:

@@ -1,11 +1,12 @@
 """The first screen: what a run found, and the few of its rules that are worth reading."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import ruleduck
-from ruleduck.cli.tables import Row, note, print_table, with_segment
+from ruleduck.cli.tables import note, print_table, with_segment
 from ruleduck.errors import counted
 
 FIRST_RULES = 10
@@ -42,7 +43,7 @@ def print_first_screen(run: "ruleduck.Run") -> None:
     _print_in_words(list(run.rules.filter(sort="leverage", limit=FIRST_RULES)))
 
 
-def _print_in_words(rules: Sequence[Row]) -> None:
+def _print_in_words(rules: Sequence[Mapping[str, Any]]) -> None:
     sides = ("antecedent_labels", "consequent_labels")
-    rows = [rule | {side: " + ".join(rule[side]) for side in sides} for rule in rules]
+    rows = [dict(rule) | {side: " + ".join(rule[side]) for side in sides} for rule in rules]
     print_table(rows, with_segment(rows, *HEADINGS), HEADINGS)

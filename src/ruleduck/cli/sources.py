@@ -7,7 +7,7 @@ import click
 
 import ruleduck
 from ruleduck.cli.help import Command
-from ruleduck.cli.options import options_of, source_argument, take
+from ruleduck.cli.options import options_of, source_argument
 from ruleduck.cli.output import DocumentOutput
 from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.tables import filled, print_table
@@ -68,7 +68,7 @@ def profile(source: Any, quiet: bool, **options: Any) -> None:
     Examples:
       ruleduck profile orders.csv --basket invoice --item sku --quantity units
     """
-    output = take(DocumentOutput, options)
+    output = DocumentOutput.taken_from(options)
     with showing_progress(quiet):
         found = dataclasses.asdict(ruleduck.profile(source, **options))
     if not output.is_table:

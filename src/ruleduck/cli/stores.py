@@ -6,20 +6,11 @@ from typing import Any
 import click
 
 import ruleduck
-from ruleduck.cli.options import F, options_of, take
-from ruleduck.settings.options import Options, option, text
+from ruleduck.cli.options import F, options_of
 from ruleduck.settings.headings import RESULTS
+from ruleduck.settings.options import Options, option, text
+from ruleduck.settings.reading import WhichRun
 from ruleduck.settings.source import SourceSettings
-
-
-@dataclass(frozen=True, kw_only=True)
-class RunOptions(Options):
-    job: str | None = option(
-        text, "NAME", "Only this job. Not needed if the store has just one.", RESULTS
-    )
-    run: str | None = option(
-        text, "ID|DATE", "A run by its id or --as-of date.  [default: the latest]", RESULTS
-    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,14 +23,14 @@ def store_options(command: F) -> F:
 
 
 def run_options(command: F) -> F:
-    return store_options(options_of(RunOptions)(command))
+    return store_options(options_of(WhichRun)(command))
 
 
 def opened(options: dict[str, Any]) -> "ruleduck.Results":
-    """Like `take`, this and `chosen_run` remove the options that they use."""
+    """Like `Options.taken_from`, this and `chosen_run` remove the options that they use."""
     return ruleduck.open_store(options.pop("store"), lock_timeout=options.pop("lock_timeout"))
 
 
 def chosen_run(options: dict[str, Any]) -> "ruleduck.Run":
-    choice = take(RunOptions, options)
+    choice = WhichRun.taken_from(options)
     return opened(options).run(choice.run, job=choice.job)

@@ -2,50 +2,17 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from ruleduck.errors import InputError
-from ruleduck.settings.filters import ItemsetFilter, RuleFilter
+from ruleduck.settings.exporting import PREFIX, VIEWS, ExportSettings
 from ruleduck.settings.formats import EXPORT_FORMATS, format_named
-from ruleduck.settings.headings import OUTPUT, RESOURCES
-from ruleduck.settings.options import file_named, flag_name, one_of, option, switch, text, unicode
-from ruleduck.settings.resources import CATALOG, MASTER_HELP
+from ruleduck.settings.options import file_named, flag_name
+from ruleduck.settings.resources import CATALOG
 
-TARGET = "Target"
-VIEWS = ("rules", "rule_items", "itemsets")
 DATABASE = "database"
-PREFIX = "ruleduck_"
-
-
-@dataclass(frozen=True, kw_only=True)
-class ExportSettings(RuleFilter):
-    """The filters choose the rules. Those that itemsets have too choose the itemsets."""
-
-    format: str | None = option(
-        one_of(*EXPORT_FORMATS),
-        "NAME",
-        f"If a file's name does not say: {', '.join(EXPORT_FORMATS)}.",
-        OUTPUT,
-    )
-    view: str | None = option(
-        one_of(*VIEWS), "NAME", f"Only this one of {', '.join(VIEWS)}.", TARGET
-    )
-    schema: str | None = option(text, "NAME", "The database's schema for the tables.", TARGET)
-    prefix: str | None = option(
-        unicode, "TEXT", f"What the tables' names start with.  [default: {PREFIX}]", TARGET
-    )
-    master: str | None = option(text, "URL", MASTER_HELP, RESOURCES)
-    replace: bool = option(
-        switch, "", "Replace a file or table that ruleduck did not write.", TARGET, False
-    )
-
-    def filters(self, view: str) -> dict[str, Any]:
-        if view != "itemsets":
-            return {each.name: getattr(self, each.name) for each in fields(RuleFilter)}
-        names = {each.name for each in fields(ItemsetFilter)} - {"sort"}
-        return {name: each for name, each in self.filters("rules").items() if name in names}
 
 
 @dataclass(frozen=True, repr=False)

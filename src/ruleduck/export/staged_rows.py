@@ -29,9 +29,9 @@ class StagedRows:
     def rows(self, view: str) -> Rows:
         if view == "rule_items":
             return Rows(self._rule_items, self.run.location, owns_connection=True)
-        every = RuleFilter() if view == "rules" else ItemsetFilter()
-        patterns = Patterns(self.run.location, self.run.run_id, every)
-        return patterns.filter(**self.export.settings.filters(view))
+        filters = self.export.settings.filters(view)
+        chosen = RuleFilter(**filters) if view == "rules" else ItemsetFilter(**filters)
+        return Patterns(self.run.location, self.run.run_id, chosen)
 
     def path(self, view: str) -> Path:
         path = self.folder / f"{view}.parquet"

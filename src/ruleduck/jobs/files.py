@@ -7,11 +7,11 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from ruleduck.db.session import blaming
 from ruleduck.errors import InputError, quoted, suggestion
 from ruleduck.jobs.commands import COMMANDS, DEFAULT_COMMAND
+from ruleduck.settings.exporting import ExportSettings
 from ruleduck.settings.options import Options
-from ruleduck.export.request import ExportSettings
-from ruleduck.db.session import blaming
 from ruleduck.settings.source import LoadSettings
 from ruleduck.settings.synonyms import option_hint
 

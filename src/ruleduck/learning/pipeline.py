@@ -3,7 +3,7 @@
 import dataclasses
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from ruleduck.errors import counted
 from ruleduck.journal import Journal
@@ -11,7 +11,7 @@ from ruleduck.learning import stored_rows
 from ruleduck.learning.examples.reading import Reading, read_examples
 from ruleduck.learning.models import accuracy, training
 from ruleduck.learning.subgroups.discovery import discover
-from ruleduck.settings.learning import LearnSettings, SubgroupSettings
+from ruleduck.settings.learning import LearnSettings, SubgroupSettings, Task
 from ruleduck.sources.source import Source
 from ruleduck.store.location import OpenStore
 from ruleduck.store.writer import insert_rows
@@ -65,7 +65,7 @@ def find_model(source: Source, settings: LearnSettings, journal: Journal) -> Out
         learn_fold = partial(training.fit, settings=settings, target=(str(settings.target), "text"))
         on_unseen_rows = accuracy.cross_validate(examples, folds, learn_fold, journal)
     tables = stored_rows.model_tables(fit.model, on_training_rows, folds, on_unseen_rows)
-    settings = replace(settings, task=fit.model.task)
+    settings = replace(settings, task=cast(Task, fit.model.task))
     return _outcome(reading, settings, journal, tables, len(fit.model.rules))
 
 

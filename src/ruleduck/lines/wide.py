@@ -11,6 +11,7 @@ from ruleduck.lines.keys import S, key_names
 from ruleduck.lines.marks import Cells, Sheet
 from ruleduck.lines.roles import offered
 from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.source import Shape
 from ruleduck.sources.columns import ROW, SOURCE_FILE, find_columns, is_code, usual
 from ruleduck.sources.relation import NESTED_TYPE, Relation
 
@@ -76,7 +77,7 @@ def _set_keys_aside(sheet: Sheet, settings: S, names: list[str]) -> tuple[S, lis
     return settings, [name for name in names if name not in keys]
 
 
-def _choose(sheet: Sheet, settings: BasketSettings, names: list[str]) -> tuple[str, list[str]]:
+def _choose(sheet: Sheet, settings: BasketSettings, names: list[str]) -> tuple[Shape, list[str]]:
     """The shape, and which of the columns hold its items."""
     rows = sheet.rows
     shape = settings.shape

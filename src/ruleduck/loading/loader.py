@@ -17,7 +17,7 @@ from ruleduck.loading.parts import Part
 from ruleduck.loading.plans import Plan, may_discard, next_record, plan_for
 from ruleduck.loading.restating import Comparison, Restated
 from ruleduck.loading.table import ROWID_COLUMN, LoadedTable
-from ruleduck.settings.options import keywords_of
+from ruleduck.settings.signatures import SourceLike, arguments, takes
 from ruleduck.settings.source import LoadSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import SOURCE_FILE, bare
@@ -45,8 +45,13 @@ class Loaded:
     """The rows that it had earlier and does not restate, which are still in the table."""
 
 
-@keywords_of(LoadSettings)
-def load(source: Any, **options: Any) -> list[Loaded]:
+@arguments
+class _LoadArguments(LoadSettings):
+    source: SourceLike
+
+
+@takes(_LoadArguments)
+def load(source: SourceLike, **options: Any) -> list[Loaded]:
     """Put a source into the table `into` of the DuckDB file `store`: all of it, or none.
 
     Loading a file again adds nothing, and a changed file replaces only the rows that it restates.

@@ -10,7 +10,7 @@ from ruleduck.report.learning_facts import ModelFacts, SubgroupFacts
 from ruleduck.report.mining_facts import MiningFacts
 from ruleduck.report.plotly_json import Plot
 from ruleduck.results.stored import StoredRun
-from ruleduck.settings.learning import SubgroupSettings
+from ruleduck.settings.learning import ClassQuality, SubgroupSettings
 from ruleduck.settings.options import Names, Number, texts
 
 
@@ -104,7 +104,7 @@ class SubgroupPlots:
         """The rows of each of the first 50 subgroups, by class."""
         return _figure(self._facts.distribution.plot())
 
-    def coverage(self, quality: str | None = None, *, g: Number | None = None) -> Figure:
+    def coverage(self, quality: ClassQuality | None = None, *, g: Number | None = None) -> Figure:
         """The subgroups in coverage space, under the isometrics of the run's quality or another."""
         if g is not None:
             if quality not in (None, "qg"):

@@ -19,7 +19,9 @@ NAMES = {
 }
 
 
-def frames(itemsets: Rows, rules: Rows) -> tuple["pandas.DataFrame", "pandas.DataFrame"]:
+def frames(
+    itemsets: Rows[object], rules: Rows[object]
+) -> tuple["pandas.DataFrame", "pandas.DataFrame"]:
     sets = itemsets.select("support", "items").to_pandas()
     sets["itemsets"] = sets.pop("items").map(frozenset)
     found = rules.select(*NAMES, *set(MEASURES) - {"representativity"}).to_pandas()

@@ -6,31 +6,40 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import pyarrow as pa
 
-from ruleduck.errors import InputError, counted
-from ruleduck.settings.options import file_named
-from ruleduck.results.filtering import Filtering
 from ruleduck.db.session import Session, blaming, new_database, own_errors
+from ruleduck.db.templates import identifier, render
+from ruleduck.errors import InputError, counted
 from ruleduck.results import writing
+from ruleduck.results.filtering import Filtering
+from ruleduck.results.row_types import Itemset
+from ruleduck.settings.filters import Filter, ItemsetFilter, RuleFilter
+from ruleduck.settings.formats import FlatFormat
+from ruleduck.settings.options import file_named
+from ruleduck.settings.signatures import method_takes
 from ruleduck.store import views
-from ruleduck.settings.filters import Filter, ItemsetFilter
 from ruleduck.store.location import Store
 from ruleduck.store.outputs import drafting
-from ruleduck.db.templates import identifier, render
 
 if TYPE_CHECKING:
     import pandas
     import polars
+    import typing_extensions
+
+    # A bare `Rows` has dictionaries of any columns. `typing.TypeVar` has defaults from Python 3.13.
+    Row = typing_extensions.TypeVar("Row", covariant=True, default=dict[str, Any])
+else:
+    Row = TypeVar("Row", covariant=True)
 
 Query = tuple[Session, str, Mapping[str, Any]]
 
 N_SHOWN = 10
 
 
-class Rows:
+class Rows(Generic[Row]):
     """A query that runs each time its rows are asked for."""
 
     def __init__(
@@ -48,12 +57,12 @@ class Rows:
         """Why rows that you may expect are missing."""
         return []
 
-    def head(self, n: int = 5) -> "Rows":
+    def head(self, n: int = 5) -> "Rows[Row]":
         """The first rows."""
         most = ItemsetFilter(limit=n).limit
         with self._open() as (session, sql, values):
             first = session.run(f"FROM ({sql}) LIMIT {most}", values, step="read")
-        return held_rows(first, self._store)
+        return _HeldRows(first, self._store, notices=())
 
     def select(self, *columns: str) -> "Rows":
         """Only these columns. The others are then not worked out."""
@@ -79,14 +88,14 @@ class Rows:
 
         return polars.DataFrame(self.to_arrow())
 
-    def write(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+    def write(self, path: str | os.PathLike[str], format: FlatFormat | None = None) -> None:
         """Save as csv, json, jsonl or parquet: by default, what the file's name ends in."""
         target = file_named(path)
-        format = format or writing.format_of(target)
+        chosen_format = format or writing.format_of(target)
         with drafting(target, self._store.inputs()) as draft:
-            write_draft(self, draft, format)
+            write_draft(self, draft, chosen_format)
 
-    def __iter__(self) -> Iterator[dict[str, Any]]:
+    def __iter__(self) -> Iterator[Row]:
         table = self.to_arrow()
         # `list(rows)` asks for the length next, which should not cost a second query.
         self._being_iterated = weakref.ref(table)
@@ -99,11 +108,10 @@ class Rows:
     def __repr__(self) -> str:
         first = self.head(N_SHOWN + 1).to_arrow()
         heading = self._heading(len(self) if len(first) > N_SHOWN else len(first))
-        shown = self._main_columns(first.slice(0, N_SHOWN))
-        with new_database() as connection:
-            # Without DuckDB's footer, which counts only the rows that are shown.
-            drawn = ["".join(str(connection.from_arrow(shown)).rpartition("┘")[:2])] * bool(shown)
-        return "\n".join([f"<{heading}>", *drawn, *self.notices])
+        lines = [f"<{heading}>"]
+        if len(first):
+            lines.append(_drawn(self._main_columns(first.slice(0, N_SHOWN))))
+        return "\n".join([*lines, *self.notices])
 
     def _count(self) -> int:
         with self._open() as (session, sql, values):
@@ -116,7 +124,7 @@ class Rows:
         return table
 
 
-class Patterns(Rows):
+class Patterns(Rows[Row]):
     """The rules or the itemsets of one run."""
 
     def __init__(self, store: Store, run_id: int, chosen: Filter) -> None:
@@ -128,17 +136,18 @@ class Patterns(Rows):
         with self._store.reading(all_views=False) as store:
             return list(Filtering(store, self._run_id, self._filter).notices())
 
-    def filter(self, **options: Any) -> "Patterns":
-        """Narrow by the options of `ruleduck rules` or `itemsets`, or set `sort` and `limit`."""
-        return Patterns(self._store, self._run_id, self._filter.narrowed(options))
+    def head(self, n: int = 5) -> Self:
+        """The first rows. A lower limit that is set already still holds."""
+        first = self._narrowed({"limit": n})
+        own_limit, asked_limit = self._filter.limit, first._filter.limit or 0
+        return self if own_limit is not None and own_limit < asked_limit else first
 
-    def head(self, n: int = 5) -> "Patterns":
-        first, limit = self.filter(limit=n), self._filter.limit
-        return self if limit is not None and limit < (first._filter.limit or 0) else first
+    def _narrowed(self, options: Mapping[str, Any]) -> Self:
+        return type(self)(self._store, self._run_id, self._filter.narrowed(options))
 
     def _count(self) -> int:
         limit = self._filter.limit
-        with self.filter(limit=None)._query(counting=True) as (session, sql, values):
+        with self._narrowed({"limit": None})._query(counting=True) as (session, sql, values):
             matches = int(session.value(sql, **values))
         return matches if limit is None else min(matches, limit)
 
@@ -147,7 +156,8 @@ class Patterns(Rows):
 
     def _main_columns(self, table: pa.Table) -> pa.Table:
         is_segmented = any(name != "" for name in table["segment"].to_pylist())
-        return table.select(["segment"] * is_segmented + list(self._filter.main_columns))
+        columns = list(self._filter.main_columns)
+        return table.select(["segment", *columns] if is_segmented else columns)
 
     @contextmanager
     def _query(self, counting: bool = False) -> Iterator[Query]:
@@ -159,7 +169,25 @@ class Patterns(Rows):
             yield store.session, sql, Filtering(store, self._run_id, chosen).values()
 
 
-class _HeldRows(Rows):
+class Rules(Patterns[Row]):
+    """The rules of one run."""
+
+    @method_takes(RuleFilter)
+    def filter(self, **options: Any) -> "Rules[Row]":
+        """Narrow by the options of `ruleduck rules`, or set `sort` and `limit`."""
+        return self._narrowed(options)
+
+
+class Itemsets(Patterns[Itemset]):
+    """The itemsets of one run."""
+
+    @method_takes(ItemsetFilter)
+    def filter(self, **options: Any) -> "Itemsets":
+        """Narrow by the options of `ruleduck itemsets`, or set `sort` and `limit`."""
+        return self._narrowed(options)
+
+
+class _HeldRows(Rows[Row]):
     def __init__(self, table: pa.Table, store: Store, notices: Sequence[str]) -> None:
         super().__init__(self._query, store)
         self._table, self._notices = table, notices
@@ -181,7 +209,7 @@ class _HeldRows(Rows):
             yield Session(connection), "FROM held", {}
 
 
-def write_draft(rows: Rows, draft: Path, format: str) -> None:
+def write_draft(rows: Rows[object], draft: Path, format: str) -> None:
     """Write to a file in a scratch folder."""
     save = writing.export_in_bounded_memory if rows._owns_connection else writing.export
     with rows._open() as query:
@@ -202,9 +230,16 @@ def stored_rows(store: Store, table_and_clauses: str, **values: Any) -> Rows:
     return Rows(open_query, store)
 
 
-def _dictionaries(table: pa.Table) -> Iterator[dict[str, Any]]:
+def _dictionaries(table: pa.Table) -> Iterator[Any]:
     for batch in table.to_batches(10_000):
         yield from batch.to_pylist()
+
+
+def _drawn(table: pa.Table) -> str:
+    """The table as DuckDB draws it, without the footer, which counts only the rows shown."""
+    with new_database() as connection:
+        box, last_corner, _footer = str(connection.from_arrow(table)).rpartition("┘")
+    return box + last_corner
 
 
 def _require(package: str) -> None:

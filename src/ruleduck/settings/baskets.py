@@ -4,10 +4,8 @@ import os
 import re
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
 
 from ruleduck.errors import InputError, quoted, suggestion
-from ruleduck.settings.options import Names, flag_name, option, path, switch, text, texts, whole
 from ruleduck.settings.dates import UTC_NAME, day, days, days_in, today_in, zone_name
 from ruleduck.settings.headings import (
     BASKETS,
@@ -15,6 +13,8 @@ from ruleduck.settings.headings import (
     HIERARCHY,
     WINDOW,
 )
+from ruleduck.settings.options import Names, flag_name, option, path, switch, text, texts, whole
+from ruleduck.settings.signatures import SourceLike
 from ruleduck.settings.source import SourceSettings, character
 
 WIDE_SHAPES = ("columns", "matrix", "attributes")
@@ -99,7 +99,7 @@ class BasketSettings(SourceSettings):
     level: str | None = option(
         text, "COLUMN", "Mine this level alone, and not all levels with the items.", HIERARCHY
     )
-    products: Any = option(
+    products: SourceLike | None = option(
         path_or_rows, "TABLE", "The table or file that has the levels, by item.", HIERARCHY
     )
     product_key: str | None = option(text, "COLUMN", "Its column of items.", HIERARCHY)

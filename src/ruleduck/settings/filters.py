@@ -1,29 +1,51 @@
 """Which rules or itemsets to read, and in what order."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 from ruleduck.errors import InputError, suggestion
-from ruleduck.settings.options import Names, Number, Options, one_of, option, switch, text, texts, unicode, whole
 from ruleduck.settings.headings import FILTERS, OUTPUT, THRESHOLDS
+from ruleduck.settings.options import (
+    Names,
+    Number,
+    Options,
+    choices,
+    one_of,
+    option,
+    switch,
+    text,
+    texts,
+    unicode,
+    whole,
+)
 from ruleduck.settings.patterns import ItemsetCriteria, RuleCriteria
 
-P_VALUES = ("p_value", "adjusted_p_value")
-# Each with the options that give it.
+PValue = Literal["p_value", "adjusted_p_value"]
+RuleMeasure = Literal[
+    "lift", "confidence", "support", "count", "leverage", "conviction", "improvement",
+    "antecedent_support", "consequent_support", "confidence_low", "confidence_high",
+    "added_value", "certainty", "zhangs_metric", "jaccard", "cosine", "kulczynski", "imbalance",
+    "odds_ratio", "phi", "chi_square", PValue,
+]  # fmt: skip
+EvidenceMeasure = Literal[
+    "revenue", "customers", "top_customer_share", "anonymous_share", "adjusted_lift"
+]
+Measure = Literal[RuleMeasure, EvidenceMeasure]
+ItemsetMeasure = Literal["support", "count", "size"]
+
+P_VALUES = choices(PValue)
+RULE_MEASURES = choices(RuleMeasure)
+SORTABLE = choices(Measure)
+# A run has each of these measures only if it was mined with one of these options.
 EVIDENCE = {
     "revenue": ("revenue", "price"),
-    **dict.fromkeys(("customers", "top_customer_share", "anonymous_share"), ("customer",)),
+    "customers": ("customer",),
+    "top_customer_share": ("customer",),
+    "anonymous_share": ("customer",),
     "adjusted_lift": ("adjust_for_size",),
 }
-RULE_MEASURES = (
-    *("lift", "confidence", "support", "count", "leverage", "conviction", "improvement"),
-    *("antecedent_support", "consequent_support", "confidence_low", "confidence_high"),
-    *("added_value", "certainty", "zhangs_metric", "jaccard", "cosine", "kulczynski", "imbalance"),
-    *("odds_ratio", "phi", "chi_square", *P_VALUES),
-)
-SORTABLE = (*RULE_MEASURES, *EVIDENCE)
 N_BEST_RULES = 20
 
 
@@ -33,7 +55,7 @@ class Bound:
     value: float
 
 
-Bounds = Mapping[str, Number] | str | Iterable[str | Bound]
+Bounds = Mapping[Measure, Number] | str | Sequence[str | Bound]
 
 
 def bounds(given: object) -> tuple[Bound, ...]:
@@ -116,8 +138,8 @@ class RuleFilter(RuleCriteria, Filter):
         switch, "", "Only rules whose adjusted p-value is 0.05 or less.", FILTERS, False
     )
     best: bool = option(switch, "", "Only the rules to read first, in order.", FILTERS, False)
-    sort: str | None = option(
-        one_of(*SORTABLE),
+    sort: Measure | None = option(
+        one_of(Measure),
         "MEASURE",
         f"Highest first, or lowest for a p-value: {', '.join(SORTABLE)}.  [default: lift]",
         OUTPUT,
@@ -141,8 +163,8 @@ class ItemsetFilter(Filter):
     closed: bool = option(switch, "", "Only closed itemsets.", FILTERS, False)
     maximal: bool = option(switch, "", "Only maximal itemsets.", FILTERS, False)
     generators: bool = option(switch, "", "Only generators.", FILTERS, False)
-    sort: str = option(
-        one_of("support", "count", "size"),
+    sort: ItemsetMeasure = option(
+        one_of(ItemsetMeasure),
         "MEASURE",
         "Highest first: support, count, size.",
         OUTPUT,

@@ -3,12 +3,17 @@
 import os
 from collections.abc import Collection
 from pathlib import Path
+from typing import Literal
 
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.privacy.passwords import without_password
+from ruleduck.settings.options import choices
 
-FLAT_FORMATS = ("parquet", "csv", "json", "jsonl")
-EXPORT_FORMATS = (*FLAT_FORMATS, "xlsx", "pmml")
+FlatFormat = Literal["parquet", "csv", "json", "jsonl"]
+ExportFormat = Literal[FlatFormat, "xlsx", "pmml"]
+
+FLAT_FORMATS = choices(FlatFormat)
+EXPORT_FORMATS = choices(ExportFormat)
 
 
 def format_named(name: str | os.PathLike[str], allowed: Collection[str]) -> str:

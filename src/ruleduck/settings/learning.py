@@ -1,21 +1,46 @@
 """What `learn`, `subgroups` and `predict` can be told."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from ruleduck.errors import InputError
-from ruleduck.settings.options import Names, Number, number, one_of, option, switch, text, texts, whole
 from ruleduck.settings.headings import COLUMNS
 from ruleduck.settings.keeping import KeepingSettings
+from ruleduck.settings.options import (
+    Names,
+    Number,
+    choices,
+    number,
+    one_of,
+    option,
+    switch,
+    text,
+    texts,
+    whole,
+)
 from ruleduck.settings.source import SourceSettings
 
-CONDITIONS, MODEL, SEARCH, INTEREST = "Conditions", "Model", "Search", "Interest"
-CONDITION_KINDS = ("equal", "not-equal", "set", "cut", "missing")
-HEURISTICS = {
-    "list": ("minority", "entropy", "gini"),
-    "set": ("m-estimate", "laplace", "precision"),
-}
-QUALITIES = ("wracc", "qg", "lift", "chi-square", "mean-shift")
+# The headings of `--help` that only these commands have.
+CONDITIONS = "Conditions"
+MODEL = "Model"
+SEARCH = "Search"
+INTEREST = "Interest"
+
+ConditionKind = Literal["equal", "not-equal", "set", "cut", "missing"]
+ConditionKinds = ConditionKind | Iterable[ConditionKind]
+ModelForm = Literal["list", "set"]
+Task = Literal["classification", "regression", "clustering"]
+ListHeuristic = Literal["minority", "entropy", "gini"]
+SetHeuristic = Literal["m-estimate", "laplace", "precision"]
+Heuristic = Literal[ListHeuristic, SetHeuristic]
+ClassQuality = Literal["wracc", "qg", "lift", "chi-square"]
+Quality = Literal[ClassQuality, "mean-shift"]
+Direction = Literal["high", "low", "both"]
+SearchKind = Literal["exact", "beam"]
+
+# The first heuristic of each form is its default.
+HEURISTICS = {"list": choices(ListHeuristic), "set": choices(SetHeuristic)}
 M = 16
 # A subgroup is compared with every subset of its conditions.
 LONGEST_SUBGROUP = 10
@@ -24,7 +49,7 @@ MOST_BINS, MOST_CONDITIONS, WIDEST_BEAM, MOST_FOLDS, MOST_SUBGROUPS = 1000, 32, 
 
 def condition_kinds(value: object) -> tuple[str, ...]:
     kinds = [kind.strip() for each in texts(value) for kind in each.split(",")]
-    return tuple(map(one_of(*CONDITION_KINDS), kinds))
+    return tuple(map(one_of(ConditionKind), kinds))
 
 
 def class_name(value: object) -> str:
@@ -50,10 +75,10 @@ class ExampleSettings(KeepingSettings, TableSettings):
     categorical: Names = option(
         texts, "COLUMN", "Its numbers are names, with no order. Repeatable.", COLUMNS, ()
     )
-    conditions: Names = option(
+    conditions: ConditionKinds = option(
         condition_kinds,
         "KIND",
-        f"Use only these kinds: {', '.join(CONDITION_KINDS)}. Repeatable.",
+        f"Use only these kinds: {', '.join(choices(ConditionKind))}. Repeatable.",
         CONDITIONS,
         (),
     )
@@ -78,17 +103,17 @@ class LearnSettings(ExampleSettings):
     target: str | None = option(
         text, "COLUMN", "The column to predict. Without it, the rules describe clusters.", COLUMNS
     )
-    model: str = option(
-        one_of(*HEURISTICS), "list|set", "Ordered rules, or rules that vote.", MODEL, "list"
+    model: ModelForm = option(
+        one_of(ModelForm), "list|set", "Ordered rules, or rules that vote.", MODEL, "list"
     )
-    task: str | None = option(
-        one_of("classification", "regression", "clustering"),
+    task: Task | None = option(
+        one_of(Task),
         "NAME",
         "classification, regression or clustering. By default the target decides.",
         MODEL,
     )
-    heuristic: str | None = option(
-        one_of(*HEURISTICS["list"], *HEURISTICS["set"]),
+    heuristic: Heuristic | None = option(
+        one_of(Heuristic),
         "NAME",
         "For a list: minority, entropy or gini. For a set: m-estimate, laplace or precision.",
         SEARCH,
@@ -148,22 +173,22 @@ class SubgroupSettings(ExampleSettings):
     max_conditions: int = option(
         whole(1, LONGEST_SUBGROUP), "N", "The most conditions in a subgroup.", CONDITIONS, 3
     )
-    quality: str | None = option(
-        one_of(*QUALITIES),
+    quality: Quality | None = option(
+        one_of(Quality),
         "NAME",
-        f"{', '.join(QUALITIES)}. By default wracc, or mean-shift for a number.",
+        f"{', '.join(choices(Quality))}. By default wracc, or mean-shift for a number.",
         SEARCH,
     )
     g: Number | None = option(
         number, "NUMBER", "The g of TP/(FP+g). More gives larger subgroups.  [default: 1]", SEARCH
     )
-    direction: str | None = option(
-        one_of("high", "low", "both"), "NAME", "Seek high or low means, or both.", SEARCH
+    direction: Direction | None = option(
+        one_of(Direction), "NAME", "Seek high or low means, or both.", SEARCH
     )
     top: int = option(whole(1, MOST_SUBGROUPS), "N", "How many subgroups to find.", SEARCH, 10)
     min_count: int | None = option(whole(1), "N", "The fewest rows in a subgroup.", SEARCH)
-    search: str | None = option(
-        one_of("exact", "beam"), "exact|beam", "By default exact, unless that is slow.", SEARCH
+    search: SearchKind | None = option(
+        one_of(SearchKind), "exact|beam", "By default exact, unless that is slow.", SEARCH
     )
     beam: int | None = option(
         whole(1, WIDEST_BEAM),
@@ -204,7 +229,9 @@ class SubgroupSettings(ExampleSettings):
 
     def is_of_class(self) -> bool:
         """Whether some option makes sense only if the target is a class."""
-        return (self.positive, self.g) != (None, None) or self.quality in QUALITIES[:-1]
+        if self.positive is not None or self.g is not None:
+            return True
+        return self.quality in choices(ClassQuality)
 
 
 @dataclass(frozen=True, kw_only=True)

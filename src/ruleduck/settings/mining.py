@@ -1,9 +1,9 @@
 """What to mine, and where to keep it."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from ruleduck.errors import InputError
-from ruleduck.settings.options import Names, flag_name, one_of, option, switch, text, texts, whole
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.dates import days
 from ruleduck.settings.headings import (
@@ -14,13 +14,25 @@ from ruleduck.settings.headings import (
     THRESHOLDS,
 )
 from ruleduck.settings.keeping import KeepingSettings
+from ruleduck.settings.options import (
+    Names,
+    choices,
+    flag_name,
+    one_of,
+    option,
+    switch,
+    text,
+    texts,
+    whole,
+)
 from ruleduck.settings.patterns import RuleCriteria
 from ruleduck.settings.resources import (
-    ENGINES,
     MASTER_HELP,
 )
 
-KEPT = ("all", "closed", "maximal", "generators")
+Kept = Literal["all", "closed", "maximal", "generators"]
+EngineName = Literal["duckdb", "spark"]
+
 # The settings that have no say in what a run finds.
 INCIDENTAL = (
     *("store", "job", "engine", "master", "scratch", "memory_limit", "threads", "lock_timeout"),
@@ -43,8 +55,8 @@ class Settings(RuleCriteria, KeepingSettings, BasketSettings):
     consequent: Names = option(
         texts, "ITEM", "Allow only such items on the right. Repeatable.", FILTERS, ()
     )
-    keep: str | None = option(
-        one_of(*KEPT), "KIND", f"The itemsets to keep: {', '.join(KEPT)}.", FILTERS
+    keep: Kept | None = option(
+        one_of(Kept), "KIND", f"The itemsets to keep: {', '.join(choices(Kept))}.", FILTERS
     )
 
     revenue: str | None = option(text, "COLUMN", "What each line earned.", EVIDENCE)
@@ -66,8 +78,12 @@ class Settings(RuleCriteria, KeepingSettings, BasketSettings):
         whole(1), "N", "Refuse a result with more rules.", RESOURCES, 100_000_000
     )
 
-    engine: str = option(
-        one_of(*ENGINES), "NAME", f"What runs the SQL: {' or '.join(ENGINES)}.", RESOURCES, "duckdb"
+    engine: EngineName = option(
+        one_of(EngineName),
+        "NAME",
+        f"What runs the SQL: {' or '.join(choices(EngineName))}.",
+        RESOURCES,
+        "duckdb",
     )
     master: str | None = option(text, "URL", MASTER_HELP, RESOURCES)
     scratch: str | None = option(

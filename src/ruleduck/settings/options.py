@@ -1,20 +1,17 @@
 """Options declared once, as dataclass fields, for Python calls and the command line alike."""
 
 import dataclasses
-import inspect
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Self, get_args
 
 from ruleduck.errors import InputError, quoted, suggestion
 from ruleduck.settings.synonyms import option_hint
 
-P = ParamSpec("P")
-T = TypeVar("T")
 Parser = Callable[[Any], Any]
 Number = float | Decimal | str
 Names = str | Iterable[str]
@@ -41,25 +38,6 @@ def option(parse: Parser, metavar: str, help: str, group: str, default: Any = No
     return dataclasses.field(default=default, metadata=metadata)
 
 
-def keywords_of(
-    options: Callable[P, object],
-) -> Callable[[Callable[..., T]], Callable[Concatenate[Any, P], T]]:
-    """Shows `help()`, editors and type checkers the fields of an `Options` class as keywords."""
-
-    def decorate(function: Callable[..., T]) -> Callable[..., T]:
-        own = inspect.signature(function)
-        named = {n: each for n, each in own.parameters.items() if each.kind != each.VAR_KEYWORD}
-        fields = [
-            each.replace(annotation=each.empty)
-            for name, each in inspect.signature(options).parameters.items()
-            if name not in named
-        ]
-        vars(function)["__signature__"] = own.replace(parameters=[*named.values(), *fields])
-        return function
-
-    return decorate
-
-
 def flag_name(field_name: str) -> str:
     return "--" + field_name.replace("_", "-")
 
@@ -84,6 +62,12 @@ class Options:
             if name not in known:
                 raise InputError(f"there is no option {quoted(name)}; {option_hint(name, known)}")
         return cls(**keywords)
+
+    @classmethod
+    def taken_from(cls, keywords: dict[str, Any]) -> Self:
+        """Parse the keywords that are options of this class, and remove them from the others."""
+        names = [field.name for field in dataclasses.fields(cls) if field.name in keywords]
+        return cls(**{name: keywords.pop(name) for name in names})
 
     def allow_one_of(self, *names: str) -> None:
         given = [flag_name(name) for name in names if getattr(self, name) is not None]
@@ -140,7 +124,15 @@ def switch(value: object) -> bool:
     return value
 
 
-def one_of(*allowed: str) -> Parser:
+def choices(literal: object) -> tuple[str, ...]:
+    """The values of a `Literal` type, which is the one place where they are written."""
+    return get_args(literal)
+
+
+def one_of(literal: object) -> Parser:
+    """A parser that allows only the values of a `Literal` type."""
+    allowed = choices(literal)
+
     def parse(value: object) -> object:
         if value not in allowed:
             raise ValueError(suggestion(str(value), allowed))

@@ -2,13 +2,24 @@
 
 from dataclasses import dataclass, fields
 from decimal import Decimal
+from typing import Literal
 
 from ruleduck.errors import InputError
-from ruleduck.settings.options import Number, Options, flag_name, one_of, option, share, unicode, whole
 from ruleduck.settings.headings import FILTERS
 from ruleduck.settings.mining import Settings
+from ruleduck.settings.options import (
+    Number,
+    Options,
+    flag_name,
+    one_of,
+    option,
+    share,
+    unicode,
+    whole,
+)
 
 OFFERS, TRIAL = "Offers", "Trial"
+Split = Literal["time", "random"]
 MOST_OFFERS = 1_000_000
 UNUSED_BY_TRIALS = (
     *("store", "job", "engine", "force", "keep_runs", "min_baskets", "max_staleness"),
@@ -31,8 +42,8 @@ class Trial(_Offers):
     holdout: Number = option(
         share, "SHARE", "The share of baskets to test on.", TRIAL, Decimal("0.2")
     )
-    split: str | None = option(
-        one_of("time", "random"),
+    split: Split | None = option(
+        one_of(Split),
         "time|random",
         "Hold out the last baskets, or any.  [default: time, if there is one]",
         TRIAL,

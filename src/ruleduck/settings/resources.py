@@ -5,7 +5,6 @@ from decimal import Decimal
 
 DEFAULT_STORE = "results.duckdb"
 DEFAULT_JOB = "default"
-ENGINES = ("duckdb", "spark")
 CATALOG = "catalog://"
 MASTER_HELP = "Where Spark runs, such as yarn or sc://host.  [default: this machine]"
 LOCK_TIMEOUT = 30

@@ -5,9 +5,10 @@ import os
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from typing import Literal
 
 from ruleduck.errors import InputError
-from ruleduck.settings.options import Names, Number, Options, number, one_of, option, path, text, texts, whole
+from ruleduck.privacy.passwords import without_password
 from ruleduck.settings.headings import (
     COLUMNS,
     FILES,
@@ -15,7 +16,18 @@ from ruleduck.settings.headings import (
     RESULTS,
     ROWS,
 )
-from ruleduck.privacy.passwords import without_password
+from ruleduck.settings.options import (
+    Names,
+    Number,
+    Options,
+    number,
+    one_of,
+    option,
+    path,
+    text,
+    texts,
+    whole,
+)
 from ruleduck.settings.resources import (
     DEFAULT_STORE,
     LOCK_TIMEOUT,
@@ -23,7 +35,12 @@ from ruleduck.settings.resources import (
     memory_size,
 )
 
-SHAPES = ("lines", "lists", "baskets", "columns", "matrix", "attributes")
+Shape = Literal["lines", "lists", "baskets", "columns", "matrix", "attributes"]
+YesOrNo = Literal["yes", "no"]
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+Overlap = Literal["keep", "replace", "file"]
+
 NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -43,7 +60,9 @@ def character(value: object) -> str:
 
 
 def yes_or_no(value: object) -> str:
-    return str(one_of("yes", "no")(("no", "yes")[value] if isinstance(value, bool) else value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(one_of(YesOrNo)(value))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,8 +76,8 @@ class SourceSettings(Options):
         text, "SQL", "A SELECT statement to read, in place of a table.", ROWS
     )
     where: str | None = option(text, "SQL", "Read only the rows that meet this condition.", ROWS)
-    shape: str | None = option(
-        one_of(*SHAPES),
+    shape: Shape | None = option(
+        one_of(Shape),
         "NAME",
         "How rows hold items: lines (a row for each item), lists (all in one cell), baskets (a "
         "basket a line, no header), columns (an item a cell), matrix (a column for each item) or "
@@ -70,14 +89,16 @@ class SourceSettings(Options):
     separator: str | None = option(
         character, "CHAR", "What stands between cells: a character, tab or space.", FILES
     )
-    header: str | bool | None = option(yes_or_no, "yes|no", "Whether there is a header.", FILES)
+    header: YesOrNo | bool | None = option(yes_or_no, "yes|no", "Whether there is a header.", FILES)
     skip: int | None = option(whole(0), "N", "How many rows to pass over at the top.", FILES)
     missing: Names = option(
         texts, "TEXT", "What a missing value looks like, such as NA. Repeatable.", FILES, ()
     )
-    decimal: str | None = option(one_of(".", ","), "MARK", "The decimal mark: . or ,", FILES)
-    date_order: str | None = option(
-        one_of("dmy", "mdy", "ymd"), "ORDER", "How to read 01/02/03: dmy, mdy or ymd.", FILES
+    decimal: DecimalMark | None = option(
+        one_of(DecimalMark), "MARK", "The decimal mark: . or ,", FILES
+    )
+    date_order: DateOrder | None = option(
+        one_of(DateOrder), "ORDER", "How to read 01/02/03: dmy, mdy or ymd.", FILES
     )
     keep_text: Names = option(
         texts, "COLUMN", "Never read this column as numbers or dates. Repeatable.", FILES, ()
@@ -127,8 +148,8 @@ class LoadSettings(SourceSettings):
     time: str | None = option(
         text, "COLUMN", "The date or time of each line, if its name is unusual.", COLUMNS
     )
-    overlap: str | None = option(
-        one_of("keep", "replace", "file"),
+    overlap: Overlap | None = option(
+        one_of(Overlap),
         "WHAT",
         "Where it cannot be told whether a file restates loaded rows: keep them, or replace them. "
         "With file, each file replaces all that was loaded under its name, and nothing else.",

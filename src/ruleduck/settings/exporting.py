@@ -1,0 +1,47 @@
+"""What `export` can be told."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from ruleduck.settings.filters import ItemsetFilter, RuleFilter
+from ruleduck.settings.formats import EXPORT_FORMATS, ExportFormat
+from ruleduck.settings.headings import OUTPUT, RESOURCES
+from ruleduck.settings.options import choices, one_of, option, switch, text, unicode
+from ruleduck.settings.resources import MASTER_HELP
+
+TARGET = "Target"
+View = Literal["rules", "rule_items", "itemsets"]
+VIEWS = choices(View)
+PREFIX = "ruleduck_"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportSettings(RuleFilter):
+    """The filters choose the rules. Those that itemsets have too choose the itemsets."""
+
+    format: ExportFormat | None = option(
+        one_of(ExportFormat),
+        "NAME",
+        f"If a file's name does not say: {', '.join(EXPORT_FORMATS)}.",
+        OUTPUT,
+    )
+    view: View | None = option(
+        one_of(View), "NAME", f"Only this one of {', '.join(VIEWS)}.", TARGET
+    )
+    schema: str | None = option(text, "NAME", "The database's schema for the tables.", TARGET)
+    prefix: str | None = option(
+        unicode, "TEXT", f"What the tables' names start with.  [default: {PREFIX}]", TARGET
+    )
+    master: str | None = option(text, "URL", MASTER_HELP, RESOURCES)
+    replace: bool = option(
+        switch, "", "Replace a file or table that ruleduck did not write.", TARGET, False
+    )
+
+    def filters(self, view: str) -> dict[str, Any]:
+        """The filters that choose the rows of one view."""
+        names = [field.name for field in fields(RuleFilter)]
+        if view == "itemsets":
+            # Itemsets have a `sort` too, but by other measures.
+            shared = {field.name for field in fields(ItemsetFilter)} - {"sort"}
+            names = [name for name in names if name in shared]
+        return {name: getattr(self, name) for name in names}
