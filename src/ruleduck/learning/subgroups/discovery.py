@@ -1,7 +1,7 @@
 """Subgroup discovery: put the question, search, and describe what was found."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from ruleduck.learning.examples.coded import Examples, Histograms
 from ruleduck.learning.examples.conditions import NUMBERS, Conjunction
 from ruleduck.learning.examples.vocabulary import SUBGROUP_STYLE, Body, Vocabulary
 from ruleduck.learning.subgroups.exact import ExactSearch, OutOfWork
-from ruleduck.learning.subgroups.quality_measures import CLASS_QUALITIES, MeanShift, Quality
+from ruleduck.learning.subgroups.quality_measures import CLASS_QUALITIES, ROWS, MeanShift, Quality
 from ruleduck.learning.subgroups.ranking import Entry, Question, Ranking
 from ruleduck.settings.learning import SubgroupSettings
 from ruleduck.sources.columns import find_column
@@ -23,21 +23,26 @@ DEFAULT_BEAM = 20
 # A narrow beam finds good subgroups at once, and with them the exact search prunes from its start.
 SCOUTING_BEAM = 2
 # Unless told to be exact, the search gives up after a few seconds' work, or this many passes.
-MOST_WORK, MOST_PASSES = 1e9, 400
+MOST_WORK = 1e9
+MOST_PASSES = 400
 # With --diverse, what a row's weight is multiplied by each time that it is covered.
-FADING, LEAST_WEIGHT = 0.25, 2.0**-20
+FADING = 0.25
+LEAST_WEIGHT = 2.0**-20
 SIGNIFICANCE = 0.05
+# Where a quality needs a --min-count, it is 1% of the rows, but no more than this.
 AMPLE_COUNT = 30
 
 
 @dataclass(frozen=True)
 class Subgroup:
+    """A subgroup as it is stored. Only a class has true and false positives."""
+
     conditions: Conjunction
     count: int
     tp: int | None
     fp: int | None
     mean: float
-    """Of the target. For a class, its share."""
+    """The mean of the target. For a class, that is its share of the rows."""
     quality: float
     score: float
     """What it was ranked by: the quality, after weights, costs and known conditions."""
@@ -47,9 +52,11 @@ class Subgroup:
 
 @dataclass(frozen=True)
 class Discovery:
+    """The subgroups, best first, and the totals of all the rows that they are compared with."""
+
     subgroups: Sequence[Subgroup]
     settings: SubgroupSettings
-    """With everything that was chosen for the user."""
+    """The settings, with everything that was chosen for the user filled in."""
     count: int
     positives: int | None
     mean: float
@@ -60,10 +67,11 @@ class Discovery:
 def discover(
     examples: Examples, kind: str, settings: SubgroupSettings, journal: Journal
 ) -> Discovery:
-    """`kind` is that of the target's column."""
+    """Find the best subgroups. `kind` is that of the target's column."""
     settings = _completed(examples, kind, settings, journal)
     if examples.numbers is None:
-        target: Floats = 1.0 * (examples.labels == examples.classes.index(str(settings.positive)))
+        positive_label = examples.classes.index(str(settings.positive))
+        target: Floats = (examples.labels == positive_label).astype(float)
     else:
         target = examples.numbers
     vocabulary = Vocabulary(examples, settings, [target], SUBGROUP_STYLE)
@@ -78,28 +86,19 @@ def discover(
     names = [column.name for column in examples.columns]
     owner = "what conditions are made of"
     required = sorted({names.index(find_column(name, names, owner)) for name in settings.require})
-    quality, cost = quality_with(None), float(settings.condition_cost or 0)
+    quality = quality_with(None)
     depth = settings.max_conditions
-    question = Question(examples, vocabulary, quality, depth, min_count, cost, required)
+    condition_cost = float(settings.condition_cost or 0)
+    question = Question(examples, vocabulary, quality, depth, min_count, condition_cost, required)
     searcher = _Searcher(examples, settings)
 
     entries: list[Entry] = []
     if not np.ptp(target):
         journal.notice("The target is the same in every row.")
-    elif not settings.diverse:
-        entries = searcher.best(question, Ranking(question, settings.top))
+    elif settings.diverse:
+        entries = _diverse(question, quality_with, searcher, settings.top)
     else:
-        fading = np.ones(len(examples))
-        while len(entries) < settings.top:
-            faded = replace(question, quality=quality_with(fading))
-            found = searcher.best(faded, Ranking(faded, 1, {each.cover for each in entries}))
-            if not found:
-                break
-            entries += found
-            fading[question.rows_of(found[0].body)] *= FADING
-            fading = np.maximum(fading, LEAST_WEIGHT)
-        # Scores tend to fall as rows fade, but a round can beat the one before it.
-        entries.sort(key=lambda entry: -entry.score)
+        entries = searcher.best(question, Ranking(question, settings.top))
 
     if searcher.width and not settings.beam and settings.search is None:
         journal.notice(
@@ -116,9 +115,29 @@ def discover(
     return Discovery(subgroups, settings, count, positives, quality.mean, n_descriptions)
 
 
+def _diverse(
+    question: Question, quality_with: Callable[[Floats], Quality], searcher: "_Searcher", top: int
+) -> list[Entry]:
+    """Find one subgroup at a time. The rows of each fade, so that the next looks elsewhere."""
+    entries: list[Entry] = []
+    fading = np.ones(len(question.examples))
+    while len(entries) < top:
+        faded = replace(question, quality=quality_with(fading))
+        ranking = Ranking(faded, top=1, spent={each.cover for each in entries})
+        found = searcher.best(faded, ranking)
+        if not found:
+            break
+        entries += found
+        fading[question.rows_of(found[0].body)] *= FADING
+        fading = np.maximum(fading, LEAST_WEIGHT)
+    # Scores tend to fall as rows fade, but a round can beat the one before it.
+    return sorted(entries, key=lambda entry: -entry.score)
+
+
 def _completed(
     examples: Examples, kind: str, settings: SubgroupSettings, journal: Journal
 ) -> SubgroupSettings:
+    """Fill in the defaults that depend on the data."""
     if not examples.classes:
         settings = replace(settings, quality="mean-shift", direction=settings.direction or "both")
     else:
@@ -135,9 +154,13 @@ def _completed(
 
 
 def _positive(examples: Examples, kind: str, settings: SubgroupSettings, journal: Journal) -> str:
-    classes, wanted = examples.classes, str(settings.positive)
+    """Return the class of interest, as the data spells it."""
+    classes = examples.classes
+    wanted = str(settings.positive)
     if settings.positive is None:
-        rarest = classes[len(classes) - 1 - int(examples.class_counts[::-1].argmin())]
+        counts = examples.class_counts
+        # Of classes that are equally rare, the last is taken: yes rather than no, 1 rather than 0.
+        rarest = classes[np.flatnonzero(counts == counts.min())[-1]]
         journal.notice(f"Took {quoted(rarest)} for the class of interest; see --positive.")
         return rarest
     if wanted in classes:
@@ -152,12 +175,14 @@ def _positive(examples: Examples, kind: str, settings: SubgroupSettings, journal
 
 
 class _Searcher:
-    """Exact for as long as its budget lasts, and with a beam from then on."""
+    """Searches exactly for as long as its budget lasts, and with a beam from then on."""
 
     def __init__(self, examples: Examples, settings: SubgroupSettings) -> None:
         self.width = settings.beam or (DEFAULT_BEAM if settings.search == "beam" else None)
+        """The width of the beam, or None while the search is exact."""
         most = max(MOST_WORK, MOST_PASSES * examples.codes.size)
-        most /= 4 if settings.diverse else 1  # Weights leave its bounds little to prune.
+        if settings.diverse:
+            most /= 4  # Weights leave its bounds little to prune.
         self._work_left = math.inf if settings.search == "exact" else most
 
     def best(self, question: Question, ranking: Ranking) -> list[Entry]:
@@ -177,11 +202,13 @@ class _Searcher:
 
 
 def _with_beam(question: Question, histograms: Histograms, ranking: Ranking, width: int) -> None:
+    """Offer the ranking all that a beam meets. The required columns are added first."""
     vocabulary = question.vocabulary
     added = np.arange(len(vocabulary))
 
     def score(bodies: Sequence[Body], stats: Floats) -> Floats:
-        length, allowed = len(bodies[0]), question.may_join(bodies, added)
+        length = len(bodies[0])
+        allowed = question.may_join(bodies, added)
         if length < len(question.required):
             allowed &= vocabulary.column == question.required[length]
         return np.where(allowed, question.score(stats, length + 1), -np.inf)
@@ -200,9 +227,12 @@ def _with_beam(question: Question, histograms: Histograms, ranking: Ranking, wid
 
 
 def _described(entry: Entry, question: Question, target: Floats, n_tests: float) -> Subgroup:
-    examples, quality, rows = question.examples, question.quality, question.rows_of(entry.body)
+    """Measure a subgroup at the rows' full weight. Its p-value allows for `n_tests` tries."""
+    examples, quality = question.examples, question.quality
+    rows = question.rows_of(entry.body)
     stats = quality.tally.total(rows)
-    fp, tp = map(round, stats[:2])
+    tp = round(float(ROWS.high(stats)))
+    fp = round(float(ROWS.low(stats)))
     return Subgroup(
         conditions=question.vocabulary.conditions(entry.body),
         count=tp + fp,
