@@ -3,22 +3,21 @@
 import re
 from pathlib import Path
 
-from ruleduck.settings import options
-from ruleduck.apriori.condensed import closures
 from ruleduck.apriori import evidence
+from ruleduck.apriori.condensed import closures
 from ruleduck.apriori.steering import limits
-from ruleduck.learning.examples import coding, columns, reading
-from ruleduck.settings import learning as learning
+from ruleduck.db import quirks
 from ruleduck.export import workbooks
-from ruleduck.settings.recommending import MOST_OFFERS
+from ruleduck.history import recounting
+from ruleduck.learning.examples import coding, columns, reading
 from ruleduck.report import lattices
 from ruleduck.results import explanation
-from ruleduck.settings import dates, resources
+from ruleduck.settings import dates, options, resources
+from ruleduck.settings import learning as learning
 from ruleduck.settings.mining import Settings
-from ruleduck.db import quirks
-from ruleduck.sources.files import archives, packing, text
+from ruleduck.settings.recommending import MOST_OFFERS
 from ruleduck.sources import relation
-from ruleduck.history import recounting
+from ruleduck.sources.files import archives, packing, text
 
 PAGE = Path(__file__).parent.parent / "docs" / "limits.md"
 # By how a row starts.

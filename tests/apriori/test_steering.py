@@ -8,8 +8,8 @@ from shorthand import baskets, counts, random_baskets, rules
 from steered import FLAG_OF, expected, first, in_segments, of_segment, stored
 
 import ruleduck
-from ruleduck.apriori.condensed import closures
 from ruleduck.apriori import layouts, pairs
+from ruleduck.apriori.condensed import closures
 from ruleduck.apriori.steering import budget, descent, limits
 
 

@@ -10,8 +10,8 @@ from shops import as_lines, query, random_baskets
 from shorthand import baskets, rules
 
 import ruleduck
-from ruleduck.settings.filters import P_VALUES, RULE_MEASURES
 from ruleduck.db.templates import render
+from ruleduck.settings.filters import P_VALUES, RULE_MEASURES
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,8 @@ from shorthand import read, saved
 
 import ruleduck
 from ruleduck.db.session import Session
-from ruleduck.sources.files import packing
 from ruleduck.sources import relation
+from ruleduck.sources.files import packing
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,9 @@ import pytest
 from pyspark.sql import SparkSession
 
 import ruleduck
+from ruleduck.db.scratch import PREFIX
 from ruleduck.engines.spark.cluster import SCHEMA_PREFIX
 from ruleduck.engines.spark.sessions import QUIET, UNREACHABLE, frame_of
-from ruleduck.db.scratch import PREFIX
 
 MASTER = os.environ["RULEDUCK_TEST_SPARK"]
 # On tiny data, Java would spend most of its time optimising.

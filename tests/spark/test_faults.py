@@ -30,7 +30,9 @@ def at_step(monkeypatch, step, act):
 
 def test_a_step_that_fails_is_named(spark, monkeypatch):
     at_step(monkeypatch, "apriori/baskets/item_counts", lambda _: "SELECT raise_error('no luck')")
-    with pytest.raises(ruleduck.StepError, match=r"step apriori/baskets/item_counts failed: .*no luck"):
+    with pytest.raises(
+        ruleduck.StepError, match=r"step apriori/baskets/item_counts failed: .*no luck"
+    ):
         ruleduck.mine(spark.createDataFrame(LINES), min_count=1)
 
 

@@ -12,8 +12,8 @@ import duckdb
 import pytest
 
 import ruleduck
-from ruleduck.settings import options
 from ruleduck import InputError, LimitError
+from ruleduck.settings import options
 
 BASKETS = [["tea", "bun"], ["tea"]]
 INSTALLS = "SELECT current_setting('autoinstall_known_extensions')"

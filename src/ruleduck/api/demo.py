@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ruleduck.arrays import arrow_table
-from ruleduck.errors import InputError, quoted
-from ruleduck.api.mining_run import Run
 from ruleduck.api.mining import mine
-from ruleduck.settings.options import file_named
+from ruleduck.api.mining_run import Run
+from ruleduck.arrays import arrow_table
 from ruleduck.db.session import connect
+from ruleduck.db.templates import render
+from ruleduck.errors import InputError, quoted
+from ruleduck.settings.options import file_named
 from ruleduck.settings.resources import LOCK_TIMEOUT
 from ruleduck.store.location import Store
-from ruleduck.db.templates import render
 
 N_BASKETS = 20_000
 N_CUSTOMERS = 2_500

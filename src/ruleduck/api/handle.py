@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
+from ruleduck.db.session import Connection
 from ruleduck.results.rows import Rows
 from ruleduck.results.stored import StoredRun, rows_of
-from ruleduck.db.session import Connection
 
 
 class Handle(StoredRun):

@@ -13,8 +13,8 @@ from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.screen import print_first_screen, print_summary
 from ruleduck.cli.tables import note
 from ruleduck.errors import counted
-from ruleduck.settings.options import file_named
 from ruleduck.settings.mining import Settings
+from ruleduck.settings.options import file_named
 
 
 @click.command(cls=Command)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from ruleduck.cli.options import options_of
 from ruleduck.cli.tables import note, printable
 from ruleduck.journal import logger
-from ruleduck.settings.options import Options, option, switch
 from ruleduck.settings.headings import OUTPUT
+from ruleduck.settings.options import Options, option, switch
 
 if TYPE_CHECKING:
     from rich.status import Status

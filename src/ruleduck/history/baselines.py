@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import date
 
 from ruleduck.journal import Journal
-from ruleduck.settings.options import flag_name
-from ruleduck.settings.mining import Settings
 from ruleduck.lines.clues import Guesses
+from ruleduck.settings.mining import Settings
+from ruleduck.settings.options import flag_name
 from ruleduck.store.retention import RunRow
 
 # The thresholds that may be chosen for the user. Giving one of a group settles all of it.

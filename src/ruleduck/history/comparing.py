@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
+from ruleduck.privacy.variables import DIGESTS
 from ruleduck.settings.mining import INCIDENTAL
 from ruleduck.store.retention import RunRow
-from ruleduck.privacy.variables import DIGESTS
 
 
 def decisive(settings_json: str) -> dict[str, Any]:

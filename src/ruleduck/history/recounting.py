@@ -11,19 +11,19 @@ import numpy as np
 import pyarrow as pa
 
 from ruleduck.arrays import arrow_table, to_numpy
+from ruleduck.db.scratch import scratch_folder
+from ruleduck.db.templates import render
+from ruleduck.db.workspace import open_workspace
 from ruleduck.engines import Engine
 from ruleduck.engines.duckdb import DuckDBEngine
 from ruleduck.engines.spark.engine import SparkEngine
 from ruleduck.journal import Journal
-from ruleduck.db.scratch import scratch_folder
-from ruleduck.settings.mining import Settings
-from ruleduck.sources.files import parquet
 from ruleduck.lines.pipeline import Lines
 from ruleduck.lines.spark_relation import SparkRelation
+from ruleduck.settings.mining import Settings
+from ruleduck.sources.files import parquet
 from ruleduck.store.location import Store
 from ruleduck.store.writer import RunRows
-from ruleduck.db.templates import render
-from ruleduck.db.workspace import open_workspace
 
 # Raising a threshold can drop millions, which would take longer to recount than they did to mine.
 MOST_RECOUNTED = 100_000
@@ -57,9 +57,7 @@ def lost_itemsets(
         "ruleduck_itemsets": rows.itemsets(np.arange(1, len(rows.items) + 1, dtype=np.int32)),
     }
     with store.reading() as opened:
-        sql = render(
-            "history/lost", schema=opened.schema, run_ids=run_ids, most=MOST_RECOUNTED + 1
-        )
+        sql = render("history/lost", schema=opened.schema, run_ids=run_ids, most=MOST_RECOUNTED + 1)
         lost = opened.session.run(sql, tables=present, step="history/lost")
     if len(lost) > MOST_RECOUNTED:
         journal.notice(

@@ -12,17 +12,17 @@ from typing import Self
 
 import pyarrow as pa
 
-from ruleduck.history.attempt import Attempt
 from ruleduck.db.session import Session
+from ruleduck.db.templates import render
+from ruleduck.history import baselines, guards, recounting
+from ruleduck.history.attempt import Attempt
+from ruleduck.history.comparing import decisive, last_apart
+from ruleduck.lines.pipeline import Lines
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.resources import DEFAULT_JOB
-from ruleduck.lines.pipeline import Lines
-from ruleduck.history.comparing import decisive, last_apart
 from ruleduck.store.location import OpenStore
 from ruleduck.store.retention import RunRow
 from ruleduck.store.writer import RunRows, insert_table, write_results
-from ruleduck.db.templates import render
-from ruleduck.history import baselines, guards, recounting
 
 
 class Tracker:

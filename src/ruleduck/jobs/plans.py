@@ -9,18 +9,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ruleduck.settings import options
 from ruleduck.errors import InputError, quoted
+from ruleduck.export.request import Export
 from ruleduck.jobs.commands import COMMANDS
 from ruleduck.jobs.files import Table, option_names
 from ruleduck.journal import Journal
-from ruleduck.export.request import Export
+from ruleduck.privacy.variables import filled
+from ruleduck.settings import options
 from ruleduck.settings.headings import FILES, RESOURCES
 from ruleduck.settings.resources import DEFAULT_STORE
 from ruleduck.settings.source import LoadSettings
 from ruleduck.sources import places
 from ruleduck.store.location import Store
-from ruleduck.privacy.variables import filled
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from ruleduck.errors import InputError, LockedError, RuleduckError, failure_of, quoted, suggestion
-from ruleduck.export.publishing import publish
 from ruleduck.export.export_log import Superseded
+from ruleduck.export.publishing import publish
 from ruleduck.export.request import Export, Exported
 from ruleduck.history.attempt import Attempt
 from ruleduck.jobs.checking import check_job

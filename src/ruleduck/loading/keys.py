@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ruleduck.db.templates import identifier
+from ruleduck.lines.times import NUMBERED_TIMES
 from ruleduck.loading.columns import has_value
 from ruleduck.settings.baskets import dated_column
 from ruleduck.settings.source import LoadSettings
 from ruleduck.sources.columns import bare, find_column, usual
 from ruleduck.sources.relation import NESTED_TYPE, Relation
-from ruleduck.lines.times import NUMBERED_TIMES
-from ruleduck.db.templates import identifier
 
 
 @dataclass(frozen=True, kw_only=True)

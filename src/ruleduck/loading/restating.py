@@ -15,17 +15,17 @@ from typing import Any
 
 import pyarrow as pa
 
+from ruleduck.db.templates import render
 from ruleduck.errors import InputError, counted, quoted
 from ruleduck.loading.columns import ROW_ID
-from ruleduck.loading.sameness import Evidence, Sales, under_one_name, under_two_names
 from ruleduck.loading.keys import Key
 from ruleduck.loading.parts import Part
 from ruleduck.loading.plans import Plan
+from ruleduck.loading.sameness import Evidence, Sales, under_one_name, under_two_names
+from ruleduck.loading.table import LoadedTable, Record
 from ruleduck.settings.source import LoadSettings
 from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.relation import Relation, keep, literal
-from ruleduck.loading.table import LoadedTable, Record
-from ruleduck.db.templates import render
 
 NO_IDS = pa.table({"id": pa.array([], pa.int64())})
 # The share of a day's receipts that a correction may drop. Another file may be just an extract.

@@ -8,13 +8,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from ruleduck.errors import InputError, quoted
 from ruleduck.db.session import Session, blaming
+from ruleduck.db.templates import identifier, render
+from ruleduck.errors import InputError, quoted
 from ruleduck.sources.columns import SOURCE_FILE
 from ruleduck.sources.relation import Relation
 from ruleduck.store import migrate
 from ruleduck.store.location import OpenStore
-from ruleduck.db.templates import identifier, render
 
 # A column named rowid would hide DuckDB's own, by which rows are deleted, so it is called this.
 ROWID_COLUMN = "row_id"

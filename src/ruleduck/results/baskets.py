@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from ruleduck.results.rows import Query, Rows
 from ruleduck.db.session import Session
+from ruleduck.db.templates import render
 from ruleduck.lines.keys import key_names
 from ruleduck.lines.pipeline import Lines
+from ruleduck.results.rows import Query, Rows
 from ruleduck.settings.filters import ItemsetFilter
 from ruleduck.store.location import Store
-from ruleduck.db.templates import render
 
 OpenLines = Callable[[], AbstractContextManager[tuple[Session, Lines]]]
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
+from ruleduck.db.templates import render
 from ruleduck.settings.filters import N_BEST_RULES, RuleFilter
 from ruleduck.store.location import OpenStore, Store
-from ruleduck.db.templates import render
 
 # The rules of highest leverage nearly always fill the list, which spares testing the others.
 POOL = 20_000

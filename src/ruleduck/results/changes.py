@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Any
 
-from ruleduck.results.rows import Query, Rows, stored_rows
+from ruleduck.db.templates import render
 from ruleduck.history.comparing import decisive
+from ruleduck.results.rows import Query, Rows, stored_rows
 from ruleduck.store.location import Store
 from ruleduck.store.retention import RunRow
-from ruleduck.db.templates import render
 
 FACTS = ("run_id", "window_start", "as_of", "n_baskets", "n_itemsets", "n_rules")
 # A weekday that is empty in every one of this many weeks is a day of rest.
@@ -61,7 +61,9 @@ class Changes:
         """A setting in which `apart_run_id` differs so that no rule of the two can be compared."""
         values = {"run_id": self.run_id, "earlier_run_id": self.apart_run_id or 0}
         with self._store.reading() as store:
-            rows = store.session.rows(render("results/changes/obstacle", schema=store.schema), **values)
+            rows = store.session.rows(
+                render("results/changes/obstacle", schema=store.schema), **values
+            )
         return rows[0]["setting"] if rows else None
 
     @property

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
+from ruleduck.db.templates import render
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.results.baskets import OpenLines, baskets_sql
 from ruleduck.results.names import Items, segment_of
 from ruleduck.settings.filters import EVIDENCE, ItemsetFilter, RuleChoice
 from ruleduck.store.location import OpenStore, Store
-from ruleduck.db.templates import render
 
 Itemset = frozenset[str]
 Table = list[dict[str, Any]]

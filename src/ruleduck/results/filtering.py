@@ -7,13 +7,13 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
+from ruleduck.db.templates import render
 from ruleduck.errors import InputError, quoted
-from ruleduck.settings.options import flag_name
 from ruleduck.results import best
 from ruleduck.results.names import Items
 from ruleduck.settings.filters import EVIDENCE, Filter, RuleFilter
+from ruleduck.settings.options import flag_name
 from ruleduck.store.location import OpenStore
-from ruleduck.db.templates import render
 
 ITEM_OPTIONS = ("containing", "antecedent", "consequent")
 

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ruleduck.db.templates import render
 from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.store.location import OpenStore
-from ruleduck.db.templates import render
 
 # Looking for a near miss among more names than this takes longer than recommending does.
 MOST_NAMES_COMPARED = 4_000

@@ -3,11 +3,11 @@
 from datetime import date
 
 from ruleduck.errors import InputError, listed, quoted, suggestion
+from ruleduck.history.comparing import last_apart
 from ruleduck.results.changes import Changes
 from ruleduck.results.rows import stored_rows
 from ruleduck.settings.dates import day
 from ruleduck.store import retention
-from ruleduck.history.comparing import last_apart
 from ruleduck.store.location import Store
 from ruleduck.store.retention import RunRow
 

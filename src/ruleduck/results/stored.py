@@ -7,9 +7,9 @@ from datetime import date, datetime
 from typing import Any, Self
 
 from ruleduck.errors import InputError
+from ruleduck.privacy.variables import DIGESTS, filled
 from ruleduck.results.rows import Rows, stored_rows
 from ruleduck.store.location import Store
-from ruleduck.privacy.variables import DIGESTS, filled
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ruleduck.errors import InputError, LimitError, listed, quoted
 from ruleduck.db.scratch import scratch_folder
 from ruleduck.db.session import Session
-from ruleduck.settings.formats import FLAT_FORMATS, format_named
 from ruleduck.db.templates import render
+from ruleduck.errors import InputError, LimitError, listed, quoted
+from ruleduck.settings.formats import FLAT_FORMATS, format_named
 
 MOST_MEGABYTES = 400
 

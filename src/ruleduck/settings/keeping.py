@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass
 
-from ruleduck.settings.options import Options, option, path, text, whole
 from ruleduck.settings.headings import RESULTS
+from ruleduck.settings.options import Options, option, path, text, whole
 from ruleduck.settings.resources import DEFAULT_JOB, DEFAULT_STORE
 
 

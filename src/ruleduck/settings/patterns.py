@@ -2,8 +2,18 @@
 
 from dataclasses import dataclass
 
-from ruleduck.settings.options import Names, Number, Options, number, option, share, switch, texts, whole
 from ruleduck.settings.headings import FILTERS, THRESHOLDS
+from ruleduck.settings.options import (
+    Names,
+    Number,
+    Options,
+    number,
+    option,
+    share,
+    switch,
+    texts,
+    whole,
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import compress
 
+from ruleduck.db.templates import identifier, render
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import zones
 from ruleduck.sources.columns import SOURCE_FILE, bare, is_code
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, planning
-from ruleduck.db.templates import identifier, render
 
 # The readings of sql/sources/readings.sql, and the type that each gives.
 DATE_READINGS = ("iso", "named", "dmy", "mdy", "ymd")

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 
-from ruleduck.errors import InputError, quoted
 from ruleduck.db.scratch import put_in_place, scratch_folder
 from ruleduck.db.session import blaming
+from ruleduck.errors import InputError, quoted
 from ruleduck.sources import places
 from ruleduck.store.inputs import Input
 

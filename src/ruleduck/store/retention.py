@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ruleduck.store.location import OpenStore, Store
 from ruleduck.db.templates import render
+from ruleduck.store.location import OpenStore, Store
 
 RunRow = dict[str, Any]
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from ruleduck.db.session import Session
-from ruleduck.settings.filters import N_BEST_RULES
 from ruleduck.db.templates import render
+from ruleduck.settings.filters import N_BEST_RULES
 
 # In the order in which they depend on each other. A release that changes one adds a revision.
 BASIC = ("latest_runs", "itemset_details")

@@ -7,10 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from ruleduck.privacy import variables
 from ruleduck.arrays import Ints, to_numpy
-from ruleduck.store.location import OpenStore
 from ruleduck.db.templates import render
+from ruleduck.privacy import variables
+from ruleduck.store.location import OpenStore
 
 ROW_GROUP_SIZE = 122_880
 

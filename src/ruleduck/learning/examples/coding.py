@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from ruleduck.arrays import to_numpy
+from ruleduck.db.session import blaming
+from ruleduck.db.templates import identifier, render
 from ruleduck.errors import InputError, quoted
+from ruleduck.learning.examples.coded import Column, Examples
 from ruleduck.learning.examples.columns import Survey
 from ruleduck.learning.examples.conditions import NUMBERS, fresh_prefix, sql_column, sql_value
-from ruleduck.learning.examples.coded import Column, Examples
-from ruleduck.db.session import blaming
 from ruleduck.sources.relation import Relation
-from ruleduck.db.templates import identifier, render
 
 WORD_BITS = 63
 # Up to this many rows, it is quicker to compare a number with every cut than to plan a bisection.

@@ -7,17 +7,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from ruleduck.db.templates import identifier, render
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal
-from ruleduck.learning.examples.conditions import NUMBERS, TIMES
 from ruleduck.learning.examples.coded import Column
+from ruleduck.learning.examples.conditions import NUMBERS, TIMES
 from ruleduck.learning.examples.kinds import batches, filled_column, kind_of, refuse_stray_date
 from ruleduck.settings.learning import ExampleSettings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import SOURCE_FILE, bare, find_columns, is_code
 from ruleduck.sources.relation import Relation
-from ruleduck.db.templates import identifier, render
 
 MOST_VALUES = 1000
 # A column of more values than this, and nearly as many as rows, names the rows.

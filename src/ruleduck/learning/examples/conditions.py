@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
+from ruleduck.db.templates import identifier
 from ruleduck.errors import quoted
 from ruleduck.sources.relation import literal
-from ruleduck.db.templates import identifier
 
 IN, NOT_IN, AT_MOST, ABOVE = "in", "not in", "<=", ">"
 OPPOSITES = {IN: NOT_IN, NOT_IN: IN, AT_MOST: ABOVE, ABOVE: AT_MOST}

@@ -2,16 +2,25 @@
 
 from collections.abc import Collection
 
+from ruleduck.db.templates import identifier, render
 from ruleduck.errors import InputError, quoted
 from ruleduck.learning.examples.conditions import NUMBERS, TIMES
-from ruleduck.learning.examples.kinds import as_fraction, filled_column, is_blank, is_named_id, kind_of, misfit, refuse_stray_date, unless_blank
+from ruleduck.learning.examples.kinds import (
+    as_fraction,
+    filled_column,
+    is_blank,
+    is_named_id,
+    kind_of,
+    misfit,
+    refuse_stray_date,
+    unless_blank,
+)
 from ruleduck.settings.learning import PredictSettings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import bare
-from ruleduck.sources.files.layout import cleaned
+from ruleduck.sources.files.cells import cleaned
 from ruleduck.sources.relation import Relation, comparable, literal
-from ruleduck.db.templates import identifier, render
 
 
 def read_as(kind: str, relation: Relation, name: str, settings: SourceSettings) -> str:

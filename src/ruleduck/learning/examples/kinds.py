@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from ruleduck.db.templates import identifier, render
 from ruleduck.errors import InputError, quoted
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import bare, is_code, usual
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, comparable, literal
-from ruleduck.db.templates import identifier, render
 
 NO_NUMBER = ("", "?", "-", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "None", "null", "NULL")
 # A pattern, since DuckDB plans a long IN as a join, and hundreds of joins take minutes.

@@ -15,8 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ruleduck.arrays import Flags, Floats, Ints
-from ruleduck.learning.examples.conditions import ABOVE, AT_MOST, IN, NOT_IN, Condition, Conjunction, simplified
 from ruleduck.learning.examples.coded import MISSING, Column, Examples
+from ruleduck.learning.examples.conditions import (
+    ABOVE,
+    AT_MOST,
+    IN,
+    NOT_IN,
+    Condition,
+    Conjunction,
+    simplified,
+)
 from ruleduck.settings.learning import ExampleSettings
 
 # Up to this many values, every set of them is tried. Beyond it, only those whose rates are extreme.

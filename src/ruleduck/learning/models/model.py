@@ -6,7 +6,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ruleduck.errors import InputError, counted
-from ruleduck.learning.examples.conditions import Condition, Conjunction, is_impossible, shown, simplified, sql_column, sql_of, sql_value, text_of
+from ruleduck.learning.examples.conditions import (
+    Condition,
+    Conjunction,
+    is_impossible,
+    shown,
+    simplified,
+    sql_column,
+    sql_of,
+    sql_value,
+    text_of,
+)
 from ruleduck.learning.models.trend import Term
 
 SHOWN_DIGITS = 5

@@ -16,8 +16,8 @@ from typing import Any
 import pyarrow as pa
 
 from ruleduck.errors import InputError, LimitError, listed, quoted, suggestion
-from ruleduck.sources.files import formats, packing
 from ruleduck.sources import places
+from ruleduck.sources.files import formats, packing
 from ruleduck.sources.files.grids import Reader
 
 # What opens a compressed file, by its kind in `places.SIGNATURES`.

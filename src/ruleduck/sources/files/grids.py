@@ -2,28 +2,24 @@
 
 import csv
 import glob
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ruleduck.db.session import Session
 from ruleduck.db.templates import render
-from ruleduck.errors import InputError, counted
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import distinct_names
-from ruleduck.sources.files.layout import Layout, Row, cleaned_row, reach
+from ruleduck.sources.files.cells import JOINT, NumberedRow, Row, reach
+from ruleduck.sources.files.data_rows import data_rows
+from ruleduck.sources.files.layout import Layout
 from ruleduck.sources.relation import Relation, literal, refuse_too_wide
 
 MISSING = ("NULL", "\\N", "#N/A", "NaN")
-# Excel labels a subtotal with its group, as in "1001 Total".
-TOTAL = re.compile(r"\W*(grand |sub-?|[\w#/-]*\d[\w/-]* )?totals?\W*", re.IGNORECASE)
-# Joins the cells of a row that has no fixed length.
-JOINT = "\x1f"
 
 
 @dataclass
@@ -84,70 +80,21 @@ def path_literal(path: Path) -> str:
     return literal(glob.escape(str(path.absolute())))
 
 
-def data_rows(
-    rows: Iterable[tuple[int, Row]], layout: Layout, owner: str, skipped: Counter[str]
-) -> Iterator[Row]:
-    """The rows that hold data, given each row with its line number."""
-    rows, header = iter(rows), layout.header
-    skipped["above_data"] += sum(1 for _ in islice(rows, layout.n_above))
-    if header is None:
-        for _, row in rows:
-            if "".join(row).strip():
-                yield row
-            else:
-                skipped["blank"] += 1
-        return
-
-    refuse_too_wide(len(header), owner)
-    next(rows)
-    if layout.has_units:
-        next(row for _, row in rows if reach(row))
-        skipped["units"] += 1
-    width, least = len(header), 0 if layout.is_ragged else reach(header)
-    total: tuple[int, Row] | None = None
-
-    def fitted(line: int, row: Row) -> Row:
-        if len(row) < least or reach(row) > width:
-            raise InputError(
-                f"line {line} of {owner} has {counted(len(row), 'cell')}, and the header has "
-                f"{width}; correct the line, or mine with --shape baskets if each line is a basket"
-            )
-        return [*row, *[""] * (width - len(row))][:width]
-
-    for line, row in rows:
-        text = "".join(row).lstrip()
-        if not text:
-            skipped["blank"] += 1
-            continue
-        if total is not None:  # It was not the last row after all.
-            yield fitted(*total)
-            total = None
-        if ("otal" in text or "OTAL" in text) and TOTAL.fullmatch(next(filter(str.strip, row))):
-            if sum(map(bool, map(str.strip, row))) < reach(header):
-                skipped["total"] += 1
-            else:  # With every cell filled, it is a total only if it is the last row.
-                total = line, row
-        elif header[0] in row[0] and cleaned_row(row) == header:
-            skipped["repeated_header"] += 1
-        else:
-            yield row if len(row) == width else fitted(line, row)
-    skipped["total"] += total is not None
-
-
-def of_rows(
-    rows: Iterable[tuple[int, Row]], layout: Layout, owner: str, reader: Reader
-) -> Relation:
+def of_rows(rows: Iterable[NumberedRow], layout: Layout, owner: str, reader: Reader) -> Relation:
     """The data among a file's rows, given each with its line number."""
     data = data_rows(rows, layout, owner, reader.skipped)
     if layout.header is not None:
         return of_table(layout.header, data, owner, reader)
-    copy, width = reader.new_path(), 1
+    # The rows may differ in length, so each is copied as one cell, for SQL to split.
+    copy = reader.new_path()
+    width = 1
     with copy.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         for row in data:
             width = max(width, reach(row))
             writer.writerow([JOINT.join(row)])
-    refuse_too_wide(0 if layout.is_baskets else width, owner)
+    if not layout.is_baskets:
+        refuse_too_wide(width, owner)
     relation = reader.relation(
         owner, "sources/headless", copy, width=width, is_baskets=layout.is_baskets
     )

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.parsers import expat
 
-from ruleduck.sources.files.layout import Layout, Row, cleaned_row, reach
+from ruleduck.sources.files.cells import Row, cleaned_row, reach
+from ruleduck.sources.files.layout import Layout
 
 ODS_TABLE = "urn:oasis:names:tc:opendocument:xmlns:table:1.0 "
 Corner = tuple[int, int]

@@ -7,9 +7,10 @@ from itertools import islice
 
 from ruleduck.errors import InputError, counted
 from ruleduck.sources.files import formats, grids
-from ruleduck.sources.files.layout import Layout, Row, cleaned_row, reach
-from ruleduck.sources.relation import Relation
+from ruleduck.sources.files.cells import Row, cleaned_row, reach
+from ruleduck.sources.files.layout import Layout
 from ruleduck.sources.files.text import Text
+from ruleduck.sources.relation import Relation
 
 TABLE_SUFFIX, BASKET_SUFFIX = ".tab", ".basket"
 TYPE = re.compile(r"[cdst]|continuous|discrete|string|text|time|basket")

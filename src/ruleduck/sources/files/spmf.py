@@ -7,9 +7,10 @@ from itertools import islice
 
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.files import formats, grids
-from ruleduck.sources.files.layout import SAMPLED_ROWS, Row, find_layout
-from ruleduck.sources.relation import Relation
+from ruleduck.sources.files.cells import Row
+from ruleduck.sources.files.layout import SAMPLED_ROWS, find_layout
 from ruleduck.sources.files.text import Text
+from ruleduck.sources.relation import Relation
 
 SAMPLED_LINES = 20
 COMMENT_MARKS = ("#", "%", "@")

@@ -14,7 +14,8 @@ from typing import TextIO
 
 from ruleduck.errors import InputError, LimitError
 from ruleduck.sources.files import grids
-from ruleduck.sources.files.layout import SAMPLED_ROWS, Row
+from ruleduck.sources.files.cells import Row
+from ruleduck.sources.files.layout import SAMPLED_ROWS
 
 ENCODING_BYTES = 1_000_000
 START_CHARACTERS = 4096

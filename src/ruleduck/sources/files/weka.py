@@ -8,9 +8,9 @@ from typing import Any
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.sources.files import formats, grids
-from ruleduck.sources.files.layout import Row
-from ruleduck.sources.relation import Relation
+from ruleduck.sources.files.cells import Row
 from ruleduck.sources.files.text import Text
+from ruleduck.sources.relation import Relation
 
 WORD = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s,{}%]+"""
 ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({WORD})\s*(\{{.*\}}|[a-z]+)\s*({WORD})?")

@@ -11,11 +11,13 @@ from xml.parsers.expat import ExpatError
 
 import python_calamine as calamine
 
-from ruleduck.errors import InputError, counted, listed, quoted, suggestion
 from ruleduck.db.quirks import reason
-from ruleduck.sources.files import grids, merges
+from ruleduck.errors import InputError, counted, listed, quoted, suggestion
 from ruleduck.sources.columns import bare
-from ruleduck.sources.files.layout import MOST_TITLE_ROWS, SAMPLED_ROWS, Row, find_layout
+from ruleduck.sources.files import grids, merges
+from ruleduck.sources.files.cells import Row
+from ruleduck.sources.files.headers import MOST_TITLE_ROWS
+from ruleduck.sources.files.layout import SAMPLED_ROWS, find_layout
 from ruleduck.sources.files.packing import check_workbook
 from ruleduck.sources.relation import Relation
 
