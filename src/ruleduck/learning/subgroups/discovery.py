@@ -160,7 +160,7 @@ def _positive(examples: Examples, kind: str, settings: SubgroupSettings, journal
     if settings.positive is None:
         counts = examples.class_counts
         # Of classes that are equally rare, the last is taken: yes rather than no, 1 rather than 0.
-        rarest = classes[np.flatnonzero(counts == counts.min())[-1]]
+        rarest = classes[int(np.flatnonzero(counts == counts.min())[-1])]
         journal.notice(f"Took {quoted(rarest)} for the class of interest; see --positive.")
         return rarest
     if wanted in classes:
