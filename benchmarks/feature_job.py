@@ -80,9 +80,9 @@ def pyfim(baskets: list[list[str]], min_count: int, target: str = "r") -> list[A
 
 def mlxtend(matrix: Any, min_count: int) -> int:
     """How many rules have one-item consequents."""
-    from miners import HAIR, mlxtend_rules
+    from miners import HAIR, Thresholds, mlxtend_rules
 
-    rules = mlxtend_rules(matrix, min_count, 0.5 - HAIR)
+    rules = mlxtend_rules(matrix, Thresholds(min_count, 0.5 - HAIR, max_size=None))
     return int((rules["consequents"].map(len) == 1).sum())
 
 

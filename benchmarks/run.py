@@ -1,6 +1,8 @@
 """Times ruleduck, alone and beside other libraries, and prints the tables of figures in docs/.
 
-    uv run --group benchmark python benchmarks/run.py --data DATA
+    uv run --group benchmark python benchmarks/run.py --data DATA --work WORK
+    uv run --group benchmark python benchmarks/run.py --data DATA --work WORK \\
+        --parts peers --workloads journey-types --miners ruleduck named pyfim-eclat --repeats 1
     uv run --group benchmark python benchmarks/run.py --parts features
 
 Run nothing else meanwhile. It needs Linux, for the peak memory.
@@ -9,15 +11,17 @@ Run nothing else meanwhile. It needs Linux, for the peak memory.
 import argparse
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from features import print_features
 from files import print_csv_overhead
 from latency import print_latencies
 from learning import print_accuracy, print_learning_scale, print_learning_speed
+from loading import print_loads
 from miners import MINERS
-from peers import print_comparison
+from nightly import NIGHTLY_WORKLOADS, print_nightly
+from peers import SMALL_DATA_ONLY, print_comparison
 from recommending import print_cart_speeds, print_hit_rates
 from replay import print_replay
 from report import print_report_speeds
@@ -28,7 +32,7 @@ from workloads import WORKLOADS, Workload
 Options = argparse.Namespace
 
 
-def workloads(names: list[str]) -> list[Workload]:
+def workloads(names: Collection[str]) -> list[Workload]:
     return [workload for workload in WORKLOADS if workload.name in names]
 
 
@@ -42,6 +46,13 @@ PARTS: dict[str, Callable[[Options], None]] = {
     "peers": lambda o: print_comparison(
         workloads(o.workloads), o.miners, o.data, o.work, o.repeats, o.timeout
     ),
+    "nightly": lambda o: print_nightly(
+        workloads(NIGHTLY_WORKLOADS.intersection(o.workloads)),
+        o.data,
+        o.work,
+        o.repeats,
+    ),
+    "load": lambda o: print_loads(o.work, o.rows, o.formats),
     "scale": lambda o: print_scaling(o.data, o.work),
     "csv": lambda o: print_csv_overhead(o.data, o.work, o.repeats),
     "latency": lambda o: print_latencies(o.data, o.work, o.repeats),
@@ -56,7 +67,9 @@ PARTS: dict[str, Callable[[Options], None]] = {
     "replay": lambda o: print_replay(o.data, o.nights, o.seed),
     "spark": spark,
 }
-ONLY_IF_NAMED = ("replay", "spark")
+# The parts that have targets.
+MAIN_PARTS = ("peers", "nightly", "load", "scale")
+WITHOUT_DATA = {"features", "load"}
 
 
 def parse_options() -> Options:
@@ -71,16 +84,21 @@ def parse_options() -> Options:
         "--parts",
         nargs="+",
         choices=PARTS,
-        default=[part for part in PARTS if part not in ONLY_IF_NAMED],
+        default=MAIN_PARTS,
         metavar="PART",
-        help=f"of {', '.join(PARTS)}; by default all but {' and '.join(ONLY_IF_NAMED)}",
+        help=f"of {', '.join(PARTS)}; by default {', '.join(MAIN_PARTS)}",
     )
     add("--repeats", type=int, default=3, help="for the parts that give a median")
 
-    add = parser.add_argument_group("peers").add_argument
+    add = parser.add_argument_group("peers and nightly").add_argument
     add("--workloads", nargs="+", default=names, help=f"of {', '.join(names)}", **a_workload)
-    add("--miners", nargs="+", choices=list(MINERS), default=list(MINERS))
-    add("--timeout", type=float, default=20, help="seconds after which a peer is stopped")
+    usual_miners = [miner for miner in MINERS if miner not in SMALL_DATA_ONLY]
+    add("--miners", nargs="+", choices=list(MINERS), default=usual_miners)
+    add("--timeout", type=float, default=20, help="seconds for any peer but PyFIM")
+
+    add = parser.add_argument_group("load").add_argument
+    add("--rows", type=int, default=40_000_000, help="in each file")
+    add("--formats", nargs="+", choices=["parquet", "csv"], default=["parquet", "csv"])
 
     add = parser.add_argument_group("features").add_argument
     add("--features", nargs="+", default=["*"], help="names in features.toml, such as 'export-*'")
@@ -96,8 +114,10 @@ def parse_options() -> Options:
     add("--heap", default="8GiB", help="Java's memory")
 
     options = parser.parse_args()
-    if options.data is None and set(options.parts) != {"features"}:
-        parser.error("every part but features needs --data")
+    if options.data is None and not WITHOUT_DATA.issuperset(options.parts):
+        parser.error("every part but features and load needs --data")
+    if "ruleduck" not in options.miners:
+        parser.error("--miners must include ruleduck")
     return options
 
 

@@ -2,13 +2,24 @@
 
 from pathlib import Path
 
-from timing import fresh_store, print_header, print_row, time_job
+from timing import Target, Timing, fresh_store, print_header, print_row, print_targets, time_job
 from workloads import prepare
+
+OPTIONS = {"min_support": "0.0005", "min_confidence": "0.5", "memory_limit": "2GB"}
+# What version 0.1.0 took for shop-30M, on the machine of docs/performance.md.
+RELEASE_SECONDS = 45.1
+
+
+def measure(name: str, source: Path) -> Timing:
+    timing = time_job("ruleduck", source, fresh_store(source.parent), **OPTIONS)
+    print_row([name, f"{timing.inside:.1f}", f"{timing.megabytes:,.0f}"])
+    return timing
 
 
 def print_scaling(data: Path, work: Path) -> None:
     print_header("with --memory-limit 2GB", "seconds inside the process", "peak MB")
-    for table, name in ("shop_3m", "shop-3M"), ("shop_30m", "shop-30M"):
-        source = prepare(table, data, work)
-        timing = time_job("ruleduck", source, fresh_store(work), "0.0005", "0.5", "2GB")
-        print_row([name, f"{timing.inside:.1f}", f"{timing.megabytes:,.0f}"])
+    measure("shop-3M", prepare("shop_3m", data, work))
+    large = measure("shop-30M", prepare("shop_30m", data, work))
+    speed = Target("shop-30M: no slower than version 0.1.0", large.inside, RELEASE_SECONDS)
+    memory = Target("shop-30M: peak memory", large.megabytes, 3_000, "MB")
+    print_targets([speed, memory])

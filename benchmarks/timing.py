@@ -5,8 +5,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
+from statistics import median
 
 import ruleduck
 
@@ -14,8 +15,27 @@ import ruleduck
 @dataclass(frozen=True)
 class Timing:
     inside: float
+    """Seconds on the clock, from after the imports."""
+    processor: float
+    """The processor's seconds in that time, on all cores."""
     whole: float
+    """Seconds on the clock for the whole process."""
     megabytes: float
+
+
+@dataclass(frozen=True)
+class Target:
+    """A figure that is to be no more than its limit."""
+
+    name: str
+    measured: float
+    limit: float
+    unit: str = "s"
+
+
+def medians(timings: Iterable[Timing]) -> Timing:
+    columns = zip(*map(astuple, timings), strict=True)
+    return Timing(*map(median, columns))
 
 
 def seconds(job: Callable[..., object], *arguments: object) -> float:
@@ -46,10 +66,12 @@ def fresh_store(work: Path) -> Path:
     return work / "store.duckdb"
 
 
-def time_job(miner: str, *arguments: object, timeout: float | None = None) -> Timing:
-    whole, printed = run_python(
-        Path(__file__).with_name("miners.py"), miner, *arguments, timeout=timeout
-    )
+def time_job(
+    name: str, source: Path, store: Path, timeout: float | None = None, **options: object
+) -> Timing:
+    """Run one of the jobs of miners.py in a fresh process."""
+    script = Path(__file__).with_name("miners.py")
+    whole, printed = run_python(script, name, source, store, json.dumps(options), timeout=timeout)
     return Timing(whole=whole, **json.loads(printed))
 
 
@@ -61,3 +83,11 @@ def print_header(*names: str) -> None:
 
 def print_row(cells: Iterable[object]) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_targets(targets: Iterable[Target]) -> None:
+    print_header("target", "measured", "at most", "ratio", "verdict")
+    for target in targets:
+        figures = (f"{each:,.2f} {target.unit}" for each in (target.measured, target.limit))
+        verdict = "met" if target.measured <= target.limit else "**missed**"
+        print_row([target.name, *figures, f"{target.measured / target.limit:.2f}×", verdict])
