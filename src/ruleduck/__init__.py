@@ -15,12 +15,12 @@ from ruleduck.errors import (
 if TYPE_CHECKING:
     from ruleduck.api.demo import demo
     from ruleduck.api.evaluation import evaluate
+    from ruleduck.api.handles.learning_runs import ModelRun, SubgroupRun
+    from ruleduck.api.handles.mining_run import Run
+    from ruleduck.api.learning import learn, predict, subgroups
     from ruleduck.api.mining import mine
-    from ruleduck.api.mining_run import Run
-    from ruleduck.api.model_runs import ModelRun, SubgroupRun
-    from ruleduck.api.modelling import learn, predict, subgroups
-    from ruleduck.api.opening import Results, open_store, recommend
     from ruleduck.api.profiling import Profile, profile
+    from ruleduck.api.stores import Results, open_store, recommend
     from ruleduck.jobs.running import run_jobs
     from ruleduck.loading import Loaded, load
     from ruleduck.results.row_types import BestRule, Itemset, Offer, Rule
@@ -62,25 +62,25 @@ _MODULE_OF = {
     "BestRule": "results.row_types",
     "Itemset": "results.row_types",
     "Loaded": "loading",
-    "ModelRun": "api.model_runs",
+    "ModelRun": "api.handles.learning_runs",
     "Offer": "results.row_types",
     "Profile": "api.profiling",
-    "Results": "api.opening",
+    "Results": "api.stores",
     "Rows": "results.rows",
     "Rule": "results.row_types",
-    "Run": "api.mining_run",
-    "SubgroupRun": "api.model_runs",
+    "Run": "api.handles.mining_run",
+    "SubgroupRun": "api.handles.learning_runs",
     "demo": "api.demo",
     "evaluate": "api.evaluation",
-    "learn": "api.modelling",
+    "learn": "api.learning",
     "load": "loading",
     "mine": "api.mining",
-    "open_store": "api.opening",
-    "predict": "api.modelling",
+    "open_store": "api.stores",
+    "predict": "api.learning",
     "profile": "api.profiling",
-    "recommend": "api.opening",
+    "recommend": "api.stores",
     "run_jobs": "jobs.running",
-    "subgroups": "api.modelling",
+    "subgroups": "api.learning",
 }
 
 

@@ -16,7 +16,7 @@ ruleduck.mine(source=Path("sales.csv"), basket=["day", "till"], header=False)
 ruleduck.mine([Path("may.csv"), Path("june.csv")], shape="lists", decimal=",")
 ruleduck.mine([["milk", "bread"], ["milk"]])
 ruleduck.mine(duckdb.connect(), products=polars.DataFrame())
-ruleduck.mine(duckdb.sql("FROM sales"))
+ruleduck.mine(duckdb.connect().table("sales"))
 ruleduck.mine(polars.LazyFrame())
 ruleduck.mine(42)  # wrong: arg-type
 ruleduck.mine(source=None)  # wrong: arg-type

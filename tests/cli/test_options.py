@@ -10,6 +10,7 @@ from ruleduck.settings.synonyms import ADVICE, SYNONYMS
 OTHER_VALUES = {
     "--antecedent": "mine allows these items, rules needs them, and explain takes the whole side",
     "--consequent": "likewise",
+    "--basket": "load takes only whole columns, by which it tells what a file restates",
     "--format": "rows, a result of several parts and an export each have their own formats",
     "--ignore-column": "mine makes no items of it, and a learner no conditions",
     "--job": "a run that is made defaults to `default`, and `run` takes several",
@@ -22,10 +23,12 @@ OTHER_VALUES = {
 OTHER_SUBJECTS = {
     "--beam": "learn always has a beam, and subgroups only if asked",
     "--bins": "a few ranges make items, and many make conditions",
+    "--ignore-case": "mine merges items, and predict matches a model's values",
     "--item": "a column where a source is read, and a value where a run is",
     "--max-conditions": "of a rule or of a subgroup",
     "--max-rules": "a model is made to fit it, and mine refuses what does not",
     "--min-count": "of baskets, or of a learner's rows",
+    "--time": "it bounds a window of baskets, and load tells by it what a file restates",
     "--top": "the best rules, offers or subgroups",
 }
 
@@ -62,7 +65,7 @@ def test_an_option_says_so_if_it_can_be_repeated():
 
 def test_synonyms_lead_to_options_that_exist():
     names = {flag[2:].replace("-", "_") for flag in uses_by_flag()}
-    assert {name for _, options in SYNONYMS for name in options.split()} <= names
+    assert {name for options in SYNONYMS.values() for name in options} <= names
     for _, mark, advice in ADVICE:
         assert mark in names
         advice.format_map(dict.fromkeys(names))

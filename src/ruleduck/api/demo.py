@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from ruleduck.api.handles.mining_run import Run
 from ruleduck.api.mining import mine
-from ruleduck.api.mining_run import Run
 from ruleduck.arrays import arrow_table
 from ruleduck.db.session import connect
 from ruleduck.db.templates import render

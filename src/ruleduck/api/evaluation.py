@@ -10,8 +10,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from ruleduck.api.handles.mining_run import Run
 from ruleduck.api.mining import mine
-from ruleduck.api.mining_run import Run
 from ruleduck.db.session import Session
 from ruleduck.db.templates import render
 from ruleduck.db.workspace import open_workspace

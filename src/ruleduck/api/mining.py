@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ruleduck.api.mining_run import Run
+from ruleduck.api.handles.mining_run import Run
 from ruleduck.apriori.baskets import code_baskets
 from ruleduck.apriori.driver import mine_baskets
 from ruleduck.db.workspace import open_workspace

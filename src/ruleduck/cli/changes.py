@@ -18,7 +18,7 @@ from ruleduck.errors import InputError, counted
 from ruleduck.settings.filters import ItemsetFilter
 from ruleduck.settings.headings import OUTPUT, RESULTS
 from ruleduck.settings.options import Options, choices, flag_name, one_of, option, text
-from ruleduck.settings.reading import WhichRun
+from ruleduck.settings.which_run import WhichRun
 
 if TYPE_CHECKING:
     from ruleduck.results.changes import Changes

@@ -9,14 +9,8 @@ from typing import Any
 import click
 
 from ruleduck.cli.options import DeclaredOption
-from ruleduck.settings import headings
+from ruleduck.settings.headings import ORDER
 
-# Of the headings that a command's examples do not use, after any that only it has.
-ORDER = (
-    *(headings.COLUMNS, headings.THRESHOLDS, headings.ROWS, headings.BASKETS, headings.FILTERS),
-    *(headings.OUTPUT, headings.RESULTS, headings.WINDOW, headings.EVIDENCE, headings.HIERARCHY),
-    *(headings.NIGHTLY, headings.FILES, headings.RESOURCES),
-)
 NO_BREAK_HYPHEN = "\u2011"
 
 

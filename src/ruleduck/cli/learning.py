@@ -23,7 +23,7 @@ from ruleduck.settings.filters import ItemsetFilter
 from ruleduck.settings.headings import OUTPUT
 from ruleduck.settings.learning import LearnSettings, PredictSettings, SubgroupSettings
 from ruleduck.settings.options import option, switch
-from ruleduck.settings.reading import WhichRun
+from ruleduck.settings.which_run import WhichRun
 
 RESULT_COLUMNS = ("prediction", "probability", "rule_position")
 INPUTS_ON_SCREEN = 6

@@ -17,7 +17,7 @@ from ruleduck.settings.exporting import ExportSettings
 from ruleduck.settings.headings import RESULTS
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.options import Names, Options, option, switch, texts
-from ruleduck.settings.reading import WhichRun
+from ruleduck.settings.which_run import WhichRun
 
 SUMMARY = ("job", "status", "run_id", "as_of", "n_baskets", "n_rules")
 

@@ -22,7 +22,7 @@ class DeclaredOption(click.Option):
     ) -> None:
         self.field, self.borrowed_for = field, borrowed_for
         declared: Option = field.metadata["option"]
-        self.heading = declared.group
+        self.heading = declared.heading
         default = f"{field.default:,}" if type(field.default) is int else field.default
         if field.default is False:
             super().__init__(flags, help=declared.help, is_flag=True)

@@ -22,7 +22,7 @@ from ruleduck.errors import counted, quoted
 from ruleduck.settings.filters import ItemsetFilter, RuleFilter
 from ruleduck.settings.headings import FILTERS
 from ruleduck.settings.options import Names, Options, option, texts
-from ruleduck.settings.reading import WhichRun
+from ruleduck.settings.which_run import WhichRun
 
 RULE_COLUMNS = ("rule", "count", "support", "confidence", "lift")
 RUN_COLUMNS = (

@@ -14,7 +14,7 @@ from ruleduck.cli.tables import note
 from ruleduck.settings.filters import ItemsetFilter
 from ruleduck.settings.headings import OUTPUT
 from ruleduck.settings.options import option, unicode
-from ruleduck.settings.reading import WhichRun
+from ruleduck.settings.which_run import WhichRun
 
 
 @dataclass(frozen=True, kw_only=True)

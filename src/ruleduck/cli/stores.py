@@ -9,8 +9,8 @@ import ruleduck
 from ruleduck.cli.options import F, options_of
 from ruleduck.settings.headings import RESULTS
 from ruleduck.settings.options import Options, option, text
-from ruleduck.settings.reading import WhichRun
 from ruleduck.settings.source import SourceSettings
+from ruleduck.settings.which_run import WhichRun
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,12 +16,12 @@ S = TypeVar("S", bound=ExampleSettings)
 def open_choices(asked: ExampleSettings) -> list[str]:
     """The settings that say how to read the target, of those that are left to the data."""
     if isinstance(asked, LearnSettings):
-        is_settled = asked.task or asked.is_of_class() or asked.target in set(asked.categorical)
+        is_settled = asked.task or asked.needs_classes or asked.target in set(asked.categorical)
         return [] if is_settled or asked.target is None else ["task"]
     assert isinstance(asked, SubgroupSettings)
     if asked.positive is not None or asked.direction or asked.quality == "mean-shift":
         return []
-    if asked.is_of_class() or asked.target in set(asked.categorical):
+    if asked.needs_classes or asked.target in set(asked.categorical):
         return ["positive"]
     return ["positive", "direction"]
 

@@ -1,7 +1,7 @@
 """`--check`: what would make a job fail, as far as that is known without writing anything."""
 
-from ruleduck.jobs.commands import COMMANDS
-from ruleduck.jobs.plans import Plan
+from ruleduck.jobs.kinds import COMMANDS
+from ruleduck.jobs.planning import Plan
 from ruleduck.journal import Journal
 from ruleduck.sources import places
 from ruleduck.sources.source import OnSpark, Paths, Server, Source, parse_source

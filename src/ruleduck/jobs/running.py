@@ -16,10 +16,10 @@ from ruleduck.export.publishing import publish
 from ruleduck.export.request import Export, Exported
 from ruleduck.history.attempt import Attempt
 from ruleduck.jobs.checking import check_job
-from ruleduck.jobs.commands import COMMANDS
-from ruleduck.jobs.files import Table, read_jobs
-from ruleduck.jobs.plans import Plan, plan
+from ruleduck.jobs.kinds import COMMANDS
+from ruleduck.jobs.planning import Plan, plan
 from ruleduck.jobs.secrets import concealed_mistake, hiding_secrets
+from ruleduck.jobs.toml_file import Table, read_jobs
 from ruleduck.journal import Journal
 from ruleduck.loading import Loaded, load
 from ruleduck.privacy.variables import concealed

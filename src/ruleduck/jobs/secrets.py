@@ -10,8 +10,8 @@ from dataclasses import fields
 from typing import Any
 
 from ruleduck.errors import InputError
-from ruleduck.jobs.commands import COMMANDS
-from ruleduck.jobs.files import STEPS, Table
+from ruleduck.jobs.kinds import COMMANDS
+from ruleduck.jobs.toml_file import STEPS, Table
 from ruleduck.privacy import variables
 from ruleduck.settings import options
 from ruleduck.sources import places

@@ -36,7 +36,7 @@ def fit_source(
     source: Source, settings: LearnSettings, journal: Journal
 ) -> tuple[Reading, training.Fit]:
     """Read a source and learn a model from it. The estimators call this too."""
-    is_class = _is_class(settings.is_of_class(), needs_number=settings.task is not None)
+    is_class = _is_class(settings)
     reading = read_examples(source, settings, journal, is_class=is_class, with_amounts=True)
     examples, target = reading.examples, reading.target
     if not (target or settings.task):
@@ -71,8 +71,7 @@ def find_model(source: Source, settings: LearnSettings, journal: Journal) -> Out
 
 def find_subgroups(source: Source, settings: SubgroupSettings, journal: Journal) -> Outcome:
     """Do the work of `subgroups`."""
-    needs_number = settings.quality == "mean-shift" or settings.direction is not None
-    is_class = _is_class(settings.is_of_class(), needs_number=needs_number)
+    is_class = _is_class(settings)
     reading = read_examples(
         source, settings, journal, is_class=is_class, known=tuple(settings.known)
     )
@@ -83,11 +82,11 @@ def find_subgroups(source: Source, settings: SubgroupSettings, journal: Journal)
     return _outcome(reading, found.settings, journal, tables, len(found.subgroups))
 
 
-def _is_class(needs_class: bool, *, needs_number: bool) -> bool | None:
+def _is_class(settings: LearnSettings | SubgroupSettings) -> bool | None:
     """Say whether the options make the target a class. None leaves it to the target's values."""
-    if needs_class:
+    if settings.needs_classes:
         return True
-    return False if needs_number else None
+    return False if settings.needs_number else None
 
 
 def _outcome(

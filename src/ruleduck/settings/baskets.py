@@ -7,17 +7,13 @@ from datetime import date, timedelta
 
 from ruleduck.errors import InputError, quoted, suggestion
 from ruleduck.settings.dates import UTC_NAME, day, days, days_in, today_in, zone_name
-from ruleduck.settings.headings import (
-    BASKETS,
-    COLUMNS,
-    HIERARCHY,
-    WINDOW,
-)
+from ruleduck.settings.headings import BASKETS, COLUMNS, HIERARCHY, WINDOW
 from ruleduck.settings.options import Names, flag_name, option, path, switch, text, texts, whole
 from ruleduck.settings.signatures import SourceLike
 from ruleduck.settings.source import SourceSettings, character
 
 WIDE_SHAPES = ("columns", "matrix", "attributes")
+# These options apply only to sources of these shapes.
 SHAPES_OF_OPTION = {
     "item": ("lines", "lists"),
     "item_separator": ("lists", "baskets"),
@@ -26,6 +22,7 @@ SHAPES_OF_OPTION = {
     "label": ("lines",),
     "quantity": ("lines",),
 }
+# These options each name a column that says something about a single line.
 LINE_ROLES = ("label", "quantity", "revenue", "price", "customer")
 BINS = 4
 
@@ -35,12 +32,13 @@ def path_or_rows(value: object) -> object:
 
 
 def day_of(column: str) -> str:
-    """How to ask for only the day of a column's times as a part of the key."""
+    """Write the part of `--basket` that stands for the day of a column's times."""
     return f"day({column})"
 
 
 def dated_column(part: str) -> str | None:
-    """
+    """Return the column in a part of `--basket` that `day_of` wrote, or None for any other part.
+
     >>> dated_column("day(sold_at)"), dated_column("day")
     ('sold_at', None)
     """
@@ -120,6 +118,10 @@ class BasketSettings(SourceSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._settle_window()
+        self._check_shape()
+        self._check_hierarchy()
+
+    def _check_shape(self) -> None:
         for name, shapes in SHAPES_OF_OPTION.items():
             if getattr(self, name) and self.shape not in (None, *shapes):
                 raise InputError(f"{flag_name(name)} does not apply to --shape {self.shape}")
@@ -127,6 +129,8 @@ class BasketSettings(SourceSettings):
             raise InputError("--item-columns excludes --item and --item-separator")
         if self.bins and self.shape is None:
             raise InputError("--bins needs --shape attributes")
+
+    def _check_hierarchy(self) -> None:
         self.allow_only_with("hierarchy", "level", "products")
         self.allow_only_with("products", "product_key")
         if self.level and self.level not in self.hierarchy:
@@ -162,17 +166,21 @@ class BasketSettings(SourceSettings):
         return day(self.as_of) - timedelta(days_in(self.window) - 1) if self.window else None
 
     def line_columns(self) -> dict[str, str]:
-        """The columns that go along with each line, by role."""
-        levels = zip(self.level_roles(), self.hierarchy, strict=True)
-        named = {role: name for role in LINE_ROLES if (name := vars(self).get(role))}
-        return named | dict(levels if self.products is None else ())
+        """Return the columns that go along with each line, by role."""
+        # Only the settings of `mine` have a revenue, a price and a customer.
+        columns = {role: name for role in LINE_ROLES if (name := getattr(self, role, None))}
+        if self.products is None:  # Otherwise the levels are columns of the products.
+            columns.update(zip(self.level_roles(), self.hierarchy, strict=True))
+        return columns
 
     def line_option(self) -> str | None:
-        """An option that was given, and that needs a line for each item."""
-        roles = (role if role in LINE_ROLES else "hierarchy" for role in self.line_columns())
-        return next(map(flag_name, roles), None)
+        """Name an option that was given and that needs a line for each item, if there is one."""
+        first_role = next(iter(self.line_columns()), None)
+        if first_role is None:
+            return None
+        return flag_name(first_role if first_role in LINE_ROLES else "hierarchy")
 
     def named_columns(self) -> tuple[str, ...]:
         key = (self.by, *self.basket_columns)
         names = (*key, self.item, self.time, *self.line_columns().values())
-        return tuple(dict.fromkeys(filter(None, names)))
+        return tuple(dict.fromkeys(name for name in names if name))

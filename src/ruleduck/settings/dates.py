@@ -11,6 +11,7 @@ from ruleduck.settings.options import Parser
 UTC_NAME = "UTC"
 MOST_DAYS = 100_000
 FIRST_YEAR = 1000
+SPAN = re.compile(r"(?P<amount>\d{1,9}) *(?:d|days?|(?P<weeks>w|weeks?))?")
 
 
 def day(value: object) -> date:
@@ -21,17 +22,21 @@ def day(value: object) -> date:
 
 
 def days_in(span: object) -> int:
-    """
+    """Count the days of a span.
+
     >>> days_in("90d"), days_in("4 weeks"), days_in(7)
     (90, 28, 7)
     """
-    match = re.fullmatch(r"(\d{1,9}) *(?:d|days?|(w|weeks?))?", str(span).strip().lower())
+    match = SPAN.fullmatch(str(span).strip().lower())
     if not match:
         raise ValueError("it must be whole days or weeks, such as 90d or 4w")
-    return int(match[1]) * (7 if match[2] else 1)
+    amount = int(match["amount"])
+    return 7 * amount if match["weeks"] else amount
 
 
 def days(least: int) -> Parser:
+    """Make a parser that writes any span in days, so that 4w and 28d are the same setting."""
+
     def parse(value: object) -> str:
         if not least <= days_in(value) <= MOST_DAYS:
             raise ValueError(f"it must be from {least} to {MOST_DAYS:,} days")

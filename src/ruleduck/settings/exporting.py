@@ -1,12 +1,12 @@
 """What `export` can be told."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from ruleduck.settings.filters import ItemsetFilter, RuleFilter
 from ruleduck.settings.formats import EXPORT_FORMATS, ExportFormat
 from ruleduck.settings.headings import OUTPUT, RESOURCES
-from ruleduck.settings.options import choices, one_of, option, switch, text, unicode
+from ruleduck.settings.options import choices, one_of, option, option_names, switch, text, unicode
 from ruleduck.settings.resources import MASTER_HELP
 
 TARGET = "Target"
@@ -38,10 +38,10 @@ class ExportSettings(RuleFilter):
     )
 
     def filters(self, view: str) -> dict[str, Any]:
-        """The filters that choose the rows of one view."""
-        names = [field.name for field in fields(RuleFilter)]
+        """Return the filters that choose the rows of one view."""
+        names = option_names(RuleFilter)
         if view == "itemsets":
             # Itemsets have a `sort` too, but by other measures.
-            shared = {field.name for field in fields(ItemsetFilter)} - {"sort"}
+            shared = set(option_names(ItemsetFilter)) - {"sort"}
             names = [name for name in names if name in shared]
         return {name: getattr(self, name) for name in names}

@@ -1,11 +1,12 @@
 """Which rules or itemsets to read, and in what order."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
 from ruleduck.errors import InputError, suggestion
+from ruleduck.settings.criteria import ItemsetCriteria, RuleCriteria
 from ruleduck.settings.headings import FILTERS, OUTPUT, THRESHOLDS
 from ruleduck.settings.options import (
     Names,
@@ -13,6 +14,7 @@ from ruleduck.settings.options import (
     Options,
     choices,
     one_of,
+    one_or_several,
     option,
     switch,
     text,
@@ -20,7 +22,6 @@ from ruleduck.settings.options import (
     unicode,
     whole,
 )
-from ruleduck.settings.patterns import ItemsetCriteria, RuleCriteria
 
 PValue = Literal["p_value", "adjusted_p_value"]
 RuleMeasure = Literal[
@@ -51,6 +52,8 @@ N_BEST_RULES = 20
 
 @dataclass(frozen=True)
 class Bound:
+    """One value of `--at-least` or `--at-most`."""
+
     measure: str
     value: float
 
@@ -59,13 +62,14 @@ Bounds = Mapping[Measure, Number] | str | Sequence[str | Bound]
 
 
 def bounds(given: object) -> tuple[Bound, ...]:
-    """
+    """Parse bounds from a mapping, or from one text or several.
+
     >>> bounds({"phi": -0.5}) == bounds("phi=-0.5") == (Bound("phi", -0.5),)
     True
     """
     if isinstance(given, Mapping):
         given = [f"{measure}={value}" for measure, value in given.items()]
-    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    several = one_or_several(given)
     return tuple(each if isinstance(each, Bound) else _bound(str(each)) for each in several)
 
 
@@ -94,35 +98,48 @@ class Filter(ItemsetCriteria):
     limit: int | None = option(whole(0), "N", "The most rows to return.", OUTPUT)
 
     def narrowed(self, options: Mapping[str, Any]) -> Self:
-        """Items add to those asked for already, and of two bounds the tighter holds."""
-        given = self.from_keywords(options)
+        """Return this filter with more options, as a second call of `filter` asks for."""
+        added = self.from_keywords(options)
         merged = vars(self).copy()
         for name in options:
-            old, new = merged[name], getattr(given, name)
-            if isinstance(old, tuple):
-                new = old + new
-            elif name.startswith(("min_", "max_")) and old is not None:
-                new = old if new is None else (max if name.startswith("min_") else min)(old, new)
-            merged[name] = new
+            merged[name] = _combined(name, merged[name], getattr(added, name))
         return type(self)(**merged)
 
     def values(self) -> dict[str, Any]:
-        """The filters that are set, as values to bind."""
-        return {
-            name: [each.value if isinstance(each, Bound) else each for each in value]
-            if isinstance(value, tuple)
-            else value
-            for name, value in vars(self).items()
-            if value is not None
-            and value != ()
-            and not isinstance(value, bool)
-            and name not in ("sort", "limit")
-        }
+        """Return the values that the query binds. Switches, `sort` and `limit` shape it instead."""
+        values: dict[str, Any] = {}
+        for name, value in vars(self).items():
+            if value is None or value == () or isinstance(value, bool) or name in ("sort", "limit"):
+                continue
+            if isinstance(value, tuple):
+                values[name] = [each.value if isinstance(each, Bound) else each for each in value]
+            else:
+                values[name] = value
+        return values
+
+
+def _combined(name: str, old: Any, new: Any) -> Any:
+    """Items add to those asked for already, the tighter threshold holds, and the rest replace.
+
+    >>> _combined("containing", ("gin",), ("limes",)), _combined("min_lift", 3, 2)
+    (('gin', 'limes'), 3)
+    """
+    if isinstance(old, tuple):
+        return old + new
+    given = [value for value in (old, new) if value is not None]
+    if name.startswith("min_"):
+        return max(given, default=None)
+    if name.startswith("max_"):
+        return min(given, default=None)
+    return new
 
 
 @dataclass(frozen=True, kw_only=True)
 class RuleFilter(RuleCriteria, Filter):
-    noun, main_columns = "rule", ("rule", "count", "confidence", "lift")
+    """Which rules to read, and in what order."""
+
+    noun = "rule"
+    main_columns = ("rule", "count", "confidence", "lift")
 
     antecedent: Names = option(
         texts, "ITEM", "Must have this item on the left. Repeatable.", FILTERS, ()
@@ -147,9 +164,12 @@ class RuleFilter(RuleCriteria, Filter):
 
     @property
     def measures(self) -> list[str]:
-        """Those that are sorted or bounded by."""
-        bounded = [each.measure for each in bounds(self.at_least) + bounds(self.at_most)]
-        return [*filter(None, [self.sort]), *bounded, *["adjusted_p_value"] * self.significant]
+        """The measures that the rules are sorted or bounded by."""
+        measures: list[str] = [self.sort] if self.sort else []
+        measures += [bound.measure for bound in bounds(self.at_least) + bounds(self.at_most)]
+        if self.significant:
+            measures.append("adjusted_p_value")
+        return measures
 
     @property
     def needs_test(self) -> bool:
@@ -158,7 +178,10 @@ class RuleFilter(RuleCriteria, Filter):
 
 @dataclass(frozen=True, kw_only=True)
 class ItemsetFilter(Filter):
-    noun, main_columns = "itemset", ("labels", "count", "support")
+    """Which itemsets to read, and in what order."""
+
+    noun = "itemset"
+    main_columns = ("labels", "count", "support")
 
     closed: bool = option(switch, "", "Only closed itemsets.", FILTERS, False)
     maximal: bool = option(switch, "", "Only maximal itemsets.", FILTERS, False)
@@ -184,5 +207,8 @@ class RuleChoice(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if {bool(self.antecedent), bool(self.consequent)} != {self.rule is None}:
+        sides = (self.antecedent, self.consequent)
+        is_named = self.rule is not None and not any(sides)
+        is_spelt_out = self.rule is None and all(sides)
+        if not (is_named or is_spelt_out):
             raise InputError("give either a rule, or both --antecedent and --consequent")

@@ -17,7 +17,7 @@ EXPORT_FORMATS = choices(ExportFormat)
 
 
 def format_named(name: str | os.PathLike[str], allowed: Collection[str]) -> str:
-    """What a file's name ends in."""
+    """Return the format that a file's name ends in, which must be one of those allowed."""
     suffix = Path(name).suffix.lower().removeprefix(".")
     if suffix in allowed:
         return suffix

@@ -1,7 +1,21 @@
 """The headings under which `--help` lists options. An option has the same one on every command."""
 
-ROWS, COLUMNS, BASKETS, FILES = "Rows", "Columns", "Baskets", "Text files and workbooks"
-THRESHOLDS, FILTERS, OUTPUT = "Thresholds", "Filters", "Output"
-RESULTS, RESOURCES = "Store and job", "Limits and resources"
-HIERARCHY, EVIDENCE = "Hierarchy", "Revenue and customers"
-WINDOW, NIGHTLY = "Window", "Unattended runs"
+COLUMNS = "Columns"
+THRESHOLDS = "Thresholds"
+ROWS = "Rows"
+BASKETS = "Baskets"
+FILTERS = "Filters"
+OUTPUT = "Output"
+RESULTS = "Store and job"
+WINDOW = "Window"
+EVIDENCE = "Revenue and customers"
+HIERARCHY = "Hierarchy"
+NIGHTLY = "Unattended runs"
+FILES = "Text files and workbooks"
+RESOURCES = "Limits and resources"
+
+# The help has them in this order, after those that the examples use and any of the command's own.
+ORDER = (
+    COLUMNS, THRESHOLDS, ROWS, BASKETS, FILTERS, OUTPUT, RESULTS, WINDOW, EVIDENCE, HIERARCHY,
+    NIGHTLY, FILES, RESOURCES,
+)  # fmt: skip

@@ -1,12 +1,11 @@
 """What `learn`, `subgroups` and `predict` can be told."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import ClassVar, Literal
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from ruleduck.errors import InputError
 from ruleduck.settings.headings import COLUMNS
-from ruleduck.settings.keeping import KeepingSettings
 from ruleduck.settings.options import (
     Names,
     Number,
@@ -17,9 +16,11 @@ from ruleduck.settings.options import (
     switch,
     text,
     texts,
+    unicode,
     whole,
 )
-from ruleduck.settings.source import SourceSettings
+from ruleduck.settings.source import Shape, SourceSettings
+from ruleduck.settings.storing import StoringSettings
 
 # The headings of `--help` that only these commands have.
 CONDITIONS = "Conditions"
@@ -41,10 +42,15 @@ SearchKind = Literal["exact", "beam"]
 
 # The first heuristic of each form is its default.
 HEURISTICS = {"list": choices(ListHeuristic), "set": choices(SetHeuristic)}
+# By default, the m-estimate draws a rule's precision towards the prior as this many rows would.
 M = 16
 # A subgroup is compared with every subset of its conditions.
 LONGEST_SUBGROUP = 10
-MOST_BINS, MOST_CONDITIONS, WIDEST_BEAM, MOST_FOLDS, MOST_SUBGROUPS = 1000, 32, 1000, 100, 10_000
+MOST_BINS = 1000
+MOST_CONDITIONS = 32
+WIDEST_BEAM = 1000
+MOST_FOLDS = 100
+MOST_SUBGROUPS = 10_000
 
 
 def condition_kinds(value: object) -> tuple[str, ...]:
@@ -53,18 +59,22 @@ def condition_kinds(value: object) -> tuple[str, ...]:
 
 
 def class_name(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else texts([value])[0]
+    """Spell a class as DuckDB would, which writes true and false in lower case."""
+    return str(value).lower() if isinstance(value, bool) else unicode(value)
 
 
 @dataclass(frozen=True, kw_only=True)
 class TableSettings(SourceSettings):
     """A learner's source is always a table, and never baskets, so its shape is no option."""
 
-    shape: ClassVar[str] = "attributes"  # type: ignore[misc]
+    if TYPE_CHECKING:  # mypy does not see that a ClassVar takes an inherited keyword away.
+        shape: Shape = field(init=False)
+    else:
+        shape: ClassVar[Shape] = "attributes"
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExampleSettings(KeepingSettings, TableSettings):
+class ExampleSettings(StoringSettings, TableSettings):
     """Which columns conditions are made of, and what they are to explain."""
 
     target: str | None = option(text, "COLUMN", "The column that the rules are about.", COLUMNS)
@@ -90,7 +100,7 @@ class ExampleSettings(KeepingSettings, TableSettings):
     )
 
     def named_columns(self) -> tuple[str, ...]:
-        return (*filter(None, [self.target]), *self.column)
+        return (self.target, *self.column) if self.target else tuple(self.column)
 
     def allows(self, kind: str) -> bool:
         return not self.conditions or kind in self.conditions
@@ -152,14 +162,20 @@ class LearnSettings(ExampleSettings):
             raise InputError(f"--task {self.task} needs a --target")
         if self.target is not None and self.task == "clustering":
             raise InputError("--task clustering takes no --target")
-        if self.is_of_class() and (self.target is None or self.task == "regression"):
+        if self.needs_classes and (self.target is None or self.task == "regression"):
             raise InputError("--model set and --heuristic need a --target that holds classes")
         if self.target is None and (self.cross_validate or self.no_prune):
             raise InputError("--cross-validate and --no-prune need a --target")
 
-    def is_of_class(self) -> bool:
-        """Whether some option makes sense only if the target is a class."""
+    @property
+    def needs_classes(self) -> bool:
+        """Whether some option makes sense only if the target holds classes."""
         return self.model == "set" or self.heuristic is not None or self.task == "classification"
+
+    @property
+    def needs_number(self) -> bool:
+        """Whether some option makes sense only if the target, if any, is a number."""
+        return self.task in ("regression", "clustering")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -219,7 +235,7 @@ class SubgroupSettings(ExampleSettings):
             raise InputError("--g must be above 0, or every pure subgroup is infinitely good")
         if self.beam and self.search == "exact":
             raise InputError("--beam and --search exact exclude each other; give one of them")
-        if self.is_of_class() and (self.quality == "mean-shift" or self.direction):
+        if self.needs_classes and self.needs_number:
             raise InputError(
                 "mean-shift and --direction are for a number; --positive, --g and the other "
                 "qualities are for a class"
@@ -227,11 +243,17 @@ class SubgroupSettings(ExampleSettings):
         if len(tuple(self.require)) > self.max_conditions:
             raise InputError("--require names more columns than --max-conditions allows")
 
-    def is_of_class(self) -> bool:
-        """Whether some option makes sense only if the target is a class."""
+    @property
+    def needs_classes(self) -> bool:
+        """Whether some option makes sense only if the target holds classes."""
         if self.positive is not None or self.g is not None:
             return True
         return self.quality in choices(ClassQuality)
+
+    @property
+    def needs_number(self) -> bool:
+        """Whether some option makes sense only if the target is a number."""
+        return self.quality == "mean-shift" or self.direction is not None
 
 
 @dataclass(frozen=True, kw_only=True)

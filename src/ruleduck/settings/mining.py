@@ -5,15 +5,9 @@ from typing import Literal
 
 from ruleduck.errors import InputError
 from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.criteria import RuleCriteria
 from ruleduck.settings.dates import days
-from ruleduck.settings.headings import (
-    EVIDENCE,
-    FILTERS,
-    NIGHTLY,
-    RESOURCES,
-    THRESHOLDS,
-)
-from ruleduck.settings.keeping import KeepingSettings
+from ruleduck.settings.headings import EVIDENCE, FILTERS, NIGHTLY, RESOURCES, THRESHOLDS
 from ruleduck.settings.options import (
     Names,
     choices,
@@ -25,10 +19,8 @@ from ruleduck.settings.options import (
     texts,
     whole,
 )
-from ruleduck.settings.patterns import RuleCriteria
-from ruleduck.settings.resources import (
-    MASTER_HELP,
-)
+from ruleduck.settings.resources import MASTER_HELP
+from ruleduck.settings.storing import StoringSettings
 
 Kept = Literal["all", "closed", "maximal", "generators"]
 EngineName = Literal["duckdb", "spark"]
@@ -41,7 +33,7 @@ INCIDENTAL = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(RuleCriteria, KeepingSettings, BasketSettings):
+class Settings(RuleCriteria, StoringSettings, BasketSettings):
     """Everything that `mine` can be told, apart from the source itself."""
 
     max_consequent: int | None = option(
@@ -120,8 +112,11 @@ class Settings(RuleCriteria, KeepingSettings, BasketSettings):
 
     @property
     def searched_size(self) -> int | None:
-        """Whether an itemset is closed or maximal shows only in those with one more item."""
-        return self.max_size and self.max_size + (self.keep in ("closed", "maximal"))
+        """The size of the largest itemsets that the search must count, if there is a limit."""
+        if self.max_size and self.keep in ("closed", "maximal"):
+            # Whether an itemset is closed or maximal shows only in those with one more item.
+            return self.max_size + 1
+        return self.max_size
 
     @property
     def has_revenue(self) -> bool:

@@ -1,4 +1,17 @@
-"""Options declared once, as dataclass fields, for Python calls and the command line alike."""
+"""How an option is declared, and the parsers that many options share.
+
+A *parser* takes what the user gave, as text or as a Python value, and returns it in one form.
+Otherwise it raises a ValueError, whose text says what is allowed.
+
+>>> @dataclass(frozen=True, kw_only=True)
+... class Example(Options):
+...     max_size: int = option(whole(1), "N", "The most items.", "Thresholds", default=3)
+>>> Example(max_size="2")
+Example(max_size=2)
+>>> Example(max_size=0)
+Traceback (most recent call last):
+ruleduck.errors.InputError: --max-size is "0"; it must be a whole number, 1 or more
+"""
 
 import dataclasses
 import os
@@ -18,8 +31,14 @@ Names = str | Iterable[str]
 
 LARGEST_WHOLE = 2**62
 MOST_DECIMAL_PLACES = 50
-# A Path keeps one slash of a URL's two, and on Windows turns it round. One letter is a drive.
-SERVER_ADDRESS = re.compile(r"(?i)^\s*\w[\w+:]+:[/\\]|\w\w://|\b(password|pwd|\w*token)=")
+SERVER_ADDRESS = re.compile(
+    r"""
+    ^\s* \w[\w+:]+ : [/\\]     # A scheme, from which a Path has taken a slash. C: is a drive.
+    | \w\w://                  # A URL anywhere in the name.
+    | \b(password|pwd|\w*token)=
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -29,17 +48,38 @@ class Option:
     parse: Parser
     metavar: str
     help: str
-    group: str
+    heading: str
+    """The heading of `--help` under which it is listed."""
 
 
-def option(parse: Parser, metavar: str, help: str, group: str, default: Any = None) -> Any:
-    """Declare a field of an `Options` class."""
-    metadata = {"option": Option(parse, metavar, help, group)}
+def option(parse: Parser, metavar: str, help: str, heading: str, default: Any = None) -> Any:
+    """Declare a field of an `Options` class.
+
+    The default also shapes the command line: False makes a flag, and () lets the option repeat.
+    """
+    metadata = {"option": Option(parse, metavar, help, heading)}
     return dataclasses.field(default=default, metadata=metadata)
+
+
+def declaration(field: dataclasses.Field[Any]) -> Option:
+    """Return what `option` was told about a field."""
+    declared: Option = field.metadata["option"]
+    return declared
+
+
+def option_names(options: type["Options"]) -> list[str]:
+    return [field.name for field in dataclasses.fields(options)]
 
 
 def flag_name(field_name: str) -> str:
     return "--" + field_name.replace("_", "-")
+
+
+def is_given(value: object) -> bool:
+    """Say whether an option was set. It was if it is 0, but not if it is None, False or ()."""
+    # A data frame may be the value, and would answer `== ()` cell by cell.
+    is_empty = type(value) is tuple and not value
+    return value is not None and value is not False and not is_empty
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,14 +90,15 @@ class Options:
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
             try:
-                parsed = field.default if value is None else field.metadata["option"].parse(value)
+                parsed = field.default if value is None else declaration(field).parse(value)
             except ValueError as error:
                 raise InputError(f"{flag_name(field.name)} is {quoted(value)}; {error}") from None
             object.__setattr__(self, field.name, parsed)
 
     @classmethod
     def from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
-        known = [field.name for field in dataclasses.fields(cls)]
+        """Parse a call's keywords, and answer an unknown one with the likely fix."""
+        known = option_names(cls)
         for name in keywords:
             if name not in known:
                 raise InputError(f"there is no option {quoted(name)}; {option_hint(name, known)}")
@@ -66,7 +107,7 @@ class Options:
     @classmethod
     def taken_from(cls, keywords: dict[str, Any]) -> Self:
         """Parse the keywords that are options of this class, and remove them from the others."""
-        names = [field.name for field in dataclasses.fields(cls) if field.name in keywords]
+        names = [name for name in option_names(cls) if name in keywords]
         return cls(**{name: keywords.pop(name) for name in names})
 
     def allow_one_of(self, *names: str) -> None:
@@ -75,15 +116,15 @@ class Options:
             raise InputError(f"{' and '.join(given)} exclude each other; give one of them")
 
     def allow_only_with(self, needed: str, *names: str) -> None:
-        has = getattr(self, needed)
+        if is_given(getattr(self, needed)):
+            return
         for name in names:
-            if getattr(self, name) is not None and (
-                has is None or (type(has) is tuple and not has)
-            ):
+            if getattr(self, name) is not None:
                 raise InputError(f"{flag_name(name)} needs {flag_name(needed)}")
 
 
 def unicode(value: object) -> str:
+    """Parse any value as text, which may be blank. A shell can pass bytes that are no text."""
     written = str(value)
     if written != written.encode(errors="replace").decode():
         raise ValueError("it must be valid Unicode text")
@@ -97,13 +138,18 @@ def text(value: object) -> str:
 
 
 def texts(value: object) -> tuple[str, ...]:
-    """One value or several, without repeats."""
-    values = [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
-    return tuple(dict.fromkeys(map(unicode, values)))
+    """Parse one value or several, and drop the repeats."""
+    return tuple(dict.fromkeys(map(unicode, one_or_several(value))))
+
+
+def one_or_several(value: object) -> Iterable[object]:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return value
+    return [value]
 
 
 def path(value: object) -> str:
-    """The name of a file on this machine. A URL is refused unseen, as it may hold a password."""
+    """Parse a file's name. A URL is refused without being quoted, as it may hold a password."""
     name = os.fspath(value) if isinstance(value, os.PathLike) else value
     if isinstance(name, str) and SERVER_ADDRESS.search(name):
         raise InputError("a store, an output or a job file is a file on this machine, not a URL")
@@ -111,7 +157,7 @@ def path(value: object) -> str:
 
 
 def file_named(name: object) -> Path:
-    """`path` for an argument that is not an option."""
+    """Parse an argument that is not an option as a `path`, and expand a leading ~."""
     try:
         return Path(os.path.expanduser(path(name)))  # noqa: PTH111 (Path raises for an unknown user)
     except ValueError as error:
@@ -125,12 +171,12 @@ def switch(value: object) -> bool:
 
 
 def choices(literal: object) -> tuple[str, ...]:
-    """The values of a `Literal` type, which is the one place where they are written."""
+    """Return the values of a `Literal` type, which is the one place where they are written."""
     return get_args(literal)
 
 
 def one_of(literal: object) -> Parser:
-    """A parser that allows only the values of a `Literal` type."""
+    """Make a parser that allows only the values of a `Literal` type."""
     allowed = choices(literal)
 
     def parse(value: object) -> object:
@@ -142,7 +188,7 @@ def one_of(literal: object) -> Parser:
 
 
 def number(value: object, example: str = "1.5") -> Decimal:
-    """The decimal that the user wrote: the float 0.07 becomes exactly 7/100."""
+    """Parse the decimal that the user wrote: the float 0.07 becomes exactly 7/100."""
     try:
         parsed = Decimal(str(value))
     except InvalidOperation:
@@ -155,7 +201,8 @@ def number(value: object, example: str = "1.5") -> Decimal:
 
 
 def share(value: object) -> Decimal:
-    """
+    """Parse a number from 0 to 1, or a percentage.
+
     >>> share("2%"), share(0.07), share("0.07 %")
     (Decimal('0.02'), Decimal('0.07'), Decimal('0.0007'))
     """
@@ -164,20 +211,23 @@ def share(value: object) -> Decimal:
     parsed = number(written.removesuffix("%"), example="0.02 or 2%")
     if is_percentage:
         parsed = _hundredth(parsed)
+    if 1 < parsed <= 100 and not is_percentage:
+        as_share = _hundredth(parsed).normalize()
+        raise ValueError(f"it must be between 0 and 1; for {parsed:f}%, write that or {as_share:f}")
     if parsed > 1:
-        meant = f"; for {parsed:f}%, write that or {_hundredth(parsed).normalize():f}"
-        is_likely = parsed <= 100 and not is_percentage
-        raise ValueError("it must be between 0 and 1" + (meant if is_likely else ", or 100%"))
-    return number(parsed)
+        raise ValueError("it must be between 0 and 1, or 100%")
+    return number(parsed)  # A percentage has gained two decimal places, which may be too many.
 
 
 def _hundredth(amount: Decimal) -> Decimal:
-    """Division would round to 28 digits."""
+    """Move the decimal point, since division would round to 28 digits."""
     sign, digits, exponent = amount.as_tuple()
     return Decimal((sign, digits, int(exponent) - 2))
 
 
 def whole(least: int, most: int = LARGEST_WHOLE) -> Parser:
+    """Make a parser of the whole numbers from `least` to `most`."""
+
     def parse(value: object) -> int:
         try:
             parsed = number(value)

@@ -18,9 +18,13 @@ from ruleduck.settings.options import (
     whole,
 )
 
-OFFERS, TRIAL = "Offers", "Trial"
+# The headings of `--help` that only these commands have.
+OFFERS = "Offers"
+TRIAL = "Trial"
+
 Split = Literal["time", "random"]
 MOST_OFFERS = 1_000_000
+# `evaluate` has no use for these options of `mine`.
 UNUSED_BY_TRIALS = (
     *("store", "job", "engine", "force", "keep_runs", "min_baskets", "max_staleness"),
     *("revenue", "price", "adjust_for_size"),
@@ -34,11 +38,15 @@ class _Offers(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class Offering(_Offers):
+    """What `recommend` can be told, apart from the carts and how to read them."""
+
     segment: str | None = option(unicode, "NAME", "Only this segment of a --by run.", FILTERS)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Trial(_Offers):
+    """Which baskets `evaluate` holds out, and which of their items it hides."""
+
     holdout: Number = option(
         share, "SHARE", "The share of baskets to test on.", TRIAL, Decimal("0.2")
     )

@@ -1,4 +1,4 @@
-"""Where a run works and is kept: stores, engines, memory and threads."""
+"""The defaults and limits of stores, memory and threads, and the parser of memory sizes."""
 
 import re
 from decimal import Decimal
@@ -10,10 +10,12 @@ MASTER_HELP = "Where Spark runs, such as yarn or sc://host.  [default: this mach
 LOCK_TIMEOUT = 30
 MOST_THREADS = 1024
 LEAST_MEMORY = 100 * 10**6
+POWER_OF_PREFIX = {"K": 1, "M": 2, "G": 3, "T": 4}
 
 
 def in_bytes(size: str) -> int:
-    """
+    """Count the bytes of a size with a unit.
+
     >>> in_bytes("2GB"), in_bytes("1.5 MiB")
     (2000000000, 1572864)
     """
@@ -21,7 +23,8 @@ def in_bytes(size: str) -> int:
     if not match:
         raise ValueError("it must be a size with a unit, such as 2GB or 512MiB")
     amount, prefix, binary = match.groups()
-    return int(Decimal(amount) * (1024 if binary else 1000) ** ("KMGT".index(prefix) + 1))
+    base = 1024 if binary else 1000
+    return int(Decimal(amount) * base ** POWER_OF_PREFIX[prefix])
 
 
 def memory_size(value: object) -> str:

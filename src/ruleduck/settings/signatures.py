@@ -12,11 +12,12 @@ its settings, and borrows that constructor's signature:
     def mine(source: SourceLike, **options: Any) -> Run: ...
 
 Such a class is never instantiated. The call validates its `options` with the settings themselves.
+The few parameters that both list are compared when the module is imported.
 """
 
 import inspect
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, dataclass_transform
 
@@ -94,7 +95,28 @@ def _show_keywords(function: Callable[..., object], described: Callable[..., obj
         for name, parameter in written.parameters.items()
         if parameter.kind != parameter.VAR_KEYWORD
     }
-    for name, parameter in inspect.signature(described).parameters.items():
+    promised = inspect.signature(described).parameters
+    _check_agreement(function, parameters, promised)
+    for name, parameter in promised.items():
         # With their types, the sixty options of `mine` would be too long to read.
         parameters.setdefault(name, parameter.replace(annotation=parameter.empty))
     vars(function)["__signature__"] = written.replace(parameters=list(parameters.values()))
+
+
+def _check_agreement(
+    function: Callable[..., object],
+    written: Mapping[str, inspect.Parameter],
+    promised: Mapping[str, inspect.Parameter],
+) -> None:
+    """A type checker believes the description, so the function must accept what that promises."""
+    own = [each for each in written.values() if each.name != "self"]
+
+    def positional(parameters: Iterable[inspect.Parameter]) -> list[str]:
+        return [each.name for each in parameters if each.kind != each.KEYWORD_ONLY]
+
+    has_same_order = positional(own) == positional(promised.values())
+    has_same_defaults = all(
+        each.name in promised and each.default == promised[each.name].default for each in own
+    )
+    if not (has_same_order and has_same_defaults):
+        raise TypeError(f"{function.__qualname__} differs from the arguments that describe it")

@@ -9,17 +9,12 @@ from typing import Literal
 
 from ruleduck.errors import InputError
 from ruleduck.privacy.passwords import without_password
-from ruleduck.settings.headings import (
-    COLUMNS,
-    FILES,
-    RESOURCES,
-    RESULTS,
-    ROWS,
-)
+from ruleduck.settings.headings import COLUMNS, FILES, RESOURCES, RESULTS, ROWS
 from ruleduck.settings.options import (
     Names,
     Number,
     Options,
+    is_given,
     number,
     one_of,
     option,
@@ -28,12 +23,7 @@ from ruleduck.settings.options import (
     texts,
     whole,
 )
-from ruleduck.settings.resources import (
-    DEFAULT_STORE,
-    LOCK_TIMEOUT,
-    MOST_THREADS,
-    memory_size,
-)
+from ruleduck.settings.resources import DEFAULT_STORE, LOCK_TIMEOUT, MOST_THREADS, memory_size
 
 Shape = Literal["lines", "lists", "baskets", "columns", "matrix", "attributes"]
 YesOrNo = Literal["yes", "no"]
@@ -119,16 +109,12 @@ class SourceSettings(Options):
             raise InputError(f"--threads is {self.threads}; it must be {MOST_THREADS} or less")
 
     def named_columns(self) -> tuple[str, ...]:
-        """The columns that the user expects the source to have."""
+        """Return the columns that the user expects the source to have."""
         return ()
 
     def to_json(self) -> str:
-        """The settings that are in force, as `runs.settings` keeps them."""
-        in_force = {
-            name: value
-            for name, value in vars(self).items()
-            if value is not None and value is not False and not (type(value) is tuple and not value)
-        }
+        """Write the settings that are in force as `runs.settings` keeps them."""
+        in_force = {name: value for name, value in vars(self).items() if is_given(value)}
         for name in {"master", "scratch"} & set(in_force):
             in_force[name] = without_password(in_force[name])
         return json.dumps(in_force, default=_as_written, ensure_ascii=False)
@@ -158,7 +144,7 @@ class LoadSettings(SourceSettings):
 
 
 def _as_written(value: object) -> float | str:
-    """A decimal is a JSON number, unless that would lose digits."""
+    """Stand in for what JSON lacks. A decimal is a number, unless that would lose digits."""
     if isinstance(value, date):
         return value.isoformat()
     if not isinstance(value, Decimal):

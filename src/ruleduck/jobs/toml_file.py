@@ -9,7 +9,7 @@ from typing import Any
 
 from ruleduck.db.session import blaming
 from ruleduck.errors import InputError, quoted, suggestion
-from ruleduck.jobs.commands import COMMANDS, DEFAULT_COMMAND
+from ruleduck.jobs.kinds import COMMANDS, DEFAULT_COMMAND
 from ruleduck.settings.exporting import ExportSettings
 from ruleduck.settings.options import Options
 from ruleduck.settings.source import LoadSettings

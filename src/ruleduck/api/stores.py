@@ -4,7 +4,7 @@ import os
 from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from ruleduck.api.mining_run import Items, Run
+from ruleduck.api.handles.mining_run import Items, Run
 from ruleduck.db.session import Connection
 from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.export.request import Export, Exported
@@ -18,14 +18,14 @@ from ruleduck.settings.exporting import ExportSettings
 from ruleduck.settings.filters import ItemsetFilter
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.options import Number
-from ruleduck.settings.reading import RunKind, WhichRun
 from ruleduck.settings.recommending import Offering
 from ruleduck.settings.signatures import FileName, SourceLike, arguments, method_takes, takes
+from ruleduck.settings.which_run import RunKind, WhichRun
 from ruleduck.store import retention
 from ruleduck.store.location import Store
 
 if TYPE_CHECKING:
-    from ruleduck.api.model_runs import ModelRun, SubgroupRun
+    from ruleduck.api.handles.learning_runs import ModelRun, SubgroupRun
 
 Place = str | os.PathLike[str] | Connection
 
@@ -86,7 +86,7 @@ class Results:
         row = chosen_row(self._store, kind, run, job)
         if row["kind"] == "mine":
             return Run.from_row(self._store, row)
-        from ruleduck.api.model_runs import ModelRun, SubgroupRun
+        from ruleduck.api.handles.learning_runs import ModelRun, SubgroupRun
 
         return (ModelRun if row["kind"] == "learn" else SubgroupRun).from_row(self._store, row)
 

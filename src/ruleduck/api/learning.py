@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ruleduck.api.model_runs import ModelRun, SubgroupRun
-from ruleduck.api.opening import Place, open_store
+from ruleduck.api.handles.learning_runs import ModelRun, SubgroupRun
+from ruleduck.api.stores import Place, open_store
 from ruleduck.history import continuity
 from ruleduck.history.attempt import Attempt
 from ruleduck.journal import Journal
@@ -18,9 +18,9 @@ from ruleduck.settings.learning import (
     PredictSettings,
     SubgroupSettings,
 )
-from ruleduck.settings.reading import WhichRun
 from ruleduck.settings.resources import DEFAULT_JOB
 from ruleduck.settings.signatures import SourceLike, arguments, takes
+from ruleduck.settings.which_run import WhichRun
 from ruleduck.sources.source import Source, parse_source
 from ruleduck.store.location import Store
 

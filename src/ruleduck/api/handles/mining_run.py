@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
-from ruleduck.api.handle import Handle
+from ruleduck.api.handles.any_run import AnyRun
 from ruleduck.db.session import Session
 from ruleduck.db.workspace import open_workspace
 from ruleduck.errors import InputError
@@ -59,7 +59,7 @@ class _RecommendArguments(Offering, BasketSettings):
 
 
 @dataclass(frozen=True)
-class Run(Handle):
+class Run(AnyRun):
     """A run of `mine`, and the way to its results."""
 
     _unstored: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)

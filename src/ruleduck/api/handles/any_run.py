@@ -8,7 +8,7 @@ from ruleduck.results.rows import Rows
 from ruleduck.results.stored import StoredRun, rows_of
 
 
-class Handle(StoredRun):
+class AnyRun(StoredRun):
     @property
     def store(self) -> Path | Connection:
         """The file that holds the results, or the connection to their database."""

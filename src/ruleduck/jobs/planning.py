@@ -11,8 +11,8 @@ from typing import Any
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.export.request import Export
-from ruleduck.jobs.commands import COMMANDS
-from ruleduck.jobs.files import Table, option_names
+from ruleduck.jobs.kinds import COMMANDS
+from ruleduck.jobs.toml_file import Table, option_names
 from ruleduck.journal import Journal
 from ruleduck.privacy.variables import filled
 from ruleduck.settings import options
@@ -80,7 +80,9 @@ def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) ->
 
     # How to read files concerns the load, unless the command reads files of its own.
     groups = (RESOURCES, FILES) if source == given["store"] else (RESOURCES,)
-    shared = [each.name for each in fields(LoadSettings) if each.metadata["option"].group in groups]
+    shared = [
+        each.name for each in fields(LoadSettings) if each.metadata["option"].heading in groups
+    ]
     inherited = {key: given[key] for key in ("store", *shared) if key in given}
     if "table" in given and source == given["store"]:
         inherited["into"] = given["table"]

@@ -9,7 +9,7 @@ from ruleduck.settings.resources import DEFAULT_JOB, DEFAULT_STORE
 
 
 @dataclass(frozen=True, kw_only=True)
-class KeepingSettings(Options):
+class StoringSettings(Options):
     store: str | os.PathLike[str] | None = option(
         path,
         "FILE",

@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
-from ruleduck.api.handle import Handle
+from ruleduck.api.handles.any_run import AnyRun
 from ruleduck.errors import counted
 from ruleduck.learning.models.accuracy import Score, scores_of
 from ruleduck.learning.models.model import Model
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ruleduck.report.plot_methods import ModelPlots, SubgroupPlots
 
 
-class _LearningRun(Handle):
+class _LearningRun(AnyRun):
     @property
     def coverage_points(self) -> Rows:
         return rows_of(self, "coverage_points", "class", "position")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from ruleduck.api.learning import learn, subgroups
 from ruleduck.api.mining import mine
-from ruleduck.api.modelling import learn, subgroups
 from ruleduck.db.workspace import open_workspace
 from ruleduck.journal import Journal
 from ruleduck.learning.examples.reading import read_examples
