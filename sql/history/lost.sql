@@ -28,7 +28,7 @@ WITH
         LEFT JOIN {{ schema }}.segments USING (run_id, segment_id)
         WHERE {{ earlier }}
     )
-{% import "store/views/names.sql" as names %}
+{% import "store/macros/names.sql" as names %}
 SELECT segment, {{ names.of(schema ~ ".", "item_ids") }} AS items
 FROM earlier
 ANTI JOIN present ON present.ids = earlier.ids AND present.segment IS NOT DISTINCT FROM earlier.segment

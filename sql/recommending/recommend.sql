@@ -1,22 +1,26 @@
 {# In: `run`, a query for one row of `runs`; `lines`, one for the columns cart, segment and item,
    where a NULL item makes an empty cart; and `top`. The stored tables' schema is `prefix`.
    Out: up to `top` rows for each cart: the items of the most confident rules whose antecedent it
-   holds, then popular items. An item that the cart holds is never offered. #}
-{% import "store/views/completeness.sql" as completeness %}
-{% import "store/views/measures.sql" as measures %}
-{% import "store/views/names.sql" as names %}
-{% set bits = mask_bits | default(63) %}
+   holds, then popular items. An item that the cart holds is never offered.
+   Each of two masks has `mask_bits` bits, which tests lower to reach the items without one. #}
+{% import "store/macros/completeness.sql" as completeness %}
+{% import "store/macros/measures.sql" as measures %}
+{% import "store/macros/names.sql" as names %}
+{% import "store/macros/rules.sql" as rules %}
+{% import "store/macros/runs.sql" as runs %}
 {% set in_run = "run_id IN (SELECT run_id FROM chosen_run)" %}
 {% macro spelling(text) -%}
 CASE WHEN (SELECT ignores_case FROM chosen_run) THEN lower({{ text }}) ELSE {{ text }} END COLLATE "binary"
 {%- endmacro %}
+
+{% macro recommend(prefix, run, lines, top, mask_bits=63) -%}
 WITH
     chosen_run AS MATERIALIZED (
         SELECT
             run_id,
             {{ completeness.has_all_rules() }} AS has_all_rules,
             {{ completeness.has_single_consequents() }} AS has_single_consequents,
-            list_contains(json_keys(settings), 'ignore_case') AS ignores_case
+            {{ runs.has_setting("ignore_case") }} AS ignores_case
         FROM ({{ run }})
     ),
     run_itemsets AS NOT MATERIALIZED (FROM {{ prefix }}stored_itemsets WHERE {{ in_run }}),
@@ -53,9 +57,9 @@ WITH
        items also has a bit in one of two masks. #}
     item_codes AS MATERIALIZED (
         SELECT
-            segment_id, item_id, code, place < 2 * {{ bits }} AS has_bit,
-            CASE WHEN place < {{ bits }} THEN 1::BIGINT << place ELSE 0 END AS bit_1,
-            CASE WHEN place >= {{ bits }} AND has_bit THEN 1::BIGINT << (place - {{ bits }}) ELSE 0 END AS bit_2
+            segment_id, item_id, code, place < 2 * {{ mask_bits }} AS has_bit,
+            CASE WHEN place < {{ mask_bits }} THEN 1::BIGINT << place ELSE 0 END AS bit_1,
+            CASE WHEN place >= {{ mask_bits }} AND has_bit THEN 1::BIGINT << (place - {{ mask_bits }}) ELSE 0 END AS bit_2
         FROM (
             SELECT
                 segment_id, item_id,
@@ -102,12 +106,8 @@ WITH
             )::INTEGER AS place,
             segment_id, antecedent_id, consequent_id, item_id, confidence, lift, count
         FROM (
-            {% set counted %}
-            {% with
-                rule_rows = "(FROM " ~ prefix ~ "stored_rules WHERE " ~ in_run ~ " AND antecedent_id IN (SELECT itemset_id FROM possible))",
-                itemset_rows = "run_itemsets"
-            %}({% include "store/views/counted_rules.sql" %}){% endwith %}
-            {% endset %}
+            {% set among = "WHERE " ~ in_run ~ " AND antecedent_id IN (SELECT itemset_id FROM possible)" %}
+            {% set counted = rules.counted(prefix, runs.rows(prefix, "stored_rules", among), "run_itemsets") %}
             SELECT *, unnest(consequent_ids) AS item_id
             FROM ({{ measures.measured(counted) }})
             WHERE NOT (consequent_size > 1 AND (SELECT has_single_consequents FROM chosen_run))
@@ -243,3 +243,4 @@ JOIN numbered_carts USING (cart_id)
 JOIN {{ prefix }}stored_items USING (item_id)
 LEFT JOIN reasons USING (place)
 ORDER BY cart ASC, rank ASC
+{%- endmacro %}

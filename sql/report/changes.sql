@@ -3,77 +3,85 @@
    have that many rules in each run.
    Out: the first rules that rose or fell since the run apart, and that are new or dropped since the
    earlier run, one for each itemset, with how many there are of each `kind`. Those that
-   a setting brought or took are of the kind `setting`.
-
-   The comparison reads these tables by their bare names, so it sees only the chosen rows. #}
-{% set in_order = "count DESC, size ASC, key ASC" %}
-{% set three = "WHERE run_id IN ($run_id, $earlier_run_id, $apart_run_id::INTEGER)" %}
-{% set pairs = "SELECT DISTINCT $run_id::INTEGER AS run_id, other AS earlier_run_id FROM unnest([$earlier_run_id, $apart_run_id::INTEGER]) AS others(other)" %}
-{% set among = "" %}
+   a setting brought or took are of the kind `setting`. #}
+{% from "store/macros/comparisons.sql" import compared_rules %}
+{% set commonest_first = "count DESC, size ASC, key ASC" %}
+{% set in_three_runs = "WHERE run_id IN ($run_id, $earlier_run_id, $apart_run_id::INTEGER)" %}
+{% set pairs %}
+SELECT DISTINCT $run_id::INTEGER AS run_id, other AS earlier_run_id
+FROM unnest([$earlier_run_id, $apart_run_id::INTEGER]) AS others(other)
+{% endset %}
 WITH
-    runs AS (FROM {{ schema }}.runs {{ three }}),
-    segments AS MATERIALIZED (
-        FROM {{ schema }}.segments {{ three }} AND ($segment_id::INTEGER IS NULL OR segment COLLATE "binary" IS NOT DISTINCT FROM (
-            SELECT any_value(segment) FROM {{ schema }}.segments WHERE run_id = $run_id AND segment_id = $segment_id
-        ))
+    few_runs AS (FROM {{ schema }}.runs {{ in_three_runs }}),
+    {# A segment has the same name in every run, but not the same id. #}
+    few_segments AS MATERIALIZED (
+        FROM {{ schema }}.segments {{ in_three_runs }}
+            AND ($segment_id::INTEGER IS NULL OR segment COLLATE "binary" IS NOT DISTINCT FROM (
+                SELECT any_value(segment) FROM {{ schema }}.segments WHERE run_id = $run_id AND segment_id = $segment_id
+            ))
     ),
-    stored_items AS MATERIALIZED (FROM {{ schema }}.stored_items),
-    {% for table in ("item_counts", "left_out", "stored_ancestors") %}
-    {{ table }} AS NOT MATERIALIZED (FROM {{ schema }}.{{ table }} {{ three }}),
+    few_stored_items AS MATERIALIZED (FROM {{ schema }}.stored_items),
+    {% for table in ("item_counts", "left_out", "stored_ancestors", "stored_recounts") %}
+    few_{{ table }} AS NOT MATERIALIZED (FROM {{ schema }}.{{ table }} {{ in_three_runs }}),
     {% endfor %}
-    stored_recounts AS NOT MATERIALIZED (FROM {{ schema }}.stored_recounts {{ three }}),
     all_itemsets AS NOT MATERIALIZED (
-        FROM (FROM {{ schema }}.stored_itemsets {{ three }}) SEMI JOIN segments USING (run_id, segment_id)
+        FROM (FROM {{ schema }}.stored_itemsets {{ in_three_runs }}) SEMI JOIN few_segments USING (run_id, segment_id)
     ),
     {% if most_rules %}
-    {# By value, since an item whose label has changed has two ids. #}
+    {# An itemset's key is made of its items' values, since an item whose label has changed has two ids. #}
     keyed AS MATERIALIZED (
-        SELECT run_id, itemset_id, any_value(count) AS count, count(*) AS size, hash(any_value(place), bit_xor(hash(item))) AS key
+        SELECT
+            run_id, itemset_id, any_value(count) AS count, count(*) AS size,
+            hash(any_value(segment_key), bit_xor(hash(item))) AS key
         FROM (SELECT run_id, segment_id, itemset_id, count, unnest(item_ids) AS item_id FROM all_itemsets WHERE len(item_ids) > 1)
-        JOIN stored_items USING (item_id)
-        JOIN (SELECT run_id, segment_id, hash(segment) AS place FROM segments) USING (run_id, segment_id)
+        JOIN few_stored_items USING (item_id)
+        JOIN (SELECT run_id, segment_id, hash(segment) AS segment_key FROM few_segments) USING (run_id, segment_id)
         GROUP BY run_id, itemset_id
     ),
+    {# An itemset of k items can have 2^k - 2 rules. One that is common in any run is compared in all. #}
     commonest AS (
         {% for id in ("$run_id", "$earlier_run_id", "$apart_run_id::INTEGER") %}
         {{ "UNION" if not loop.first }}
         SELECT key
-        FROM (FROM keyed WHERE run_id = {{ id }} ORDER BY {{ in_order }} LIMIT {{ most_rules // 2 }})
-        QUALIFY sum(pow(2, size) - 2) OVER (ORDER BY {{ in_order }}) <= {{ most_rules }}
+        FROM (FROM keyed WHERE run_id = {{ id }} ORDER BY {{ commonest_first }} LIMIT {{ most_rules // 2 }})
+        QUALIFY sum(pow(2, size) - 2) OVER (ORDER BY {{ commonest_first }}) <= {{ most_rules }}
         {% endfor %}
     ),
     {% endif %}
-    several AS MATERIALIZED (
+    compared_itemsets AS MATERIALIZED (
         FROM (FROM all_itemsets WHERE len(item_ids) > 1)
         {% if most_rules %}
         SEMI JOIN (FROM keyed WHERE key IN (FROM commonest)) USING (run_id, itemset_id)
         {% endif %}
     ),
-    stored_itemsets AS MATERIALIZED (
-        FROM several
+    {# Their items are needed singly too, under each id that they have had. #}
+    few_stored_itemsets AS MATERIALIZED (
+        FROM compared_itemsets
         UNION ALL
         FROM all_itemsets
         WHERE len(item_ids) = 1 AND item_ids[1] IN (
             SELECT item_id
-            FROM stored_items
-            WHERE item IN (SELECT item FROM stored_items WHERE item_id IN (SELECT unnest(item_ids) FROM several))
+            FROM few_stored_items
+            WHERE item IN (SELECT item FROM few_stored_items WHERE item_id IN (SELECT unnest(item_ids) FROM compared_itemsets))
         )
     ),
-    stored_rules AS MATERIALIZED (
+    few_stored_rules AS MATERIALIZED (
         SELECT rule.*
-        FROM (FROM {{ schema }}.stored_rules {{ three }}) AS rule
-        {% for id in ("itemset_id", "antecedent_id", "consequent_id") %}
-        SEMI JOIN stored_itemsets AS set_{{ loop.index }}
-            ON set_{{ loop.index }}.run_id = rule.run_id AND set_{{ loop.index }}.itemset_id = rule.{{ id }}
+        FROM (FROM {{ schema }}.stored_rules {{ in_three_runs }}) AS rule
+        {% for part in ("itemset", "antecedent", "consequent") %}
+        SEMI JOIN few_stored_itemsets AS {{ part }}
+            ON {{ part }}.run_id = rule.run_id AND {{ part }}.itemset_id = rule.{{ part }}_id
         {% endfor %}
     ),
-    stored_evidence AS (FROM {{ schema }}.stored_evidence WHERE false),
+    {# Where the earlier run is also the run apart, a rule can both cross and shift, and has two rows. #}
     kinds AS (
         SELECT *, unnest([
             CASE WHEN earlier_run_id = $apart_run_id::INTEGER THEN shift END,
-            CASE WHEN earlier_run_id = $earlier_run_id THEN CASE WHEN setting IS NULL THEN nullif(change, 'kept') ELSE 'setting' END END
+            CASE WHEN earlier_run_id = $earlier_run_id THEN
+                CASE WHEN setting IS NULL THEN nullif(change, 'kept') ELSE 'setting' END
+            END
         ]) AS kind
-        FROM ({% include "store/views/compared_rules.sql" %})
+        FROM ({{ compared_rules("few_", pairs, among="") }})
     ),
     collapsed AS (
         SELECT *, count(*) OVER (PARTITION BY kind) AS n_rules
@@ -85,7 +93,8 @@ WITH
         ) = 1
     )
 SELECT
-    kind, n_rules, segment, antecedent, consequent, change, crossed, setting, count, earlier_count, confidence, earlier_confidence,
+    kind, n_rules, segment, antecedent, consequent, change, crossed, setting,
+    count, earlier_count, confidence, earlier_confidence,
     row_number() OVER (
         PARTITION BY kind
         ORDER BY CASE WHEN kind = shift THEN abs(z) END DESC, abs(count - earlier_count) DESC NULLS LAST,

@@ -1,22 +1,30 @@
 {# In: $run_id, $segment_id (NULL for all), the `orders` to choose by, and the `most` to take by each.
-   Out: the chosen rules, with how many were clear. They are the first by each order, an even sample,
-   and the first for each consequent, so that the rarer items can be found too.
+   Out: a row for each chosen rule, with how many of all were clear. The chosen are the first by each
+   order, an even sample, and the first for each consequent, so that the rarer items can be found too.
 
-   A rule is clear if the low end of its confidence beats every simpler rule. Those come first, then
-   the rest that are not redundant; with `only_clear`, no other is looked at.
-   Rules are chosen before any is named or tested. #}
-{% import "store/views/completeness.sql" as completeness %}
-{% import "store/views/measures.sql" as measures %}
+   Clear rules come first, then the rest that are not redundant. With `only_clear`, no other is
+   looked at. Rules are chosen before any is named or tested. #}
+{% import "store/macros/completeness.sql" as completeness %}
+{% import "store/macros/measures.sql" as measures %}
+{% import "store/macros/rules.sql" as rules %}
+{% import "store/macros/runs.sql" as runs %}
+{% import "store/macros/significance.sql" as significance %}
 {% set prefix = schema ~ "." %}
-{% set rule_rows = "(FROM " ~ prefix ~ "stored_rules WHERE run_id = $run_id)" %}
-{% set itemset_rows = "(FROM " ~ prefix ~ "stored_itemsets WHERE run_id = $run_id)" %}
-{% set counted %}({% include "store/views/counted_rules.sql" %}){% endset %}
-{% set stored = "itemset_id, antecedent_id, consequent_id, best_general_confidence" %}
+{% set rule_rows = runs.rows(prefix, "stored_rules", "WHERE run_id = $run_id") %}
+{% set itemset_rows = runs.rows(prefix, "stored_itemsets", "WHERE run_id = $run_id") %}
+{% set grades = {"redundant": 0, "unclear": 1, "clear": 2} %}
+{% set at_random = "hash(itemset_id, consequent_id)" %}
 WITH
+    {# A rule is plain unless the run also has a rule for each item of its consequent. Confidence and
+       lift are taken at their low ends, so that rules of a few baskets do not fill the page. #}
     graded AS MATERIALIZED (
         SELECT
-            {{ stored }},
-            CASE WHEN is_redundant THEN 0 WHEN confidence_low > best_general_confidence THEN 2 ELSE 1 END::TINYINT AS grade,
+            {{ rules.stored_columns }},
+            CASE
+                WHEN is_redundant THEN {{ grades.redundant }}
+                WHEN {{ significance.is_clear() }} THEN {{ grades.clear }}
+                ELSE {{ grades.unclear }}
+            END::TINYINT AS grade,
             consequent_size = 1 OR NOT (
                 SELECT {{ completeness.has_single_consequents() }} FROM {{ prefix }}runs WHERE run_id = $run_id
             ) AS is_plain,
@@ -24,26 +32,28 @@ WITH
             confidence_low AS confidence,
             confidence_low / consequent_support AS lift
             {{ ", revenue" if "revenue" in orders }}
-        FROM ({{ measures.measured(counted) }})
+        FROM ({{ measures.measured(rules.counted(prefix, rule_rows, itemset_rows)) }})
         {% if "revenue" in orders %}
         LEFT JOIN {{ prefix }}stored_evidence USING (run_id, itemset_id)
         {% endif %}
         WHERE ($segment_id::INTEGER IS NULL OR segment_id = $segment_id)
-            {{ "AND CASE WHEN is_redundant THEN false ELSE confidence_low > best_general_confidence END" if only_clear }}
+            {% if only_clear %}
+            AND {{ significance.is_clear() }}
+            {% endif %}
     ),
     chosen AS MATERIALIZED (
         (
-            SELECT $run_id::INTEGER AS run_id, {{ stored }}
+            SELECT $run_id::INTEGER AS run_id, {{ rules.stored_columns }}
             FROM graded
-            WHERE is_plain AND grade > 0
+            WHERE is_plain AND grade > {{ grades.redundant }}
             QUALIFY row_number() OVER (PARTITION BY consequent_id ORDER BY grade DESC, extra DESC, itemset_id ASC) = 1
             ORDER BY grade DESC, extra DESC, consequent_id ASC
             LIMIT {{ most }}
         )
-        {% for order in orders + ["hash(itemset_id, consequent_id)"] %}
+        {% for order in orders + [at_random] %}
         UNION
         (
-            SELECT $run_id::INTEGER AS run_id, {{ stored }}
+            SELECT $run_id::INTEGER AS run_id, {{ rules.stored_columns }}
             FROM graded
             ORDER BY grade DESC, is_plain DESC, {{ order }} DESC, itemset_id ASC, consequent_id ASC
             LIMIT {{ most }}
@@ -53,7 +63,7 @@ WITH
 SELECT
     segment, antecedent, consequent, count, antecedent_count, support, confidence, consequent_support,
     lift, leverage * n_baskets AS extra, revenue, customers,
-    NOT is_redundant AND confidence_low > best_general_confidence AND is_significant AS is_reliable,
-    (SELECT count(*) FROM graded WHERE grade = 2) AS n_clear
-FROM ({% with rule_rows = "chosen" %}{% include "store/views/named_rules.sql" %}{% endwith %})
+    {{ significance.is_reliable() }} AS is_reliable,
+    (SELECT count(*) FROM graded WHERE grade = {{ grades.clear }}) AS n_clear
+FROM ({{ rules.named(prefix, "chosen", itemset_rows) }})
 ORDER BY extra DESC, confidence DESC, itemset_id ASC, consequent_id ASC

@@ -1,5 +1,3 @@
-{# In: $run_id, and the options of pick_best. Out: its picks from that run. #}
-{% set prefix = schema ~ "." %}
-{% set rule_rows = "(FROM " ~ prefix ~ "stored_rules WHERE run_id = $run_id)" %}
-{% set itemset_rows = "(FROM " ~ prefix ~ "stored_itemsets WHERE run_id = $run_id)" %}
-{% include "store/views/pick_best.sql" %}
+{# In: $run_id, and the `scope`, `most` and `pool` of `best.picks`. Out: its picks from that run. #}
+{% import "store/macros/best.sql" as best %}
+{{ best.picks(schema ~ ".", "WHERE run_id = $run_id", scope, most, pool) }}

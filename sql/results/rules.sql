@@ -1,80 +1,97 @@
-{# In: a run and a filter; with `best`, the $picked_ columns of the best rules.
-   Out: the matching rows of `rule_history` or `best_rules`, or how many there are. #}
+{# In: $run_id, a `filter` with its values, and whether one is only `counting`. If the filter asks for
+   the best rules, the $picked_ lists hold the columns of best.sql.
+   Out: the matching rows of `rule_history` or `best_rules` in order, or how many there are. #}
+{% from "store/macros/sentences.sql" import worded %}
 {% import "results/matching.sql" as matching %}
+{% import "store/macros/rules.sql" as rules %}
+{% set prefix = schema ~ "." %}
+{% set itemset_rows = prefix ~ "stored_itemsets" %}
+
 {% set conditions %}
-    {{ matching.shared(filter, "size") }}
-    {{ matching.bounded(filter) }}
+    {{ matching.shared_conditions(filter) }}
+    {{ matching.within_bounds("at_least", ">=", filter.at_least) }}
+    {{ matching.within_bounds("at_most", "<=", filter.at_most) }}
     {{ "AND NOT is_redundant" if filter.drop_redundant }}
     {{ "AND is_significant" if filter.significant }}
 {% endset %}
-{% set prefix = schema ~ "." %}
-{% set itemset_rows = schema ~ ".stored_itemsets" %}
-{% set described = "store/views/worded_rules.sql" if filter.best else "store/views/named_rules.sql" %}
-{% set in_order %}
+
+{# The test of significance is slow to plan, so it is here only if a condition or the order needs it,
+   or if these very rows are returned. #}
+{% set from_matches %}
+    {% if filter.best %}
+    {% set with_test = filter.needs_test or not counting %}
+    FROM ({{ worded(rules.named(prefix, "with_items", itemset_rows, with_test=with_test, has_log_p=true)) }})
+    {% else %}
+    FROM ({{ rules.named(prefix, "with_items", itemset_rows, with_test=filter.needs_test) }})
+    {% endif %}
+    WHERE run_id = $run_id {{ conditions }}
+{% endset %}
+
+{% set order_by %}
     ORDER BY
     {% if filter.best and not filter.sort %}
         segment_id ASC, rank ASC
     {% else %}
         {# The logarithms still differ where a p-value is too small for a double. #}
-        {{ {"p_value": "log_p ASC", "adjusted_p_value": "log_adjusted_p ASC"}.get(filter.sort, (filter.sort or "lift") ~ " DESC") }} NULLS LAST,
+        {% if filter.sort == "p_value" %}
+        log_p ASC NULLS LAST,
+        {% elif filter.sort == "adjusted_p_value" %}
+        log_adjusted_p ASC NULLS LAST,
+        {% else %}
+        {{ filter.sort or "lift" }} DESC NULLS LAST,
+        {% endif %}
         count DESC, antecedent_count ASC, itemset_id ASC, consequent_id ASC
     {% endif %}
 {% endset %}
-{% set matches %}
-    {% with
-        rule_rows = "with_items",
-        untested = not filter.needs_test and (counting or not filter.best)
-    %}
-    FROM ({% include described %})
-    {% endwith %}
-    WHERE run_id = $run_id {{ conditions }}
-{% endset %}
+
+{# The rules that have the items asked for, which is decided by ids alone. #}
 WITH with_items AS NOT MATERIALIZED (
     SELECT *
     {% if filter.best %}
     FROM (
-        SELECT $run_id::INTEGER AS run_id
-        {% for column in ("best_general_confidence", "log_p") %}
-        , unnest($picked_{{ column }}::DOUBLE[]) AS {{ column }}
-        {% endfor %}
-        {% for column in ("rank", "itemset_id", "antecedent_id", "consequent_id") %}
-        , unnest($picked_{{ column }}::INTEGER[]) AS {{ column }}
-        {% endfor %}
+        SELECT
+            $run_id::INTEGER AS run_id,
+            unnest($picked_best_general_confidence::DOUBLE[]) AS best_general_confidence,
+            unnest($picked_log_p::DOUBLE[]) AS log_p,
+            unnest($picked_rank::INTEGER[]) AS rank,
+            unnest($picked_itemset_id::INTEGER[]) AS itemset_id,
+            unnest($picked_antecedent_id::INTEGER[]) AS antecedent_id,
+            unnest($picked_consequent_id::INTEGER[]) AS consequent_id
     )
     {% else %}
     FROM {{ schema }}.stored_rules
     {% endif %}
     WHERE run_id = $run_id
-        {{ matching.holds(schema, "itemset_id", "containing", filter) }}
-        {{ matching.holds(schema, "antecedent_id", "antecedent", filter) }}
-        {{ matching.holds(schema, "consequent_id", "consequent", filter) }}
+        {{ matching.holds(schema, "itemset_id", "containing", filter.containing) }}
+        {{ matching.holds(schema, "antecedent_id", "antecedent", filter.antecedent) }}
+        {{ matching.holds(schema, "consequent_id", "consequent", filter.consequent) }}
 )
-{% if counting %}
-SELECT count(*) {{ matches if conditions | trim else "FROM with_items" }}
+{% if counting and not conditions | trim %}
+SELECT count(*) FROM with_items
+
+{% elif counting %}
+SELECT count(*) {{ from_matches }}
+
 {% elif filter.best %}
-SELECT * EXCLUDE ({% include "store/views/rule_internals.sql" %}) {{ matches }} {{ in_order }}
-{{ "LIMIT " ~ filter.limit if filter.limit is not none }}
+SELECT * EXCLUDE ({{ rules.internals }})
+{{ from_matches }}
+{{ order_by }}
+{{ matching.limit(filter) }}
+
 {% elif filter.limit is none %}
-{# A sort holds all its rows, so they get their names and measures as they leave it. #}
-{% set sorted_rows %}
-    SELECT
-        job, run_id, segment, count, antecedent_count, consequent_count, n_baskets,
-        itemset_id, antecedent_id, consequent_id, antecedent_ids, consequent_ids, best_general_confidence,
-        segment_id, n_items, n_segments, size, consequent_size,
-        revenue, customers, top_customer_share, anonymous_share, adjusted_lift
-    {{ matches }} {{ in_order }}
-{% endset %}
-SELECT * EXCLUDE ({% include "store/views/rule_internals.sql" %})
-FROM ({% include "store/views/named_rules.sql" %})
+SELECT * EXCLUDE ({{ rules.internals }})
+FROM ({{ rules.named_after_sorting(prefix, from_matches ~ order_by) }})
+
 {% else %}
 {# Names cost far more than measures, so the first rows are chosen before any is named. #}
 , first_rows AS MATERIALIZED (
-    SELECT run_id, itemset_id, antecedent_id, consequent_id, best_general_confidence
-    {{ matches }} {{ in_order }}
-    LIMIT {{ filter.limit }}
+    SELECT run_id, {{ rules.stored_columns }}
+    {{ from_matches }}
+    {{ order_by }}
+    {{ matching.limit(filter) }}
 )
-SELECT * EXCLUDE ({% include "store/views/rule_internals.sql" %})
-FROM ({% with rule_rows = "first_rows" %}{% include "store/views/named_rules.sql" %}{% endwith %})
+SELECT * EXCLUDE ({{ rules.internals }})
+FROM ({{ rules.named(prefix, "first_rows", itemset_rows) }})
 WHERE run_id = $run_id
-{{ in_order }}
+{{ order_by }}
 {% endif %}

@@ -1,3 +1,6 @@
-{# In: $run_id. Out: its segments, with what the measures need of them. #}
-{% import "store/views/measures.sql" as measures %}
-SELECT * FROM {{ measures.segments(schema ~ ".") }} WHERE run_id = $run_id ORDER BY segment_id ASC
+{# In: $run_id. Out: a row for each of its segments, with what the test of significance needs. #}
+{% import "store/macros/significance.sql" as significance %}
+SELECT *
+FROM {{ significance.segments(schema ~ ".") }}
+WHERE run_id = $run_id
+ORDER BY segment_id ASC

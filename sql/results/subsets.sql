@@ -1,6 +1,6 @@
 {# In: $run_id, $segment_id and $items. Out: the stored itemsets that hold no other item. #}
-{% import "store/views/measures.sql" as measures %}
-{% import "store/views/names.sql" as names %}
+{% import "store/macros/measures.sql" as measures %}
+{% import "store/macros/names.sql" as names %}
 WITH subsets AS MATERIALIZED (
     SELECT run_id, itemset_id, {{ names.of(schema ~ ".", "item_ids") }} AS items, count
     FROM {{ schema }}.stored_itemsets

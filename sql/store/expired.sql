@@ -1,13 +1,13 @@
 {# In: how many runs to $keep, and a $job or NULL for all. Out: the runs to delete.
    Good runs and the others are counted apart, so that failures never push out results. The newest
    row stays, so that no id is ever used twice, and so does the run that it repeats. #}
-{% set prefix = schema ~ "." %}
+{% import "store/macros/runs.sql" as runs %}
 WITH places AS (
-    SELECT run_id, place FROM ({% include "store/views/run_places.sql" %})
+    SELECT run_id, place FROM ({{ runs.places(schema ~ ".") }})
     UNION ALL
     SELECT run_id, row_number() OVER (PARTITION BY job COLLATE "binary", kind ORDER BY run_id DESC)
     FROM {{ schema }}.runs
-    WHERE status != 'succeeded'
+    WHERE NOT {{ runs.is_good() }}
 )
 SELECT run_id
 FROM {{ schema }}.runs

@@ -1,5 +1,5 @@
-{# In: a $job and a $kind. Out: its good runs, the latest first. #}
-{% set prefix = schema ~ "." %}
-FROM ({% include "store/views/run_places.sql" %})
+{# In: a $job and a $kind. Out: a row for each of its good runs, the latest first. #}
+{% import "store/macros/runs.sql" as runs %}
+FROM ({{ runs.places(schema ~ ".") }})
 WHERE job COLLATE "binary" = $job AND kind = $kind
 ORDER BY place ASC

@@ -7,9 +7,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from ruleduck.db import quirks
+from ruleduck.db import quirks, templates
 from ruleduck.db.session import Session, new_database
-from ruleduck.db.templates import render
 
 RECOGNISERS = (
     quirks.is_disk_full,
@@ -159,7 +158,10 @@ def test_a_limit_is_dropped_above_a_left_join_with_an_empty_side(database):
     database.execute("CREATE TABLE evidence AS SELECT 1 AS run, range AS rule FROM range(5)")
     joined = "FROM rules LEFT JOIN evidence USING (run, rule) {} WHERE rules.run = 2 LIMIT 1"
     assert len(database.execute(joined.format("")).fetchall()) == 5
-    assert len(database.execute(joined.format(render("store/views/keep_limit"))).fetchall()) == 1
+    keep_limit = templates._environment.render_str(
+        '{% from "store/macros/keep_limit.sql" import keep_limit %}{{ keep_limit() }}'
+    )
+    assert len(database.execute(joined.format(keep_limit)).fetchall()) == 1
 
 
 def test_left_to_guess_duckdb_misreads_ordinary_files(database):

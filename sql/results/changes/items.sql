@@ -1,22 +1,25 @@
-{# In: $run_id and $earlier_run_id. Out: a row per item that stopped or started selling between them,
+{# In: $run_id, $earlier_run_id, the $most rows or NULL, and a `section`.
+   Out: a row per item that stopped or started selling between the runs,
    of those that sold enough to be frequent in some segment of either. For the `section` "affected",
    a row per item that seems to have done so, and the `setting` that can explain it.
 
    An item need not leave a long window to be missed. If all its sales fall in a share of the
    baskets, chance would do that with probability share ^ count. Below one in a million, it has
    gone quiet, or is fresh. It is reported when that becomes so. #}
-{% import "store/views/causes.sql" as causes %}
-{% set among = "" %}
+{% from "store/macros/definitions.sql" import definitions, tables_of_definitions %}
+{% import "store/macros/causes.sql" as causes %}
+{% set log_of_too_unlikely = "ln(1e-6)" %}
 WITH
-    {# The definitions read these tables by their bare names. #}
-    {% for table in ("runs", "item_counts", "left_out", "stored_ancestors") %}
-    {{ table }} AS (FROM {{ schema }}.{{ table }} WHERE run_id IN ($run_id, $earlier_run_id)),
+    {% for table in tables_of_definitions %}
+    few_{{ table }} AS (FROM {{ schema }}.{{ table }} WHERE run_id IN ($run_id, $earlier_run_id)),
     {% endfor %}
-    stored_items AS MATERIALIZED (
+    {# The store has ids only for items that were frequent, so all that sold get their own here. #}
+    few_stored_items AS MATERIALIZED (
         SELECT row_number() OVER () AS item_id, *
-        FROM (SELECT DISTINCT item COLLATE "binary" AS item, label COLLATE "binary" AS label FROM item_counts)
+        FROM (SELECT DISTINCT item COLLATE "binary" AS item, label COLLATE "binary" AS label FROM few_item_counts)
     ),
-    definitions AS MATERIALIZED ({% include "store/views/definitions.sql" %}),
+    definitions AS MATERIALIZED ({{ definitions("few_", among="") }}),
+    {# One row, with how the two runs differ. #}
     pair AS (
         SELECT
             earlier.as_of AS earlier_as_of,
@@ -29,6 +32,7 @@ WITH
         FROM definitions AS run, definitions AS earlier
         WHERE run.run_id = $run_id AND earlier.run_id = $earlier_run_id
     ),
+    {# A row for each run and day, with the share of the run's baskets `until` and `since` that day. #}
     shares AS (
         SELECT
             run_id,
@@ -37,19 +41,21 @@ WITH
             sum(n_baskets) OVER (PARTITION BY run_id ORDER BY day DESC)::DOUBLE / total AS since
         FROM (SELECT *, sum(n_baskets) OVER (PARTITION BY run_id) AS total FROM {{ schema }}.days)
     ),
+    {# A row for each run and item that it sold. #}
     states AS (
         SELECT
             sold.* REPLACE (item COLLATE "binary" AS item),
             count >= least_count AS is_frequent,
-            coalesce(count * ln(last.until) <= ln(1e-6), false) AS is_quiet,
-            coalesce(count * ln(first.since) <= ln(1e-6), false) AND is_frequent AS is_fresh
-        FROM item_counts AS sold
+            coalesce(count * ln(last.until) <= {{ log_of_too_unlikely }}, false) AS is_quiet,
+            coalesce(count * ln(first.since) <= {{ log_of_too_unlikely }}, false) AND is_frequent AS is_fresh
+        FROM few_item_counts AS sold
         JOIN (
             SELECT run_id, min(min_count) AS least_count FROM {{ schema }}.segments WHERE NOT is_too_small GROUP BY run_id
         ) AS bar ON bar.run_id = sold.run_id
         LEFT JOIN shares AS first ON first.run_id = sold.run_id AND first.day = first_day
         LEFT JOIN shares AS last ON last.run_id = sold.run_id AND last.day = last_day
     ),
+    {# A row for each item that stopped or started, going by how it is `now` and how it `was`. #}
     moved AS (
         SELECT
             CASE
@@ -70,7 +76,7 @@ WITH
             coalesce(now.first_day, was.first_day) AS first_day,
             coalesce(now.last_day, was.last_day) AS last_day,
             {# A run's own days show a silence or a start, whatever its settings. They are in doubt
-               only where the two runs disagree about the same days. #}
+               only where the two runs disagree about the same days, and then one run is `lacking` sales. #}
             CASE
                 WHEN now.item IS NULL OR (now.is_quiet AND now.last_day < was.last_day) THEN 'later'
                 WHEN was.item IS NULL AND NOT (now.is_fresh AND coalesce(now.first_day > earlier_as_of, false)) THEN 'earlier'
@@ -82,21 +88,22 @@ WITH
         CROSS JOIN pair
         WHERE change IS NOT NULL AND (now.is_frequent OR was.is_frequent)
     ),
+    {# A setting of the run that lacks the sales may explain them, and so may its shorter window. #}
     explained AS (
         SELECT
             *,
             CASE lacking
                 WHEN 'later' THEN coalesce(
-                    {{ causes.cause("[item]", "ids", "earlier_count - count", [""]) }},
+                    {{ causes.cause("[item]", "ids", gap="earlier_count - count", sides=[""]) }},
                     CASE WHEN last_day >= usual_start AND last_day < window_start THEN 'window' END
                 )
                 WHEN 'earlier' THEN coalesce(
-                    {{ causes.cause("[item]", "ids", "count - earlier_count", ["earlier_"]) }},
+                    {{ causes.cause("[item]", "ids", gap="count - earlier_count", sides=["earlier_"]) }},
                     CASE WHEN first_day >= usual_earlier_start AND first_day < earlier_window_start THEN 'window' END
                 )
             END AS setting
         FROM moved
-        JOIN (SELECT item, list(item_id) AS ids FROM stored_items GROUP BY item) USING (item)
+        JOIN (SELECT item, list(item_id) AS ids FROM few_stored_items GROUP BY item) USING (item)
     )
 {% if section == "affected" %}
 SELECT
@@ -110,6 +117,8 @@ SELECT
 SELECT change, detail, item, label, earlier_count, count, first_day, last_day
 {% endif %}
 FROM explained
-WHERE setting IS {{ "NOT " if section == "affected" }}NULL AND NOT EXISTS (FROM runs WHERE fingerprint IS NULL)
+WHERE {{ "setting IS NOT NULL" if section == "affected" else "setting IS NULL" }}
+    {# A run without a fingerprint did not count its items. #}
+    AND NOT EXISTS (FROM few_runs WHERE fingerprint IS NULL)
 ORDER BY 1 DESC, greatest(explained.count, explained.earlier_count) DESC, item ASC
 LIMIT $most

@@ -1,8 +1,9 @@
 {# A row for each condition of every kept rule and subgroup. A subgroup's position is its rank. #}
+{% import "store/macros/runs.sql" as runs %}
 SELECT
     job,
     run_id,
-    run_id IN (SELECT run_id FROM latest_runs) AS is_latest,
+    {{ runs.is_latest() }} AS is_latest,
     kind,
     stored_conditions.* EXCLUDE (run_id)
 FROM stored_conditions

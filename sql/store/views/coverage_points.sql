@@ -1,6 +1,7 @@
 {# The points of a coverage plot, for every kept run with classes: false against true positives.
    A model gives a path for each class, from position 0 at the origin, with the rows that its rules
    have covered so far. A subgroup is a point by itself, and its position is its rank. #}
+{% import "store/macros/runs.sql" as runs %}
 WITH totals AS (
     SELECT
         *,
@@ -31,7 +32,7 @@ points AS (
 SELECT
     job,
     run_id,
-    run_id IN (SELECT run_id FROM latest_runs) AS is_latest,
+    {{ runs.is_latest() }} AS is_latest,
     kind,
     class,
     position,

@@ -1,6 +1,6 @@
 {# Every kept itemset with its names, its support and its id.
    Every join finds a row; they are LEFT so that the planner never hashes the itemsets. #}
-{% import "store/views/names.sql" as names %}
+{% import "store/macros/names.sql" as names %}
 SELECT
     job,
     run_id,

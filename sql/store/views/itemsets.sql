@@ -1,2 +1,3 @@
 {# The itemsets of each job's latest run. #}
-SELECT * FROM itemset_history WHERE run_id IN (SELECT run_id FROM latest_runs)
+{% import "store/macros/runs.sql" as runs %}
+SELECT * FROM itemset_history WHERE {{ runs.is_latest() }}

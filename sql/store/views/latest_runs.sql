@@ -1,5 +1,5 @@
-{# The run that is current for each job and kind. #}
-{% set prefix = "" %}
+{# A row for each job and kind: the run that is current. #}
+{% import "store/macros/runs.sql" as runs %}
 SELECT *
 FROM runs
-WHERE run_id IN (SELECT run_id FROM ({% include "store/views/run_places.sql" %}) WHERE place = 1)
+WHERE run_id IN (SELECT run_id FROM ({{ runs.places("") }}) WHERE place = 1)

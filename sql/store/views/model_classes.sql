@@ -1,9 +1,10 @@
 {# A row for each rule and class, of every kept model. `first_count` leaves out the rows that an
    earlier rule covers, which makes a difference only in a set. #}
+{% import "store/macros/runs.sql" as runs %}
 SELECT
     job,
     run_id,
-    run_id IN (SELECT run_id FROM latest_runs) AS is_latest,
+    {{ runs.is_latest() }} AS is_latest,
     position,
     class,
     count,

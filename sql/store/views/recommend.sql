@@ -1,6 +1,8 @@
-{# A table macro: what to offer with the items of one cart. #}
-{% import "store/views/recommending.sql" as recommending %}
-recommend(items,
-{% call recommending.definition("SELECT 1 AS cart, unnest(list_append(items::VARCHAR[], NULL)) AS item") %}
-SELECT * EXCLUDE (cart)
-{% endcall %}
+{# A table macro: what to offer with the items of one cart. A NULL item keeps an empty cart. #}
+{% from "store/macros/table_macros.sql" import definition %}
+{{ definition(
+    "recommend",
+    first_parameter="items",
+    given_lines="SELECT 1 AS cart, unnest(list_append(items::VARCHAR[], NULL)) AS item",
+    columns="* EXCLUDE (cart)"
+) }}

@@ -1,4 +1,7 @@
-{# How each job's latest rules differ from those of its run before. #}
-{% set pairs = "FROM latest_pairs" %}
-{% set among = "WHERE run_id IN (SELECT unnest([run_id, earlier_run_id]) FROM latest_pairs)" %}
-{% include "store/views/compared_rules.sql" %}
+{# A row for each rule that is new, dropped or shifted between each job's last two runs. #}
+{% from "store/macros/comparisons.sql" import compared_rules %}
+{{ compared_rules(
+    "",
+    pairs="FROM latest_pairs",
+    among="WHERE run_id IN (SELECT unnest([run_id, earlier_run_id]) FROM latest_pairs)"
+) }}

@@ -1,5 +1,10 @@
-{# How the rules of any run differ from those of any other. Choose run_id and earlier_run_id. #}
-{% set good = "(SELECT run_id FROM runs WHERE status = 'succeeded' AND kind = 'mine')" %}
-{% set pairs = "SELECT one.run_id, other.run_id AS earlier_run_id FROM " ~ good ~ " AS one CROSS JOIN " ~ good ~ " AS other" %}
-{% set among = "" %}
-{% include "store/views/compared_rules.sql" %}
+{# As `rule_changes`, between any two mining runs. Choose run_id and earlier_run_id. #}
+{% from "store/macros/comparisons.sql" import compared_rules %}
+{% import "store/macros/runs.sql" as runs %}
+{% set mining_runs = "(SELECT run_id FROM runs WHERE " ~ runs.is_good() ~ " AND kind = 'mine')" %}
+{% set every_pair %}
+SELECT one.run_id, other.run_id AS earlier_run_id
+FROM {{ mining_runs }} AS one
+CROSS JOIN {{ mining_runs }} AS other
+{% endset %}
+{{ compared_rules("", pairs=every_pair, among="") }}

@@ -1,5 +1,4 @@
-{# The rules of every kept run. #}
-{% set prefix, all_named = "", true %}
-{% set rule_rows, itemset_rows = "stored_rules", "stored_itemsets" %}
-SELECT * EXCLUDE ({% include "store/views/rule_internals.sql" %})
-FROM ({% include "store/views/named_rules.sql" %})
+{# A row for each rule of every kept run. #}
+{% import "store/macros/rules.sql" as rules %}
+SELECT * EXCLUDE ({{ rules.internals }})
+FROM ({{ rules.named("", "stored_rules", "stored_itemsets", names_antecedents=true) }})

@@ -1,7 +1,5 @@
-{# The rules of each job's latest run. Each scan is filtered, so that history costs nothing. #}
-{% set latest = "WHERE run_id IN (SELECT run_id FROM latest_runs)" %}
-{% set prefix, all_named = "", true %}
-{% set rule_rows = "(FROM stored_rules " ~ latest ~ ")" %}
-{% set itemset_rows = "(FROM stored_itemsets " ~ latest ~ ")" %}
-SELECT * EXCLUDE ({% include "store/views/rule_internals.sql" %})
-FROM ({% include "store/views/named_rules.sql" %})
+{# A row for each rule of each job's latest run. #}
+{% import "store/macros/rules.sql" as rules %}
+{% import "store/macros/runs.sql" as runs %}
+SELECT * EXCLUDE ({{ rules.internals }})
+FROM ({{ rules.all_named("", among="WHERE " ~ runs.is_latest()) }})

@@ -3,7 +3,7 @@
 That is the wording of its errors, the names of its optimisers and tuning settings, and the ways
 round its bugs. Each has a test in `tests/db/test_quirks.py` that provokes the real DuckDB, so a
 release that changes one fails there first. Two ways round have to stay in SQL, and are tested
-there too: `sql/store/views/keep_limit.sql`, and the dialect that `sql/sources/text.sql` spells out.
+there too: `sql/store/macros/keep_limit.sql` and the dialect spelled out in `sql/sources/text.sql`.
 """
 
 import errno

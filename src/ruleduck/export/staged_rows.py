@@ -54,7 +54,7 @@ class StagedRows:
     @contextmanager
     def _rule_items(self) -> Iterator[Query]:
         """The view's own definition, over the chosen rules of any run."""
-        sql = render("store/views/rule_items", rules=self._table("rules"))
+        sql = render("results/rule_items", rule_rows=self._table("rules"))
         with self._connected() as connection:
             yield Session(connection), sql, {}
 

@@ -1,6 +1,9 @@
-{# Item ids become text through one list for the whole store, with no join or regrouping per row.
+{# Turns item ids into text, through one list for the whole store, with no join or regrouping per row.
+
    Views avoid lambdas, which older DuckDB clients spell differently, and depend on none of a
    client's settings: default_order, default_collation or integer_division. #}
+
+{# In: a list of `ids`, and an expression over `stored_items`. Out: a list of its values. #}
 {% macro of(prefix, ids, text="item") -%}
 list_select((SELECT list({{ text }} ORDER BY item_id ASC) FROM {{ prefix }}stored_items), {{ ids }})
 {%- endmacro %}
@@ -9,20 +12,30 @@ list_select((SELECT list({{ text }} ORDER BY item_id ASC) FROM {{ prefix }}store
 list_aggregate({{ of(prefix, ids, text) }}, 'string_agg', '{{ separator }}')
 {%- endmacro %}
 
-{# One side of a rule, as its `rule` and its `rule_id` have it. #}
+{# One side of a rule as people read it: "milk, tea". #}
 {% macro side_text(prefix, ids) -%}
 {{ joined(prefix, ids, "label", ", ") }}
 {%- endmacro %}
 
+{# One side of a rule as its id has it: "4:milk3:tea". The lengths keep any two sides apart. #}
 {% macro side_key(prefix, ids) -%}
 {{ joined(prefix, ids, "strlen(item) || ':' || item", "") }}
 {%- endmacro %}
 
-{# These two read the columns antecedent_ids and consequent_ids, unless the `left` side is given. #}
+{# The next two read the columns `antecedent_ids` and `consequent_ids`. A caller that has written
+   the antecedent out already gives that column as `left`. #}
 {% macro rule(prefix, left=none) -%}
 concat('{', {{ left or side_text(prefix, "antecedent_ids") }}, '} => {', {{ side_text(prefix, "consequent_ids") }}, '}')
 {%- endmacro %}
 
 {% macro rule_id(prefix, left=none) -%}
 md5(concat({{ left or side_key(prefix, "antecedent_ids") }}, '>', {{ side_key(prefix, "consequent_ids") }}))
+{%- endmacro %}
+
+{# The four columns that name a rule. `left_text` and `left_key` are as `left` above. #}
+{% macro rule_columns(prefix, left_text=none, left_key=none) -%}
+{{ rule_id(prefix, left_key) }} AS rule_id,
+{{ rule(prefix, left_text) }} AS rule,
+{{ of(prefix, "antecedent_ids") }} AS antecedent,
+{{ of(prefix, "consequent_ids") }} AS consequent
 {%- endmacro %}

@@ -1,0 +1,145 @@
+{# From stored rules, which are only ids, to the rows that users see: `counted` finds their counts,
+   and `named` adds their measures and their names. #}
+{% from "store/macros/keep_limit.sql" import keep_limit %}
+{% import "store/macros/measures.sql" as measures %}
+{% import "store/macros/names.sql" as names %}
+{% import "store/macros/runs.sql" as runs %}
+{% import "store/macros/significance.sql" as significance %}
+
+{# The columns of `stored_rules`, other than `run_id`. #}
+{% set stored_columns = "itemset_id, antecedent_id, consequent_id, best_general_confidence" %}
+{# The columns with which `counted` leads the way to a rule's names and measures. #}
+{% set working_columns = stored_columns ~ ", antecedent_ids, consequent_ids, segment_id, consequent_size, " ~ significance.inputs %}
+{# The columns of `named` that users do not see. #}
+{% set internals = working_columns ~ ", " ~ significance.workings %}
+{% set counts = "count, antecedent_count, consequent_count, n_baskets" %}
+
+{# In: `rule_rows` like those of `stored_rules`, and `itemset_rows` that include their itemsets.
+   Out: a row for each rule, with its items' ids and all that its measures follow from.
+   `names_antecedents` writes each antecedent out once, and not once for each of its rules, which
+   pays when most of the rules are wanted.
+
+   Every join finds a row; they are LEFT so that the planner never hashes the rules. #}
+{% macro counted(prefix, rule_rows, itemset_rows, names_antecedents=false) -%}
+(
+    SELECT
+        rule.*,
+        job,
+        segment,
+        consequent.segment_id,
+        n_baskets,
+        n_items,
+        n_segments,
+        whole.count,
+        antecedent.count AS antecedent_count,
+        consequent.count AS consequent_count,
+        {% if names_antecedents %}
+        antecedent_text,
+        antecedent_key,
+        {% endif %}
+        antecedent.item_ids AS antecedent_ids,
+        consequent.item_ids AS consequent_ids,
+        antecedent.size + consequent.size AS size,
+        consequent.size AS consequent_size
+    FROM {{ rule_rows }} AS rule
+    LEFT JOIN (
+        SELECT
+            run_id, itemset_id, item_ids, len(item_ids) AS size, count,
+            job, segment, segment_id, segments.n_baskets, n_items, n_segments
+        FROM {{ itemset_rows }}
+        LEFT JOIN {{ significance.segments(prefix) }} AS segments USING (run_id, segment_id)
+        LEFT JOIN {{ prefix }}runs USING (run_id)
+    ) AS consequent ON consequent.run_id = rule.run_id AND consequent.itemset_id = rule.consequent_id
+    LEFT JOIN {{ itemset_rows }} AS whole
+        ON whole.run_id = rule.run_id AND whole.itemset_id = rule.itemset_id
+    LEFT JOIN (
+        SELECT
+            *,
+            {% if names_antecedents %}
+            {{ names.side_text(prefix, "item_ids") }} AS antecedent_text,
+            {{ names.side_key(prefix, "item_ids") }} AS antecedent_key,
+            {% endif %}
+            len(item_ids) AS size
+        FROM {{ itemset_rows }}
+    ) AS antecedent ON antecedent.run_id = rule.run_id AND antecedent.itemset_id = rule.antecedent_id
+)
+{%- endmacro %}
+
+{# In: as for `counted`. `among` may narrow the evidence that is read to the rules' runs.
+   Out: a row for each rule, with its names, its measures, its evidence and the `internals`.
+   Unless `with_test`, it lacks the p-values. With `has_log_p`, `rule_rows` bring that column along. #}
+{% macro named(prefix, rule_rows, itemset_rows, among="", names_antecedents=false, with_test=true, has_log_p=false) -%}
+{% set measured = "(" ~ measures.measured(counted(prefix, rule_rows, itemset_rows, names_antecedents)) ~ ")" %}
+{{ select_named(prefix, measures.evidence(), "keeps_limit, " ~ measures.evidence_inputs, names_antecedents) }}
+{% if with_test %}
+FROM ({{ significance.tested(measured, has_log_p) }})
+{% else %}
+FROM {{ measured }}
+{% endif %}
+LEFT JOIN {{ runs.rows(prefix, "stored_evidence", among) }} USING (run_id, itemset_id)
+{{ keep_limit() }}
+{%- endmacro %}
+
+{# Out: as for `named`, for all the rules of some runs. #}
+{% macro all_named(prefix, among, with_test=true) -%}
+{{ named(
+    prefix,
+    runs.rows(prefix, "stored_rules", among),
+    runs.rows(prefix, "stored_itemsets", among),
+    among=among,
+    names_antecedents=true,
+    with_test=with_test
+) }}
+{%- endmacro %}
+
+{# In: `from_and_order`, the clauses of a query that filters and sorts the rows of `named`.
+   Out: as for `named`, in that order. A sort holds all its rows, so only the counts and the ids go
+   into it, and they get their names and measures as they leave. No join follows to disturb them. #}
+{% macro named_after_sorting(prefix, from_and_order) -%}
+{% set sorted_rows %}
+(
+    SELECT job, run_id, segment, {{ counts }}, {{ working_columns }}, {{ measures.evidence_outputs }}
+    {{ from_and_order }}
+)
+{% endset %}
+{{ select_named(prefix, measures.evidence_outputs, measures.evidence_outputs) }}
+FROM ({{ significance.tested("(" ~ measures.measured(sorted_rows) ~ ")") }})
+{%- endmacro %}
+
+{# The SELECT clause that puts a rule's columns in the manual's order. The `evidence` comes after
+   the other measures, and the `spent` columns are left out from among those. #}
+{% macro select_named(prefix, evidence, spent, names_antecedents=false) -%}
+SELECT
+    job,
+    run_id,
+    segment,
+    {% if names_antecedents %}
+    {{ names.rule_columns(prefix, left_text="antecedent_text", left_key="antecedent_key") }},
+    {% else %}
+    {{ names.rule_columns(prefix) }},
+    {% endif %}
+    {{ counts }},
+    * EXCLUDE (
+        job, run_id, segment, {{ counts }},
+        {% if names_antecedents %}
+        antecedent_text, antecedent_key,
+        {% endif %}
+        {{ spent }}
+    ),
+    {{ evidence }},
+    {{ names.of(prefix, "antecedent_ids", "label") }} AS antecedent_labels,
+    {{ names.of(prefix, "consequent_ids", "label") }} AS consequent_labels
+{%- endmacro %}
+
+{# In: `rule_rows` with the columns of the view `rules`. Out: a row for each item of each rule. #}
+{% macro one_row_per_item(rule_rows) -%}
+SELECT
+    job, run_id, segment, rule_id,
+    unnest(list_concat(
+        list_resize([]::VARCHAR[], len(antecedent), 'antecedent'),
+        list_resize([]::VARCHAR[], len(consequent), 'consequent')
+    )) AS side,
+    unnest(list_concat(antecedent, consequent)) AS item,
+    unnest(list_concat(antecedent_labels, consequent_labels)) AS label
+FROM {{ rule_rows }}
+{%- endmacro %}
