@@ -16,7 +16,7 @@ from shorthand import counts, read, saved
 
 import ruleduck
 from ruleduck.sources import cleaning
-from ruleduck.sources.files import delimited
+from ruleduck.sources.files import delimited, grids, text
 
 CLEAN = "order_id,product,price\n1,Müsli,1.5\n1,007,2\n2,7,3\n2,Käse mit Brötchen,4\n3,Müsli,1\n"
 BASKETS = ["007+Müsli", "7+Käse mit Brötchen", "Müsli"]
@@ -121,6 +121,67 @@ def test_the_encoding_can_be_given():
     assert read(path, encoding="koi8-r") == ["tea+чай"]
     with pytest.raises(ruleduck.InputError, match=r"line 3 .* not utf-8 .*--encoding"):
         read(path, encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "word", ["é", "£5", "a’", "茶", "😀", "a+AGE-", "~{ab~}", "a\x1bb", "a\x1ab"]
+)
+def test_the_smallest_file_in_utf8_is_read_as_such(word):
+    assert read(saved("s.csv", f"a,{word}"), shape="baskets") == ["+".join(sorted(["a", word]))]
+
+
+@pytest.mark.parametrize("n_bytes_seen", range(-1, 6))
+def test_utf8_is_read_as_such_wherever_its_first_odd_character_is(n_bytes_seen, monkeypatch):
+    plain = "order,item\n" + "1,tea\n" * 1000 + "1,"
+    monkeypatch.setattr(text, "ENCODING_BYTES", len(plain) + n_bytes_seen)
+    assert read(saved("s.csv", plain + "😀\n2,thé\n")) == ["tea+😀", "thé"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("n_bytes_seen", [26 * 2, 26 * 2 + 1])
+def test_an_encoding_is_told_from_the_start_of_a_file(encoding, n_bytes_seen, monkeypatch):
+    monkeypatch.setattr(text, "ENCODING_BYTES", n_bytes_seen)
+    assert read(saved("s.csv", CLEAN.encode(encoding))) == BASKETS
+
+
+def test_a_late_byte_that_is_not_utf8_is_refused_with_its_line(monkeypatch):
+    monkeypatch.setattr(text, "ENCODING_BYTES", 100)
+    content = "order,item,note\n" + "1,tea,\n" * 5000 + "1,jam,thé\n"
+    with pytest.raises(ruleduck.InputError, match=r"line 5002 .* not utf-8 .*--encoding"):
+        read(saved("s.csv", content.encode("cp1252")))
+
+
+def test_a_control_character_may_be_the_separator():
+    assert read(saved("s.txt", CLEAN.replace(",", "\x01")), separator="\x01") == BASKETS
+
+
+@pytest.mark.parametrize(("separator", "line_end"), [(",", "\n"), ("\t", "\r\n"), ("|", "\n")])
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [
+        ("", "blank"),
+        ('"",\xa0,\u3000', "blank"),
+        ('\ufeff"order_id", product ,price', "repeated_header"),
+        (",** TOTAL **,", "total"),
+        ('"Nº7 Total",,3', "total"),
+    ],
+)
+def test_a_lone_row_to_skip_is_found_in_a_regular_file(row, reason, line_end, separator):
+    content = CLEAN.replace("2,7", row + "\n2,7").replace(",", separator).replace("\n", line_end)
+    run = ruleduck.mine(saved("s.csv", content), min_count=3)
+    assert [(each["reason"], each["n_rows"]) for each in run.left_out] == [(reason, 1)]
+
+
+@pytest.mark.parametrize("form", ["clean", "tabs", "crlf", "bom", "no last line end"])
+def test_a_regular_file_is_read_without_a_copy(form, monkeypatch):
+    monkeypatch.delattr(grids, "of_rows")
+    assert read(saved("s.csv", AS_SAVED[form])) == BASKETS
+
+
+def test_mining_a_text_file_does_not_import_pandas():
+    saved("s.csv", CLEAN)
+    code = "import ruleduck, sys; ruleduck.mine('s.csv'); print('pandas' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
 def test_words_for_a_missing_value_can_be_given():

@@ -18,7 +18,7 @@ import pyarrow as pa
 from ruleduck.errors import InputError, LimitError, listed, quoted, suggestion
 from ruleduck.sources import places
 from ruleduck.sources.files import formats, packing
-from ruleduck.sources.files.grids import Reader
+from ruleduck.sources.files.reader import Reader
 
 # What opens a compressed file, by its kind in `places.SIGNATURES`.
 OPENERS: dict[str, Callable[[Path], Any]] = {
@@ -61,7 +61,8 @@ class DataFile:
 
 def unpacked(file: DataFile, reader: Reader) -> DataFile:
     """The file itself if it is not packed, or else a copy of the data in it."""
-    n_packed_bytes, owner = file.path.stat().st_size, file.owner
+    n_packed_bytes = file.path.stat().st_size
+    owner = file.owner
 
     def copy_out(stream: Any) -> Path:
         return packing.unpack(stream, reader.new_path(), n_packed_bytes, owner)
@@ -126,9 +127,7 @@ def _choose(members: Collection[str], archive: DataFile, reader: Reader) -> Data
     files = [name for name in members if not LITTER.fullmatch(name)]
     data = [name for name in files if not DOCUMENT.fullmatch(name)] or files
     wanted = reader.settings.table if archive.member is None else None
-    named = [name for name in files if name == wanted] or [
-        name for name in files if wanted in (PurePosixPath(name).name, PurePosixPath(name).stem)
-    ]
+    named = _members_called(wanted, files)
     if not data:
         raise InputError(f"{archive.owner} has no files in it")
     if len(named) == 1:
@@ -145,3 +144,11 @@ def _choose(members: Collection[str], archive: DataFile, reader: Reader) -> Data
             f"{archive.owner} has no file {quoted(wanted)}; {suggestion(wanted, data)}"
         )
     return replace(archive, name=name, owner=f"{quoted(name)} in {archive.owner}", member=member)
+
+
+def _members_called(wanted: str | None, members: Collection[str]) -> list[str]:
+    """The member with this very name, or else those that have it without their folder or suffix."""
+    if wanted is not None and wanted in members:
+        return [wanted]
+    paths = {name: PurePosixPath(name) for name in members}
+    return [name for name, path in paths.items() if wanted in (path.name, path.stem)]

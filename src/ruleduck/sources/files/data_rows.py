@@ -15,8 +15,9 @@ from ruleduck.sources.files.cells import JOINT, NumberedRow, Row, reach
 from ruleduck.sources.files.layout import Layout
 from ruleduck.sources.relation import refuse_too_wide
 
-# What is trimmed from a cell, as the inside of a character class. A line feed is not among them.
-SPACES = "\t\v\f\r\x1c-\x1e \x85\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
+# These may stand around a cell's text: spaces of every kind, and quotes. A byte-order mark in the
+# middle of joined files keeps the quotes after it from being parsed. They go in a character class.
+PADDING = '"\t-\r\x1c-\x1e \x85\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff'
 # Excel labels a subtotal with its group, as in "1001 Total".
 GROUP = "[A-Za-z_#/\x80-\U0010ffff-]*[0-9][0-9A-Za-z_#/\x80-\U0010ffff-]* "
 TOTAL = f"(?:(?i:grand |sub-?)|{GROUP})?(?i:totals?)"
@@ -24,21 +25,20 @@ TOTAL = f"(?:(?i:grand |sub-?)|{GROUP})?(?i:totals?)"
 COMPARED_HEADINGS = 20
 
 
-def not_data_pattern(header: Row, separator: str, padding: str) -> str:
+def not_data_pattern(header: Row, separator: str) -> str:
     """A pattern for the start of a row that is no data, with a group named for each reason.
 
-    It is for a row's cells joined by `separator`, which may have spaces and `padding` around them.
-    Both Python and RE2 can read it.
+    It is for a row's cells joined by `separator`. Both Python and RE2 can read it.
 
-    >>> pattern = re.compile(not_data_pattern(["order", "item"], ",", '"'))
+    >>> pattern = re.compile(not_data_pattern(["order", "item"], ","))
     >>> [pattern.match(row).lastgroup for row in (" ,", '"order", item', "1001 Total,")]
     ['blank', 'repeated_header', 'total']
     >>> pattern.match("Total Wine,merlot") is None
     True
     """
     mark = re.escape(separator)
-    space = f"[{SPACES}{padding}]*"
-    empty_cells = f"[{SPACES}{padding}{mark}]*"
+    space = f"[{PADDING}]*"
+    empty_cells = f"[{PADDING}{mark}]*"
     punctuation = rf"[^\w{mark}]*"
     cell_end = f"(?:{mark}|$)"
     headings = mark.join(space + _spellings(name) + space for name in header[:COMPARED_HEADINGS])
@@ -62,28 +62,30 @@ def data_rows(
     rows = iter(rows)
     skipped["above_data"] += sum(1 for _ in islice(rows, layout.n_above))
     if layout.header is None:
-        return _filled_rows(rows, skipped)
+        # With no header, a row may be a basket, and "Total" may be one of its items.
+        return (row for _, row in filled_rows(rows, skipped))
 
     refuse_too_wide(len(layout.header), owner)
     next(rows)  # The header itself.
     if layout.has_units:
-        next(row for _, row in rows if reach(row))
+        next(filled_rows(rows, skipped))
         skipped["units"] += 1
     body = _body(rows, layout.header, skipped)
-    return _fitted(body, layout.header, layout.is_ragged, owner)
+    return fitted(body, layout.header, owner, is_ragged=layout.is_ragged)
 
 
-def _filled_rows(rows: Iterable[NumberedRow], skipped: Counter[str]) -> Iterator[Row]:
-    """With no header, a row may be a basket, and "Total" may be one of its items."""
-    for _, row in rows:
+def filled_rows(rows: Iterable[NumberedRow], skipped: Counter[str]) -> Iterator[NumberedRow]:
+    """The rows that hold anything. The others are counted as blank."""
+    for line, row in rows:
         if reach(row):
-            yield row
+            yield line, row
         else:
             skipped["blank"] += 1
 
 
 def _body(rows: Iterable[NumberedRow], header: Row, skipped: Counter[str]) -> Iterator[NumberedRow]:
-    not_data = re.compile(not_data_pattern(header, JOINT, padding="\n"))
+    """The rows below a header that are data."""
+    not_data = re.compile(not_data_pattern(header, JOINT))
     # A row that says "Total" and has every cell filled is a total only if it is the last one.
     held_back: NumberedRow | None = None
     for line, row in rows:
@@ -102,8 +104,10 @@ def _body(rows: Iterable[NumberedRow], header: Row, skipped: Counter[str]) -> It
         skipped["total"] += 1
 
 
-def _fitted(rows: Iterable[NumberedRow], header: Row, is_ragged: bool, owner: str) -> Iterator[Row]:
-    """Each row with just as many cells as the header."""
+def fitted(
+    rows: Iterable[NumberedRow], header: Row, owner: str, *, is_ragged: bool
+) -> Iterator[Row]:
+    """Each row with just as many cells as the header. In a ragged table, a row may end early."""
     width = len(header)
     fewest_cells = 0 if is_ragged else reach(header)
     for line, row in rows:

@@ -1,28 +1,36 @@
-"""Reads CSV and the like: in place where the file is regular, and through a tidy copy if not."""
+"""Reads CSV and the like: in place where the file is regular, and through a tidy copy if not.
+
+What a row to skip looks like is known only to `data_rows`. Here its pattern is searched for in the
+whole file, since copying a file row by row takes ten times as long as that search.
+"""
 
 import codecs
 from collections import Counter
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from ruleduck.arrays import arrow_table
+from ruleduck.db.session import Session
+from ruleduck.db.templates import render
 from ruleduck.sources.files import grids, orange
 from ruleduck.sources.files.cells import Row
 from ruleduck.sources.files.data_rows import data_rows, not_data_pattern
 from ruleduck.sources.files.layout import Layout, find_layout
+from ruleduck.sources.files.reader import Reader
 from ruleduck.sources.files.separators import find_separator
 from ruleduck.sources.files.text import MOST_LINE, Text
 from ruleduck.sources.relation import Relation
 
 CHUNK_BYTES = 4_000_000
-# What DuckDB cannot read: line ends unlike the header's, and more than one space beside a quote.
+# DuckDB cannot read line ends unlike the header's, nor more than one space beside a quote.
 OTHER_LINE_ENDS = {b"\n": r"\r", b"\r\n": r"\r[^\n]|[^\r]\n|\r\z"}
 PADDED_QUOTE = '  "|"  '
 
 
-def read(text: Text, suffix: str, reader: grids.Reader) -> Relation:
+def read(text: Text, suffix: str, reader: Reader) -> Relation:
     settings = reader.settings
     if suffix == orange.BASKET_SUFFIX:
         return orange.read_baskets(text, reader)
@@ -36,15 +44,13 @@ def read(text: Text, suffix: str, reader: grids.Reader) -> Relation:
     return in_place or grids.of_rows(text.rows(separator), layout, text.name, reader)
 
 
-def _read_in_place(
-    text: Text, separator: str, layout: Layout, reader: grids.Reader
-) -> Relation | None:
+def _read_in_place(text: Text, separator: str, layout: Layout, reader: Reader) -> Relation | None:
     """The file as DuckDB reads it, or None if it has a row to mend or to skip."""
     if not layout.header or not layout.header[-1]:
         return None
     if layout.n_above or layout.is_ragged or layout.has_units or separator == " ":
         return None
-    n_empty_lines = _empty_lines_after_data(text.path, separator, layout.header)
+    n_empty_lines = _empty_lines_after_data(text.path, separator, layout.header, reader.workspace)
     if n_empty_lines is None:
         return None
     reader.skipped["blank"] += n_empty_lines
@@ -57,7 +63,9 @@ def _read_in_place(
     return grids.of_file(text.path, separator, 1, layout.header, text.name, reader)
 
 
-def _empty_lines_after_data(path: Path, separator: str, header: Row) -> int | None:
+def _empty_lines_after_data(
+    path: Path, separator: str, header: Row, workspace: Session
+) -> int | None:
     """How many empty lines a file ends in, or None unless all its other lines are plain data.
 
     Such lines are common, and DuckDB passes over them, so they do not make a file irregular.
@@ -68,7 +76,7 @@ def _empty_lines_after_data(path: Path, separator: str, header: Row) -> int | No
         has_open_quote = first_line.count(b'"') % 2 == 1
         if has_open_quote or b"\r" in first_line.removesuffix(line_end):
             return None
-        not_data = not_data_pattern(header, separator, padding='"')
+        not_data = not_data_pattern(header, separator)
         irregular = f"(?m:^(?:{not_data}))|{OTHER_LINE_ENDS[line_end]}|{PADDED_QUOTE}"
 
         ending = b""
@@ -76,12 +84,22 @@ def _empty_lines_after_data(path: Path, separator: str, header: Row) -> int | No
             is_last = not file.peek(1)
             lines = chunk.rstrip(b"\r\n") if is_last else chunk.removesuffix(line_end)
             ending = chunk[len(lines) :]
-            if ending.replace(line_end, b"") or _holds(lines, irregular):
+            if ending.replace(line_end, b"") or _may_match(lines, irregular, workspace):
                 return None
     return max(ending.count(line_end) - 1, 0)
 
 
-def _holds(lines: bytes, pattern: str) -> bool:
-    """Arrow searches with RE2, which unlike Python's `re` takes one quick step for each byte."""
-    text = pa.array([lines], pa.binary()).view(pa.string())
-    return bool(pc.match_substring_regex(text, pattern)[0].as_py())
+def _may_match(lines: bytes, pattern: str, workspace: Session) -> bool:
+    """Whether the lines match, or are not UTF-8.
+
+    DuckDB searches with RE2, which unlike Python's `re` takes one quick step for each byte.
+    """
+    # `pyarrow.array` would import pandas, which outlasts a small job.
+    offsets = np.array([0, len(lines)], np.int64)
+    cell = pa.Array.from_buffers(
+        pa.large_binary(), 1, [None, pa.py_buffer(offsets), pa.py_buffer(lines)]
+    )
+    found = workspace.run(
+        render("sources/may_match"), {"pattern": pattern}, tables={"chunk": arrow_table(bytes=cell)}
+    )
+    return bool(found.column(0)[0].as_py())

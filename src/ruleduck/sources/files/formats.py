@@ -11,8 +11,11 @@ UNPACK = "unpack it, or pack it as zip or gzip"
 RESTORE = "restore it to a database, and give that database's URL"
 SAVE_SHEET = "open it in a spreadsheet, and save it as .xlsx or CSV"
 
-# Each format is what to call it and what to do, with the pattern that its files start with.
-BY_FIRST_BYTES = {
+# A key of these tables is what to call a format, and what to do about it.
+Format = tuple[str, str]
+
+# Each of these has a pattern that its files start with.
+BY_FIRST_BYTES: dict[Format, bytes] = {
     ("an SPSS file", SAVE): rb"\$FL[23]",
     ("a SAS file", SAVE): rb"\0{12}\xc2\xea\x81|HEADER RECORD\*{7}LIB",
     ("a Stata file", SAVE): rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01[\0\x01]",
@@ -37,7 +40,7 @@ BY_FIRST_BYTES = {
     ("a .Z archive", UNPACK): rb"\x1f\x9d",
 }
 # These are text, in any encoding. The first that fits is taken.
-BY_FIRST_TEXT = {
+BY_FIRST_TEXT: dict[Format, str] = {
     ("an HTML page", SAVE_SHEET): (
         r"(?is)\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?"
         r"<(!doctype html|html|head|body|meta|style|table|div)[\s>].*<"
@@ -55,7 +58,7 @@ BY_FIRST_TEXT = {
     ),
 }
 # These have no sure signature, or share one with Excel's .xls.
-BY_SUFFIX = {
+BY_SUFFIX: dict[Format, tuple[str, ...]] = {
     ("a Word document", SAVE): (".doc",),
     ("a PowerPoint presentation", SAVE): (".ppt",),
     ("an SPSS file", SAVE): (".por",),
@@ -67,7 +70,7 @@ BY_SUFFIX = {
     ("a SYLK or DIF sheet", SAVE_SHEET): (".slk", ".dif"),
 }
 # These are zip files, each with a member that only it has.
-BY_MEMBER = {
+BY_MEMBER: dict[Format, str] = {
     ("a Word document", SAVE): r"word/document\d?\.xml",
     ("a PowerPoint presentation", SAVE): r"ppt/presentation\.xml",
     ("an Apple Numbers, Pages or Keynote document", SAVE): r"(.*/)?Index/Document\.iwa",

@@ -12,6 +12,7 @@ from ruleduck.sources.files.cells import Row, cleaned_row, reach
 from ruleduck.sources.files.layout import Layout
 
 ODS_TABLE = "urn:oasis:names:tc:opendocument:xmlns:table:1.0 "
+# A row and a column, by places from zero.
 Corner = tuple[int, int]
 
 
@@ -47,19 +48,27 @@ def with_whole_header(layout: Layout, sample: Sequence[Row], merges: Sequence[Me
     """Where merged cells show that the header has more rows, each column takes its lowest name."""
     if layout.header is None:
         return layout
-    first = layout.n_above
-    last = max((each.bottom for each in merges if each.top <= first <= each.bottom), default=first)
-    # Under grouped columns, pandas gives the names of the index a row of their own.
-    n_index_columns = min((each.column for each in merges if each.bottom == first - 1), default=0)
-    if n_index_columns and last + 1 < len(sample):
-        below = sample[last + 1]
-        if reach(below) == n_index_columns and not any(map(str.isdigit, "".join(below))):
-            last += 1
-    if last == first or last >= len(sample):
+    top = layout.n_above
+    bottom = _bottom_of_header(top, sample, merges)
+    if bottom == top or bottom >= len(sample):
         return layout
-    columns = zip(*map(cleaned_row, sample[first : last + 1]), strict=True)
-    header = [next(filter(None, reversed(cells)), "") for cells in columns]
-    return replace(layout, n_above=last, header=header, has_units=False)
+    header = cleaned_row(sample[top])
+    for row in sample[top + 1 : bottom + 1]:
+        header = [lower or upper for upper, lower in zip(header, cleaned_row(row), strict=True)]
+    return replace(layout, n_above=bottom, header=header, has_units=False)
+
+
+def _bottom_of_header(top: int, sample: Sequence[Row], merges: Sequence[Merge]) -> int:
+    bottom = max((each.bottom for each in merges if each.top <= top <= each.bottom), default=top)
+    # Under grouped columns, pandas gives the names of the index a row of their own.
+    groups_above = [each for each in merges if each.bottom == top - 1]
+    n_index_columns = min((each.column for each in groups_above), default=0)
+    if n_index_columns and bottom + 1 < len(sample):
+        below = sample[bottom + 1]
+        has_digits = any(map(str.isdigit, "".join(below)))
+        if reach(below) == n_index_columns and not has_digits:
+            return bottom + 1
+    return bottom
 
 
 def is_ods(path: Path) -> bool:
@@ -71,30 +80,41 @@ def is_ods(path: Path) -> bool:
 
 def in_ods(path: Path, sheet: str) -> list[tuple[Corner, Corner]]:
     """The corners of each merged range, which calamine gives for every format but this one."""
-    ranges: list[tuple[Corner, Corner]] = []
-    is_wanted, row, next_row, column = False, 0, 0, 0
-
-    def enter(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal is_wanted, row, next_row, column
-
-        def number(name: str) -> int:
-            value = attributes.get(f"{ODS_TABLE}number-{name}", "")
-            return max(int(value), 1) if value.isdecimal() else 1
-
-        tag = tag.removeprefix(ODS_TABLE)
-        if tag == "table":
-            is_wanted, next_row = attributes.get(f"{ODS_TABLE}name") == sheet, 0
-        elif is_wanted and tag == "table-row":
-            row, column = next_row, 0
-            next_row += number("rows-repeated")
-        elif is_wanted and tag in ("table-cell", "covered-table-cell"):
-            corner = row + number("rows-spanned") - 1, column + number("columns-spanned") - 1
-            if corner != (row, column):
-                ranges.append(((row, column), corner))
-            column += number("columns-repeated")
-
+    finder = _OdsRanges(sheet)
     parser = expat.ParserCreate(namespace_separator=" ")
-    parser.StartElementHandler = enter
+    parser.StartElementHandler = finder.enter
     with zipfile.ZipFile(path) as book, book.open("content.xml") as content:
         parser.ParseFile(content)
-    return ranges
+    return finder.ranges
+
+
+class _OdsRanges:
+    """Follows the parser through the cells of one sheet, and notes those that span others."""
+
+    def __init__(self, sheet: str) -> None:
+        self.ranges: list[tuple[Corner, Corner]] = []
+        self._sheet = sheet
+        self._is_in_sheet = False
+        self._row = self._next_row = self._column = 0
+
+    def enter(self, tag: str, attributes: dict[str, str]) -> None:
+        tag = tag.removeprefix(ODS_TABLE)
+        if tag == "table":
+            self._is_in_sheet = attributes.get(f"{ODS_TABLE}name") == self._sheet
+            self._next_row = 0
+        elif self._is_in_sheet and tag == "table-row":
+            self._row = self._next_row
+            self._column = 0
+            self._next_row += _ods_number(attributes, "rows-repeated")
+        elif self._is_in_sheet and tag in ("table-cell", "covered-table-cell"):
+            bottom = self._row + _ods_number(attributes, "rows-spanned") - 1
+            right = self._column + _ods_number(attributes, "columns-spanned") - 1
+            if (bottom, right) != (self._row, self._column):
+                self.ranges.append(((self._row, self._column), (bottom, right)))
+            self._column += _ods_number(attributes, "columns-repeated")
+
+
+def _ods_number(attributes: dict[str, str], name: str) -> int:
+    """How many rows or columns a cell spans or stands for. It is one unless the cell says more."""
+    value = attributes.get(f"{ODS_TABLE}number-{name}", "")
+    return max(int(value), 1) if value.isdecimal() else 1

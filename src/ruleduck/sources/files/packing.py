@@ -4,7 +4,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -18,7 +17,8 @@ MOST_WORKBOOK_BYTES = 2_000_000_000
 # A sheet is held as a full grid from its first cell to its last, however few are filled.
 MOST_CELLS = 100_000_000
 SHEET_ROWS = 1 << 20
-FILLED_CELL = rb'<c r="([A-Z]{%d,3})(\d+)"[^>/]*>'
+# A cell's tag may lie across two blocks, so each is searched with this much of the one before.
+OVERLAP_BYTES = 200
 
 
 def unpack(stream: IO[bytes], copy: Path, n_packed_bytes: int, owner: str) -> Path:
@@ -31,7 +31,7 @@ def unpack(stream: IO[bytes], copy: Path, n_packed_bytes: int, owner: str) -> Pa
 
 
 def check_workbook(path: Path, owner: str) -> None:
-    """The reader has no limits, and ends the whole process if it runs out of memory."""
+    """Refuse a workbook that is too large, as calamine ends the process if memory runs out."""
     if not zipfile.is_zipfile(path):
         return
     try:
@@ -59,26 +59,39 @@ def _refuse_swelling(n_bytes: int, n_packed_bytes: int, owner: str) -> None:
 
 
 def _refuse_far_cells(book: zipfile.ZipFile, name: str, owner: str) -> None:
-    def filled(fewest_letters: int) -> Iterator[tuple[bytes, bytes]]:
-        with book.open(name) as sheet:
-            rest = b""
-            for block in iter(partial(sheet.read, BLOCK_BYTES), b""):
-                yield from re.findall(FILLED_CELL % fewest_letters, rest + block)
-                rest = block[-200:]
+    # Most sheets end by column Z, and could not be too large however many rows they have.
+    far_columns = {letters for letters, _ in _filled_cells(book, name, fewest_letters=2)}
+    last_column = max(far_columns, key=_column_number, default=b"Z")
+    n_columns = _column_number(last_column)
+    if n_columns * SHEET_ROWS <= MOST_CELLS:
+        return
+    n_rows = max(int(row) for _, row in _filled_cells(book, name, fewest_letters=1))
+    if n_columns * n_rows > MOST_CELLS:
+        raise LimitError(
+            f"a sheet of {owner} reaches column {quoted(last_column.decode())} and row {n_rows:,}, "
+            f"which is more than {MOST_CELLS:,} cells; clear any stray cell, or save it as CSV"
+        )
 
-    last = max({letters for letters, _ in filled(2)}, key=_column_number, default=b"Z")
-    if _column_number(last) * SHEET_ROWS > MOST_CELLS:
-        n_rows = max(int(row) for _, row in filled(1))
-        if _column_number(last) * n_rows > MOST_CELLS:
-            raise LimitError(
-                f"a sheet of {owner} reaches column {quoted(last.decode())} and row {n_rows:,}, "
-                f"which is more than {MOST_CELLS:,} cells; clear any stray cell, or save it as CSV"
-            )
+
+def _filled_cells(
+    book: zipfile.ZipFile, name: str, fewest_letters: int
+) -> Iterator[tuple[bytes, bytes]]:
+    """The column's letters and the row's digits of each cell that holds anything."""
+    opening_tag = re.compile(rb'<c r="([A-Z]{%d,3})(\d+)"[^>/]*>' % fewest_letters)
+    with book.open(name) as sheet:
+        overlap = b""
+        while block := sheet.read(BLOCK_BYTES):
+            yield from opening_tag.findall(overlap + block)
+            overlap = block[-OVERLAP_BYTES:]
 
 
 def _column_number(letters: bytes) -> int:
-    """
+    """The number of the column that has these letters.
+
     >>> _column_number(b"A"), _column_number(b"XFD")
     (1, 16384)
     """
-    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[::-1]))
+    number = 0
+    for letter in letters:
+        number = number * 26 + (letter - ord("A") + 1)
+    return number

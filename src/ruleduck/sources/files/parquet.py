@@ -11,11 +11,11 @@ from ruleduck.db.templates import identifier
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import bare
-from ruleduck.sources.files.grids import Reader, path_literal
+from ruleduck.sources.files.reader import Reader, path_literal
 from ruleduck.sources.filters import named_columns
 from ruleduck.sources.relation import Relation, literal
 
-PARTITION = re.compile(r"([^=]+)=([^=]*)")
+PARTITION = re.compile(r"(?P<name>[^=]+)=(?P<value>[^=]*)")
 NO_VALUE = ("__HIVE_DEFAULT_PARTITION__", "NULL")
 VALUE_TYPES = {
     "BIGINT": r"0|-?[1-9][0-9]{0,17}",
@@ -49,11 +49,8 @@ def partitions_of(paths: Sequence[Path], settings: SourceSettings) -> dict[Path,
     """
     found = {path: _named_values(_folders(path)[::-1]) for path in paths}
     names = {name for values in found.values() for name in values}
-    used = {
-        name
-        for name in names
-        if len({values.get(name) for values in found.values()}) > 1 or _is_named(name, settings)
-    }
+    varying = {name for name in names if len({values.get(name) for values in found.values()}) > 1}
+    used = {name for name in names if name in varying or _is_named(name, settings)}
     if names and not isinstance(settings, BasketSettings):
         used.update(name for path in paths for name in _named_values(_nearest_folders(path)))
     return {
@@ -79,7 +76,7 @@ def _nearest_folders(path: Path) -> list[Path]:
 
 def _named_values(folders: Sequence[Path]) -> dict[str, str]:
     matches = (PARTITION.fullmatch(folder.name) for folder in folders)
-    return {unquote(match[1]): unquote(match[2]) for match in matches if match}
+    return {unquote(match["name"]): unquote(match["value"]) for match in matches if match}
 
 
 def _is_named(name: str, settings: SourceSettings) -> bool:

@@ -18,8 +18,9 @@ from ruleduck.sources import places
 from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.files import formats, parquet
 from ruleduck.sources.files.archives import DataFile, unpacked
-from ruleduck.sources.files.grids import Reader, missing_words
+from ruleduck.sources.files.reader import Reader
 from ruleduck.sources.files.stamps import unchanged
+from ruleduck.sources.missing import missing_words
 from ruleduck.sources.relation import Relation, literal
 from ruleduck.sources.unread import FileScan
 
@@ -37,7 +38,7 @@ SKIPPED = {
 def reading(
     paths: Sequence[Path], settings: SourceSettings, workspace: Session, journal: Journal
 ) -> Iterator[FileScan]:
-    """With several files, a column says which one each row is from.
+    """The rows of the files. With several, a column says which one each row is from.
 
     The block fails as it ends if a file has changed meanwhile.
     """
@@ -45,17 +46,7 @@ def reading(
         reader = Reader(settings, workspace, folder)
         partitions = parquet.partitions_of(paths, settings)
         parts = {path: _read(path, partitions[path], reader) for path in paths}
-        for notice in dict.fromkeys(reader.notices):
-            journal.notice(notice)
-        if reader.encodings:
-            journal.notice(
-                f"Read the text as {listed(sorted(reader.encodings))}; "
-                "if letters look wrong, give --encoding."
-            )
-        for reason, wording in SKIPPED.items():
-            if n_rows := reader.skipped[reason]:
-                journal.left_out.append(LeftOut(reason, n_rows))
-                journal.notice(f"Skipped {wording.format(counted(n_rows, 'row'))}.")
+        _report(reader, journal)
         whole = _union(parts) if len(parts) > 1 else parts[paths[0]]
         yield FileScan(
             replace(whole, sure_decimals=reader.sure_decimals),
@@ -65,6 +56,21 @@ def reading(
             checks=reader.checks,
             check_unchanged=check,
         )
+
+
+def _report(reader: Reader, journal: Journal) -> None:
+    """Say what was guessed and what was skipped, once for all the files."""
+    for notice in dict.fromkeys(reader.notices):
+        journal.notice(notice)
+    if reader.encodings:
+        journal.notice(
+            f"Read the text as {listed(sorted(reader.encodings))}; "
+            "if letters look wrong, give --encoding."
+        )
+    for reason, wording in SKIPPED.items():
+        if n_rows := reader.skipped[reason]:
+            journal.left_out.append(LeftOut(reason, n_rows))
+            journal.notice(f"Skipped {wording.format(counted(n_rows, 'row'))}.")
 
 
 def _read(path: Path, partitions: Mapping[str, str], reader: Reader) -> Relation:
@@ -80,7 +86,9 @@ def _read(path: Path, partitions: Mapping[str, str], reader: Reader) -> Relation
 
 
 def _copy_of_stream(path: Path, reader: Reader) -> Path:
-    is_piped, copy = str(path) == places.STANDARD_INPUT, reader.new_path()
+    """A stream can be read only once, and a file is read in several passes."""
+    is_piped = str(path) == places.STANDARD_INPUT
+    copy = reader.new_path()
     if is_piped and sys.stdin.isatty():
         raise InputError('the source "-" is standard input, and nothing is piped to it')
     with (
@@ -126,37 +134,50 @@ def _read_text(file: DataFile, reader: Reader) -> Relation:
 
 
 def _union(parts: Mapping[Path, Relation]) -> Relation:
-    """Columns are matched by name, whatever their order, case and spacing."""
+    """The rows of several files. Columns are matched by name, in any order, case and spacing."""
     spellings: dict[str, str] = {}
-    selects, present = [], {}
+    columns_by_file = {}
+    selects = []
     for path, part in parts.items():
-        names = list(part.columns())
-        repeats = Counter(map(bare, names))
-        columns = {
-            spellings.setdefault(bare(name), name) if repeats[bare(name)] == 1 else name: (
-                identifier(name)
-            )
-            for name in names
-        }
+        columns = _respelled(list(part.columns()), spellings)
         if SOURCE_FILE in map(str.lower, columns):
             raise InputError(f"{part.name} has a column {SOURCE_FILE}, which ruleduck adds itself")
-        present[part.name] = columns
-        selects.append(f"FROM {part.select({**columns, SOURCE_FILE: literal(path)}).sql}")
+        columns_by_file[part.name] = columns
+        with_file = part.select({**columns, SOURCE_FILE: literal(path)})
+        selects.append(f"FROM {with_file.sql}")
 
     relations = list(parts.values())
-    if len({part.is_headless for part in relations}) > 1:
-        odd = next(part.name for part in relations if part.is_headless)
-        raise InputError(f"{odd} seems to have no header, unlike other files; give --header")
+    headless = [part.name for part in relations if part.is_headless]
+    if 0 < len(headless) < len(relations):
+        raise InputError(
+            f"{headless[0]} seems to have no header, unlike other files; give --header"
+        )
+    gaps = {
+        name: owner
+        for owner, columns in columns_by_file.items()
+        for name in spellings.values()
+        if name not in columns
+    }
     return replace(
         relations[0],
         name=f"the {len(parts):,} files",
         sql="(" + "\nUNION ALL BY NAME\n".join(selects) + ")",
         is_text=any(part.is_text for part in relations),
         table=None,
-        gaps={
-            name: owner
-            for owner, columns in present.items()
-            for name in spellings.values()
-            if name not in columns
-        },
+        gaps=gaps,
     )
+
+
+def _respelled(names: Sequence[str], spellings: dict[str, str]) -> dict[str, str]:
+    """The SQL for a file's columns, each under the name that it had in the first file to have it.
+
+    `spellings` has those names by their bare form, and gains the new ones.
+    """
+    n_alike = Counter(map(bare, names))
+    columns = {}
+    for name in names:
+        # Of two columns that differ only in spelling, neither can be matched by its bare name.
+        is_distinct = n_alike[bare(name)] == 1
+        spelling = spellings.setdefault(bare(name), name) if is_distinct else name
+        columns[spelling] = identifier(name)
+    return columns

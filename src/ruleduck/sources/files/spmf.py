@@ -2,25 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.files import formats, grids
-from ruleduck.sources.files.cells import Row
+from ruleduck.sources.files.cells import NumberedRow, Row
 from ruleduck.sources.files.layout import SAMPLED_ROWS, find_layout
+from ruleduck.sources.files.reader import Reader
 from ruleduck.sources.files.text import Text
 from ruleduck.sources.relation import Relation
 
 SAMPLED_LINES = 20
 COMMENT_MARKS = ("#", "%", "@")
-ITEM_NAME = re.compile(r"@ITEM=(\d+)=(.*)")
+ITEM_NAME = re.compile(r"@ITEM=(?P<item>\d+)=(?P<name>.*)")
 BASKET = re.compile(r"[0-9 ]+")
-# The items, their total utility, each one's utility, and perhaps a period.
-WITH_UTILITIES = re.compile(r"([0-9 ]+): ?-?[\d.]+ ?:([-\d. ]+)(:\d+)?")
+# Such a line has the items, their total utility, each one's utility, and perhaps a period.
+WITH_UTILITIES = re.compile(r"(?P<items>[0-9 ]+): ?-?[\d.]+ ?:(?P<utilities>[-\d. ]+)(:\d+)?")
 PLAIN = "give a line for each basket, with only its items"
-# The relatives of the format, by what each of their lines looks like.
-UNREAD = {
+# These relatives of the format are known by what each of their lines looks like.
+UNREAD: dict[formats.Format, str] = {
     ("a list of patterns that SPMF found", "give the baskets that it mined"): (
         r".* #(SUP|UTIL|CONF): ?\d.*"
     ),
@@ -47,20 +48,29 @@ def is_spmf(text: Text, settings: SourceSettings) -> bool:
     return all(map(_is_data, _data_lines(text, skip, SAMPLED_ROWS)))
 
 
-def read(text: Text, reader: grids.Reader) -> Relation:
+def read(text: Text, reader: Reader) -> Relation:
     """A list of items for each line, or if the file names its items, a row for each of them."""
-    settings, skip = reader.settings, reader.settings.skip or 0
+    skip = reader.settings.skip or 0
     if any(map(_has_utilities, _data_lines(text, skip))):
         reader.notices.append(f"Read the items of {text.name}, and not SPMF's utilities.")
     if names := _item_names(text, skip):
-        baskets = (row for number, row in _rows(text, skip, Counter()) if number > skip and row)
-        numbered = zip(baskets, map(str, reader.basket_numbers), strict=False)
-        lines = ((key, item, names.get(item, "")) for row, key in numbered for item in row)
+        lines = _named_lines(text, skip, names, reader.basket_numbers)
         return grids.of_table(("basket", "item", "name"), lines, text.name, reader)
 
     sample = [row for _, row in islice(_rows(text, skip, Counter()), skip + SAMPLED_ROWS)]
-    layout = find_layout(sample, settings, text.name)
+    layout = find_layout(sample, reader.settings, text.name)
     return grids.of_rows(_rows(text, skip, reader.skipped), layout, text.name, reader)
+
+
+def _named_lines(
+    text: Text, skip: int, names: Mapping[str, str], basket_numbers: Iterator[int]
+) -> Iterator[Row]:
+    """A row for each item of each basket, with the item's name."""
+    for line, items in _rows(text, skip, Counter()):
+        if line > skip and items:
+            basket = str(next(basket_numbers))
+            for item in items:
+                yield basket, item, names.get(item, "")
 
 
 def _data_lines(text: Text, skip: int, most: int = SAMPLED_LINES) -> list[str]:
@@ -80,8 +90,10 @@ def _refuse_relatives(sample: Sequence[str], owner: str) -> None:
 
 def _is_quest_line(line: str) -> bool:
     """Whether it is a basket's number twice over, how many items follow, and the items."""
-    cells = line.split()
-    return len(cells) > 3 and cells[0] == cells[1] and cells[2] == str(len(cells) - 3)
+    match line.split():
+        case [customer, basket, n_items, *items] if items:
+            return customer == basket and n_items == str(len(items))
+    return False
 
 
 def _is_data(line: str) -> bool:
@@ -90,7 +102,7 @@ def _is_data(line: str) -> bool:
 
 def _has_utilities(line: str) -> bool:
     match = WITH_UTILITIES.fullmatch(line)
-    return match is not None and len(match[1].split()) == len(match[2].split())
+    return match is not None and len(match["items"].split()) == len(match["utilities"].split())
 
 
 def _item_names(text: Text, skip: int) -> dict[str, str]:
@@ -98,10 +110,10 @@ def _item_names(text: Text, skip: int) -> dict[str, str]:
     if not any(line.startswith("@") for line in text.first_lines(skip)[skip:]):
         return {}
     matches = map(ITEM_NAME.match, islice(text.lines(), skip, None))
-    return {match[1]: match[2].strip() for match in matches if match}
+    return {match["item"]: match["name"].strip() for match in matches if match}
 
 
-def _rows(text: Text, skip: int, skipped: Counter[str]) -> Iterator[tuple[int, Row]]:
+def _rows(text: Text, skip: int, skipped: Counter[str]) -> Iterator[NumberedRow]:
     """Each line's items, with its number. Comments are left out, unless they are to be skipped."""
     for number, line in enumerate(text.lines(), 1):
         if number > skip and line.lstrip().startswith(COMMENT_MARKS):

@@ -5,7 +5,7 @@ import csv
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -13,15 +13,17 @@ from pathlib import Path
 from typing import TextIO
 
 from ruleduck.errors import InputError, LimitError
-from ruleduck.sources.files import grids
-from ruleduck.sources.files.cells import Row
+from ruleduck.sources.files.cells import NumberedRow
 from ruleduck.sources.files.layout import SAMPLED_ROWS
+from ruleduck.sources.files.reader import Reader
 
 ENCODING_BYTES = 1_000_000
 START_CHARACTERS = 4096
-SAMPLED_CHARACTERS, FEWEST_SAMPLED_ROWS = 2_000_000, 100
-# DuckDB's own limit, in bytes.
+SAMPLED_CHARACTERS = 2_000_000
+FEWEST_SAMPLED_ROWS = 100
+# This is DuckDB's own limit, in bytes.
 MOST_LINE = 2_000_000
+NOT_ASCII = bytes(range(0x80, 0x100))
 
 csv.field_size_limit(max(csv.field_size_limit(), MOST_LINE))
 
@@ -30,11 +32,12 @@ csv.field_size_limit(max(csv.field_size_limit(), MOST_LINE))
 class Text:
     path: Path
     name: str
+    """What messages call it."""
     encoding: str = "utf-8-sig"
 
     @contextmanager
     def open(self) -> Iterator[TextIO]:
-        """Whatever a line ended in, it now ends in a line feed."""
+        """Open the file. Whatever a line ended in, it now ends in a line feed."""
         try:
             with self.path.open(encoding=self.encoding) as file:
                 yield file
@@ -52,7 +55,7 @@ class Text:
             return file.read(START_CHARACTERS)
 
     def copied(self, path: Path) -> "Text":
-        """In plain UTF-8."""
+        """A copy of the file in plain UTF-8, with no byte-order mark."""
         with self.open() as file, path.open("w", encoding="utf-8", newline="") as copy:
             shutil.copyfileobj(file, copy)
         return Text(path, self.name)
@@ -77,13 +80,9 @@ class Text:
                 break
         return lines
 
-    def rows(self, separator: str) -> Iterator[tuple[int, Row]]:
+    def rows(self, separator: str) -> Iterator[NumberedRow]:
         """Each row, with the line that it starts on."""
-        if separator == " ":  # A run of spaces is one separator.
-            lines = (line.strip().replace("\t", " ") for line in self.lines())
-        else:
-            padding = re.compile(rf'(?<!")" +(?={re.escape(separator)}|$)')
-            lines = (padding.sub('"', line) if '" ' in line else line for line in self.lines())
+        lines = self._without_padding(separator)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         line = 1
         try:
@@ -95,37 +94,42 @@ class Text:
                 f"line {line} of {self.name} has a quoted cell that does not end properly ({error})"
             ) from None
 
+    def _without_padding(self, separator: str) -> Iterator[str]:
+        """The lines, without the spaces that `csv` would refuse or take for a cell."""
+        if separator == " ":  # A run of spaces is one separator.
+            return (line.strip().replace("\t", " ") for line in self.lines())
+        after_quote = re.compile(rf'(?<!")" +(?={re.escape(separator)}|$)')
+        return (after_quote.sub('"', line) if '" ' in line else line for line in self.lines())
 
-def open_text(path: Path, owner: str, reader: grids.Reader) -> Text:
-    """The file, or a copy of it in UTF-8."""
-    name = reader.settings.encoding or _encoding_of(path, owner)
-    name = codecs.lookup(name).name
-    if name in ("ascii", "utf-8", "utf-8-sig"):
+
+def open_text(path: Path, owner: str, reader: Reader) -> Text:
+    """The file itself if it is in UTF-8, and otherwise a copy that is."""
+    given = reader.settings.encoding
+    encoding = codecs.lookup(given or _encoding_of(path, owner)).name
+    if encoding in ("ascii", "utf-8", "utf-8-sig"):
         return Text(path, owner)
-    if reader.settings.encoding is None:
-        reader.encodings.add(name)
-    return Text(path, owner, name).copied(reader.new_path())
+    if given is None:
+        reader.encodings.add(encoding)
+    return Text(path, owner, encoding).copied(reader.new_path())
 
 
 def _encoding_of(path: Path, owner: str) -> str:
+    import chardet  # It takes a tenth of a second to start, which `--encoding` saves.
+
     with path.open("rb") as file:
         start = file.read(ENCODING_BYTES)
-    # Starting chardet takes longer than reading a small file. UTF-16 and ISO 2022 have these bytes.
-    if b"\0" not in start and b"\x1b" not in start:
-        with suppress(UnicodeError):
-            codecs.getincrementaldecoder("utf-8")().decode(start, len(start) < ENCODING_BYTES)
-            return "utf-8"
-    import chardet
-
-    name = chardet.detect(
+        if file.peek(1):  # Half of a character would speak against UTF-8.
+            start = start.rstrip(NOT_ASCII) or start
+    found = chardet.detect(
         start,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=ENCODING_BYTES,
         compat_names=False,
-    )["encoding"]
-    if name is None:
+    )
+    if found["encoding"] is None and b"\0" in start:
         raise InputError(
             f"{owner} is not text, Parquet, a workbook or a database; if it is text, "
             "give its --encoding"
         )
-    return name
+    # chardet names none for text with many control characters, such as the separator of Hive.
+    return found["encoding"] or "utf-8"

@@ -9,12 +9,15 @@ from typing import Any
 from ruleduck.errors import InputError, quoted
 from ruleduck.sources.files import formats, grids
 from ruleduck.sources.files.cells import Row
+from ruleduck.sources.files.reader import Reader
 from ruleduck.sources.files.text import Text
 from ruleduck.sources.relation import Relation
 
 WORD = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s,{}%]+"""
-ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({WORD})\s*(\{{.*\}}|[a-z]+)\s*({WORD})?")
-# Stands first among an attribute's values, and so is what a sparse row gives by leaving it out.
+ATTRIBUTE = re.compile(
+    rf"(?i)@attribute\s+(?P<name>{WORD})\s*(?P<type>\{{.*\}}|[a-z]+)\s*(?P<format>{WORD})?"
+)
+# This stands first among an attribute's values, and so is what a sparse row gives by leaving it out.
 OMITTED = "ruleduck-omitted"
 JAVA_DATE_FIELDS = {"yyyy": "%Y", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S"}
 
@@ -27,7 +30,7 @@ class Attribute:
     only_value: str | None = None
     """The value of a flag such as `{t}`, which is either that or missing."""
     date_format: str | None = None
-    """For `strptime`."""
+    """The form of its dates, as `strptime` takes it."""
 
 
 def is_arff(text: Text) -> bool:
@@ -35,15 +38,10 @@ def is_arff(text: Text) -> bool:
     return bool(re.match(r"(?i)@relation\s", next(statements, "")))
 
 
-def read(text: Text, reader: grids.Reader) -> Relation:
+def read(text: Text, reader: Reader) -> Relation:
     """A column for each attribute. Every row counts, even one in which all values are missing."""
     attributes = _attributes(text)
-    # To Weka, a flag that a sparse row leaves out is set, so it never lists one that is.
-    # People who write such rows themselves list the flags that are set, and no others.
-    flags = {at: each.only_value for at, each in enumerate(attributes) if each.only_value}
-    lists_flags = bool(flags) and any(
-        row[at] == value for row in _values(text, attributes) for at, value in flags.items()
-    )
+    lists_flags = _lists_flags(text, attributes)
     spellers = [_speller(each, lists_flags, text.name, reader) for each in attributes]
 
     def cells(row: list[Any]) -> Row:
@@ -53,6 +51,18 @@ def read(text: Text, reader: grids.Reader) -> Relation:
     header = [each.name for each in attributes]
     relation = grids.of_table(header, map(cells, _values(text, attributes)), text.name, reader)
     return replace(relation, is_nominal=all(each.declared.startswith("{") for each in attributes))
+
+
+def _lists_flags(text: Text, attributes: list[Attribute]) -> bool:
+    """Whether the rows list the flags that are set, as people do who write sparse rows themselves.
+
+    To Weka, a flag that a sparse row leaves out is set, so it never lists one that is.
+    """
+    flags = {place: each.only_value for place, each in enumerate(attributes) if each.only_value}
+    if not flags:
+        return False
+    rows = _values(text, attributes)
+    return any(row[place] == value for row in rows for place, value in flags.items())
 
 
 def _attributes(text: Text) -> list[Attribute]:
@@ -69,18 +79,17 @@ def _attributes(text: Text) -> list[Attribute]:
 
 def _attribute(line: str, number: int, owner: str) -> Attribute:
     if match := ATTRIBUTE.match(line):
-        name, kind = _unquoted(match[1]), match[2].lower()
+        name = _unquoted(match["name"])
+        kind = match["type"].lower()
         if kind.startswith("{"):
-            values = re.findall(WORD, match[2])
-            if len(values) == 1:
-                return Attribute(name, f"{{{OMITTED}, {values[0]}}}", _unquoted(values[0]))
-            return Attribute(name, "{" + ", ".join(values) + "}" if values else "string")
+            return _nominal(name, re.findall(WORD, match["type"]))
         if kind in ("numeric", "real", "integer"):
             return Attribute(name, "numeric")
         if kind == "string":
             return Attribute(name, "string")
         if kind == "date":
-            return Attribute(name, "string", date_format=_date_format(_unquoted(match[3] or "")))
+            java_format = _unquoted(match["format"] or "")
+            return Attribute(name, "string", date_format=_date_format(java_format))
         if kind == "relational":
             formats.refuse(owner, "a multi-instance ARFF file", "flatten it in Weka first")
     raise InputError(
@@ -89,17 +98,28 @@ def _attribute(line: str, number: int, owner: str) -> Attribute:
     )
 
 
+def _nominal(name: str, values: list[str]) -> Attribute:
+    if not values:
+        return Attribute(name, "string")
+    if len(values) == 1:
+        return Attribute(name, "{" + f"{OMITTED}, {values[0]}" + "}", _unquoted(values[0]))
+    return Attribute(name, "{" + ", ".join(values) + "}")
+
+
 def _unquoted(word: str) -> str:
     return re.sub(r"\\(.)", r"\1", word[1:-1]) if word.startswith(("'", '"')) else word
 
 
 def _date_format(java_format: str) -> str | None:
-    """None if it has an unusual field. Such dates are then read as those of any text file are.
+    """The format for `strptime`, or None if it has an unusual field.
+
+    Such dates are then read as those of any text file are.
 
     >>> _date_format("dd/MM/yyyy'T'HH:mm"), _date_format("EEE dd MMM")
     ('%d/%m/%YT%H:%M', None)
     """
-    parts = re.findall(r"'[^']*'|[A-Za-z]+|.", re.sub(r"(\w)(?!\1)(?=\w)", r"\1''", java_format))
+    # A part is some text in quotes, a run of one letter, or a mark.
+    parts = [match[0] for match in re.finditer(r"'[^']*'|([A-Za-z])\1*|.", java_format)]
     if any(part.isalpha() and part not in JAVA_DATE_FIELDS for part in parts):
         return None
     return "".join(JAVA_DATE_FIELDS.get(part, part.strip("'")) for part in parts) or None
@@ -128,7 +148,7 @@ class _Lines(Iterable[str]):
     def __init__(self, text: Text, attributes: list[Attribute]) -> None:
         self._text, self._attributes = text, attributes
         self.number = 0
-        """Of the last line that was read."""
+        """The number of the last line that was read."""
 
     def __iter__(self) -> Iterator[str]:
         yield "@relation data"
@@ -143,7 +163,7 @@ class _Lines(Iterable[str]):
 
 
 def _speller(
-    attribute: Attribute, lists_flags: bool, owner: str, reader: grids.Reader
+    attribute: Attribute, lists_flags: bool, owner: str, reader: Reader
 ) -> Callable[[Any], str]:
     """What turns one of the attribute's values into the text of a cell."""
     if attribute.declared == "numeric":

@@ -19,6 +19,7 @@ from ruleduck.sources.files.cells import Row
 from ruleduck.sources.files.headers import MOST_TITLE_ROWS
 from ruleduck.sources.files.layout import SAMPLED_ROWS, find_layout
 from ruleduck.sources.files.packing import check_workbook
+from ruleduck.sources.files.reader import Reader
 from ruleduck.sources.relation import Relation
 
 REMEMBERED_VALUES = 50_000
@@ -28,20 +29,22 @@ class Sheet:
     """A sheet's cells as text, from its first row and from the first column that holds anything."""
 
     def __init__(
-        self, book: calamine.CalamineWorkbook, name: str, path: Path, reader: grids.Reader
+        self, book: calamine.CalamineWorkbook, name: str, path: Path, reader: Reader
     ) -> None:
-        self.name, self._reader = name, reader
+        self.name = name
+        self._reader = reader
         is_ods = merges.is_ods(path)
         self._cells = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
-        self._first_column = (self._cells.start or (0, 0))[1]
+        _, self._first_column = self._cells.start or (0, 0)
         ranges = merges.in_ods(path, name) if is_ods else self._cells.merged_cell_ranges
         self.merges = [
             merges.Merge(top, bottom, left - self._first_column)
             for (top, left), (bottom, _) in ranges
             if 0 <= left - self._first_column < self._cells.width
         ]
-        self.n_errors, self.first_error = 0, ""
+        self.n_errors = 0
         """The cells that hold an error such as #REF!, among the rows last read."""
+        self.first_error = ""
 
     @property
     def is_empty(self) -> bool:
@@ -83,7 +86,7 @@ class Sheet:
         return ""
 
 
-def read(path: Path, owner: str, reader: grids.Reader) -> Relation:
+def read(path: Path, owner: str, reader: Reader) -> Relation:
     settings = reader.settings
     sheet = _choose(_sheets(path, owner, reader), owner, reader)
     sample = list(islice(sheet.rows(), SAMPLED_ROWS + (settings.skip or 0)))
@@ -97,23 +100,12 @@ def read(path: Path, owner: str, reader: grids.Reader) -> Relation:
     return replace(relation, table=sheet.name)
 
 
-def _sheets(path: Path, owner: str, reader: grids.Reader) -> list[Sheet]:
-    """The sheet that `--table` names, or else the visible ones."""
-    wanted = reader.settings.table
+def _sheets(path: Path, owner: str, reader: Reader) -> list[Sheet]:
     check_workbook(path, owner)
     try:
         # Given a path, the library would go by its suffix, which may be wrong or missing.
         with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
-            tabs = [
-                tab for tab in book.sheets_metadata if tab.typ == calamine.SheetTypeEnum.WorkSheet
-            ]
-            if wanted is None:
-                visible = calamine.SheetVisibleEnum.Visible
-                names = [tab.name for tab in tabs if tab.visible == visible]
-            elif not (names := [tab.name for tab in tabs if bare(tab.name) == bare(wanted)]):
-                choices = suggestion(wanted, [tab.name for tab in tabs])
-                raise InputError(f"{owner} has no sheet {quoted(wanted)}; {choices}")
-            names = [wanted] if wanted in names else names
+            names = _sheet_names(book, reader.settings.table, owner)
             return [Sheet(book, name, path, reader) for name in names]
     except calamine.PasswordError:
         raise InputError(f"{owner} is encrypted; save a copy with no password") from None
@@ -121,13 +113,29 @@ def _sheets(path: Path, owner: str, reader: grids.Reader) -> list[Sheet]:
         raise InputError(f"cannot read {owner} as a workbook: {reason(error)}") from error
 
 
-def _choose(sheets: list[Sheet], owner: str, reader: grids.Reader) -> Sheet:
+def _sheet_names(book: calamine.CalamineWorkbook, wanted: str | None, owner: str) -> list[str]:
+    """The sheet that `--table` names, or else the visible ones."""
+    tabs = [tab for tab in book.sheets_metadata if tab.typ == calamine.SheetTypeEnum.WorkSheet]
+    if wanted is None:
+        return [tab.name for tab in tabs if tab.visible == calamine.SheetVisibleEnum.Visible]
+    names = [tab.name for tab in tabs]
+    if wanted in names:
+        return [wanted]
+    alike = [name for name in names if bare(name) == bare(wanted)]
+    if not alike:
+        raise InputError(f"{owner} has no sheet {quoted(wanted)}; {suggestion(wanted, names)}")
+    return alike
+
+
+def _choose(sheets: list[Sheet], owner: str, reader: Reader) -> Sheet:
     """The only sheet that holds anything, or the only one with the columns that were named."""
     sheets = [sheet for sheet in sheets if not sheet.is_empty]
     if not sheets:
         raise InputError(f"{owner} is empty")
+    if len(sheets) == 1:
+        return sheets[0]
     wanted = set(map(bare, reader.settings.named_columns()))
-    holders = [sheet for sheet in sheets if len(sheets) == 1 or wanted <= sheet.words()]
+    holders = [sheet for sheet in sheets if wanted <= sheet.words()]
     if len(holders) != 1:
         names = listed(sheet.name for sheet in sheets)
         raise InputError(f"{owner} has several sheets; give --table, one of {names}")
@@ -135,7 +143,8 @@ def _choose(sheets: list[Sheet], owner: str, reader: grids.Reader) -> Sheet:
 
 
 def _duration(length: timedelta) -> str:
-    """
+    """A length of time as a spreadsheet shows it.
+
     >>> _duration(timedelta(days=1.5, seconds=65))
     '36:01:05'
     """
@@ -145,7 +154,8 @@ def _duration(length: timedelta) -> str:
 
 
 def _column_letters(place: int) -> str:
-    """
+    """The letters of the column at a place from zero.
+
     >>> _column_letters(0), _column_letters(27)
     ('A', 'AB')
     """
