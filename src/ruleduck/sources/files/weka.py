@@ -17,7 +17,7 @@ WORD = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s,{}%]+"""
 ATTRIBUTE = re.compile(
     rf"(?i)@attribute\s+(?P<name>{WORD})\s*(?P<type>\{{.*\}}|[a-z]+)\s*(?P<format>{WORD})?"
 )
-# This stands first among an attribute's values, and so is what a sparse row gives by leaving it out.
+# This stands first among the values of a flag, and so is what a sparse row gives by leaving it out.
 OMITTED = "ruleduck-omitted"
 JAVA_DATE_FIELDS = {"yyyy": "%Y", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S"}
 
