@@ -100,7 +100,7 @@ def test_any_mix_of_thresholds_is_exact(seed):
 
 
 def test_long_sparse_baskets_are_exact_beyond_the_common_items(monkeypatch):
-    monkeypatch.setattr(layouts, "plain_cost", lambda *_: math.inf)
+    monkeypatch.setattr(layouts, "plain_cost", lambda *_, **__: math.inf)
     generator = random.Random(0)
     items = [f"item {number}" for number in range(300)]
     patterns = [generator.sample(items, 5) for _ in range(90)]

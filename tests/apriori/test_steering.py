@@ -53,7 +53,7 @@ def test_kept_itemsets_and_their_rules_are_exact(route, keep, seed, monkeypatch)
     if seed % 3 == 0:
         monkeypatch.setattr(closures, "MOST_TABLE_CELLS", 0)
         monkeypatch.setattr(pairs.PairCounter, "cost", 0)
-        monkeypatch.setattr(layouts, "plain_cost", lambda *_: math.inf)
+        monkeypatch.setattr(layouts, "plain_cost", lambda *_, **__: math.inf)
     run = ruleduck.mine(data, min_count=2, keep=keep, **options)
     assert stored(run) == expected(data, 2, keep, **options)
 
@@ -91,9 +91,8 @@ def test_a_constraint_takes_labels_and_wildcards_and_names_a_slip():
         "1>2",
         "1>3",
     }
-    run = ruleduck.mine(lines, containing="4", **options)
-    assert run.n_itemsets == 0
-    assert 'No item matches --containing "4"' in " ".join(run.notices)
+    with pytest.raises(ruleduck.InputError, match='no item matches --containing "4"'):
+        ruleduck.mine(lines, containing="4", **options)
 
 
 @pytest.mark.parametrize("others", [[], [["other"]], [[item] for item in range(3)]])

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+import time
 
 import duckdb
 import pytest
@@ -92,9 +93,10 @@ def test_ctrl_c_stops_a_query_that_would_run_for_hours(shop, tmp_path, monkeypat
     arguments = [*COMMAND, "mine", shop, "--query", endless]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
         try:
-            assert process.stderr.readline().startswith("Using")
+            while process.poll() is None and not list(tmp_path.glob("*/scratch.duckdb")):
+                time.sleep(0.05)
             with pytest.raises(subprocess.TimeoutExpired):
-                process.wait(0.3)
+                process.wait(1)
             process.send_signal(stop)
             assert process.wait(60) == 130
         finally:

@@ -44,7 +44,7 @@ def test_segments_with_many_statements_a_level(on_both, plan, monkeypatch):
 
 def test_a_huge_basket_is_shared_out(on_both, monkeypatch):
     monkeypatch.setattr(baskets, "HEADS_PER_TASK", 7)
-    monkeypatch.setattr(layouts, "plain_cost", lambda *_: math.inf)
+    monkeypatch.setattr(layouts, "plain_cost", lambda *_, **__: math.inf)
     generator, items = random.Random(0), [f"item {number}" for number in range(150)]
     patterns = [generator.sample(items, 5) for _ in range(60)]
     data = [generator.sample(generator.choice(patterns), 4) for _ in range(600)]
@@ -59,7 +59,7 @@ def test_a_huge_basket_is_shared_out(on_both, monkeypatch):
         {},
         {"top": 15},
         {"keep": "closed", "min_count": 20},
-        {"consequent": "b", "containing": ["c*", "nothing like it"], "min_count": 4},
+        {"consequent": "b", "containing": ["c*"], "min_count": 4},
         {"antecedent": ["a", "d"], "consequent": "j", "min_support": "0.07", "min_lift": 1},
         {"min_count": 1000},
     ],
@@ -67,7 +67,7 @@ def test_a_huge_basket_is_shared_out(on_both, monkeypatch):
 )
 def test_steering(on_both, options):
     run = on_both(lines_of(random_baskets(1, 100)), max_size=3, **options)
-    is_empty = "containing" in options or options.get("min_count") == 1000
+    is_empty = options.get("min_count") == 1000
     assert bool(run.n_rules) != is_empty
 
 

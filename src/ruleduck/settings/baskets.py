@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from ruleduck.errors import InputError, quoted, suggestion
 from ruleduck.settings.dates import UTC_NAME, day, days, days_in, today_in, zone_name
 from ruleduck.settings.headings import BASKETS, COLUMNS, HIERARCHY, WINDOW
-from ruleduck.settings.options import Names, flag_name, option, path, switch, text, texts, whole
+from ruleduck.settings.options import Names, flag_name, option, switch, text, texts, whole
 from ruleduck.settings.signatures import SourceLike
 from ruleduck.settings.source import SourceSettings, character
 
@@ -28,7 +28,8 @@ BINS = 4
 
 
 def path_or_rows(value: object) -> object:
-    return path(value) if isinstance(value, str | os.PathLike) else value
+    """Parse a source. Unlike a file that is written, it may be a URL."""
+    return text(os.fspath(value)) if isinstance(value, str | os.PathLike) else value
 
 
 def day_of(column: str) -> str:
