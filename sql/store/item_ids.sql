@@ -1,5 +1,5 @@
-{# In: a run's items. Out: each with its stored id, in the same order. Those that the store has not
-   seen get the next ids. #}
+{# In: the table `ruleduck_items`, with a run's items. Out: a row for each, in the same order, with
+   its stored id. Those that the store has not seen get the next ids, and `is_new`. #}
 SELECT
     coalesce(
         old.item_id,

@@ -51,13 +51,22 @@ def tables_of(connection):
     return definitions, connection.execute("FROM ruleduck.alembic_version").fetchall()
 
 
+def views_of(connection):
+    """The definition of each view and of each macro."""
+    return connection.execute(
+        "SELECT view_name, sql FROM duckdb_views() WHERE schema_name = 'ruleduck' UNION ALL "
+        "SELECT function_name, macro_definition FROM duckdb_functions() "
+        "WHERE schema_name = 'ruleduck' ORDER BY 1"
+    ).fetchall()
+
+
 def test_the_revisions_lead_to_the_tables_of_a_new_store(connection):
     connection.execute("CREATE SCHEMA ruleduck")
     migrate.upgrade(Session(connection), "memory")
     assert tables_of(connection) == tables_of(ruleduck.mine(HARDWARE).store)
 
 
-def test_an_upgraded_store_of_the_first_release_has_the_tables_of_a_new_one():
+def test_an_upgraded_store_of_the_first_release_has_the_schema_of_a_new_one():
     """This fails if the text of a released revision is changed."""
     sample = Path(__file__).with_name("samples") / "0001.duckdb.gz"
     Path("old.duckdb").write_bytes(gzip.decompress(sample.read_bytes()))
@@ -65,6 +74,7 @@ def test_an_upgraded_store_of_the_first_release_has_the_tables_of_a_new_one():
     ruleduck.mine(HARDWARE, store="new.duckdb")
     with duckdb.connect("old.duckdb") as upgraded, duckdb.connect("new.duckdb") as new:
         assert tables_of(upgraded) == tables_of(new)
+        assert views_of(upgraded) == views_of(new)
 
 
 def test_each_file_of_sql_has_its_revision():

@@ -78,7 +78,7 @@ class _Borrowed:
         return self
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("commit", "rollback", "close"):
+        if name in ("commit", "rollback", "close"):  # Those are for the connection's owner.
             return lambda: None
         return getattr(self._connection, name)
 

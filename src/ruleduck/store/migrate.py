@@ -14,13 +14,17 @@ from ruleduck.errors import InputError, listed
 
 @cache
 def revisions() -> list[str]:
-    """All the revisions, oldest first. They come from file names, as Alembic is slow to import."""
+    """List the revisions, oldest first. They come from file names: Alembic is slow to import."""
     names = (file.name for file in files("ruleduck.migrations.versions").iterdir())
     return sorted(name.partition("_")[0] for name in names if name[0].isdigit())
 
 
+def latest_revision() -> str:
+    return revisions()[-1]
+
+
 def revision_of(session: Session, catalog: str, name: str) -> str | None:
-    """The store's revision, or None if it has no results yet. A newer store is refused."""
+    """Return the store's revision, or None if it has no results yet. A newer store is refused."""
     if not session.value(render("store/has_revision"), catalog=catalog):
         _refuse_clashes(session, catalog, name)
         return None
@@ -29,7 +33,7 @@ def revision_of(session: Session, catalog: str, name: str) -> str | None:
     if revision is not None and revision not in revisions():
         raise InputError(
             f"{name} was written by a newer ruleduck (store format {revision}; this version knows "
-            f"up to {revisions()[-1]}); upgrade ruleduck to use it"
+            f"up to {latest_revision()}); upgrade ruleduck to use it"
         )
     return revision
 
@@ -49,7 +53,7 @@ def create(session: Session, catalog: str) -> None:
     schema = identifier(catalog, "ruleduck")
     steps = ["store/new_schema", *(f"store/revisions/{each}" for each in revisions())]
     for step in steps:
-        session.run(render(step, schema=schema, revision=revisions()[-1]), step=step)
+        session.run(render(step, schema=schema, revision=latest_revision()), step=step)
 
 
 def upgrade(session: Session, catalog: str) -> None:
@@ -62,5 +66,6 @@ def upgrade(session: Session, catalog: str) -> None:
     with borrow(session.connection, catalog) as connection:
         config = Config(attributes={"connection": connection, "version_table_schema": SCHEMA})
         location = str(files("ruleduck.migrations"))
+        # Alembic's settings take a single % for the start of a variable.
         config.set_main_option("script_location", location.replace("%", "%%"))
         command.upgrade(config, "head")

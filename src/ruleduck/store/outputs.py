@@ -23,7 +23,7 @@ DATABASES = {"duckdb": "DuckDB", "sqlite": "SQLite"}
 def check_output(
     path: Path, inputs: Iterable[Input], *, may_be_stream: bool = False, database: str | None = None
 ) -> Path:
-    """The guard of every file that ruleduck writes. Returns the file, with any link followed.
+    """Guard a file that ruleduck is about to write, and return it with any link followed.
 
     It refuses to replace an input or a database, or to add a file to an input's pattern. A file
     that is to be opened as a `database` is not replaced, so that may exist, if it is of this kind.
@@ -47,42 +47,53 @@ def check_output(
             )
         for each in inputs:
             if not places.is_url(each.place):
-                _check_apart(path, target, each)
+                _check_not_replaced(path, target, each)
+                _check_not_read_next_time(path, target, each)
     return target
 
 
 def check_database(path: Path, kind: str) -> None:
-    """DuckDB would open other kinds of file too, and lose what was added to them."""
-    if not os.path.isfile(path) or (kind == "sqlite" and not path.stat().st_size):
+    """Refuse a file that is not this kind of database.
+
+    DuckDB would open other kinds of file too, and lose what was added to them.
+    """
+    if not os.path.isfile(path):
         return
-    if (found := places.kind_by_content(path)) != kind:
-        what = f"a {DATABASES[found]} database, and not" if found in DATABASES else "not"
-        raise InputError(
-            f"cannot open {quoted(path)}, as it is {what} a {DATABASES[kind]} database; "
-            "name another file"
-        )
+    if kind == "sqlite" and path.stat().st_size == 0:  # That is how SQLite keeps an empty database.
+        return
+    found = places.kind_by_content(path)
+    if found == kind:
+        return
+    what = f"not a {DATABASES[kind]} database"
+    if found in DATABASES:
+        what = f"a {DATABASES[found]} database, and {what}"
+    raise InputError(f"cannot open {quoted(path)}, as it is {what}; name another file")
 
 
 def check_table(name: str, inputs: Iterable[Input], *, is_foreign: bool = False) -> None:
     """Refuse to write a table of a database, if it is among the `inputs` that are in it.
 
-    An input that names no table was the only one there, so it may be any that `is_foreign`.
+    A table `is_foreign` if it exists and ruleduck did not write it. An input that names no table
+    read the only one there, which may be any such table.
     """
-    named = re.compile(rf"(?i)(?<!\w){re.escape(name)}(?!\w)")
-    if any(named.search(each.tables) if each.tables else is_foreign for each in inputs):
-        raise InputError(
-            f"table {quoted(name)} is an input and will not be overwritten; give another --prefix"
-        )
+    whole_name = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
+    for each in inputs:
+        may_have_been_read = whole_name.search(each.tables) if each.tables else is_foreign
+        if may_have_been_read:
+            raise InputError(
+                f"table {quoted(name)} is an input and will not be overwritten; "
+                "give another --prefix"
+            )
 
 
 def is_same_file(one: str | Path, other: str | Path) -> bool:
-    """Whether both exist, and are one file or folder under any names or links."""
+    """Say whether both exist, and are one file or folder under any names or links."""
     return os.path.exists(one) and os.path.exists(other) and os.path.samefile(one, other)
 
 
 @contextmanager
 def replacing(path: Path, inputs: Iterable[Input]) -> Iterator[Path]:
-    """A draft to write, which becomes the file if the block ends well."""
+    """Give a draft to write, which becomes the file if the block ends well."""
     target = check_output(path, inputs)
     with blaming(f"cannot write {quoted(path)}"), scratch_folder(target.parent) as folder:
         yield folder / "draft"
@@ -91,7 +102,7 @@ def replacing(path: Path, inputs: Iterable[Input]) -> Iterator[Path]:
 
 @contextmanager
 def drafting(path: Path, inputs: Iterable[Input]) -> Iterator[Path]:
-    """Like `replacing`, but a pipe or a device is written to."""
+    """Do as `replacing` does, but if the path is a pipe or a device, copy the draft into it."""
     if not _is_stream(path):
         with replacing(path, inputs) as draft:
             yield draft
@@ -104,6 +115,7 @@ def drafting(path: Path, inputs: Iterable[Input]) -> Iterator[Path]:
 
 
 def _is_stream(path: Path) -> bool:
+    """Anything that is there and is no plain file counts, a folder included."""
     return os.path.exists(path) and not os.path.isfile(path)
 
 
@@ -112,32 +124,43 @@ def _is_database(path: Path) -> bool:
     return path.suffix == ".wal" or (path.is_file() and places.kind_of(path) in DATABASES)
 
 
-def _check_apart(path: Path, target: Path, source: Input) -> None:
-    place = source.place
-    is_pattern = glob.escape(place) != place and not os.path.exists(place)
-    files = glob.iglob(place, recursive=True) if is_pattern else [place]
-    if target.exists() and any(is_same_file(each, target) for each in files):
+def _check_not_replaced(path: Path, target: Path, source: Input) -> None:
+    is_pattern = _is_pattern(source.place)
+    files = glob.iglob(source.place, recursive=True) if is_pattern else [source.place]
+    if target.exists() and any(is_same_file(file, target) for file in files):
         raise InputError(
             f"{quoted(path)} is an input and will not be overwritten; name another file"
         )
-    if os.path.isdir(place):
-        is_pattern, place = True, str(Path(glob.escape(place), "**"))
-    if not (is_pattern and source.is_read_again):
+
+
+def _check_not_read_next_time(path: Path, target: Path, source: Input) -> None:
+    if not source.is_read_again:
         return
-    if _would_match(path.absolute(), place) or _would_match(target, place):
+    if os.path.isdir(source.place):
+        pattern = str(Path(glob.escape(source.place), "**"))
+    elif _is_pattern(source.place):
+        pattern = source.place
+    else:
+        return
+    if _would_match(path.absolute(), pattern) or _would_match(target, pattern):
         raise InputError(
             f"{quoted(path)} would be read as part of the input {quoted(source.place)}; "
             "name a file in another folder"
         )
 
 
+def _is_pattern(place: str) -> bool:
+    """A name with wildcards is a pattern, unless a file has that very name."""
+    return glob.escape(place) != place and not os.path.exists(place)
+
+
 def _would_match(path: Path, pattern: str) -> bool:
-    """Whether the pattern would find a file of this name, which need not exist yet."""
-    folders, name = os.path.split(pattern)
-    if name == "**":
-        folders, name = pattern, "*"
-    is_hidden = path.name.startswith(".") and not name.startswith(".")
-    if is_hidden or not fnmatch(path.name, name):
+    """Say whether the pattern would find a file of this name, which need not exist yet."""
+    folder_pattern, name_pattern = os.path.split(pattern)
+    if name_pattern == "**":
+        folder_pattern, name_pattern = pattern, "*"
+    is_hidden = path.name.startswith(".") and not name_pattern.startswith(".")
+    if is_hidden or not fnmatch(path.name, name_pattern):
         return False
-    found = glob.iglob(folders + os.sep, recursive=True)
-    return any(is_same_file(folder, path.parent) for folder in found)
+    folders = glob.iglob(folder_pattern + os.sep, recursive=True)
+    return any(is_same_file(folder, path.parent) for folder in folders)

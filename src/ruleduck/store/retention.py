@@ -8,28 +8,43 @@ from ruleduck.db.templates import render
 from ruleduck.store.location import OpenStore, Store
 
 RunRow = dict[str, Any]
+"""A row of the table `runs`."""
 
-# Not from the catalog, which would also list a user's own copy of some results.
+# The tables that have a `run_id`. The catalog would also list a user's own copy of some results.
 TABLES_OF_RUNS = (
-    *("runs", "levels", "segments", "left_out", "days", "item_counts", "stored_recounts"),
-    *("stored_itemsets", "stored_rules", "stored_evidence", "stored_ancestors"),
-    *("stored_models", "stored_model_rules", "stored_conditions", "stored_terms"),
-    *("stored_searches", "stored_subgroups"),
+    "runs",
+    "levels",
+    "segments",
+    "left_out",
+    "days",
+    "item_counts",
+    "stored_recounts",
+    "stored_itemsets",
+    "stored_rules",
+    "stored_evidence",
+    "stored_ancestors",
+    "stored_models",
+    "stored_model_rules",
+    "stored_conditions",
+    "stored_terms",
+    "stored_searches",
+    "stored_subgroups",
 )
 
 
 def good_runs(store: OpenStore, job: str, kind: str) -> list[RunRow]:
-    """The latest first."""
-    return store.session.rows(render("store/history", schema=store.schema), job=job, kind=kind)
+    """List a job's runs that have results of their own, the latest first."""
+    return store.session.rows(render("store/good_runs", schema=store.schema), job=job, kind=kind)
 
 
 def expired_runs(store: OpenStore, keep: int, job: str | None) -> list[int]:
+    """List the ids of the runs beyond the latest `keep`, of one job or of each."""
     rows = store.session.rows(render("store/expired", schema=store.schema), keep=keep, job=job)
     return [row["run_id"] for row in rows]
 
 
 def describe_space(store: Store) -> str | None:
-    """How large a store's file is, and how much of it later runs can fill. None for a connection.
+    """Say how large a store's file is, and how much of it is free. A connection gets None.
 
     DuckDB shortens a file only by the free blocks at its end. Moving the rest would mean copying
     the whole database, with whatever else its owner keeps there.
@@ -37,12 +52,11 @@ def describe_space(store: Store) -> str | None:
     if not isinstance(store.place, Path):
         return None
     with store.reading() as opened:
-        sql = (
-            "SELECT used_blocks * block_size FROM pragma_database_size() WHERE database_name = $it"
-        )
-        used, size = opened.session.value(sql, it=opened.catalog), store.place.stat().st_size
+        used_bytes = opened.session.value(render("store/used_bytes"), catalog=opened.catalog)
+        file_bytes = store.place.stat().st_size
+    free_bytes = max(file_bytes - used_bytes, 0)
     return (
-        f"The file is {size / 1e6:,.1f} MB. Of that, {max(size - used, 0) / 1e6:,.1f} MB is free, "
+        f"The file is {file_bytes / 1e6:,.1f} MB. Of that, {free_bytes / 1e6:,.1f} MB is free, "
         "and later runs use it again."
     )
 

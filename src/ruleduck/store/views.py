@@ -6,13 +6,33 @@ from ruleduck.db.session import Session
 from ruleduck.db.templates import render
 from ruleduck.settings.filters import N_BEST_RULES
 
-# In the order in which they depend on each other. A release that changes one adds a revision.
+# Each is a file in `sql/store/views/`, and comes after those that it reads. A release that changes
+# one adds a revision, so that older stores get it.
 BASIC = ("latest_runs", "itemset_details")
+"""The views that ruleduck's own readers of rules and itemsets need."""
 OTHERS = (
-    *("itemset_history", "itemsets", "rule_history", "rules", "rule_items", "best_rules"),
-    *("rule_segments", "latest_pairs", "rule_changes", "rule_comparisons"),
-    *("model_history", "models", "model_rule_history", "model_rules", "model_classes"),
-    *("model_terms", "subgroup_searches", "subgroup_history", "subgroups", "conditions"),
+    # Of mining.
+    "itemset_history",
+    "itemsets",
+    "rule_history",
+    "rules",
+    "rule_items",
+    "best_rules",
+    "rule_segments",
+    "latest_pairs",
+    "rule_changes",
+    "rule_comparisons",
+    # Of models and subgroups.
+    "model_history",
+    "models",
+    "model_rule_history",
+    "model_rules",
+    "model_classes",
+    "model_terms",
+    "subgroup_searches",
+    "subgroup_history",
+    "subgroups",
+    "conditions",
     "coverage_points",
 )
 MACROS = ("recommend", "recommend_carts")
@@ -23,7 +43,7 @@ def replace_basic(session: Session, schema: str) -> None:
 
 
 def replace_others(session: Session, schema: str) -> None:
-    """This takes as long as a small job does."""
+    """Make the other views and the macros, which takes as long as a small job does."""
     _replace_views(session, schema, OTHERS)
     for macro in MACROS:
         step = f"store/views/{macro}"
@@ -32,7 +52,6 @@ def replace_others(session: Session, schema: str) -> None:
 
 def _replace_views(session: Session, schema: str, views: Iterable[str]) -> None:
     for view in views:
-        definition = render(f"store/views/{view}", n_best_rules=N_BEST_RULES)
-        session.run(
-            f"CREATE OR REPLACE VIEW {schema}.{view} AS\n{definition}", step=f"store/views/{view}"
-        )
+        step = f"store/views/{view}"
+        definition = render(step, n_best_rules=N_BEST_RULES)
+        session.run(f"CREATE OR REPLACE VIEW {schema}.{view} AS\n{definition}", step=step)
