@@ -9,7 +9,7 @@ from ruleduck.apriori.steering import limits
 from ruleduck.db import quirks
 from ruleduck.export import workbooks
 from ruleduck.history import recounting
-from ruleduck.learning.examples import coding, columns, reading
+from ruleduck.learning.examples import coding, reading, roles, survey
 from ruleduck.report import lattices
 from ruleduck.results import explanation
 from ruleduck.settings import dates, options, resources
@@ -41,9 +41,9 @@ IN_CODE = {
     "characters": [workbooks.MOST_CHARACTERS],
     "items of": [explanation.LONGEST_WITH_ALL_SUBSETS],
     "items in": [lattices.MOST_ITEMS, lattices.MOST_RULE_ITEMS],
-    "columns to": [reading.MOST_COLUMNS],
-    "classes": [columns.MOST_VALUES],
-    "values of": [columns.MOST_VALUES],
+    "columns to": [roles.MOST_COLUMNS],
+    "classes": [survey.MOST_VALUES],
+    "values of": [survey.MOST_VALUES],
     "size of": [coding.LARGEST_TARGET],
     "`--known`": [reading.MOST_KNOWN],
     "`--top`": [MOST_OFFERS, learning.MOST_SUBGROUPS],

@@ -1,9 +1,16 @@
 {# In: the rows, and each column's values or cuts. Out: a row for each distinct combination of codes,
    packed into words, with the number of rows that it stands for. Code 0 is a missing value. #}
+{# The code of a value that lies above the cut before `low`, and not above the cut at `high`. #}
 {% macro bisect(column, low, high) -%}
-{% if low == high %}CAST({{ (low + 1) * column.unit }} AS BIGINT){% else %}{% set middle = (low + high) // 2 -%}
-CASE WHEN {{ column.sql }} <= {{ column.literals[middle] }} THEN {{ bisect(column, low, middle) }} ELSE {{ bisect(column, middle + 1, high) }} END
-{%- endif %}
+{% if low == high %}
+CAST({{ (low + 1) * column.unit }} AS BIGINT)
+{% else %}
+{% set middle = (low + high) // 2 %}
+CASE WHEN {{ column.sql }} <= {{ column.literals[middle] }}
+THEN {{ bisect(column, low, middle) }}
+ELSE {{ bisect(column, middle + 1, high) }}
+END
+{% endif %}
 {%- endmacro %}
 SELECT *, CAST(count(*) AS DOUBLE) AS weight
 FROM (
@@ -35,9 +42,15 @@ FROM (
         CAST({{ number }} AS DOUBLE) AS number,
         {% endif %}
         {% if known or not (words or number) %}
-        CAST(0 {% for condition in known %} + CASE WHEN (
+        {# Each condition of `--known` has a bit. With nothing else to group by, all rows are one. #}
+        CAST(
+            0
+            {% for condition in known %}
+            + CASE WHEN (
 {{ condition }}
-        ) THEN {{ 2 ** loop.index0 }} ELSE 0 END{% endfor %} AS BIGINT) AS stratum,
+            ) THEN {{ 2 ** loop.index0 }} ELSE 0 END
+            {% endfor %}
+        AS BIGINT) AS stratum,
         {% endif %}
     FROM {{ rows }}
 )

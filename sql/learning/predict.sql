@@ -33,4 +33,6 @@ FROM (
         1 AS {{ prefix }}row
     FROM {{ rows }}
 )
-{{ ")" * stages | length }}
+{% for stage in stages %}
+)
+{% endfor %}

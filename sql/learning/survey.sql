@@ -2,11 +2,11 @@
    Half of the cuts share out the rows evenly, and half the distinct values, so that a column
    that is nearly always 0 still has cuts among its other values. Where ranges are narrow, a cut
    moves to the widest gap in its range, unless it follows a value that fills a range by itself. #}
-{% from "learning/cells.sql" import cells %}
+{% from "sources/stacked.sql" import stacked %}
 {% set apart = "PARTITION BY place" if columns | length > 1 else "" %}
 WITH counts AS MATERIALIZED (
     SELECT place, value, count(*) AS n
-    FROM ({{ cells(rows, columns) }})
+    FROM ({{ stacked(rows, columns) }})
     WHERE value IS NOT NULL
     GROUP BY ALL
 ),

@@ -7,7 +7,7 @@ SELECT
     min(value) FILTER (WHERE amount IS NULL) AS stray,
     CAST(coalesce(sum(n_cells) FILTER (WHERE amount IS NULL), 0) AS BIGINT) AS n_strays
 FROM (
-    SELECT place, value, count(*) AS n_cells, {{ readings.amount("value") }} AS amount
+    SELECT place, value, count(*) AS n_cells, {{ readings.amount("value", blank) }} AS amount
     FROM {{ marks }}
     GROUP BY place, value
 )

@@ -5,7 +5,7 @@ WITH
     headings AS (SELECT unnest($places) AS place, unnest($headings) AS heading),
     {% if shape == "matrix" %}
     amounts AS MATERIALIZED (
-        SELECT value, {{ readings.amount("value") }} AS quantity FROM (SELECT DISTINCT value FROM {{ marks }})
+        SELECT value, {{ readings.amount("value", blank) }} AS quantity FROM (SELECT DISTINCT value FROM {{ marks }})
     ),
     {% endif %}
     lines AS (

@@ -1,12 +1,17 @@
 {# The ways to read text as a number, a date or a flag. Each gives NULL for text that it cannot read. #}
 
+{# A whole number that would be spelled the same again. #}
+{% macro whole(value) -%}
+CASE WHEN CAST(TRY_CAST({{ value }} AS BIGINT) AS VARCHAR) = {{ value }} THEN TRY_CAST({{ value }} AS BIGINT) END
+{%- endmacro %}
+
 {# Unless it must be an amount, text that could be a code is no number: 007, +4420, 12E3. #}
 {% macro number(value, mark, is_amount) -%}
 {% set point = "\\." if mark == "." else "," %}
 {% set group = "[" ~ ("," if mark == "." else ".") ~ " ''’\\x{A0}\\x{202F}]" %}
 {% set plain = "\\d+" if is_amount else "0|[1-9]\\d{0,14}" %}
-{% set whole = "(" ~ plain ~ "|[1-9]\\d{0,2}(" ~ group ~ "\\d{3}){1,4})" %}
-{% set digits = "(" ~ whole ~ "(" ~ point ~ "\\d+)?|" ~ point ~ "\\d+)([eE][-+]\\d+)?" %}
+{% set integer = "(" ~ plain ~ "|[1-9]\\d{0,2}(" ~ group ~ "\\d{3}){1,4})" %}
+{% set digits = "(" ~ integer ~ "(" ~ point ~ "\\d+)?|" ~ point ~ "\\d+)([eE][-+]\\d+)?" %}
 {% set money = "(\\p{Sc}\\pZ?)?" ~ digits ~ "(\\pZ?\\p{Sc})?" %}
 CASE WHEN regexp_full_match(
     {{ value }}, '(\p{Sc}\pZ?)?[-−{{ "+" if is_amount }}]?{{ money }}|{{ money }}-|\({{ money }}\)'
@@ -60,7 +65,7 @@ CASE WHEN regexp_matches({{ value }}, '{{ pattern }}') THEN try_strptime(
     ~ "(?:(?:GMT|UTC)? ?([-+])(\\d\\d?)(?::?(\\d\\d))?|([A-Z]+)|([A-Z]+/[-+\\w/]+))$" %}
 list_transform(
     [regexp_extract(
-        {{ "regexp_replace(" * (rewrites | length) }}{{ value }}
+        {% for rewrite in rewrites %}regexp_replace({% endfor %}{{ value }}
         {% for pattern, replacement in rewrites %}
         , '{{ pattern }}', '{{ replacement }}', 'g')
         {% endfor %},
@@ -78,7 +83,7 @@ list_transform(
 
 {% macro read(value, reading, is_amount, zones=none) -%}
 {% if reading == "whole" %}
-CASE WHEN CAST(TRY_CAST({{ value }} AS BIGINT) AS VARCHAR) = {{ value }} THEN TRY_CAST({{ value }} AS BIGINT) END
+{{ whole(value) }}
 {% elif reading in ".," %}
 {{ number(value, reading, is_amount) }}
 {% elif reading.startswith("zoned ") %}
@@ -88,13 +93,13 @@ CASE WHEN CAST(TRY_CAST({{ value }} AS BIGINT) AS VARCHAR) = {{ value }} THEN TR
 {% endif %}
 {%- endmacro %}
 
-{# A cell of a matrix. Only its sign matters, so either decimal mark will do. #}
-{% macro amount(value) -%}
+{# A cell of a matrix. Only its sign matters, so either decimal mark will do.
+   `blank` is the pattern of the words for a missing value. #}
+{% macro amount(value, blank) -%}
 CASE
     WHEN lower({{ value }}) IN ('1', 'true', 't', 'yes', 'y', 'x', '✓', 'wahr', 'vrai') THEN 1
-    WHEN lower({{ value }}) IN (
-        '0', 'false', 'f', 'no', 'n', 'falsch', 'faux', '', '-', '?', 'na', 'n/a', 'nan', 'null'
-    ) THEN 0
+    WHEN lower({{ value }}) IN ('0', 'false', 'f', 'no', 'n', 'falsch', 'faux') THEN 0
+    WHEN regexp_full_match({{ value }}, '{{ blank }}') THEN 0
     ELSE coalesce({{ number(value, ".", true) }}, {{ number(value, ",", true) }})
 END
 {%- endmacro %}

@@ -1,10 +1,8 @@
-{# In: columns of text. Out: a list of whether each holds only plain whole numbers.
-   With `most`, only the first rows are looked at, and they may all be empty. #}
-{% import "sources/readings.sql" as ways %}
+{# In: columns of text. Out: a list of whether each holds only plain whole numbers. #}
+{% import "sources/readings.sql" as readings %}
 SELECT [
-    {% for name in columns %}
-    {% set column = name | identifier %}
-    {{ "count(" ~ column ~ ") > 0 AND" if not most }} count({{ column }}) = count({{ ways.read(column, "whole", false) }}),
+    {% for column in columns | map("identifier") %}
+    count({{ column }}) = count({{ readings.whole(column) }}),
     {% endfor %}
 ]
-FROM (FROM {{ rows }} {{ "LIMIT " ~ most if most }})
+FROM {{ rows }}

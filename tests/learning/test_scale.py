@@ -6,7 +6,8 @@ import pyarrow.csv
 import pytest
 
 import ruleduck
-from ruleduck.learning.examples import coding, kinds
+from ruleduck.learning.examples import coding
+from ruleduck.sources import plain_types
 
 
 def grid(seed, n_rows=1500):
@@ -60,7 +61,7 @@ def test_the_plans_for_few_and_for_many_rows_agree(random_table, monkeypatch, ta
     data = data.drop_columns("kind" if target == "amount" else "amount")
     data = data.append_column("empty", pa.nulls(400, pa.float64()))
     few = ruleduck.learn(data, target=target).model
-    monkeypatch.setattr(kinds, "BATCH_CELLS", 1)
+    monkeypatch.setattr(plain_types, "BATCH_CELLS", 1)
     monkeypatch.setattr(coding, "FEW_ROWS", 0)
     assert ruleduck.learn(data, target=target).model == few
     assert {"place", "_cut", "value"} <= set(few.columns())

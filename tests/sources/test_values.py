@@ -4,10 +4,16 @@ from datetime import UTC, date, datetime
 
 import duckdb
 import pandas as pd
+import pyarrow as pa
 import pytest
 from shorthand import read, saved
 
 import ruleduck
+from ruleduck.db.workspace import open_workspace
+from ruleduck.settings.mining import Settings
+from ruleduck.settings.source import SourceSettings
+from ruleduck.sources import plain_types
+from ruleduck.sources.relation import Relation, keep
 
 
 def loaded(cells, **options):
@@ -126,3 +132,40 @@ def test_missing_words_apply_to_databases_and_frames():
 def test_a_column_of_day_numbers_is_named_when_compared_with_a_date():
     with pytest.raises(ruleduck.InputError, match=r'"day" .* holds "46037", which is no date'):
         read(saved("s.csv", "order,item,day\n1,a,46037\n"), where="day >= '2026-01-01'")
+
+
+@pytest.mark.parametrize("name", ["zip", "homePostcode", "parent_sku", "apiKey"])
+def test_an_id_is_one_to_mining_and_to_learning(name):
+    rows = "".join(f"{number}.10,{number < 3}\n" for number in range(1, 7))
+    path = saved("s.csv", f"{name},y\n" + rows * 20)
+    assert f"{name}=1.10" in read(path, shape="attributes", ignore_column="y")
+    assert ruleduck.learn(path, target="y").model.columns() == {name: "text"}
+
+
+@pytest.mark.parametrize("word", ["?", "-", "NA", "n/a", "None", "NONE", "Null", "nan"])
+def test_a_word_for_no_value_is_one_to_a_matrix_and_to_a_learner(word):
+    path = saved("s.csv", "tea,jam\n" + f"1,1\n2,1\n3,0\n4,0\n{word},1\n" * 20)
+    assert set(read(path, shape="matrix", item_columns="tea..jam")) == {"jam+tea", "tea", "jam"}
+    assert ruleduck.learn(path, target="jam").model.columns() == {"tea": "number"}
+
+
+@pytest.mark.parametrize("few_rows", [0, 1000])
+def test_a_type_is_that_of_all_the_rows_and_not_of_the_first(few_rows, monkeypatch):
+    monkeypatch.setattr(plain_types, "FEW_ROWS", few_rows)
+    monkeypatch.setattr(plain_types, "SAMPLED_ROWS", 2)
+    columns = {
+        "whole": (["1", "2", "3"], "BIGINT"),
+        "late fraction": (["1", "2", "2.5"], "DOUBLE"),
+        "late word": (["1", "2", "three"], "VARCHAR"),
+        "late zeros": (["1", "2", "007"], None),
+        "late value": ([None, None, "3"], "BIGINT"),
+        "in doubt": (["1.234", "2.345", "3.456"], None),
+        "settled late": (["1.234", "2.345", "3.4"], "DOUBLE"),
+        "days": (["1/2/2026", "2/2/2026", "13/2/2026"], None),
+    }
+    table = pa.table({name: cells for name, (cells, _) in columns.items()})
+    settings = SourceSettings()
+    with open_workspace(Settings()) as workspace:
+        rows = Relation(workspace, "rows", keep(workspace, "FROM given", tables={"given": table}))
+        found = plain_types.find(rows, columns, settings)
+    assert found == {name: expected for name, (_, expected) in columns.items()}

@@ -16,6 +16,7 @@ from ruleduck.journal import Journal, LeftOut
 from ruleduck.lines.keys import key_names
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.mining import Settings
+from ruleduck.sources.missing import may_be_blank
 from ruleduck.sources.relation import Relation, keep
 
 WORDING = {
@@ -25,7 +26,6 @@ WORDING = {
     "excluded": "{rows} in {changed} by --exclude",
     "not_included": "{rows} in {changed} by --include",
 }
-WORDS_FOR_NOTHING = {"NA", "N/A", "n/a", "None", "NONE", "null", "nan"}
 SUGGESTED_FROM = 20_000
 PLAIN_MARKS = str.maketrans("‘’ʼ´“”„–—‑−", "''''\"\"\"----")
 
@@ -154,7 +154,7 @@ def survey_items(lines: Relation, settings: BasketSettings, journal: Journal) ->
         return
     found = lines.fetch(f"SELECT DISTINCT item FROM {lines.sql} WHERE item IS NOT NULL")
     names = found["item"].to_pylist()
-    words = sorted(WORDS_FOR_NOTHING.intersection(names).difference(settings.exclude))
+    words = sorted(set(filter(may_be_blank, names)).difference(settings.exclude))
     if words and lines.is_text:
         journal.notice(f"Took {listed(words)} for an item; if it means none, give it to --missing.")
     report_case(names, journal, has_case=not settings.ignore_case)

@@ -9,6 +9,7 @@ from ruleduck.lines.keys import key_columns
 from ruleduck.settings.baskets import BINS, BasketSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import ROW, is_code
+from ruleduck.sources.missing import BLANK
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, comparable, keep, planning
 
 
@@ -56,7 +57,9 @@ class Sheet:
         """What each of these columns holds."""
         if not names:
             return {}
-        found = self.rows.session.rows(render("lines/cells", marks=self.amounts(names)))
+        found = self.rows.session.rows(
+            render("lines/cells", marks=self.amounts(names), blank=BLANK)
+        )
         by_place = {row.pop("place"): Cells(**row) for row in found}
         return {name: by_place.get(self.places[name], Cells()) for name in names}
 
@@ -70,7 +73,7 @@ class Sheet:
         else:
             marks = self.marks({name: _cell(name, self.types[name], shape) for name in names})
         keys = rows.select({**self._number, **key_columns(rows, settings)})
-        sql = render("lines/spread", keys=keys.sql, marks=marks, row=ROW, shape=shape)
+        sql = render("lines/spread", keys=keys.sql, marks=marks, row=ROW, shape=shape, blank=BLANK)
         values = {
             "places": [self.places[name] for name in names],
             "headings": [rows.headings.get(name) or name for name in names],

@@ -14,7 +14,8 @@ def whole_types(session: Session, rows: str, names: Collection[str]) -> dict[str
     """The columns that start with plain digits, each with a type that has room to spare."""
     if not names:
         return {}
-    sample, types = session.run(f"FROM {rows} LIMIT {SAMPLED_ROWS}"), {}
+    sample = session.run(f"FROM {rows} LIMIT {SAMPLED_ROWS}")
+    types = {}
     for name in names:
         filled = list(filter(None, sample[name].to_pylist()))
         if filled and all(map(WHOLE.fullmatch, filled)):
@@ -23,7 +24,7 @@ def whole_types(session: Session, rows: str, names: Collection[str]) -> dict[str
 
 
 def nested_json(session: Session, rows: str, types: Mapping[str, str]) -> set[str]:
-    """These stay JSON: as text, a list could no longer be told from a lone value."""
+    """The columns that must stay JSON: as text, a list could not be told from a lone value."""
     return {
         name
         for name, type_name in types.items()
@@ -41,6 +42,8 @@ def cleaned(
     untouched: Collection[str],
     wholes: Mapping[str, str],
 ) -> str:
-    """The statement fails if one of `wholes` turns out to hold anything but plain digits."""
-    columns = [(name, type, wholes.get(name), name in untouched) for name, type in types.items()]
+    """The SQL for the clean rows. It fails if one of `wholes` holds more than plain digits."""
+    columns = [
+        (name, type_name, wholes.get(name), name in untouched) for name, type_name in types.items()
+    ]
     return render("sources/clean", rows=rows, columns=columns, missing=missing)

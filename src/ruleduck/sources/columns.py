@@ -10,7 +10,12 @@ SOURCE_FILE = "source_file"
 # The number that a record had before its lines were taken out of it.
 ROW = "ruleduck_row"
 
-_ID = "(id|no|nr|nbr|num|number|key|code|#)"
+# The name of a column of codes ends in one of these words.
+ID_WORDS = {"id", "key", "code", "zip", "zipcode", "postcode", "sku"}
+NUMBER_WORDS = {"no", "nr", "nbr", "num", "number", "#"}
+NUMBERED_THINGS = {"invoice", "order", "receipt", "ticket", "customer", "member"}
+
+_ID = f"(id|key|code|{'|'.join(sorted(NUMBER_WORDS))})"
 _BASKET = "(basket|transaction|txn|order|invoice|receipt|ticket|cart|bill|sale)"
 _ITEM = "(item|product|sku|article|stock)"
 _CUSTOMER = "(customer|cust|client|member|household|shopper|buyer|loyalty(card)?|kunden?|cliente)"
@@ -105,24 +110,48 @@ def is_named_as_words(name: str) -> bool:
 
 
 def is_named_as_item_code(name: str) -> bool:
-    """
+    """Whether a column's name says that it holds the codes of items.
+
     >>> [name for name in ("StockCode", "Lineitem sku", "product") if is_named_as_item_code(name)]
     ['StockCode', 'Lineitem sku']
     """
     return bool(re.fullmatch(f"{_ITEM}{_ID}|.*sku|upc|ean|gtin|asin|plu|(bar)?code", bare(name)))
 
 
-def is_code(name: str) -> bool:
-    """Whether a column's name says that its values identify things.
+def is_named_as_id(name: str) -> bool:
+    """Whether a column's name leaves no doubt that its values identify things.
 
-    >>> [name for name in ("CustomerID", "zip_code", "paid", "sku") if is_code(name)]
-    ['CustomerID', 'zip_code', 'sku']
+    >>> [name for name in ("CustomerID", "zip", "paid", "room_num") if is_named_as_id(name)]
+    ['CustomerID', 'zip']
     """
-    last_word = re.split(r"[\s_.-]+|(?<=[a-z])(?=[A-Z])", name.strip(" ."))[-1]
-    return bool(
-        re.fullmatch(_ID, last_word.casefold())
-        or any(usual(role, [name]) for role in ("basket", "item", "numbered item"))
-    )
+    return _last_word(name) in ID_WORDS
+
+
+def is_named_as_serial(name: str) -> bool:
+    """Whether a column's name says that it may number the rows, one after the other.
+
+    >>> [name for name in ("InvoiceNo", "customer", "stock") if is_named_as_serial(name)]
+    ['InvoiceNo', 'customer']
+    """
+    return _last_word(name) in NUMBER_WORDS or name.casefold() in NUMBERED_THINGS
+
+
+def is_code(name: str) -> bool:
+    """Whether a column's name says that its values may identify things.
+
+    Every id is a code. But "stock" and "room_num" may as well be amounts, as a learner takes them.
+
+    >>> [name for name in ("CustomerID", "paid", "stock", "room_num") if is_code(name)]
+    ['CustomerID', 'stock', 'room_num']
+    """
+    if _last_word(name) in ID_WORDS | NUMBER_WORDS:
+        return True
+    return any(usual(role, [name]) for role in ("basket", "item", "numbered item"))
+
+
+def _last_word(name: str) -> str:
+    words = re.split(r"[\s_.-]+|(?<=[a-z])(?=[A-Z#])", name.strip(" ."))
+    return words[-1].casefold()
 
 
 def find_column(wanted: str, columns: Collection[str], owner: str) -> str:
@@ -141,7 +170,8 @@ def find_columns(wanted: Iterable[str], columns: Collection[str], owner: str) ->
     >>> find_columns(["b..d", "a"], "abcde", "the table")
     ['a', 'b', 'c', 'd']
     """
-    names, found = list(columns), set()
+    names = list(columns)
+    found = set()
     for each in wanted:
         ends = [each] if each in names else each.split("..", 1)
         places = [names.index(find_column(end, names, owner)) for end in ends]

@@ -215,8 +215,22 @@ def drop_scratch_tables(workspace: Session, sparing: Iterable[Relation] = ()) ->
         workspace.scratch_tables.remove(table)
 
 
+def kind_of(type_name: str) -> str:
+    """What sort of values a type has. Any that fits no other sort is read as text.
+
+    >>> [kind_of(name) for name in ("DECIMAL(9,2)", "TIMESTAMP WITH TIME ZONE", "TIME", "UUID")]
+    ['number', 'zoned', 'time', 'text']
+    """
+    if NUMBER_TYPE.fullmatch(type_name):
+        return "number"
+    if type_name.startswith("TIMESTAMP"):
+        return "zoned" if "ZONE" in type_name else "timestamp"
+    return {"DATE": "date", "TIME": "time", "BOOLEAN": "boolean"}.get(type_name, "text")
+
+
 def is_time_type(type_name: str) -> bool:
-    return type_name.startswith(("DATE", "TIMESTAMP"))
+    """Whether its values lie on the calendar, as a time of day does not."""
+    return kind_of(type_name) in ("date", "timestamp", "zoned")
 
 
 def comparable(column: str, type_name: str) -> str:

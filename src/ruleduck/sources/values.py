@@ -1,19 +1,22 @@
-"""Reads numbers and dates from text, in the one way that fits a whole column."""
+"""Reads numbers and dates from text, in the one way that fits a whole column.
+
+`plain_types` settles most columns. Each of the others gets a closer look, at which every *reading*
+is tried on it: a decimal point and a decimal comma, the day first and the month first, and so on.
+"""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from itertools import compress
 
 from ruleduck.db.templates import identifier, render
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.settings.source import SourceSettings
-from ruleduck.sources import zones
-from ruleduck.sources.columns import SOURCE_FILE, bare, is_code
-from ruleduck.sources.relation import NUMBER_TYPE, Relation, planning
+from ruleduck.sources import plain_types, zones
+from ruleduck.sources.columns import SOURCE_FILE, is_code
+from ruleduck.sources.relation import NUMBER_TYPE, Relation
 
-# The readings of sql/sources/readings.sql, and the type that each gives.
 DATE_READINGS = ("iso", "named", "dmy", "mdy", "ymd")
 ZONED = "TIMESTAMP WITH TIME ZONE"
+# These are the readings of sql/sources/readings.sql, with the type that each gives.
 TYPES = {
     "whole": "BIGINT",
     ".": "DOUBLE",
@@ -21,10 +24,9 @@ TYPES = {
     **dict.fromkeys(DATE_READINGS, "TIMESTAMP"),
     **{f"zoned {reading}": ZONED for reading in DATE_READINGS},
 }
-DOUBTS = {
-    "DOUBLE": 'whose mark may be decimal or for thousands; give --decimal "." or --decimal ","',
-    "TIMESTAMP": "which may have the day or the month first; give --date-order dmy or mdy",
-}
+MARK_DOUBT = 'whose mark may be decimal or for thousands; give --decimal "." or --decimal ","'
+ORDER_DOUBT = "which may have the day or the month first; give --date-order dmy or mdy"
+DOUBTS = {"DOUBLE": MARK_DOUBT, "TIMESTAMP": ORDER_DOUBT, ZONED: ORDER_DOUBT}
 SAMPLED_VALUES = 200
 
 
@@ -32,6 +34,8 @@ SAMPLED_VALUES = 200
 class Cast:
     type: str
     sql: str
+    reading: str | None = None
+    """The key of `TYPES` by which it reads the text, where there was a choice."""
 
 
 def typed(relation: Relation, settings: SourceSettings) -> Relation:
@@ -50,54 +54,68 @@ def typed(relation: Relation, settings: SourceSettings) -> Relation:
 def casts(
     relation: Relation, names: Iterable[str], settings: SourceSettings, with_dates: bool = True
 ) -> dict[str, Cast]:
-    """How to give types to those of these text columns that have one."""
-    types, as_text = relation.columns(), set(map(bare, settings.keep_text))
-
-    def readings(name: str) -> list[str]:
-        of_dates = _date_readings(relation, name, settings) if with_dates else []
-        return ["whole", *_marks(settings), *of_dates]
-
-    texts = [name for name in names if types[name] == "VARCHAR" and bare(name) not in as_text]
-    wholes = set(_wholes(relation, texts))
-    found = {
-        name: Cast("BIGINT", f"TRY_CAST({identifier(name)} AS BIGINT)")
-        if name in wholes
-        else _cast(relation, name, readings(name), settings)
-        for name in texts
+    """How to give types to those of these text columns that hold numbers or dates."""
+    found = {}
+    for name, plain_type in plain_types.find(relation, names, settings).items():
         # Digits can become text again unchanged, but the code 1.10 would come back as 1.1.
-        if name in wholes or not is_code(name)
-    }
-    return {name: cast for name, cast in found.items() if cast}
+        if is_code(name) and plain_type != "BIGINT":
+            continue
+        if plain_type in ("BIGINT", "DOUBLE"):
+            found[name] = plain_cast(name, plain_type, settings)
+        elif plain_type is None and (cast := closer_cast(relation, name, settings, with_dates)):
+            found[name] = cast
+    return found
 
 
-def _wholes(relation: Relation, names: list[str]) -> list[str]:
-    """The columns of whole numbers, which a wide file may have thousands of."""
-    with planning(relation.session, len(names)):
-        for limit in (SAMPLED_VALUES, None):
-            if names:
-                sql = render("sources/wholes", rows=relation.sql, columns=names, most=limit)
-                names = list(compress(names, relation.session.value(sql)))
-    return names
+def plain_cast(name: str, plain_type: plain_types.PlainType, settings: SourceSettings) -> Cast:
+    type_name = "DOUBLE" if plain_type == "percentage" else plain_type
+    reading = "." if plain_type == "DOUBLE" else None
+    return Cast(type_name, plain_types.cast(name, plain_type, settings), reading)
+
+
+def closer_cast(
+    relation: Relation, name: str, settings: SourceSettings, with_dates: bool = True
+) -> Cast | None:
+    """How to read a column whose type is not plain, if it holds only numbers or only dates."""
+    readings = ["whole", *_marks(settings)]
+    if with_dates:
+        readings += _date_readings(relation, name, settings)
+    return _cast(relation, name, readings, settings)
+
+
+def amount_cast(relation: Relation, name: str, settings: SourceSettings) -> Cast | None:
+    """How to read a column that cannot hold codes, so that 007 is 7, if it holds only numbers."""
+    return _cast(relation, name, ["whole", *_marks(settings)], settings, is_amount=True)
 
 
 def numbers(relation: Relation, name: str, settings: SourceSettings) -> str:
     """The SQL for a column that must hold numbers."""
-    column, type_name = identifier(name), relation.columns()[name]
+    column = identifier(name)
+    type_name = relation.columns()[name]
     if NUMBER_TYPE.fullmatch(type_name):
         return f"nullif({column}, 'NaN')" if type_name in ("FLOAT", "DOUBLE") else column
-    if cast := _cast(relation, name, ["whole", *_marks(settings)], settings, is_amount=True):
+    if cast := amount_cast(relation, name, settings):
         return cast.sql
     refuse_stray_text(relation, name, settings, is_amount=True)
-    return "CAST(NULL AS BIGINT)"
+    return "CAST(NULL AS BIGINT)"  # It has no value at all.
 
 
 def dates(relation: Relation, name: str, settings: SourceSettings) -> Cast | None:
     """How to read a column of text as dates or times, if all of it can be."""
-    cast = _cast(relation, name, _date_readings(relation, name, settings), settings)
-    stray = None if cast else stray_date(relation, name, settings)[1]
+    if cast := _cast(relation, name, _date_readings(relation, name, settings), settings):
+        return cast
+    _, stray = stray_date(relation, name, settings)
     if stray and (doubt := zones.doubt(stray)):
         raise InputError(f"column {quoted(name)} of {relation.name} holds {quoted(stray)}, {doubt}")
-    return cast
+    return None
+
+
+def misfit(relation: Relation, name: str, value: object, needed: str) -> InputError:
+    """The error for a value that is not what its column must hold."""
+    return InputError(
+        f"column {quoted(name)} of {relation.name} holds {quoted(value)}, which is not {needed}; "
+        "correct it, or give --missing if it stands for no value"
+    )
 
 
 def refuse_stray_text(
@@ -107,10 +125,7 @@ def refuse_stray_text(
     fits = _fits(relation, name, _marks(settings), settings, is_amount)
     best = max(fits, key=lambda fit: fit.n_read)
     if best.stray is not None and (best.n_read or is_amount):
-        raise InputError(
-            f"column {quoted(name)} of {relation.name} holds {quoted(best.stray)}, which is not "
-            "a number like the rest; correct it, or give --missing if it stands for no value"
-        )
+        raise misfit(relation, name, best.stray, "a number like the rest")
 
 
 def stray_date(relation: Relation, name: str, settings: SourceSettings) -> tuple[int, str | None]:
@@ -124,12 +139,8 @@ def stray_date(relation: Relation, name: str, settings: SourceSettings) -> tuple
 
 def _refuse_merging(relation: Relation, name: str, cast: Cast) -> None:
     """Exports spell a number in one way, so 1.10 beside 1.1 may well be two codes."""
-    column = identifier(name)
-    for row in relation.session.rows(
-        f"SELECT min({column}) AS one, max({column}) AS other "
-        f"FROM (SELECT DISTINCT {column} FROM {relation.sql}) "
-        f"GROUP BY {cast.sql} HAVING count(*) > 1 LIMIT 1"
-    ):
+    sql = render("sources/two_spellings", rows=relation.sql, column=name, number=cast.sql)
+    for row in relation.session.rows(sql):
         raise InputError(
             f"column {quoted(name)} of {relation.name} holds both {listed(row.values())}; give "
             f"--keep-text {quoted(name)} if they are two codes, or --decimal if they are one number"
@@ -137,7 +148,7 @@ def _refuse_merging(relation: Relation, name: str, cast: Cast) -> None:
 
 
 def _date_readings(relation: Relation, name: str, settings: SourceSettings) -> list[str]:
-    """Those with a zone are slow to plan, so they are tried only if the first values have one."""
+    """Readings with a zone are slow to plan, so they are tried only if an early value has one."""
     orders = [settings.date_order] if settings.date_order else ["dmy", "mdy"]
     readings = ["iso", "named", *orders]
     has_zone = relation.session.value(
@@ -149,7 +160,9 @@ def _date_readings(relation: Relation, name: str, settings: SourceSettings) -> l
             most=SAMPLED_VALUES,
         )
     )
-    return [*readings, *(f"zoned {reading}" for reading in readings if has_zone)]
+    if has_zone:
+        readings += [f"zoned {reading}" for reading in readings]
+    return readings
 
 
 def _marks(settings: SourceSettings) -> list[str]:
@@ -158,6 +171,8 @@ def _marks(settings: SourceSettings) -> list[str]:
 
 @dataclass(frozen=True)
 class _Fit:
+    """How well one reading fits a column."""
+
     reading: str
     n_read: int
     stray: str | None
@@ -176,6 +191,7 @@ def _cast(
     settings: SourceSettings,
     is_amount: bool = False,
 ) -> Cast | None:
+    """The first of the readings that fits every value. It is an error if another one differs."""
     for limit in (SAMPLED_VALUES, None):  # A few values rule out most readings.
         fits = _fits(relation, name, readings, settings, is_amount, limit)
         fits = [fit for fit in fits if fit.n_read and fit.stray is None]
@@ -184,13 +200,7 @@ def _cast(
         readings = [fit.reading for fit in fits]
     best, *others = fits
     type_name = TYPES[best.reading]
-    for other in others:
-        is_in_doubt = other.disputed is not None and other.disputed not in relation.sure_decimals
-        if is_in_doubt and TYPES[other.reading] == type_name:
-            raise InputError(
-                f"column {quoted(name)} of {relation.name} holds {quoted(other.disputed)}, "
-                + DOUBTS[type_name.split()[0]]
-            )
+    _refuse_doubt(relation, name, [fit for fit in others if TYPES[fit.reading] == type_name])
     if type_name == "TIMESTAMP" and not best.has_time:
         type_name = "DATE"
     if best.is_plain:
@@ -204,7 +214,16 @@ def _cast(
             is_amount=is_amount,
             zones=zones.abbreviations(settings),
         )
-    return Cast(type_name, f"CAST({sql} AS {type_name})")
+    return Cast(type_name, f"CAST({sql} AS {type_name})", best.reading)
+
+
+def _refuse_doubt(relation: Relation, name: str, rivals: Iterable[_Fit]) -> None:
+    for rival in rivals:
+        if rival.disputed is not None and rival.disputed not in relation.sure_decimals:
+            raise InputError(
+                f"column {quoted(name)} of {relation.name} holds {quoted(rival.disputed)}, "
+                + DOUBTS[TYPES[rival.reading]]
+            )
 
 
 def _fits(
@@ -222,7 +241,8 @@ def _fits(
         column=name,
         readings=list(readings),
         types=types,
-        rivals=list(map(types.index, types)),
+        # Each reading is compared with the first that gives the same type.
+        rivals=[types.index(type_name) for type_name in types],
         is_amount=is_amount,
         zones=zones.abbreviations(settings),
         most=limit,

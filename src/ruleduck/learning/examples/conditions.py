@@ -8,9 +8,15 @@ from ruleduck.db.templates import identifier
 from ruleduck.errors import quoted
 from ruleduck.sources.relation import literal
 
-IN, NOT_IN, AT_MOST, ABOVE = "in", "not in", "<=", ">"
+IN = "in"
+NOT_IN = "not in"
+AT_MOST = "<="
+ABOVE = ">"
 OPPOSITES = {IN: NOT_IN, NOT_IN: IN, AT_MOST: ABOVE, ABOVE: AT_MOST}
-# The kinds of column. A float is a number that was seen to hold NaN, which counts as missing.
+# An operator is written so before a single value.
+TEXT_SIGNS = {IN: "=", NOT_IN: "!=", AT_MOST: "<=", ABOVE: ">"}
+SQL_SIGNS = TEXT_SIGNS | {NOT_IN: "<>"}
+# A float is a number that was seen to hold NaN, which counts as missing.
 NUMBERS = ("number", "float")
 TIMES = {
     "date": "DATE",
@@ -21,7 +27,8 @@ TIMES = {
 
 
 def sql_value(kind: str, value: str) -> str:
-    """
+    """A value of a condition, as standard SQL.
+
     >>> sql_value("text", "it's"), sql_value("date", "2026-01-31"), sql_value("number", "2.5")
     ("'it''s'", "DATE '2026-01-31'", '2.5')
     """
@@ -40,7 +47,7 @@ def sql_column(name: str, kind: str) -> str:
 
 
 def fresh_prefix(names: Collection[str]) -> str:
-    """For names in SQL that must differ from these."""
+    """A prefix that none of these names has, for names in SQL that must differ from them."""
     prefix = "_"
     while any(name.startswith(prefix) for name in names):
         prefix += "_"
@@ -48,7 +55,7 @@ def fresh_prefix(names: Collection[str]) -> str:
 
 
 def shown(word: str) -> str:
-    """In quotes, if it could be taken for a part of the rule.
+    """A name or a value, in quotes if it could be taken for a part of the rule.
 
     >>> print(*map(shown, ["own", "no checking", "<0"]))
     own "no checking" "<0"
@@ -58,7 +65,13 @@ def shown(word: str) -> str:
 
 @dataclass(frozen=True)
 class Condition:
-    """`in` no values, or missing, is "is missing"; `not in` no values is "is not missing"."""
+    """A test of one column. One that names no values tests only whether there is a value.
+
+    >>> print(Condition("age", "number", IN, (), or_missing=True))
+    age is missing
+    >>> print(Condition("age", "number", NOT_IN, ()))
+    age is not missing
+    """
 
     column: str
     kind: str
@@ -71,7 +84,10 @@ class Condition:
         if not self.values:
             return f"{name} is {'missing' if self.or_missing else 'not missing'}"
         values = [shown(value) if self.kind == "text" else value for value in self.values]
-        test = self._comparison(name, values, self.operator + " {{{}}}", "!=")
+        if len(values) > 1:
+            test = f"{name} {self.operator} " + "{" + ", ".join(values) + "}"
+        else:
+            test = f"{name} {TEXT_SIGNS[self.operator]} {values[0]}"
         return f"({test} or missing)" if self.or_missing else test
 
     def sql(self) -> str:
@@ -79,14 +95,11 @@ class Condition:
         if not self.values:
             return f"{column} IS {'NULL' if self.or_missing else 'NOT NULL'}"
         values = [sql_value(self.kind, value) for value in self.values]
-        test = self._comparison(column, values, self.operator.upper() + " ({})", "<>")
-        return f"({test} OR {column} IS NULL)" if self.or_missing else test
-
-    def _comparison(self, column: str, values: list[str], among: str, unequal: str) -> str:
         if len(values) > 1:
-            return f"{column} {among.format(', '.join(values))}"
-        sign = {IN: "=", NOT_IN: unequal}.get(self.operator, self.operator)
-        return f"{column} {sign} {values[0]}"
+            test = f"{column} {self.operator.upper()} ({', '.join(values)})"
+        else:
+            test = f"{column} {SQL_SIGNS[self.operator]} {values[0]}"
+        return f"({test} OR {column} IS NULL)" if self.or_missing else test
 
     def negated(self) -> "Condition":
         return replace(self, operator=OPPOSITES[self.operator], or_missing=not self.or_missing)
@@ -96,28 +109,39 @@ class Condition:
         return self.operator == IN and not self.values and not self.or_missing
 
     def merged(self, other: "Condition") -> "Condition | None":
-        """One condition that holds exactly where both do, if there is one."""
+        """One condition that holds exactly where both do, if there is one.
+
+        >>> above = Condition("age", "number", ABOVE, ("30",))
+        >>> print(above.merged(replace(above, values=("40",))))
+        age > 40
+        >>> above.merged(replace(above, operator=AT_MOST, values=("40",))) is None
+        True
+        """
         if self.column != other.column:
             return None
+        # This puts them in the order <=, >, in, not in, which halves the cases.
         first, second = sorted((self, other), key=lambda each: (each.operator, each.values))
         both = replace(first, or_missing=self.or_missing and other.or_missing)
-        operators = first.operator, second.operator
-        if operators == (NOT_IN, NOT_IN):
+        no_value = replace(both, operator=IN, values=())
+
+        if first.operator == NOT_IN:
             return replace(both, values=tuple(sorted({*first.values, *second.values})))
+        if first.operator == IN and second.operator == IN:
+            return replace(both, values=tuple(v for v in first.values if v in second.values))
         if first.operator == IN:
-            kept = (v for v in first.values if (v in second.values) == (second.operator == IN))
-            return replace(both, values=tuple(kept))
+            return replace(both, values=tuple(v for v in first.values if v not in second.values))
+        # From here on the first is a cut, and the second is a cut or a test for a missing value.
         if not second.values:
-            return both if second.operator == NOT_IN else replace(both, operator=IN, values=())
-        if operators == (AT_MOST, ABOVE):
-            is_empty = first._cut() <= second._cut()
-            return replace(both, operator=IN, values=()) if is_empty else None
+            return both if second.operator == NOT_IN else no_value
+        if first.operator != second.operator:
+            return no_value if first._cut() <= second._cut() else None
         tighter = min if first.operator == AT_MOST else max
         return replace(both, values=tighter(first, second, key=Condition._cut).values)
 
     def _cut(self) -> tuple[float, str]:
-        """Times are in ISO form, so their text is in order."""
-        return (0, self.values[0]) if self.kind in TIMES else (float(self.values[0]), "")
+        """What cuts are compared by. Times are in ISO form, so their text is in order."""
+        (cut,) = self.values
+        return (0, cut) if self.kind in TIMES else (float(cut), "")
 
 
 Conjunction = tuple[Condition, ...]

@@ -5,54 +5,59 @@ from collections.abc import Collection
 from ruleduck.db.templates import identifier, render
 from ruleduck.errors import InputError, quoted
 from ruleduck.learning.examples.conditions import NUMBERS, TIMES
-from ruleduck.learning.examples.kinds import (
-    as_fraction,
-    filled_column,
-    is_blank,
-    is_named_id,
-    kind_of,
-    misfit,
-    refuse_stray_date,
-    unless_blank,
-)
 from ruleduck.settings.learning import PredictSettings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
-from ruleduck.sources.columns import bare
+from ruleduck.sources.columns import bare, is_named_as_id
 from ruleduck.sources.files.cells import cleaned
-from ruleduck.sources.relation import Relation, comparable, literal
+from ruleduck.sources.missing import filled_column, is_blank, unless_blank
+from ruleduck.sources.plain_types import as_fraction
+from ruleduck.sources.relation import Relation, comparable, is_time_type, kind_of, literal
 
 
 def read_as(kind: str, relation: Relation, name: str, settings: SourceSettings) -> str:
     """The SQL for a column, as the kind of number, time or flag that it was in training."""
-    column, found = identifier(name), kind_of(relation.columns()[name])
-    if kind in NUMBERS and found == "number":
-        return values.numbers(relation, name, settings)
-    if found == kind:
+    if kind in NUMBERS:
+        return _as_number(relation, name, settings)
+    column = identifier(name)
+    if _kind(relation, name) == kind:
         return column
-    filled = filled_column(relation, name) if found == "text" else relation
     if kind == "boolean":
-        number = f"TRY_CAST({column} AS DOUBLE)"
-        flag = f"coalesce(TRY_CAST({number} AS BOOLEAN), TRY_CAST(trim({_text(name)}) AS BOOLEAN))"
-        return _checked(relation, name, flag, "true or false")
+        of_number = f"TRY_CAST(TRY_CAST({column} AS DOUBLE) AS BOOLEAN)"
+        of_word = f"TRY_CAST(trim({_text(name)}) AS BOOLEAN)"
+        return _checked(relation, name, f"coalesce({of_number}, {of_word})", "true or false")
     if kind == "time":
         return _checked(relation, name, f"TRY_CAST({column} AS TIME)", "a time of day")
-    if kind in NUMBERS and found == "text" and is_named_id(name):
+    return f"CAST({_as_date(relation, name, settings)} AS {TIMES[kind]})"
+
+
+def _as_number(relation: Relation, name: str, settings: SourceSettings) -> str:
+    column = identifier(name)
+    found = _kind(relation, name)
+    if found == "number":
+        return values.numbers(relation, name, settings)
+    if found == "text" and is_named_as_id(name):
         # An id that is no number is an unseen one, and so must equal none that a rule names.
         whole = f"TRY_CAST({column} AS BIGINT)"
-        if _unread(relation, name, whole) is not None:
+        if _stray(relation, name, whole) is not None:
             return unless_blank(f"coalesce(TRY_CAST({column} AS DOUBLE), 'infinity')", name)
-    if kind in NUMBERS:
-        flag = f"CASE lower({_text(name)}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END"
-        for reading in flag, as_fraction(name, settings):
-            if _unread(relation, name, reading) is None:
-                return reading
-        return unless_blank(values.numbers(filled, name, settings), name)
-    if found not in TIMES or found == "time":
-        refuse_stray_date(filled, name, settings)
-        cast = values.dates(filled, name, settings)
-        column = unless_blank(cast.sql, name) if cast else "NULL"
-    return f"CAST({column} AS {TIMES[kind]})"
+    of_flag = f"CASE lower({_text(name)}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END"
+    for reading in of_flag, as_fraction(name, settings):
+        if _stray(relation, name, reading) is None:
+            return reading
+    return unless_blank(values.numbers(_filled(relation, name), name, settings), name)
+
+
+def _as_date(relation: Relation, name: str, settings: SourceSettings) -> str:
+    """The SQL for a column as dates or timestamps, whichever it holds."""
+    if is_time_type(relation.columns()[name]):
+        return identifier(name)
+    filled = _filled(relation, name)
+    _, stray = values.stray_date(filled, name, settings)
+    if stray is not None:
+        raise values.misfit(filled, name, stray, "a date")
+    cast = values.dates(filled, name, settings)
+    return unless_blank(cast.sql, name) if cast else "NULL"
 
 
 def read_as_text(
@@ -64,7 +69,8 @@ def read_as_text(
     flag its capitals, and a file's cell its blanks. Such a value gets the model's spelling back.
     Text that could have been spelt so, and never is, may be the model's value or another one.
     """
-    text, found = comparable(name, "VARCHAR"), kind_of(relation.columns()[name])
+    found = _kind(relation, name)
+    text = comparable(name, "VARCHAR")
     if found == "number":
         text = f"CAST({values.numbers(relation, name, SourceSettings())} AS VARCHAR)"
     may_be_misspelt = found != "text" or relation.is_text
@@ -86,14 +92,24 @@ def read_as_text(
                 "model names; give --ignore-case if they are the same value, or "
                 f"--keep-text {quoted(name)} if they are not"
             )
-    return f"CASE {text} {' '.join(branches)} ELSE {text} END" if branches else text
+    if not branches:
+        return text
+    return f"CASE {text} {' '.join(branches)} ELSE {text} END"
+
+
+def _kind(relation: Relation, name: str) -> str:
+    return kind_of(relation.columns()[name])
+
+
+def _filled(relation: Relation, name: str) -> Relation:
+    return filled_column(relation, name) if _kind(relation, name) == "text" else relation
 
 
 def _text(name: str) -> str:
     return f"CAST({identifier(name)} AS VARCHAR)"
 
 
-def _unread(relation: Relation, name: str, reading: str) -> object:
+def _stray(relation: Relation, name: str, reading: str) -> object:
     """A value that is not blank, and that this SQL makes NULL."""
     is_unread = f"NOT {is_blank(name)} AND ({reading}) IS NULL"
     return relation.session.value(
@@ -102,6 +118,7 @@ def _unread(relation: Relation, name: str, reading: str) -> object:
 
 
 def _checked(relation: Relation, name: str, reading: str, needed: str) -> str:
-    if (stray := _unread(relation, name, reading)) is not None:
-        raise misfit(relation, name, stray, needed)
+    """The SQL of a reading, once it is known to fit every value that is not blank."""
+    if (stray := _stray(relation, name, reading)) is not None:
+        raise values.misfit(relation, name, stray, needed)
     return unless_blank(reading, name)

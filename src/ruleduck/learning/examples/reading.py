@@ -1,37 +1,33 @@
 """Reads a source as examples: settles its columns and its target, and has the rows coded."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from ruleduck.db.session import Session
 from ruleduck.db.workspace import open_workspace
 from ruleduck.errors import InputError, LimitError, counted, listed, quoted
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.learning.examples import kinds
-from ruleduck.learning.examples.coded import Examples
+from ruleduck.learning.examples.coded import Column, Examples
 from ruleduck.learning.examples.coding import code_rows
-from ruleduck.learning.examples.columns import (
-    MOST_VALUES,
-    Survey,
-    check_text,
-    choose_columns,
-    is_serial_number,
-    look_of,
-    survey,
-    usable_names,
-)
-from ruleduck.learning.examples.conditions import NUMBERS, sql_column
+from ruleduck.learning.examples.columns import choose_columns
+from ruleduck.learning.examples.conditions import sql_column
+from ruleduck.learning.examples.lookalikes import check_text, look_of
+from ruleduck.learning.examples.roles import Roles, find_roles
+from ruleduck.learning.examples.survey import Survey, survey
+from ruleduck.learning.examples.target import classes_of
 from ruleduck.settings.learning import ExampleSettings
 from ruleduck.settings.resources import in_bytes
-from ruleduck.sources.columns import find_column, find_columns, is_code
-from ruleduck.sources.relation import NESTED_TYPE, Relation, keep, planning
+from ruleduck.sources import user_sql
+from ruleduck.sources.columns import is_code
+from ruleduck.sources.relation import Relation, keep, planning
 from ruleduck.sources.source import Source
 
-# Whole numbers are taken for classes up to this many of them.
-FEW_CLASSES = 10
 # Wide tables get fewer ranges for each column, since the search pays for every one.
-USUAL_BINS, FEWEST_BINS, ALL_BINS = 128, 16, 6400
-MOST_COLUMNS, MOST_KNOWN = 10_000, 30
+USUAL_BINS = 128
+FEWEST_BINS = 16
+BINS_OF_ALL_COLUMNS = 6400
+MOST_KNOWN = 30
 AMPLE_MEMORY = 10**9
 
 
@@ -59,133 +55,125 @@ def read_examples(
     if len(known) > MOST_KNOWN:
         raise LimitError(f"--known is given {len(known)} times; the most is {MOST_KNOWN}")
     journal.starting("Reading rows")
-    with (
-        open_workspace(settings) as workspace,
-        source.open(settings, workspace, journal) as unread,
-        ExitStack() as stack,
-    ):
-        opened = unread.outline
-        available = opened.columns()
-        target = settings.target and find_column(settings.target, available, opened.name)
-        names = usable_names(opened, settings, target)
-        used = [*names, *filter(None, [target])]
-        _check_columns(opened, used)
-        categories = set(find_columns(settings.categorical, available, opened.name))
-        if target and is_class is None and (target in categories or kinds.is_named_id(target)):
+    with open_workspace(settings) as workspace, source.open(settings, workspace, journal) as unread:
+        outline = unread.outline
+        roles = find_roles(outline, settings)
+        if is_class is None and roles.is_target_category:
             is_class = True
-        categories |= {name for name in names if kinds.is_identifier(name, opened)}
-        if not (settings.allows("cut") or settings.conditions == ("missing",)):
-            categories |= set(names)
-
-        if gaps := [name for name in used if name in opened.gaps]:
+        if gaps := [name for name in roles.used if name in outline.gaps]:
             journal.notice(f"Some files have no {listed(gaps)}, so it is missing in their rows.")
-        mentions = " ".join(known).replace('""', '"').lower()
-        needed = list(dict.fromkeys([*used, *(n for n in available if n.lower() in mentions)]))
+        in_known = user_sql.named_columns("\n".join(known), outline.columns())
+        needed = list(dict.fromkeys([*roles.used, *in_known]))
         relation = unread.read_by_column(workspace, needed)
-        stack.enter_context(planning(workspace, len(needed)))
-        n_rows = int(workspace.value(f"SELECT count(*) FROM {relation.sql}"))
-        if not n_rows:
-            raise InputError(f"{opened.name} has no rows to learn from")
-        relation, notation = kinds.with_types(relation, needed, n_rows, settings)
-        if relation.is_text:  # Read the numbers just once.
-            relation = Relation(workspace, opened.name, keep(workspace, f"FROM {relation.sql}"))
 
-        journal.starting("Choosing conditions")
-        goal = survey(relation, {target: True}, n_rows, 2)[target] if target else None
-        if goal and not is_class and not opened.is_text and _hold_amounts([goal], settings):
-            relation, notation = _read_text(relation, [goal.name], n_rows, settings, journal)
-            goal = survey(relation, {goal.name: True}, n_rows, 2)[goal.name]
-        if goal and not goal.n_filled:
-            raise InputError(f"the target {quoted(target)} is missing in every row")
-        if goal and goal.n_filled < n_rows:
-            relation = relation.where(f"{sql_column(goal.name, goal.kind)} IS NOT NULL")
-            journal.left_out.append(LeftOut("no_target", n_rows - goal.n_filled))
-            journal.notice(f"Skipped {counted(n_rows - goal.n_filled, 'row')} with no target.")
-        if goal and not is_class:
-            check_text(relation, goal, opened.is_text, settings, journal)
-        classes = _classes(goal, is_class, journal) if goal else ()
-        listing = {name: name in categories for name in names}
-        bins = settings.bins or min(max(ALL_BINS // max(len(names), 1), FEWEST_BINS), USUAL_BINS)
-        surveys = survey(relation, listing, n_rows, bins)
-        free = [each for each in surveys.values() if each.name not in categories]
-        if not opened.is_text and (amounts := _hold_amounts(free, settings)):
-            relation, found = _read_text(relation, amounts, n_rows, settings, journal)
-            notation |= found
-            surveys |= survey(relation, dict.fromkeys(amounts, False), n_rows, bins)
-        for each in surveys.values():
-            if each.name not in categories:
-                check_text(relation, each, opened.is_text, settings, journal)
-            if is_serial_number(each) and each.name not in settings.column:
-                categories.add(each.name)
-        columns = choose_columns(surveys.values(), categories, journal)
-        if settings.memory_limit and in_bytes(settings.memory_limit) >= AMPLE_MEMORY:
-            # The coded rows leave DuckDB while it still holds them, so leave them room.
-            workspace.run(f"SET memory_limit = '{in_bytes(settings.memory_limit) // 2}B'")
-        examples = code_rows(
-            relation, n_rows, columns, goal, classes, known, with_amounts and not classes
-        )
-    return Reading(examples, goal, n_rows, n_rows - goal.n_filled if goal else 0, notation)
-
-
-def _hold_amounts(columns: Iterable[Survey], settings: ExampleSettings) -> list[str]:
-    """The columns of text that plainly hold numbers or dates, and are not named as codes."""
-    return [each.name for each in columns if look_of(each, settings) and not is_code(each.name)]
-
-
-def _read_text(
-    relation: Relation,
-    names: Sequence[str],
-    n_rows: int,
-    settings: ExampleSettings,
-    journal: Journal,
-) -> tuple[Relation, dict[str, str]]:
-    """Read these columns of a database or a data frame as those of a text file are read."""
-    typed, notation = kinds.with_types(replace(relation, is_text=True), names, n_rows, settings)
-    types = typed.columns()
-    if read := [name for name in names if types[name] != "VARCHAR"]:
-        journal.notice(f"Read the text in {listed(read)} as numbers or dates; see --keep-text.")
-    return replace(typed, is_text=relation.is_text), notation
-
-
-def _check_columns(relation: Relation, names: Sequence[str]) -> None:
-    if not names:
-        raise InputError(f"no column of {relation.name} is left to learn from")
-    if len(names) > MOST_COLUMNS:
-        raise LimitError(
-            f"{relation.name} has {len(names):,} columns to learn from; the most is "
-            f"{MOST_COLUMNS:,}, so choose some with --column"
-        )
-    types = relation.columns()
-    if nested := [name for name in names if NESTED_TYPE.fullmatch(types[name])]:
-        raise InputError(
-            f"{listed(nested)} of {relation.name} holds lists or records, not single values; "
-            "give --ignore-column, or take them apart with --query"
-        )
-
-
-def _classes(target: Survey, is_class: bool | None, journal: Journal) -> Sequence[str]:
-    """The target's classes in order, or none if it is a number."""
-    name, is_number = quoted(target.name), target.kind in NUMBERS
-    if is_class is None:
-        is_few = target.is_whole and target.n_values <= FEW_CLASSES
-        is_class = not is_number or is_few or target.n_values <= 2
-        if is_class and is_number and target.n_values > 2:
-            journal.notice(
-                f"Took the {target.n_values} values of {name} for classes; if they are amounts, "
-                "give --task regression to learn, or --quality mean-shift to subgroups."
+        with planning(workspace, len(needed)):
+            rows = _TypedRows(relation, needed, settings, journal)
+            journal.starting("Choosing conditions")
+            target = rows.settle_target(roles.target, is_class) if roles.target else None
+            classes = classes_of(target, is_class, journal) if target else ()
+            columns = rows.settle_features(roles)
+            _leave_room_for_examples(workspace, settings)
+            examples = code_rows(
+                rows.relation,
+                rows.n_rows,
+                columns,
+                target,
+                classes,
+                known,
+                with_amounts=with_amounts and not classes,
             )
-    if not is_class:
-        if not is_number:
-            raise InputError(f"the target {name} holds {quoted(target.common[0])}, not numbers")
-        return ()
-    if target.names_rows:
-        raise InputError(
-            f"the target {name} has a different value in nearly every row, so it has no classes; "
-            "group its values with --query"
-        )
-    if target.n_values > MOST_VALUES:
-        raise LimitError(
-            f"the target {name} has {target.n_values:,} classes; the most is "
-            f"{MOST_VALUES:,}, so group them with --query"
-        )
-    return sorted(target.common, key=float) if is_number else sorted(target.common)
+    n_skipped_rows = rows.n_rows - target.n_filled if target else 0
+    return Reading(examples, target, rows.n_rows, n_skipped_rows, rows.notation)
+
+
+class _TypedRows:
+    """The rows, whose columns get their types as more becomes known of them.
+
+    A text file's columns are typed at once. Text in a database or a data frame is meant as text,
+    unless a survey shows that it holds many numbers or dates.
+    """
+
+    def __init__(
+        self, relation: Relation, names: Sequence[str], settings: ExampleSettings, journal: Journal
+    ) -> None:
+        self._settings = settings
+        self._journal = journal
+        self._is_file = relation.is_text
+        self.n_rows = relation.count()
+        """How many the source has, with or without a target."""
+        if not self.n_rows:
+            raise InputError(f"{relation.name} has no rows to learn from")
+        self.relation, self.notation = kinds.with_types(relation, names, settings)
+        if self._is_file:  # The numbers are read from their text just once.
+            table = keep(relation.session, f"FROM {self.relation.sql}")
+            self.relation = Relation(relation.session, relation.name, table)
+
+    def settle_target(self, name: str, is_class: bool | None) -> Survey:
+        """Survey the target, and leave out the rows that have none."""
+        surveys = self._survey([name], categories=[name], bins=2)
+        if not is_class and self._read_lookalikes(surveys.values()):
+            surveys = self._survey([name], categories=[name], bins=2)
+        target = surveys[name]
+        if not target.n_filled:
+            raise InputError(f"the target {quoted(name)} is missing in every row")
+        if n_skipped := self.n_rows - target.n_filled:
+            self.relation = self.relation.where(f"{sql_column(name, target.kind)} IS NOT NULL")
+            self._journal.left_out.append(LeftOut("no_target", n_skipped))
+            self._journal.notice(f"Skipped {counted(n_skipped, 'row')} with no target.")
+        if not is_class:
+            self._check_text(target)
+        return target
+
+    def settle_features(self, roles: Roles) -> list[Column]:
+        """Survey the other columns, and choose the values or the cuts of each."""
+        bins = self._settings.bins or _usual_bins(len(roles.features))
+        surveys = self._survey(roles.features, roles.categories, bins)
+        may_have_order = [name for name in roles.features if name not in roles.categories]
+        if retyped := self._read_lookalikes(surveys[name] for name in may_have_order):
+            surveys |= self._survey(retyped, categories=(), bins=bins)
+        for name in may_have_order:
+            self._check_text(surveys[name])
+        serial_numbers = {name for name, each in surveys.items() if each.is_serial_number}
+        categories = roles.categories | serial_numbers.difference(self._settings.column)
+        return choose_columns(surveys.values(), categories, self._journal)
+
+    def _survey(
+        self, names: Sequence[str], categories: Collection[str], bins: int
+    ) -> dict[str, Survey]:
+        return survey(self.relation, names, categories, self.n_rows, bins)
+
+    def _check_text(self, column: Survey) -> None:
+        check_text(self.relation, column, self._is_file, self._settings, self._journal)
+
+    def _read_lookalikes(self, columns: Iterable[Survey]) -> list[str]:
+        """Type text that plainly holds numbers or dates, and return the names of its columns."""
+        if self._is_file:
+            return []
+        names = [
+            each.name
+            for each in columns
+            if look_of(each, self._settings) and not is_code(each.name)
+        ]
+        if not names:
+            return []
+        as_file = replace(self.relation, is_text=True)
+        typed, notation = kinds.with_types(as_file, names, self._settings)
+        self.relation = replace(typed, is_text=False)
+        self.notation |= notation
+        types = typed.columns()
+        if retyped := [name for name in names if types[name] != "VARCHAR"]:
+            self._journal.notice(
+                f"Read the text in {listed(retyped)} as numbers or dates; see --keep-text."
+            )
+        return retyped
+
+
+def _usual_bins(n_columns: int) -> int:
+    share = BINS_OF_ALL_COLUMNS // max(n_columns, 1)
+    return min(max(share, FEWEST_BINS), USUAL_BINS)
+
+
+def _leave_room_for_examples(workspace: Session, settings: ExampleSettings) -> None:
+    """The coded rows leave DuckDB while it still holds them, so it gets half of the memory."""
+    if settings.memory_limit and in_bytes(settings.memory_limit) >= AMPLE_MEMORY:
+        workspace.run(f"SET memory_limit = '{in_bytes(settings.memory_limit) // 2}B'")
