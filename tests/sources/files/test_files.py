@@ -144,6 +144,23 @@ def test_an_encoding_is_told_from_the_start_of_a_file(encoding, n_bytes_seen, mo
     assert read(saved("s.csv", CLEAN.encode(encoding))) == BASKETS
 
 
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [
+        ("crème brûlée", "cp1252"),
+        ("Smørrebrød", "cp1252"),
+        ("jalapeño", "cp1252"),
+        ("żółty ser", "cp1250"),
+        ("чай с молоком", "cp1251"),
+        ("緑茶とおにぎり", "iso2022_jp"),
+    ],
+)
+def test_one_word_among_many_plain_lines_shows_the_encoding(word, encoding):
+    plain = "".join(f"1,PARTY BUNTING,{code * 7919}\n" for code in range(300))
+    content = f"order,item,code\n{plain}2,{word},1\n"
+    assert read(saved("s.csv", content.encode(encoding))) == ["PARTY BUNTING", word]
+
+
 def test_a_late_byte_that_is_not_utf8_is_refused_with_its_line(monkeypatch):
     monkeypatch.setattr(text, "ENCODING_BYTES", 100)
     content = "order,item,note\n" + "1,tea,\n" * 5000 + "1,jam,thé\n"

@@ -24,6 +24,8 @@ FEWEST_SAMPLED_ROWS = 100
 # This is DuckDB's own limit, in bytes.
 MOST_LINE = 2_000_000
 NOT_ASCII = bytes(range(0x80, 0x100))
+# ISO 2022 writes Japanese in the bytes of ASCII, after this one.
+ESCAPE = 0x1B
 
 csv.field_size_limit(max(csv.field_size_limit(), MOST_LINE))
 
@@ -114,14 +116,14 @@ def open_text(path: Path, owner: str, reader: Reader) -> Text:
 
 
 def _encoding_of(path: Path, owner: str) -> str:
-    import chardet  # It takes a tenth of a second to start, which `--encoding` saves.
+    import chardet  # With `--encoding`, a run does without it.
 
     with path.open("rb") as file:
         start = file.read(ENCODING_BYTES)
         if file.peek(1):  # Half of a character would speak against UTF-8.
             start = start.rstrip(NOT_ASCII) or start
     found = chardet.detect(
-        start,
+        _telling_lines(start),
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=ENCODING_BYTES,
         compat_names=False,
@@ -133,3 +135,15 @@ def _encoding_of(path: Path, owner: str) -> str:
         )
     # chardet names none for text with many control characters, such as the separator of Hive.
     return found["encoding"] or "utf-8"
+
+
+def _telling_lines(start: bytes) -> bytes:
+    """The lines that would read differently in another encoding.
+
+    chardet is made for prose. Among thousands of codes and prices, it takes a few accents for
+    Chinese or Thai.
+    """
+    if b"\0" in start:  # In UTF-16, a line does not end at the byte of a line feed.
+        return start
+    lines = start.splitlines(keepends=True)
+    return b"".join(line for line in lines if not line.isascii() or ESCAPE in line)
