@@ -1,13 +1,13 @@
-{# In: the lines; `day`, the SQL for a line's day, or none; $seed; and the `holdout` as a fraction.
-   Out: a row per basket, with its items and whether it is held out. The last baskets are: by day
-   and key, or else in an order that looks random. A basket with no day comes first. #}
+{# In: the `lines`; `day`, the SQL for a line's day, or none; $seed; and the `holdout`, as the
+   numerator and the denominator of a share.
+   Out: a row for each basket, with its items and whether it is held out. Those that are held out
+   come last: by day and key, or else by a `lot` that looks random. A basket with no day comes first. #}
 {% set key = lines.key | join(", ") %}
-SELECT
-    *,
-    (count(*) OVER () - row_number() OVER (
-        ORDER BY {{ "day ASC NULLS FIRST" if day else "lot" }}, {{ lines.basket_key | join(", ") }}, lot
-    ))::HUGEINT * {{ holdout[1] }} < count(*) OVER ()::HUGEINT * {{ holdout[0] }} AS is_held_out
-FROM (
+{% set numerator, denominator = holdout %}
+{% set first_order = "day ASC NULLS FIRST" if day else "lot" %}
+{% set n_baskets = "count(*) OVER ()" %}
+{% set place = "row_number() OVER (ORDER BY " ~ first_order ~ ", " ~ lines.basket_key | join(", ") ~ ", lot)" %}
+WITH whole_baskets AS (
     SELECT
         {{ key }},
         {{ "CAST(segment AS VARCHAR)" if lines.segmented else "''" }} AS segment_name,
@@ -18,3 +18,8 @@ FROM (
     WHERE {{ lines.has_key }}
     GROUP BY {{ key }}
 )
+SELECT
+    *,
+    {# The share of the baskets that come after this one is compared in whole numbers, to be exact. #}
+    ({{ n_baskets }} - {{ place }})::HUGEINT * {{ denominator }} < {{ n_baskets }}::HUGEINT * {{ numerator }} AS is_held_out
+FROM whole_baskets

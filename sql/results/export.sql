@@ -1,27 +1,42 @@
-{# In: a query, and its columns' types. Writes its rows to the file $draft.
-   In CSV, lists are JSON arrays, and text that a spreadsheet would run gets a leading apostrophe,
-   in the header too.
-   JSON has no infinity, so there it is the string "Infinity".
-   A row group of Parquet is held whole until it is written, so it is kept small. #}
+{# In: a `query`, the types of its `columns` by name, and a `format`. Writes its rows to the file $draft. #}
+
+{# A spreadsheet would run text that starts with one of these, so in CSV that gets an apostrophe first. #}
+{% set formula_starts = "=+-@\t\r" %}
+
+{% macro defused(text) -%}
+CASE
+    WHEN regexp_matches({{ text }}, '^[=+\-@\t\r]') AND NOT regexp_full_match({{ text }}, '-[0-9]+(\.[0-9]+)?')
+        THEN '''' || {{ text }}
+    ELSE {{ text }}
+END
+{%- endmacro %}
+
+{# CSV has no lists, so they are JSON arrays. JSON has no infinity, so it is the string "Infinity". #}
+{% macro cell(column, type, format) -%}
+{% if format == "csv" and type.endswith("[]") %}
+to_json({{ column }})
+{% elif format == "csv" and (type == "VARCHAR" or type.startswith("ENUM")) %}
+{{ defused(column ~ "::VARCHAR") }}
+{% elif format in ("json", "jsonl") and type == "DOUBLE" %}
+CASE WHEN isinf({{ column }}) THEN to_json('Infinity') ELSE to_json({{ column }}) END
+{% else %}
+{{ column }}
+{% endif %}
+{%- endmacro %}
+
+{# A row group of Parquet is held whole until it is written, so it is kept small. #}
+{% set options = {
+    "csv": "FORMAT csv",
+    "json": "FORMAT json, ARRAY true",
+    "jsonl": "FORMAT json",
+    "parquet": "FORMAT parquet, ROW_GROUP_SIZE 30720"
+} %}
+
 COPY (
     SELECT
         {% for name, type in columns.items() %}
-        {% set column = name | identifier %}
-        {% if format == "csv" and type.endswith("[]") %}
-        to_json({{ column }})
-        {% elif format == "csv" and (type == "VARCHAR" or type.startswith("ENUM")) %}
-        {% set text = column ~ "::VARCHAR" %}
-        CASE
-            WHEN regexp_matches({{ text }}, '^[=+\-@\t\r]')
-                AND NOT regexp_full_match({{ text }}, '-[0-9]+(\.[0-9]+)?')
-            THEN '''' || {{ text }} ELSE {{ text }}
-        END
-        {% elif format.startswith("json") and type == "DOUBLE" %}
-        CASE WHEN isinf({{ column }}) THEN to_json('Infinity') ELSE to_json({{ column }}) END
-        {% else %}
-        {{ column }}
-        {% endif %}
-        AS {{ ("'" ~ name) | identifier if format == "csv" and name[:1] in "=+-@\t\r" else column }}{{ "," if not loop.last }}
+        {% set heading = "'" ~ name if format == "csv" and name[:1] in formula_starts else name %}
+        {{ cell(name | identifier, type, format) | trim }} AS {{ heading | identifier }}{{ "," if not loop.last }}
         {% endfor %}
     FROM ({{ query }})
-) TO $draft (FORMAT {{ "json" if format == "jsonl" else format }}{{ ", ARRAY true" if format == "json" }}{{ ", ROW_GROUP_SIZE 30720" if format == "parquet" }})
+) TO $draft ({{ options[format] }})

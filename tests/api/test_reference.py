@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import ruleduck
-from ruleduck.results.rows import Rules
+from ruleduck.results.patterns import Rules
 
 REFERENCE = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
 

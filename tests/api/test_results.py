@@ -13,7 +13,8 @@ from shorthand import HARDWARE, baskets
 import ruleduck
 from ruleduck.apriori.steering import limits
 from ruleduck.results import names
-from ruleduck.results.rows import Patterns, Rows
+from ruleduck.results.patterns import Patterns
+from ruleduck.results.rows import Rows
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ import pytest
 import ruleduck
 from ruleduck.cli.main import cli
 from ruleduck.cli.options import DeclaredOption
-from ruleduck.results.rows import Itemsets, Rules
+from ruleduck.results.patterns import Itemsets, Rules
 from ruleduck.settings.learning import HEURISTICS, LearnSettings
 from ruleduck.settings.options import declaration
 from ruleduck.settings.recommending import UNUSED_BY_TRIALS, EvaluationSettings

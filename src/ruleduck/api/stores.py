@@ -53,7 +53,8 @@ class Results:
         """Newest first."""
         return stored_rows(
             self._store,
-            "runs WHERE job = coalesce($job, job) ORDER BY run_id DESC LIMIT $most",
+            "runs",
+            "WHERE job = coalesce($job, job) ORDER BY run_id DESC LIMIT $most",
             job=job,
             most=ItemsetFilter(limit=limit).limit,
         )

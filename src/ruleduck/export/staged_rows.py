@@ -12,7 +12,8 @@ import pyarrow.parquet as pq
 from ruleduck.db.session import Connection, Session, new_database
 from ruleduck.db.templates import render
 from ruleduck.export.request import Export
-from ruleduck.results.rows import Patterns, Query, Rows, write_draft
+from ruleduck.results.patterns import Patterns
+from ruleduck.results.rows import Query, Rows, write_draft
 from ruleduck.results.stored import StoredRun
 from ruleduck.settings.filters import ItemsetFilter, RuleFilter
 from ruleduck.sources.files import parquet

@@ -1,5 +1,6 @@
 """Chooses what the page of a model, or of subgroups, holds."""
 
+from ruleduck.learning.subgroups.discovery import SIGNIFICANCE
 from ruleduck.report.learning_facts import Distribution, ModelFacts, SubgroupFacts
 from ruleduck.report.plotly_json import Choice, Json
 from ruleduck.report.words import clipped
@@ -49,6 +50,7 @@ def subgroup_content(facts: SubgroupFacts) -> Json:
             plots.append(Choice(label, plot))
     return _table(facts.distribution) | {
         "search": search,
+        "significance": SIGNIFICANCE,
         "plots": {"coverage": plots} if plots else {},
     }
 

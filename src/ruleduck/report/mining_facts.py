@@ -12,8 +12,8 @@ from ruleduck.errors import InputError, quoted
 from ruleduck.report.plotly_json import Row
 from ruleduck.report.words import clipped, joined
 from ruleduck.results.best import first_screen
-from ruleduck.results.names import Items, segment_of
-from ruleduck.results.rows import Patterns
+from ruleduck.results.names import Items, segment_of, segments_of
+from ruleduck.results.patterns import Patterns
 from ruleduck.results.run_choice import changes_of
 from ruleduck.results.stored import StoredRun
 from ruleduck.settings.filters import RuleFilter
@@ -56,7 +56,7 @@ class MiningFacts:
     def __init__(self, run: StoredRun, opened: OpenStore, segment: str | None) -> None:
         self.run = run
         self._opened = opened
-        self.segments = sorted(self._rows("results/segments"), key=lambda row: -row["n_baskets"])
+        self.segments = sorted(segments_of(opened, run.run_id), key=lambda row: -row["n_baskets"])
         self.chosen = None if segment is None else self._segment(segment)
         self._chosen_id = self.chosen["segment_id"] if self.chosen else None
         self.mixes_segments = "by" in run.settings and self.chosen is None

@@ -18,7 +18,7 @@ from ruleduck.report.mining_facts import MiningFacts, segment_name
 from ruleduck.report.plotly_json import Json
 from ruleduck.results.best import first_screen
 from ruleduck.results.disclosure import disclosed, public_settings, source_name, without_folders
-from ruleduck.results.rows import Patterns
+from ruleduck.results.patterns import Patterns
 from ruleduck.results.stored import StoredRun, rows_of
 from ruleduck.settings.filters import RuleFilter
 from ruleduck.settings.options import file_named, flag_name, text

@@ -1,6 +1,5 @@
 """The rules to read first. The view `best_rules` has the same rows, but weighs every rule."""
 
-from collections import Counter
 from typing import Any
 
 from ruleduck.db.templates import render
@@ -22,28 +21,35 @@ PICKED = (
 def picks(
     store: OpenStore, run_id: int, most: int = N_BEST_RULES, by_segment: bool = True
 ) -> dict[str, list[Any]]:
-    """The values that `results/rules` needs for the best rules."""
-    n_segments = store.session.value(
-        f"SELECT count(*) FROM {store.schema}.segments WHERE run_id = $id AND n_items > 1",
-        id=run_id,
-    )
-    scope, n_lists = ("run_id, segment_id", n_segments) if by_segment else ("run_id", 1)
-    for pool in (POOL, None):
+    """Pick the best rules, and return them as the lists that `results/rules` needs bound."""
+    if by_segment:
+        scope = "run_id, segment_id"
+        sql = render("results/n_segments", schema=store.schema)
+        n_lists = store.session.value(sql, run_id=run_id)
+    else:
+        scope = "run_id"
+        n_lists = 1
+
+    def pick_from(pool: int | None) -> list[dict[str, Any]]:
         sql = render("results/best", schema=store.schema, scope=scope, most=most, pool=pool)
-        rows = store.session.rows(sql, run_id=run_id)
-        n_full_lists = Counter(row["rank"] for row in rows)[most]
-        if n_full_lists == n_lists or not rows or rows[0]["n_pooled"] < POOL:
-            break
-    return {f"picked_{name}": [row[name] for row in rows if row["rank"]] for name in PICKED}
+        return store.session.rows(sql, run_id=run_id)
+
+    rows = pick_from(POOL)
+    n_full_lists = sum(row["rank"] == most for row in rows)
+    has_rules_beyond_pool = bool(rows) and rows[0]["n_pooled"] >= POOL
+    if n_full_lists != n_lists and has_rules_beyond_pool:
+        rows = pick_from(None)
+    picked = [row for row in rows if row["rank"] > 0]  # Rank 0 only starts a list.
+    return {f"picked_{column}": [row[column] for row in picked] for column in PICKED}
 
 
 def first_screen(store: Store, run_id: int, most: int) -> list[dict[str, Any]]:
-    """The best rules of a whole run: one list, in which an item has two rows in all segments."""
+    """Return the best rules of all segments as one list, in which no item is in three rules."""
     with store.reading(all_views=False) as opened:
-        values = picks(opened, run_id, most, by_segment=False)
-        if not values["picked_rank"]:
+        picked = picks(opened, run_id, most, by_segment=False)
+        if not picked["picked_rank"]:
             return []
-        chosen = RuleFilter(best=True)
-        sql = render("results/rules", schema=opened.schema, filter=chosen, counting=False)
-        rows = opened.session.rows(sql, run_id=run_id, **values)
+        only_best = RuleFilter(best=True)
+        sql = render("results/rules", schema=opened.schema, filter=only_best, counting=False)
+        rows = opened.session.rows(sql, run_id=run_id, **picked)
     return sorted(rows, key=lambda row: row["rank"])

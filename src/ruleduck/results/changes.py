@@ -15,11 +15,13 @@ from ruleduck.store.retention import RunRow
 FACTS = ("run_id", "window_start", "as_of", "n_baskets", "n_itemsets", "n_rules")
 # A weekday that is empty in every one of this many weeks is a day of rest.
 WEEKS_OF_REST = 3
+# Ids start at 1, so a comparison with this one has no rows.
+NO_RUN = 0
 
 
 @dataclass(frozen=True)
 class Changes:
-    """Each part is read from the store when it is asked for."""
+    """How a run differs from another. Each part is read from the store when it is asked for."""
 
     run_id: int
     earlier_run_id: int
@@ -30,21 +32,19 @@ class Changes:
     @property
     def health(self) -> dict[str, Any]:
         """The `run` and the `earlier` one in figures, and the `settings` that differ."""
-        ids = self.run_id, self.earlier_run_id
-        now, was = (self._rows("runs", run_id)[0] for run_id in ids)
-        new, old = (decisive(run["settings"]) | {"source": run["source"]} for run in (now, was))
-        changed = {
-            name: {"earlier": old.get(name), "now": new.get(name)}
-            for name in new | old
-            if name != "as_of" and old.get(name) != new.get(name)
+        run = self._run(self.run_id)
+        earlier = self._run(self.earlier_run_id)
+        return {
+            "run": self._figures(run),
+            "earlier": self._figures(earlier),
+            "settings": _changed_settings(run, earlier),
         }
-        return {"run": self._figures(now), "earlier": self._figures(was), "settings": changed}
 
     @property
     def has_item_counts(self) -> bool:
         """Whether both runs counted their items, without which `items` is empty."""
-        ids = self.run_id, self.earlier_run_id
-        return all(self._rows("runs", run_id)[0]["fingerprint"] for run_id in ids)
+        run_ids = self.run_id, self.earlier_run_id
+        return all(self._run(run_id)["fingerprint"] for run_id in run_ids)
 
     @property
     def items(self) -> Rows:
@@ -59,7 +59,7 @@ class Changes:
     @property
     def shift_obstacle(self) -> str | None:
         """A setting in which `apart_run_id` differs so that no rule of the two can be compared."""
-        values = {"run_id": self.run_id, "earlier_run_id": self.apart_run_id or 0}
+        values = {"run_id": self.run_id, "earlier_run_id": self.apart_run_id or NO_RUN}
         with self._store.reading() as store:
             rows = store.session.rows(
                 render("results/changes/obstacle", schema=store.schema), **values
@@ -82,9 +82,10 @@ class Changes:
         return self.part("collapsed")
 
     def part(self, name: str, limit: int | None = None) -> Rows:
+        """The rows of the property of this name, up to a `limit`."""
         step = "results/changes/items" if name in ("items", "affected") else "results/changes/rules"
-        other = (self.apart_run_id or 0) if name == "shifts" else self.earlier_run_id
-        values = {"run_id": self.run_id, "earlier_run_id": other, "most": limit}
+        other_id = (self.apart_run_id or NO_RUN) if name == "shifts" else self.earlier_run_id
+        values = {"run_id": self.run_id, "earlier_run_id": other_id, "most": limit}
 
         @contextmanager
         def open_query() -> Iterator[Query]:
@@ -96,20 +97,46 @@ class Changes:
     def _figures(self, run: RunRow) -> dict[str, Any]:
         days = [row["day"] for row in self._rows("days", run["run_id"])]
         first = run["window_start"] or min(days, default=None)
-        missing, closed = gaps(days, first, run["as_of"]) if first else ([], [])
+        span = _days_from(first, run["as_of"]) if first else []
+        closed_on = _days_of_rest(days, span)
+        open_days = set(days)
+        missing = [day for day in span if day not in open_days and f"{day:%A}" not in closed_on]
         figures = {name: run[name] for name in FACTS}
-        return figures | {"missing_days": missing, "closed_on": closed}
+        return figures | {"missing_days": missing, "closed_on": closed_on}
+
+    def _run(self, run_id: int) -> RunRow:
+        return self._rows("runs", run_id)[0]
 
     def _rows(self, table: str, run_id: int) -> list[dict[str, Any]]:
-        return list(stored_rows(self._store, f"{table} WHERE run_id = $id", id=run_id))
+        return list(stored_rows(self._store, table, "WHERE run_id = $id", id=run_id))
 
 
-def gaps(days: Sequence[date], first: date, last: date) -> tuple[list[date], list[str]]:
-    """The days without baskets, and apart from those, the weekdays that never have any."""
-    span = [first + timedelta(n) for n in range((last - first).days + 1)]
-    open_on, present = {day.weekday() for day in days}, set(days)
-    has_pattern = bool(days) and (max(days) - min(days)).days >= 7 * WEEKS_OF_REST
-    closed = [day for day in span[:7] if has_pattern and day.weekday() not in open_on]
-    resting = {day.weekday() for day in closed}
-    missing = [day for day in span if day not in present and day.weekday() not in resting]
-    return missing, [f"{day:%A}" for day in sorted(closed, key=date.weekday)]
+def _changed_settings(run: RunRow, earlier: RunRow) -> dict[str, dict[str, Any]]:
+    """The source counts as a setting. `as_of` does not, since it moves on every night."""
+    new = decisive(run["settings"]) | {"source": run["source"]}
+    old = decisive(earlier["settings"]) | {"source": earlier["source"]}
+    return {
+        name: {"earlier": old.get(name), "now": new.get(name)}
+        for name in new | old
+        if name != "as_of" and old.get(name) != new.get(name)
+    }
+
+
+def _days_from(first: date, last: date) -> list[date]:
+    n_days = (last - first).days + 1
+    return [first + timedelta(days=n) for n in range(n_days)]
+
+
+def _days_of_rest(open_days: Sequence[date], span: Sequence[date]) -> list[str]:
+    """Name the weekdays that never have a basket, if there are weeks enough to tell.
+
+    >>> march = _days_from(date(2026, 3, 1), date(2026, 3, 31))
+    >>> weekdays = [day for day in march if day.weekday() < 5]
+    >>> _days_of_rest(weekdays, march), _days_of_rest(weekdays[:10], march)
+    (['Saturday', 'Sunday'], [])
+    """
+    if not open_days or max(open_days) - min(open_days) < timedelta(weeks=WEEKS_OF_REST):
+        return []
+    open_weekdays = {day.weekday() for day in open_days}
+    first_week = sorted(span[:7], key=date.weekday)
+    return [f"{day:%A}" for day in first_week if day.weekday() not in open_weekdays]

@@ -1,7 +1,7 @@
 """The evidence for one rule, whether or not the run found it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -19,11 +19,14 @@ Table = list[dict[str, Any]]
 
 # A longer antecedent has too many subsets to list: only the largest and the smallest are.
 LONGEST_WITH_ALL_SUBSETS = 10
-GENERAL_COLUMNS = ("rule", "antecedent", "count", "antecedent_count", "confidence", "lift")
+NO_ITEMS: Itemset = frozenset()
+GENERAL_MEASURES = ("count", "antecedent_count", "confidence", "lift")
 
 
 @dataclass(frozen=True)
 class Explanation:
+    """The evidence for one rule."""
+
     rule: str
     antecedent: list[str]
     consequent: list[str]
@@ -42,9 +45,50 @@ class Explanation:
     notices: list[str]
 
 
+@dataclass(frozen=True)
+class _Question:
+    """The rule that is asked about, by its items' values."""
+
+    antecedent: Itemset
+    consequent: Itemset
+    segment: Mapping[str, Any]
+    """Its row of `segments`."""
+
+    @property
+    def items(self) -> Itemset:
+        return self.antecedent | self.consequent
+
+
+@dataclass(frozen=True)
+class _Stored:
+    """What the run has on a rule."""
+
+    counts: dict[Itemset, int]
+    """Of the subsets of its items that the run kept. The empty set's is the number of baskets."""
+    best_general_confidence: float | None
+    """It is None unless the run has the rule itself."""
+    evidence: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Counted:
+    """The counts that an explanation is made of, wherever they came from."""
+
+    counts: dict[Itemset, int]
+    origin: str
+    general_antecedents: list[Itemset]
+    """The proper subsets of the antecedent whose rules have counts."""
+    baskets: Table
+
+
+class _UnknownItem(InputError):
+    """No basket holds an item of this name. It may yet be the label of a rare item."""
+
+
 def explain(
     store: Store, run_id: int, mined: Mapping[str, Any], choice: RuleChoice, open_lines: OpenLines
 ) -> Explanation:
+    """Explain a rule of a run that was `mined` with these settings."""
     with store.reading(all_views=False) as opened:
         known = Items(opened, run_id, mined)
     try:
@@ -52,14 +96,11 @@ def explain(
     except _UnknownItem:
         if "label" not in mined:
             raise
+    # The run has labels only for its frequent items, so try again with those of the source.
     with open_lines() as (_, lines):
         rows = [] if lines.labels is None else lines.labels.to_pylist()
     known.add_rare({row["item"]: row["label"] for row in rows})
     return _explained(store, run_id, known, choice, open_lines)
-
-
-class _UnknownItem(InputError):
-    """It may yet be the label of a rare item."""
 
 
 def _explained(
@@ -67,70 +108,36 @@ def _explained(
 ) -> Explanation:
     journal = Journal()
     with store.reading(all_views=choice.rule is not None) as opened:
-        left, right = _sides(opened, run_id, choice, known)
-        segment = segment_of(opened, run_id, choice.segment)
-        counts, stored_best, evidence = _stored(opened, segment, left, right)
-    items, name, is_stored = sorted(left | right), segment["segment"], stored_best is not None
+        antecedent, consequent = _sides(opened, run_id, choice, known)
+        question = _Question(antecedent, consequent, segment_of(opened, run_id, choice.segment))
+        stored = _read_run(opened, question)
 
-    # The rule itself comes first.
-    antecedents = [left, *_subsets(left)]
-    needed = {part for each in antecedents for part in (each, each | right)}
-    lacks_counts, counted_from = not needed <= counts.keys(), "run"
-    try:
-        overlaps, baskets = _read_source(open_lines, items, name, choice.limit, lacks_counts)
-        if lacks_counts:
-            counts, counted_from = _counted(overlaps, needed), "source"
-    except InputError as error:
-        if not {left, right, left | right} <= counts.keys():
-            raise InputError(
-                f"run {run_id} has no count of {listed(items)}, and {error}"
-            ) from error
-        if lacks_counts:
-            antecedents = [each for each in antecedents if {each, each | right} <= counts.keys()]
-            journal.notice("Only the more general rules whose counts the run has kept are listed.")
-        baskets = []
-        if choice.limit:
-            journal.notice(f"No baskets are shown: {error}.")
-    for item in items:
-        if counts.get(frozenset([item])) == 0 and item not in known.labels:
+    counted = _count(question, stored, open_lines, choice.limit, journal)
+    for item in sorted(question.items):
+        if counted.counts.get(frozenset([item])) == 0 and item not in known.labels:
             raise _UnknownItem(f"no basket holds {quoted(item)}; {known.hint(item)}")
 
-    best = stored_best
-    if len(antecedents) == 2 ** len(left):
-        best = max(
-            (counts[each | right] / counts[each] for each in antecedents[1:] if counts[each]),
-            default=None,
-        )
+    best_general_confidence = _best_general_confidence(question, stored, counted)
     with store.reading(all_views=False) as opened:
-        own, *general = _measured(opened, segment, antecedents, right, counts, best)
+        measures, *general_measures = _measure(opened, question, counted, best_general_confidence)
 
-    def written(antecedent: Itemset) -> str:
-        sides = (
-            ", ".join(known.labels.get(item, item) for item in sorted(side))
-            for side in (antecedent, right)
-        )
-        return " => ".join("{" + side + "}" for side in sides)
-
-    for row, antecedent in zip(general, antecedents[1:], strict=True):
-        row |= {"rule": written(antecedent), "antecedent": sorted(antecedent)}
-    general.sort(key=lambda row: -(row["confidence"] or 0))
-    both = counts[left | right]
+    general_rules: Table = [
+        {"rule": _written(subset, consequent, known), "antecedent": sorted(subset)}
+        | {name: row[name] for name in GENERAL_MEASURES}
+        for subset, row in zip(counted.general_antecedents, general_measures, strict=True)
+    ]
+    general_rules.sort(key=lambda row: row["confidence"] or 0, reverse=True)
     return Explanation(
-        rule=written(left),
-        antecedent=sorted(left),
-        consequent=sorted(right),
-        segment=name,
-        is_stored=is_stored,
-        counted_from=counted_from,
-        table={
-            "both": both,
-            "antecedent_only": counts[left] - both,
-            "consequent_only": counts[right] - both,
-            "neither": counts[frozenset()] - counts[left] - counts[right] + both,
-        },
-        measures=own | evidence,
-        general_rules=[{column: row[column] for column in GENERAL_COLUMNS} for row in general],
-        baskets=baskets,
+        rule=_written(antecedent, consequent, known),
+        antecedent=sorted(antecedent),
+        consequent=sorted(consequent),
+        segment=question.segment["segment"],
+        is_stored=stored.best_general_confidence is not None,
+        counted_from=counted.origin,
+        table=_two_by_two(question, counted.counts),
+        measures=measures | stored.evidence,
+        general_rules=general_rules,
+        baskets=counted.baskets,
         notices=journal.notices,
     )
 
@@ -138,11 +145,13 @@ def _explained(
 def _sides(
     store: OpenStore, run_id: int, choice: RuleChoice, known: Items
 ) -> tuple[Itemset, Itemset]:
+    """Return the antecedent and the consequent that were asked for."""
     if choice.rule is None:
-        left, right = known.values_of(choice.antecedent), known.values_of(choice.consequent)
-        if shared := sorted(set(left) & set(right)):
+        antecedent = frozenset(known.values_of(choice.antecedent))
+        consequent = frozenset(known.values_of(choice.consequent))
+        if shared := sorted(antecedent & consequent):
             raise InputError(f"{listed(shared)} cannot be on both sides of a rule")
-        return frozenset(left), frozenset(right)
+        return antecedent, consequent
     is_id = re.fullmatch("[0-9a-f]+", choice.rule) is not None
     sql = render("results/find_rule", schema=store.schema, is_id=is_id)
     found = store.session.rows(sql, run_id=run_id, rule=choice.rule)
@@ -154,73 +163,152 @@ def _sides(
     return frozenset(found[0]["antecedent"]), frozenset(found[0]["consequent"])
 
 
-def _stored(
-    store: OpenStore, segment: Mapping[str, Any], left: Itemset, right: Itemset
-) -> tuple[dict[Itemset, int], float | None, dict[str, Any]]:
-    """What the run has of the counts, the best general confidence, and the evidence."""
-    run_id, sql = segment["run_id"], render("results/subsets", schema=store.schema)
+def _read_run(store: OpenStore, question: _Question) -> _Stored:
+    segment = question.segment
     rows = store.session.rows(
-        sql, run_id=run_id, segment_id=segment["segment_id"], items=sorted(left | right)
+        render("results/subsets", schema=store.schema),
+        run_id=segment["run_id"],
+        segment_id=segment["segment_id"],
+        items=sorted(question.items),
     )
-    ids = {frozenset(row["items"]): row["itemset_id"] for row in rows}
-    best = store.session.value(
-        f"SELECT max(best_general_confidence) FROM {store.schema}.stored_rules "
-        "WHERE run_id = $run_id AND antecedent_id = $left_id AND consequent_id = $right_id",
-        run_id=run_id,
-        left_id=ids.get(left, -1),
-        right_id=ids.get(right, -1),
-    )
-    counts = {frozenset(row["items"]): row["count"] for row in rows}
-    whole = next((row for row in rows if row["itemset_id"] == ids.get(left | right)), {})
+    subsets = {frozenset(row["items"]): row for row in rows}
+    counts = {NO_ITEMS: segment["n_baskets"]}
+    counts |= {items: row["count"] for items, row in subsets.items()}
+
+    best_general_confidence = None
+    if question.antecedent in subsets and question.consequent in subsets:
+        best_general_confidence = store.session.value(
+            render("results/best_general_confidence", schema=store.schema),
+            run_id=segment["run_id"],
+            antecedent_id=subsets[question.antecedent]["itemset_id"],
+            consequent_id=subsets[question.consequent]["itemset_id"],
+        )
+
+    whole = subsets.get(question.items, {})
     evidence = {name: whole[name] for name in EVIDENCE if whole.get(name) is not None}
-    return {frozenset(): segment["n_baskets"], **counts}, best, evidence
+    return _Stored(counts, best_general_confidence, evidence)
+
+
+def _count(
+    question: _Question, stored: _Stored, open_lines: OpenLines, n_baskets: int, journal: Journal
+) -> _Counted:
+    """Take the counts from the run if it has them all, or else from the source.
+
+    If the source cannot be read, the run's counts will do, so long as it has the rule's own.
+    """
+    subsets = _proper_subsets(question.antecedent)
+    needed = {question.antecedent, *subsets}
+    needed |= {antecedent | question.consequent for antecedent in needed}
+    lacks_counts = not needed <= stored.counts.keys()
+    try:
+        overlaps, baskets = _read_source(open_lines, question, n_baskets, lacks_counts)
+    except InputError as error:
+        if not {question.antecedent, question.consequent, question.items} <= stored.counts.keys():
+            raise InputError(
+                f"run {question.segment['run_id']} has no count of "
+                f"{listed(sorted(question.items))}, and {error}"
+            ) from error
+        if lacks_counts:
+            journal.notice("Only the more general rules whose counts the run has kept are listed.")
+        if n_baskets:
+            journal.notice(f"No baskets are shown: {error}.")
+        kept = [
+            subset
+            for subset in subsets
+            if subset in stored.counts and subset | question.consequent in stored.counts
+        ]
+        return _Counted(stored.counts, "run", kept, baskets=[])
+    if lacks_counts:
+        return _Counted(_add_up(overlaps, needed), "source", subsets, baskets)
+    return _Counted(stored.counts, "run", subsets, baskets)
 
 
 def _read_source(
-    open_lines: OpenLines, items: list[str], segment: str | None, n_baskets: int, counts: bool
+    open_lines: OpenLines, question: _Question, n_baskets: int, wants_overlaps: bool
 ) -> tuple[Table, Table]:
-    """The items' overlaps if `counts` are wanted, and some baskets that hold them all."""
+    """Return the items' overlaps if they are wanted, and some baskets that hold all the items."""
     overlaps: Table = []
     baskets: Table = []
-    if counts or n_baskets:
-        with open_lines() as (workspace, lines):
-            if counts:
-                sql = render("results/overlaps", lines=lines)
-                overlaps = workspace.rows(sql, items=items, segment=segment)
-            if n_baskets:
-                within = segment if lines.segmented else None
-                wanted = ItemsetFilter(containing=items, segment=within, limit=n_baskets)
-                baskets = workspace.rows(baskets_sql(workspace, lines, wanted), **wanted.values())
+    if not wants_overlaps and not n_baskets:
+        return overlaps, baskets
+    items = sorted(question.items)
+    segment = question.segment["segment"]
+    with open_lines() as (workspace, lines):
+        if wants_overlaps:
+            sql = render("results/overlaps", lines=lines)
+            overlaps = workspace.rows(sql, items=items, segment=segment)
+        if n_baskets:
+            within = segment if lines.segmented else None
+            wanted = ItemsetFilter(containing=items, segment=within, limit=n_baskets)
+            baskets = workspace.rows(baskets_sql(workspace, lines, wanted), **wanted.values())
     return overlaps, baskets
 
 
-def _subsets(items: Itemset) -> list[Itemset]:
-    most = len(items) - 1
-    sizes = range(most + 1) if len(items) <= LONGEST_WITH_ALL_SUBSETS else (0, 1, most)
-    return [frozenset(each) for size in sizes for each in combinations(sorted(items), size)]
+def _proper_subsets(items: Itemset) -> list[Itemset]:
+    is_short = len(items) <= LONGEST_WITH_ALL_SUBSETS
+    sizes = range(len(items)) if is_short else (0, 1, len(items) - 1)
+    return [frozenset(subset) for size in sizes for subset in combinations(sorted(items), size)]
 
 
-def _counted(overlaps: Table, needed: set[Itemset]) -> dict[Itemset, int]:
-    held = [(frozenset(row["items"]), row["count"]) for row in overlaps]
-    return {part: sum(count for items, count in held if part <= items) for part in needed}
+def _add_up(overlaps: Table, itemsets: set[Itemset]) -> dict[Itemset, int]:
+    """Count each itemset, from the numbers of baskets that hold exactly each choice of items."""
+    choices = [(frozenset(row["items"]), row["count"]) for row in overlaps]
+    return {
+        itemset: sum(count for held, count in choices if itemset <= held) for itemset in itemsets
+    }
 
 
-def _measured(
-    store: OpenStore,
-    segment: Mapping[str, Any],
-    antecedents: Sequence[Itemset],
-    right: Itemset,
-    counts: Mapping[Itemset, int],
-    best: float | None,
+def _best_general_confidence(
+    question: _Question, stored: _Stored, counted: _Counted
+) -> float | None:
+    """Work it out if every more general rule was counted. Otherwise only the run can know it."""
+    n_proper_subsets = 2 ** len(question.antecedent) - 1
+    if len(counted.general_antecedents) < n_proper_subsets:
+        return stored.best_general_confidence
+    counts = counted.counts
+    confidences = (
+        counts[subset | question.consequent] / counts[subset]
+        for subset in counted.general_antecedents
+        if counts[subset]
+    )
+    return max(confidences, default=None)
+
+
+def _measure(
+    store: OpenStore, question: _Question, counted: _Counted, best_general_confidence: float | None
 ) -> Table:
+    """Return the measures of the rule itself, and then those of each more general rule."""
+    antecedents = [question.antecedent, *counted.general_antecedents]
+    counts = counted.counts
     return store.session.rows(
         render("results/measure"),
-        counts=[counts[left | right] for left in antecedents],
-        antecedent_counts=[counts[left] for left in antecedents],
-        consequent_counts=[counts[right]] * len(antecedents),
-        basket_counts=[counts[frozenset()]] * len(antecedents),
-        size=len(antecedents[0] | right),
-        n_items=segment["n_items"],
-        n_segments=segment["n_segments"],
-        best=best,
+        counts=[counts[antecedent | question.consequent] for antecedent in antecedents],
+        antecedent_counts=[counts[antecedent] for antecedent in antecedents],
+        consequent_counts=[counts[question.consequent]] * len(antecedents),
+        basket_counts=[counts[NO_ITEMS]] * len(antecedents),
+        size=len(question.items),
+        n_items=question.segment["n_items"],
+        n_segments=question.segment["n_segments"],
+        best=best_general_confidence,
     )
+
+
+def _two_by_two(question: _Question, counts: Mapping[Itemset, int]) -> dict[str, int]:
+    both = counts[question.items]
+    antecedent_only = counts[question.antecedent] - both
+    consequent_only = counts[question.consequent] - both
+    return {
+        "both": both,
+        "antecedent_only": antecedent_only,
+        "consequent_only": consequent_only,
+        "neither": counts[NO_ITEMS] - both - antecedent_only - consequent_only,
+    }
+
+
+def _written(antecedent: Itemset, consequent: Itemset, known: Items) -> str:
+    """Write a rule as the column `rule` has it."""
+
+    def side(items: Itemset) -> str:
+        return "{" + ", ".join(known.labels.get(item, item) for item in sorted(items)) + "}"
+
+    return f"{side(antecedent)} => {side(consequent)}"

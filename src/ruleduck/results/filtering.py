@@ -2,29 +2,34 @@
 
 import json
 import math
+import operator
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from ruleduck.db.templates import render
 from ruleduck.errors import InputError, quoted
 from ruleduck.results import best
-from ruleduck.results.names import Items
+from ruleduck.results.names import Items, segments_of
 from ruleduck.settings.filters import EVIDENCE, Filter, RuleFilter
 from ruleduck.settings.options import flag_name
 from ruleduck.store.location import OpenStore
 
 ITEM_OPTIONS = ("containing", "antecedent", "consequent")
+LOOSER_IF = {"min_confidence": operator.lt, "min_lift": operator.lt, "max_size": operator.gt}
 
 
 class Filtering:
+    """A filter, applied to one run of an open store."""
+
     def __init__(self, store: OpenStore, run_id: int, chosen: Filter) -> None:
-        self._store, self._run_id, self._filter = store, run_id, chosen
+        self._store = store
+        self._run_id = run_id
+        self._filter = chosen
         self._asked = chosen.values()
 
     def values(self) -> dict[str, Any]:
-        """What the filter's step needs to have bound."""
+        """Return what the filter's query needs bound, with each item's name turned into ids."""
         values = {"run_id": self._run_id, **self._asked}
         for option in self._asked.keys() & ITEM_OPTIONS:
             values[option] = [self._items.ids_of(name) for name in self._asked[option]]
@@ -36,12 +41,13 @@ class Filtering:
         return values
 
     def notices(self) -> Iterator[str]:
-        """Where the filter asks for what the run cannot have."""
+        """Say where the filter asks for what the run cannot have."""
         run = f"Run {self._run_id}"
-        for name in (name for option in ITEM_OPTIONS for name in self._asked.get(option, ())):
-            if not self._items.ids_of(name):
-                yield f"{run} has nothing with {quoted(name)}; {self._items.hint(name)}"
-        if looser := [*self._looser_supports(), *self._looser_settings()]:
+        for option in ITEM_OPTIONS:
+            for name in self._asked.get(option, ()):
+                if not self._items.ids_of(name):
+                    yield f"{run} has nothing with {quoted(name)}; {self._items.hint(name)}"
+        if looser := [*self._looser_supports(), *self._looser_limits()]:
             yield (
                 f"{run} was mined with a stricter {' and '.join(map(flag_name, looser))}, "
                 "so it may lack some rows; mine again to find them."
@@ -49,6 +55,7 @@ class Filtering:
 
     @cached_property
     def _mined(self) -> dict[str, Any]:
+        """The run's settings. There are none if the run has since been pruned."""
         sql = f"SELECT max(settings) FROM {self._store.schema}.runs WHERE run_id = $id"
         return dict(json.loads(self._store.session.value(sql, id=self._run_id) or "{}"))
 
@@ -57,25 +64,34 @@ class Filtering:
         return Items(self._store, self._run_id, self._mined)
 
     def _check_evidence(self, measure: str) -> None:
-        if self._mined.keys().isdisjoint(EVIDENCE[measure]):
-            option = flag_name(EVIDENCE[measure][0])
-            raise InputError(f"run {self._run_id} has no {measure}; mine with {option}")
+        options = EVIDENCE[measure]
+        if self._mined.keys().isdisjoint(options):
+            raise InputError(
+                f"run {self._run_id} has no {measure}; mine with {flag_name(options[0])}"
+            )
 
     def _looser_supports(self) -> list[str]:
-        """They are compared as counts, since the run may have had the other of the two."""
-        if not (given := sorted(self._asked.keys() & {"min_count", "min_support"})):
-            return []
-        sql = render("results/segments", schema=self._store.schema)
-        count, share = self._filter.min_count or 1, Decimal(str(self._filter.min_support or 0))
-        is_looser = any(
-            max(count, math.ceil(share * part["n_baskets"])) < part["min_count"]
-            for part in self._store.session.rows(sql, run_id=self._run_id)
-            if self._filter.segment in (None, part["segment"])
-        )
-        return given if is_looser else []
+        """Name the filter's --min-count and --min-support, if they admit more than the run's did.
 
-    def _looser_settings(self) -> Iterator[str]:
-        for name, sign in ("min_confidence", 1), ("min_lift", 1), ("max_size", -1):
+        They are compared as counts, since the run may have had the other of the two.
+        """
+        given = sorted(self._asked.keys() & {"min_count", "min_support"})
+        if not given:
+            return []
+        min_count = self._filter.min_count or 1
+        min_support = Decimal(str(self._filter.min_support or 0))
+        for segment in segments_of(self._store, self._run_id):
+            is_wanted = self._filter.segment in (None, segment["segment"])
+            asked_count = max(min_count, math.ceil(min_support * segment["n_baskets"]))
+            if is_wanted and asked_count < segment["min_count"]:
+                return given
+        return []
+
+    def _looser_limits(self) -> Iterator[str]:
+        """Name the filter's other limits that admit more than the run's did."""
+        for name, is_looser in LOOSER_IF.items():
             asked, mined = self._asked.get(name), self._mined.get(name)
-            if None not in (asked, mined) and sign * float(str(asked)) < sign * float(str(mined)):
+            if asked is None or mined is None:
+                continue
+            if is_looser(float(str(asked)), float(str(mined))):
                 yield name

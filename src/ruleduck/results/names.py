@@ -21,44 +21,52 @@ class Items:
     def __init__(self, store: OpenStore, run_id: int, settings: Mapping[str, Any]) -> None:
         rows = store.session.rows(render("results/run_items", schema=store.schema), run_id=run_id)
         self.labels: dict[str, str] = {row["item"]: row["label"] for row in rows}
+        """The label of each item, by its value."""
         self._ids: dict[str, int] = {row["item"]: row["item_id"] for row in rows}
         self._fold = str.lower if settings.get("ignore_case") else str
-        self._index()
+        self._by_name = self._index()
 
-    def _index(self) -> None:
-        self._by_name: dict[str, list[str]] = defaultdict(list)
+    def _index(self) -> dict[str, list[str]]:
+        """Map each name to the items that it means. A value wins over any label spelled alike."""
+        by_label = defaultdict(list)
         for item, label in self.labels.items():
-            self._by_name[self._fold(label)].append(item)
-        self._by_name.update({self._fold(item): [item] for item in self.labels})
+            by_label[self._fold(label)].append(item)
+        by_value = {self._fold(item): [item] for item in self.labels}
+        return {**by_label, **by_value}
 
     def add_rare(self, labels: Mapping[str, str]) -> None:
-        """The source's labels, of which the run keeps only the frequent items'. They get no ids."""
+        """Add the source's labels, as the run has only its frequent items'. They get no ids."""
         self.labels = {**labels, **self.labels}
-        self._index()
+        self._by_name = self._index()
 
     def values_of(self, names: Iterable[str]) -> list[str]:
-        """Sorted. A name that the run does not know stays as it is: it may be a rare item."""
-        found = {name: self._by_name.get(self._fold(name), [name]) for name in names}
-        for name, items in found.items():
+        """Return the items' values, sorted. An unknown name is kept, as it may be a rare item."""
+        values = set()
+        for name in names:
+            items = self._by_name.get(self._fold(name), [name])
             if len(items) > 1:
                 raise InputError(
                     f"{quoted(name)} is the label of {listed(items)}; give one of them"
                 )
-        return sorted({items[0] for items in found.values()})
+            values.add(items[0])
+        return sorted(values)
 
     def ids_of(self, pattern: str) -> list[int]:
-        """A star is a wildcard, unless an item has that very name."""
+        """Return the ids of all that match. A star is a wildcard, unless an item has that name."""
         name = self._fold(pattern)
-        names = [name]
-        if name not in self._by_name and "*" in name:
-            wildcard = re.compile(fnmatch.translate("*".join(map(glob.escape, name.split("*")))))
-            names = list(filter(wildcard.match, self._by_name))
-        return [self._ids[item] for each in names for item in self._by_name.get(each, ())]
+        if "*" in name and name not in self._by_name:
+            only_stars_are_wild = "*".join(map(glob.escape, name.split("*")))
+            wildcard = re.compile(fnmatch.translate(only_stars_are_wild))
+            matches = list(filter(wildcard.match, self._by_name))
+        else:
+            matches = [name]
+        return [self._ids[item] for match in matches for item in self._by_name.get(match, ())]
 
     def knows(self, name: str) -> bool:
         return self._fold(name) in self._by_name
 
     def hint(self, name: str) -> str:
+        """Suggest what a name that the run does not know may have meant."""
         names = list(dict.fromkeys([*self.labels.values(), *self.labels]))
         if len(names) > MOST_NAMES_COMPARED:
             names = [each for each in names if name.lower() in each.lower()]
@@ -67,18 +75,25 @@ class Items:
         return suggestion(name, names)
 
 
+def segments_of(store: OpenStore, run_id: int) -> list[dict[str, Any]]:
+    """Return the run's rows of `segments`, each with `n_segments`."""
+    return store.session.rows(render("results/segments", schema=store.schema), run_id=run_id)
+
+
 def segment_of(store: OpenStore, run_id: int, name: str | None) -> dict[str, Any]:
-    """A row of `segments`, with `n_segments`. A run that has only one needs no name."""
-    sql = render("results/segments", schema=store.schema)
-    rows = {row["segment"]: row for row in store.session.rows(sql, run_id=run_id)}
-    names = [each for each in rows if each]
-    if not rows:
+    """Return one of `segments_of` by its name. A run that has only one needs no name."""
+    by_name = {row["segment"]: row for row in segments_of(store, run_id)}
+    if not by_name:
         raise InputError(f"run {run_id} has no baskets")
-    if name is None and len(rows) > 1:
-        raise InputError(
-            f"run {run_id} has several segments; give --segment, one of {listed(names)}"
-        )
-    if name is not None and name not in rows:
+    names = [each for each in by_name if each]
+    if name is None:
+        if len(by_name) > 1:
+            raise InputError(
+                f"run {run_id} has several segments; give --segment, one of {listed(names)}"
+            )
+        (only,) = by_name.values()
+        return only
+    if name not in by_name:
         hint = suggestion(name, names) if names else "it was not mined with --by"
         raise InputError(f"run {run_id} has no segment {quoted(name)}; {hint}")
-    return next(iter(rows.values())) if name is None else rows[name]
+    return by_name[name]

@@ -6,20 +6,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pyarrow as pa
 
 from ruleduck.db.session import Session, blaming, new_database, own_errors
-from ruleduck.db.templates import identifier, render
+from ruleduck.db.templates import identifier
 from ruleduck.errors import InputError, counted
 from ruleduck.results import writing
-from ruleduck.results.filtering import Filtering
-from ruleduck.results.row_types import Itemset
-from ruleduck.settings.filters import Filter, ItemsetFilter, RuleFilter
+from ruleduck.settings.filters import ItemsetFilter
 from ruleduck.settings.formats import FlatFormat
 from ruleduck.settings.options import file_named
-from ruleduck.settings.signatures import method_takes
 from ruleduck.store import views
 from ruleduck.store.location import Store
 from ruleduck.store.outputs import drafting
@@ -35,6 +32,7 @@ else:
     Row = TypeVar("Row", covariant=True)
 
 Query = tuple[Session, str, Mapping[str, Any]]
+"""A query that is ready to run: its session, its SQL, and the values to bind."""
 
 N_SHOWN = 10
 
@@ -48,8 +46,15 @@ class Rows(Generic[Row]):
         store: Store,
         owns_connection: bool = False,
     ) -> None:
-        """The rows come of this `store`, and are never written over one of its inputs."""
-        self._open, self._store, self._owns_connection = open_query, store, owns_connection
+        """The rows come of this `store`, and are never written over one of its inputs.
+
+        With `owns_connection`, the query's connection is closed after it, so its settings may
+        be changed.
+        """
+        self._open = open_query
+        self._store = store
+        self._owns_connection = owns_connection
+        # This gives the table that an iterator is reading, for as long as there is one.
         self._being_iterated: Callable[[], pa.Table | None] = lambda: None
 
     @property
@@ -59,7 +64,7 @@ class Rows(Generic[Row]):
 
     def head(self, n: int = 5) -> "Rows[Row]":
         """The first rows."""
-        most = ItemsetFilter(limit=n).limit
+        most = ItemsetFilter(limit=n).limit  # It is checked as any limit is.
         with self._open() as (session, sql, values):
             first = session.run(f"FROM ({sql}) LIMIT {most}", values, step="read")
         return _HeldRows(first, self._store, notices=())
@@ -70,7 +75,8 @@ class Rows(Generic[Row]):
         @contextmanager
         def open_query() -> Iterator[Query]:
             with self._open() as (session, sql, values), blaming("cannot select the columns"):
-                yield session, f"SELECT {', '.join(map(identifier, columns))} FROM ({sql})", values
+                selected = ", ".join(map(identifier, columns))
+                yield session, f"SELECT {selected} FROM ({sql})", values
 
         return Rows(open_query, self._store, self._owns_connection)
 
@@ -107,8 +113,9 @@ class Rows(Generic[Row]):
 
     def __repr__(self) -> str:
         first = self.head(N_SHOWN + 1).to_arrow()
-        heading = self._heading(len(self) if len(first) > N_SHOWN else len(first))
-        lines = [f"<{heading}>"]
+        has_more = len(first) > N_SHOWN
+        n_rows = len(self) if has_more else len(first)
+        lines = [f"<{self._heading(n_rows)}>"]
         if len(first):
             lines.append(_drawn(self._main_columns(first.slice(0, N_SHOWN))))
         return "\n".join([*lines, *self.notices])
@@ -124,73 +131,11 @@ class Rows(Generic[Row]):
         return table
 
 
-class Patterns(Rows[Row]):
-    """The rules or the itemsets of one run."""
-
-    def __init__(self, store: Store, run_id: int, chosen: Filter) -> None:
-        super().__init__(self._query, store, owns_connection=isinstance(store.place, Path))
-        self._run_id, self._filter = run_id, chosen
-
-    @property
-    def notices(self) -> list[str]:
-        with self._store.reading(all_views=False) as store:
-            return list(Filtering(store, self._run_id, self._filter).notices())
-
-    def head(self, n: int = 5) -> Self:
-        """The first rows. A lower limit that is set already still holds."""
-        first = self._narrowed({"limit": n})
-        own_limit, asked_limit = self._filter.limit, first._filter.limit or 0
-        return self if own_limit is not None and own_limit < asked_limit else first
-
-    def _narrowed(self, options: Mapping[str, Any]) -> Self:
-        return type(self)(self._store, self._run_id, self._filter.narrowed(options))
-
-    def _count(self) -> int:
-        limit = self._filter.limit
-        with self._narrowed({"limit": None})._query(counting=True) as (session, sql, values):
-            matches = int(session.value(sql, **values))
-        return matches if limit is None else min(matches, limit)
-
-    def _heading(self, n_rows: int) -> str:
-        return f"{counted(n_rows, self._filter.noun)} of run {self._run_id}"
-
-    def _main_columns(self, table: pa.Table) -> pa.Table:
-        is_segmented = any(name != "" for name in table["segment"].to_pylist())
-        columns = list(self._filter.main_columns)
-        return table.select(["segment", *columns] if is_segmented else columns)
-
-    @contextmanager
-    def _query(self, counting: bool = False) -> Iterator[Query]:
-        chosen = self._filter
-        with self._store.reading(all_views=False) as store:
-            sql = render(
-                f"results/{chosen.noun}s", schema=store.schema, filter=chosen, counting=counting
-            )
-            yield store.session, sql, Filtering(store, self._run_id, chosen).values()
-
-
-class Rules(Patterns[Row]):
-    """The rules of one run."""
-
-    @method_takes(RuleFilter)
-    def filter(self, **options: Any) -> "Rules[Row]":
-        """Narrow by the options of `ruleduck rules`, or set `sort` and `limit`."""
-        return self._narrowed(options)
-
-
-class Itemsets(Patterns[Itemset]):
-    """The itemsets of one run."""
-
-    @method_takes(ItemsetFilter)
-    def filter(self, **options: Any) -> "Itemsets":
-        """Narrow by the options of `ruleduck itemsets`, or set `sort` and `limit`."""
-        return self._narrowed(options)
-
-
 class _HeldRows(Rows[Row]):
     def __init__(self, table: pa.Table, store: Store, notices: Sequence[str]) -> None:
         super().__init__(self._query, store)
-        self._table, self._notices = table, notices
+        self._table = table
+        self._notices = notices
 
     @property
     def notices(self) -> list[str]:
@@ -210,22 +155,26 @@ class _HeldRows(Rows[Row]):
 
 
 def write_draft(rows: Rows[object], draft: Path, format: str) -> None:
-    """Write to a file in a scratch folder."""
-    save = writing.export_in_bounded_memory if rows._owns_connection else writing.export
-    with rows._open() as query:
-        save(*query, draft, format)
+    """Write rows to a file in a scratch folder, which the caller then puts in place."""
+    with rows._open() as (session, sql, values):
+        if rows._owns_connection:
+            writing.export_in_bounded_memory(session, sql, values, draft, format)
+        else:
+            writing.export(session, sql, values, draft, format)
 
 
 def held_rows(table: pa.Table, store: Store, notices: Sequence[str] = ()) -> Rows:
-    """Rows that have been worked out already."""
+    """Wrap rows that have been worked out already."""
     return _HeldRows(table, store, notices)
 
 
-def stored_rows(store: Store, table_and_clauses: str, **values: Any) -> Rows:
+def stored_rows(store: Store, table: str, clauses: str, **values: Any) -> Rows:
+    """Return the rows of a table or a view that `clauses` choose, with `values` bound."""
+
     @contextmanager
     def open_query() -> Iterator[Query]:
-        with store.reading(all_views=table_and_clauses.split()[0] in views.OTHERS) as opened:
-            yield opened.session, f"SELECT * FROM {opened.schema}.{table_and_clauses}", values
+        with store.reading(all_views=table in views.OTHERS) as opened:
+            yield opened.session, f"SELECT * FROM {opened.schema}.{table} {clauses}", values
 
     return Rows(open_query, store)
 
@@ -236,7 +185,7 @@ def _dictionaries(table: pa.Table) -> Iterator[Any]:
 
 
 def _drawn(table: pa.Table) -> str:
-    """The table as DuckDB draws it, without the footer, which counts only the rows shown."""
+    """Draw a table as DuckDB does, but without the footer, which counts only the rows shown."""
     with new_database() as connection:
         box, last_corner, _footer = str(connection.from_arrow(table)).rpartition("┘")
     return box + last_corner

@@ -19,15 +19,54 @@ READERS = {"mine": "rules", "learn": "model", "subgroups": "report"}
 
 
 def chosen_row(store: Store, kind: str | None, run: RunChoice, job: str | None) -> RunRow:
-    """With no `kind`, it is of any. With only one job, `job` is not needed."""
+    """Find a run of this `kind`, or of any if that is None. A store of one job needs no `job`."""
     if run is None:
         return _latest(store, kind, job)
-    if isinstance(choice := _parsed(run, "--run"), date):
-        return _dated(store, _latest(store, kind or "mine", job), choice)
+    choice = _id_or_date(run, "--run")
+    if isinstance(choice, date):
+        latest = _latest(store, kind or "mine", job)
+        return _dated(store, latest["job"], latest["kind"], choice)
     return _numbered(store, kind, choice, job)
 
 
-def _parsed(run: object, flag: str) -> int | date:
+def changes_of(store: Store, run: RunRow, against: RunChoice = None) -> Changes:
+    """Say how a mining run differs from another, by default from its job's one before."""
+    if against is None:
+        earlier_runs = _runs_before(store, run)
+        other = earlier_runs[0]
+        apart = last_apart(earlier_runs, run["window_start"])
+    else:
+        other = _run_against(store, run, against)
+        # The run that the user chose may be the later of the two.
+        other_comes_before = last_apart([other], run["window_start"])
+        other_comes_after = last_apart([run], other["window_start"])
+        apart = other if other_comes_before or other_comes_after else None
+    return Changes(run["run_id"], other["run_id"], apart["run_id"] if apart else None, store)
+
+
+def _runs_before(store: Store, run: RunRow) -> list[RunRow]:
+    """List the job's earlier runs, the latest first. There must be one."""
+    with store.reading() as opened:
+        runs = retention.good_runs(opened, run["job"], "mine")
+    place = [each["run_id"] for each in runs].index(run["run_id"])
+    earlier_runs = runs[place + 1 :]
+    if not earlier_runs:
+        raise InputError(
+            f"job {quoted(run['job'])} has no run before run {run['run_id']} to compare it "
+            "with; mine again, or give --against"
+        )
+    return earlier_runs
+
+
+def _run_against(store: Store, run: RunRow, against: RunChoice) -> RunRow:
+    """A date means a run of the same job, and an id may be of any job."""
+    choice = _id_or_date(against, "--against")
+    if isinstance(choice, date):
+        return _dated(store, run["job"], run["kind"], choice)
+    return _numbered(store, "mine", choice, job=None)
+
+
+def _id_or_date(run: object, flag: str) -> int | date:
     if str(run).isdecimal():
         return int(str(run))
     try:
@@ -38,20 +77,23 @@ def _parsed(run: object, flag: str) -> int | date:
         ) from None
 
 
-def _dated(store: Store, sibling: RunRow, as_of: date) -> RunRow:
-    """Of the job of `sibling`. If the day was mined again, it is the last time."""
+def _dated(store: Store, job: str, kind: str, as_of: date) -> RunRow:
+    """If the day was mined more than once, the last run counts."""
     with store.reading() as opened:
-        runs = retention.good_runs(opened, sibling["job"], sibling["kind"])
-    if found := [each for each in runs if each["as_of"] == as_of]:
-        return found[0]
-    days = dict.fromkeys(each["as_of"] for each in runs if each["as_of"])
+        runs = retention.good_runs(opened, job, kind)
+    for run in runs:
+        if run["as_of"] == as_of:
+            return run
+    days = dict.fromkeys(run["as_of"] for run in runs if run["as_of"])
     hint = f"it has {listed(days, 5)}" if days else "only runs with --time have a date"
-    raise InputError(f"job {quoted(sibling['job'])} has no run as of {as_of}; {hint}")
+    raise InputError(f"job {quoted(job)} has no run as of {as_of}; {hint}")
 
 
 def _numbered(store: Store, kind: str | None, run_id: int, job: str | None) -> RunRow:
     """A skipped run stands for the one that has its results."""
-    row = next(iter(stored_rows(store, "runs WHERE run_id::VARCHAR = $id", id=str(run_id))), None)
+    # The id is compared as text, since a user's number may be too large for any integer type.
+    rows = stored_rows(store, "runs", "WHERE run_id::VARCHAR = $id", id=str(run_id))
+    row = next(iter(rows), None)
     if row is None or job not in (None, row["job"]):
         of_job = "" if job is None else f" of job {quoted(job)}"
         raise InputError(f"{store.name} has no run {run_id}{of_job}; `ruleduck runs` lists them")
@@ -59,43 +101,28 @@ def _numbered(store: Store, kind: str | None, run_id: int, job: str | None) -> R
         raise InputError(f"run {run_id} is of `ruleduck {row['kind']}`, not `ruleduck {kind}`")
     if row["status"] == "failed":
         raise InputError(f"run {run_id} failed, so it has no results: {row['error']}")
-    return row if row["same_as"] is None else _numbered(store, kind, row["same_as"], job)
+    if row["same_as"] is not None:
+        return _numbered(store, kind, row["same_as"], job)
+    return row
 
 
 def _latest(store: Store, kind: str | None, job: str | None) -> RunRow:
-    rows = list(stored_rows(store, "latest_runs ORDER BY job ASC, run_id ASC"))
-    latest = {row["job"]: row for row in rows if kind in (None, row["kind"])}
+    rows = list(stored_rows(store, "latest_runs", "ORDER BY job ASC, run_id ASC"))
     if not rows:
         raise InputError(f"{store.name} has no results yet; run `ruleduck {kind or 'mine'}` first")
-    if not latest:
-        other = rows[-1]["kind"]
+    # Where a job has runs of several kinds, the newest comes last, and so is kept.
+    by_job = {row["job"]: row for row in rows if kind in (None, row["kind"])}
+    if not by_job:
+        other_kind = rows[-1]["kind"]
         raise InputError(
             f"{store.name} has no run of `ruleduck {kind}`; "
-            f"`ruleduck {READERS[other]}` shows its run of `ruleduck {other}`"
+            f"`ruleduck {READERS[other_kind]}` shows its run of `ruleduck {other_kind}`"
         )
-    if job is None and len(latest) > 1:
-        raise InputError(f"{store.name} has several jobs; give --job, one of {listed(latest)}")
-    if job is not None and job not in latest:
-        raise InputError(f"{store.name} has no job {quoted(job)}; {suggestion(job, latest)}")
-    return next(iter(latest.values())) if job is None else latest[job]
-
-
-def changes_of(store: Store, run: RunRow, against: RunChoice = None) -> Changes:
-    """How a mining run differs from another, by default its job's one before."""
-    if against is None:
-        with store.reading() as opened:
-            runs = retention.good_runs(opened, run["job"], "mine")
-        others = runs[[each["run_id"] for each in runs].index(run["run_id"]) + 1 :]
-    elif isinstance(choice := _parsed(against, "--against"), date):
-        others = [_dated(store, run, choice)]
-    else:
-        others = [_numbered(store, "mine", choice, None)]
-    if not others:
-        raise InputError(
-            f"job {quoted(run['job'])} has no run before run {run['run_id']} to compare it "
-            "with; mine again, or give --against"
-        )
-    apart = last_apart(others, run["window_start"])
-    if against is not None and last_apart([run], others[0]["window_start"]):
-        apart = others[0]
-    return Changes(run["run_id"], others[0]["run_id"], apart["run_id"] if apart else None, store)
+    if job is None:
+        if len(by_job) > 1:
+            raise InputError(f"{store.name} has several jobs; give --job, one of {listed(by_job)}")
+        (only,) = by_job.values()
+        return only
+    if job not in by_job:
+        raise InputError(f"{store.name} has no job {quoted(job)}; {suggestion(job, by_job)}")
+    return by_job[job]

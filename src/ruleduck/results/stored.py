@@ -40,19 +40,25 @@ class StoredRun:
 
     @classmethod
     def from_row(cls, store: Store, row: Mapping[str, Any], **own: Any) -> Self:
-        """`own` fills the fields that a subclass adds."""
-        parsed = {name: row[name] and json.loads(row[name]) for name in ("settings", "guessed")}
-        variables = parsed["settings"].pop(DIGESTS, {})
-        values = {**row, **parsed, "variables": variables, "location": store}
+        """Make a run of its row of `runs`. `own` fills the fields that a subclass adds."""
+        settings = json.loads(row["settings"])
+        variables = settings.pop(DIGESTS, {})
+        values = {
+            **row,
+            "settings": settings,
+            "guessed": json.loads(row["guessed"]) if row["guessed"] else None,
+            "variables": variables,
+            "location": store,
+        }
         return cls(**{each.name: values[each.name] for each in fields(StoredRun)}, **own)
 
     def _filled(self, *names: str) -> dict[str, Any]:
-        """The settings, with the variables of those that are named filled in."""
+        """Return the settings, with the variables of those that are named filled in."""
         wanted = self.variables.keys() & self.settings.keys() & set(names)
         return self.settings | {name: self._value_of(name) for name in sorted(wanted)}
 
     def _value_of(self, name: str) -> Any:
-        """The source or a setting, with its variables filled in from the environment."""
+        """Return the source or a setting, with its variables filled in from the environment."""
         written = self.source if name == "source" else self.settings[name]
         try:
             return filled(written) if name in self.variables else written
@@ -63,6 +69,6 @@ class StoredRun:
 
 
 def rows_of(run: StoredRun, view: str, *order: str) -> Rows:
-    """The run's rows of a table or view, in ascending order of these columns."""
+    """Return the run's rows of a table or view, in ascending order of these columns."""
     keys = ", ".join(f"{key} ASC" for key in order or ["run_id"])
-    return stored_rows(run.location, f"{view} WHERE run_id = $id ORDER BY {keys}", id=run.run_id)
+    return stored_rows(run.location, view, f"WHERE run_id = $id ORDER BY {keys}", id=run.run_id)

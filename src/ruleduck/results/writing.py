@@ -21,19 +21,20 @@ def format_of(path: Path) -> str:
 def export_in_bounded_memory(
     session: Session, sql: str, values: Mapping[str, Any], path: Path, format: str
 ) -> None:
-    """For a connection that is about to be closed, as it changes the database's settings.
+    """Export through a connection that is about to be closed, as this changes its settings.
 
     One thread passes rows straight to the file, where several hold them back to keep their order.
     The limit sends a large sort to disk.
     """
-    if session.value("FROM duckdb_connection_count()") > 1:  # They are the caller's settings too.
+    is_shared = session.value("FROM duckdb_connection_count()") > 1
+    if is_shared:  # The settings are the database's, so they would be the caller's too.
         export(session, sql, values, path, format)
         return
     with scratch_folder() as folder:
         session.run("SET temp_directory = $path", {"path": str(folder / "spilled")})
         session.run("SET threads = 1")
         session.run(f"SET memory_limit = '{MOST_MEGABYTES}MB'")
-        with suppress(LimitError):  # As with very long names.
+        with suppress(LimitError):  # Very long names can need more.
             export(session, sql, values, path, format)
             return
         session.run("RESET memory_limit")

@@ -17,8 +17,9 @@ from ruleduck.privacy import variables
 from ruleduck.results import best, explanation, mlxtend
 from ruleduck.results.baskets import baskets_with
 from ruleduck.results.names import segment_of
+from ruleduck.results.patterns import Itemsets, Rules
 from ruleduck.results.row_types import BestRule, Offer, Rule
-from ruleduck.results.rows import Itemsets, Rows, Rules
+from ruleduck.results.rows import Rows
 from ruleduck.results.stored import rows_of
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.filters import ItemsetFilter, RuleChoice, RuleFilter

@@ -1,0 +1,2 @@
+{# In: a $segment and some $items. Out: one row like those of carts.sql. #}
+SELECT 0 AS cart, $segment::VARCHAR AS segment_name, $items::VARCHAR[] AS items
