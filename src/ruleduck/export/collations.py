@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 
 def lookalikes(connection: sa.Connection, column: sa.Column[Any], name: str) -> list[str]:
-    """The other values of a column that the server finds equal to this name."""
+    """List the other values of a column that the server finds equal to this name."""
     equal = connection.scalars(sa.select(column).distinct().where(column == name))
     return [each for each in equal if each != name]
 

@@ -4,7 +4,6 @@ A job's rows are deleted and inserted in one transaction. The tables themselves 
 their grants, their indexes, the views on them, and the rows of other jobs.
 """
 
-from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -15,6 +14,7 @@ from ruleduck.errors import InputError
 from ruleduck.export import collations
 from ruleduck.export.export_log import ExportLog, mistaken_name
 from ruleduck.export.inserts import insert
+from ruleduck.export.ledger import Ledger, column_names
 from ruleduck.export.staged_rows import StagedRows
 from ruleduck.privacy.variables import VARIABLE
 from ruleduck.sources import places
@@ -23,11 +23,9 @@ from ruleduck.store.inputs import Input
 from ruleduck.store.outputs import check_output, check_table, is_same_file
 from ruleduck.store.writer import now
 
-LEDGER = "ruleduck_exports"
-
 
 def publish(staged: StagedRows, log: ExportLog) -> tuple[str, bool]:
-    """The address as it may be shown, and False if the tables have this export already."""
+    """Return the address as it may be shown, and False if the tables had this export already."""
     address = Address(staged.export.target)
     if address.file:
         check_output(address.file, (), database="sqlite")
@@ -44,8 +42,11 @@ def publish(staged: StagedRows, log: ExportLog) -> tuple[str, bool]:
 
 
 def _is_in(each: Input, address: Address) -> bool:
-    """A server has many names, so any database of the same name is taken to be this one."""
-    if VARIABLE.search(each.place):  # A server, which cannot be told from this one.
+    """Say whether an input may be in the database at this address.
+
+    A server has many names, so any database of the same name is taken to be this one.
+    """
+    if VARIABLE.search(each.place):  # It names a server, which cannot be told from this one.
         return address.file is None
     if not places.is_url(each.place):
         return bool(address.file and is_same_file(each.place, address.file))
@@ -61,141 +62,108 @@ def _is_in(each: Input, address: Address) -> bool:
 
 
 class _Target:
+    """The tables that one export writes, in a database that is open."""
+
     def __init__(
         self, connection: sa.Connection, staged: StagedRows, log: ExportLog, inputs: list[Input]
     ) -> None:
+        self._connection = connection
+        self._staged = staged
+        self._log = log
         self._inputs = inputs
-        self._connection, self._staged, self._log = connection, staged, log
-        self._views = staged.export.tables
-        self._settings, self._job = staged.export.settings, staged.run.job
-        self._metadata = sa.MetaData(schema=self._settings.schema)
-        # What each table was last given for each job. It also says which tables are ours.
-        self._ledger = sa.Table(
-            LEDGER,
-            self._metadata,
-            sa.Column("table_name", sa.Unicode(255), primary_key=True),
-            sa.Column("job", sa.Unicode(255), primary_key=True),
-            sa.Column("run_id", sa.BigInteger),
-            sa.Column("as_of", sa.Date),
-            sa.Column("n_rows", sa.BigInteger),
-            sa.Column("column_names", sa.UnicodeText),
-            sa.Column("content", sa.Unicode(32)),
-            sa.Column("exported_at", sa.DateTime),
-        )
+        self._view_of_table = staged.export.tables
+        self._schema = staged.export.settings.schema
+        self._job = staged.run.job
+        self._metadata = sa.MetaData(schema=self._schema)
+        self._ledger = Ledger(connection, self._metadata)
 
     def is_up_to_date(self) -> bool:
-        for name in self._views:
-            entry = self._own_entry(name)
+        """The rows are counted too, since somebody may have deleted some."""
+        for name in self._view_of_table:
+            entry = self._ledger.entry(name, self._job)
             if entry is None or entry.content != self._log.content:
                 return False
-            table = sa.table(name, sa.column("job"), schema=self._settings.schema)
+            table = sa.table(name, sa.column("job"), schema=self._schema)
             n_rows = sa.select(sa.func.count()).where(table.c.job == self._job)
             if self._connection.scalar(n_rows) != entry.n_rows:
                 return False
         return True
 
     def claim(self, address: str) -> None:
-        for name in self._views:
-            entry, target = self._own_entry(name), f"{address} {self._settings.schema or ''} {name}"
+        """Note the export in the store, unless the job's rows here are from another store."""
+        for name in self._view_of_table:
+            entry = self._ledger.entry(name, self._job)
+            target = f"{address} {self._schema or ''} {name}"
             self._log.claim_table(name, target, entry.content if entry else None)
 
     def replace(self) -> None:
-        connection, ledger, log = self._connection, self._ledger, self._log
-        connection.rollback()  # Reading the store may take a while.
-        tables = {view: self._table(name, view) for name, view in self._views.items()}
-        for table in tables.values():  # Refuse before anything is made.
-            self._fits(table)
-        self._take_turn()
-        self._keep_apart([table for table in tables.values() if self._fits(table)])
-        with log.while_current():
-            stale = [table for table in tables.values() if not self._fits(table)]
-        for table in stale:
-            table.drop(connection, checkfirst=True)
-            connection.execute(ledger.delete().where(ledger.c.table_name == table.name))
-        for view, table in tables.items():
-            entry = {"table_name": table.name, "job": self._job}
-            connection.execute(ledger.delete().filter_by(**entry))
-            facts = {
-                "run_id": log.run.run_id,
-                "as_of": log.run.as_of,
-                "n_rows": pq.read_metadata(self._staged.path(view)).num_rows,
-                "column_names": ",".join(table.columns.keys()),
-                "exported_at": now(),
-            }
-            connection.execute(ledger.insert(), entry | facts)
-        # MySQL commits at each CREATE, so all of those come after the ledger and before any row.
-        for table in stale:
-            table.create(connection)
-        if stale:  # That let other exports in.
-            self._take_turn()
-            self._keep_apart(stale)
-        for view, table in tables.items():
-            connection.execute(table.delete().where(table.c.job == self._job))
-            insert(connection, table, self._staged.plain_rows(view))
-        ours = ledger.c.table_name.in_(self._views), ledger.c.job == self._job
-        connection.execute(ledger.update().where(*ours).values(content=log.content))
-        connection.commit()
+        self._connection.rollback()  # Reading the store may take a while.
+        tables = [self._table(name) for name in self._view_of_table]
+        for table in tables:  # Refuse a foreign table before anything is made.
+            self._is_ready(table)
 
-    def _take_turn(self) -> None:
-        """Wait for any other export. This also begins the transaction in SQLite."""
-        connection, ledger = self._connection, self._ledger
-        if not self._columns(LEDGER):
-            with suppress(sa.exc.DBAPIError):  # Another export may just have made it.
-                ledger.create(connection)
-                connection.commit()
-            connection.rollback()
-            ledger.create(connection, checkfirst=True)
-        if connection.dialect.name == "postgresql":  # An empty ledger has no row to lock.
-            name = connection.dialect.identifier_preparer.format_table(ledger)
-            connection.exec_driver_sql(f"LOCK TABLE {name} IN EXCLUSIVE MODE")
-        connection.execute(ledger.update().values(job=ledger.c.job))
+        self._ledger.take_turn()
+        self._keep_apart([table for table in tables if self._is_ready(table)])
+        with self._log.while_current():
+            to_make = [table for table in tables if not self._is_ready(table)]
+        for table in to_make:
+            table.drop(self._connection, checkfirst=True)
+            self._ledger.forget(table.name)
+        for table in tables:
+            self._ledger.open_entry(table, self._job, self._facts(table))
+
+        # MySQL commits at each CREATE, so all of those come after the ledger and before any row.
+        for table in to_make:
+            table.create(self._connection)
+        if to_make:  # Those commits let other exports in.
+            self._ledger.take_turn()
+            self._keep_apart(to_make)
+
+        for table in tables:
+            self._connection.execute(table.delete().where(table.c.job == self._job))
+            rows = self._staged.plain_rows(self._view_of_table[table.name])
+            insert(self._connection, table, rows)
+        self._ledger.close_entries(list(self._view_of_table), self._job, self._log.content)
+        self._connection.commit()
+
+    def _facts(self, table: sa.Table) -> dict[str, Any]:
+        """Return what the ledger is to say of the rows that a table gets."""
+        path = self._staged.path(self._view_of_table[table.name])
+        return {
+            "run_id": self._log.run.run_id,
+            "as_of": self._log.run.as_of,
+            "n_rows": pq.read_metadata(path).num_rows,
+            "exported_at": now(),
+        }
 
     def _keep_apart(self, tables: list[sa.Table]) -> None:
         """Make sure that deleting by this export's names takes none of another's rows."""
-        connection, ledger = self._connection, self._ledger
-        names = [(ledger.c.table_name, name) for name in self._views]
-        names += [(table.c.job, self._job) for table in (ledger, *tables)]
-        for column, name in names:
-            if not collations.lookalikes(connection, column, name):
+        ledger = self._ledger.table
+        keys = [(ledger.c.table_name, name) for name in self._view_of_table]
+        keys += [(table.c.job, self._job) for table in (ledger, *tables)]
+        for column, name in keys:
+            if not collations.lookalikes(self._connection, column, name):
                 continue
-            collations.make_exact(connection, column)
-            self._take_turn()
-            if others := collations.lookalikes(connection, column, name):
+            collations.make_exact(self._connection, column)
+            self._ledger.take_turn()
+            if others := collations.lookalikes(self._connection, column, name):
                 raise mistaken_name(others[0], name, column.table.name)
             self._keep_apart(tables)  # Another export may have had a turn meanwhile.
             return
 
-    def _fits(self, table: sa.Table) -> bool:
-        """Whether it is there already, with these columns. One that is not ours is refused."""
-        present = self._columns(table.name)
-        if present and not self._entries(table.name):
+    def _is_ready(self, table: sa.Table) -> bool:
+        """Say whether it is there already, with these columns. One that is not ours is refused."""
+        present = column_names(self._connection, table.name, self._schema)
+        is_foreign = bool(present) and not self._ledger.entries(table.name)
+        if is_foreign:
             check_table(table.name, self._inputs, is_foreign=True)
             self._log.check_foreign_table(table.fullname)
             return False
         return present == table.columns.keys()
 
-    def _own_entry(self, name: str) -> sa.Row[Any] | None:
-        return next((each for each in self._entries(name) if each.job == self._job), None)
-
-    def _entries(self, name: str) -> list[sa.Row[Any]]:
-        """None if the table has since been dropped, or given other columns."""
-        if not (columns := self._columns(LEDGER)):
-            return []
-        if columns != self._ledger.columns.keys():
-            raise InputError(f"table {LEDGER} exists, and ruleduck did not make it; give --schema")
-        entries = self._connection.execute(self._ledger.select().filter_by(table_name=name))
-        present = ",".join(self._columns(name))
-        return [each for each in entries.all() if each.column_names == present]
-
-    def _columns(self, name: str) -> list[str]:
-        inspector, schema = sa.inspect(self._connection), self._settings.schema
-        if not inspector.has_table(name, schema):
-            return []
-        return [column["name"] for column in inspector.get_columns(name, schema)]
-
-    def _table(self, name: str, view: str) -> sa.Table:
-        schema = pq.read_schema(self._staged.path(view))
-        columns = (sa.Column(field.name, _column_type(field)) for field in schema)
+    def _table(self, name: str) -> sa.Table:
+        fields = pq.read_schema(self._staged.path(self._view_of_table[name]))
+        columns = (sa.Column(field.name, _column_type(field)) for field in fields)
         return sa.Table(name, self._metadata, *columns)
 
 
@@ -206,4 +174,6 @@ def _column_type(field: pa.Field) -> Any:
         return sa.Double
     if pa.types.is_boolean(field.type):
         return sa.Boolean
-    return sa.Unicode(255) if field.name in ("job", "rule_id") else sa.UnicodeText
+    if field.name in ("job", "rule_id"):  # A length lets any database index these keys.
+        return sa.Unicode(255)
+    return sa.UnicodeText

@@ -12,17 +12,18 @@ from ruleduck.store.outputs import check_output, replacing
 
 
 def publish(log: ExportLog, path: Path, write: Callable[[Path], None]) -> bool:
-    """False if the file has this very export already."""
+    """Have `write` make the file, or return False if it has this very export already."""
     inputs = list(log.run.location.inputs())
     target = check_output(path, inputs)
     with blaming(f"cannot write {quoted(path)}"):
         present = _digest(target) if target.exists() else None
-    # By name and digest, so that a folder can be moved with its store and its exports.
-    known = [row for row in log.of(present) if Path(row["target"]).name == target.name]
+    # A file is known by its name and digest, so a folder can move with its store and exports.
+    known = [row for row in log.exports_with(present) if Path(row["target"]).name == target.name]
     if any(row["content"] == log.content for row in known):
         return False
     if present and not log.replaces_any:
         _check_owner(path, {row["job"] for row in known}, log.run.job)
+    # The store is held from after the writing until `replacing` has put the draft in place.
     with ExitStack() as until_replaced, replacing(path, inputs) as draft:
         write(draft)
         log.add(str(target), _digest(draft), present)

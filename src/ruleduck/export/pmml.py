@@ -7,27 +7,39 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 from xml.sax.saxutils import quoteattr
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.export.staged_rows import StagedRows
-from ruleduck.results.names import segment_of
-from ruleduck.results.stored import rows_of
+from ruleduck.results.names import segment_of, segments_of
+from ruleduck.results.stored import StoredRun
 
 NAMESPACE = "http://www.dmg.org/PMML-4_4"
 FIELDS = {"transaction": "group", "item": "active"}
 MEASURES = ("support", "confidence", "lift", "leverage")
-SIDES = ("antecedent", "consequent")
 COLUMNS = (
-    *("segment", "rule_id", *MEASURES),
-    *(side + part for side in SIDES for part in ("", "_labels", "_count")),
+    "segment",
+    "rule_id",
+    "antecedent",
+    "antecedent_labels",
+    "antecedent_count",
+    "consequent",
+    "consequent_labels",
+    "consequent_count",
+    *MEASURES,
 )
-# For the many rules, which have only numbers and a hash, and so need no escapes.
+# Rules are many, and have only numbers and a hash, so they are written without any escaping.
 RULE = (
-    "<AssociationRule" + "".join(f' {name}="{{}}"' for name in ("id", *SIDES, *MEASURES)) + "/>\n"
+    '<AssociationRule id="{}" antecedent="{}" consequent="{}" '
+    'support="{}" confidence="{}" lift="{}" leverage="{}"/>\n'
 )
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class _Itemset(NamedTuple):
+    number: int
+    n_baskets: int
 
 
 class _Model:
@@ -35,20 +47,29 @@ class _Model:
 
     def __init__(self) -> None:
         self.items: dict[tuple[str, str], int] = {}
-        self.itemsets: dict[tuple[int, ...], tuple[int, int]] = {}
+        """The number of each item, by its value and its label."""
+        self.itemsets: dict[tuple[int, ...], _Itemset] = {}
+        """Each side of a rule, by its items' numbers."""
         self.rules: list[tuple[Any, ...]] = []
+        """The values for `RULE`."""
 
     def add(self, rule: dict[str, Any]) -> None:
-        sides = (self._itemset(rule, side) for side in SIDES)
-        self.rules.append((rule["rule_id"], *sides, *(rule[name] for name in MEASURES)))
+        antecedent = self._number_of_side(rule, "antecedent")
+        consequent = self._number_of_side(rule, "consequent")
+        measures = (rule[name] for name in MEASURES)
+        self.rules.append((rule["rule_id"], antecedent, consequent, *measures))
 
-    def _itemset(self, rule: dict[str, Any], side: str) -> int:
-        named = zip(rule[side], rule[f"{side}_labels"], strict=True)
-        ids = tuple(self.items.setdefault(item, len(self.items) + 1) for item in named)
-        return self.itemsets.setdefault(ids, (len(self.itemsets) + 1, rule[f"{side}_count"]))[0]
+    def _number_of_side(self, rule: dict[str, Any], side: str) -> int:
+        items = zip(rule[side], rule[f"{side}_labels"], strict=True)
+        numbers = tuple(self.items.setdefault(item, len(self.items) + 1) for item in items)
+        if numbers not in self.itemsets:
+            self.itemsets[numbers] = _Itemset(len(self.itemsets) + 1, rule[f"{side}_count"])
+        return self.itemsets[numbers].number
 
 
 class _Document:
+    """Writes XML as it goes, without building a tree of all the rules."""
+
     def __init__(self, file: TextIO) -> None:
         self.file = file
 
@@ -63,15 +84,11 @@ class _Document:
 
 
 def write(staged: StagedRows, path: Path) -> None:
-    run, wanted = staged.run, staged.export.settings.segment
+    run = staged.run
     models: dict[str | None, _Model] = defaultdict(_Model)
     for rule in chain.from_iterable(staged.batches("rules", COLUMNS)):
         models[rule["segment"]].add(rule)
-    if wanted is None:
-        segments = list(rows_of(run, "segments", "segment_id"))
-    else:
-        with run.location.reading() as store:
-            segments = [segment_of(store, run.run_id, wanted)]
+    segments = _wanted_segments(run, staged.export.settings.segment)
 
     with path.open("w", encoding="utf-8") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
@@ -83,9 +100,21 @@ def write(staged: StagedRows, path: Path) -> None:
                 for name in FIELDS:
                     xml.leaf("DataField", name=name, optype="categorical", dataType="string")
             for segment in segments:
-                part = "NULL" if segment["segment"] is None else segment["segment"]
-                name = f"{run.job}: {part}" if part else run.job
+                name = _model_name(run.job, segment["segment"])
                 _write_model(xml, name, models[segment["segment"]], segment, run.settings)
+
+
+def _wanted_segments(run: StoredRun, name: str | None) -> list[dict[str, Any]]:
+    with run.location.reading() as store:
+        if name is None:
+            return segments_of(store, run.run_id)
+        return [segment_of(store, run.run_id, name)]
+
+
+def _model_name(job: str, segment: str | None) -> str:
+    if segment is None:
+        return f"{job}: NULL"
+    return f"{job}: {segment}" if segment else job
 
 
 def _write_model(
@@ -107,23 +136,27 @@ def _write_model(
             for field, usage in FIELDS.items():
                 xml.leaf("MiningField", name=field, usageType=usage)
         for (item, label), number in model.items.items():
-            xml.leaf(
-                "Item", id=number, value=item, **({"mappedValue": label} if label != item else {})
-            )
-        for items, (number, count) in model.itemsets.items():
+            if label == item:
+                xml.leaf("Item", id=number, value=item)
+            else:
+                xml.leaf("Item", id=number, value=item, mappedValue=label)
+        for items, itemset in model.itemsets.items():
+            support = itemset.n_baskets / n_baskets
             with xml.within(
-                "Itemset", id=number, support=count / n_baskets, numberOfItems=len(items)
+                "Itemset", id=itemset.number, support=support, numberOfItems=len(items)
             ):
-                for each in items:
-                    xml.leaf("ItemRef", itemRef=each)
+                for number in items:
+                    xml.leaf("ItemRef", itemRef=number)
         xml.file.writelines(RULE.format(*rule) for rule in model.rules)
 
 
 def _spelled(attributes: dict[str, object]) -> str:
-    for value in attributes.values():
-        if isinstance(value, str) and NOT_IN_XML.search(value):
-            raise InputError(f"{quoted(value)} has a control character, which PMML cannot hold")
-    return "".join(
-        f" {name}={quoteattr(value)}" if isinstance(value, str) else f' {name}="{value}"'
-        for name, value in attributes.items()
-    )
+    return "".join(f" {name}={_in_quotes(value)}" for name, value in attributes.items())
+
+
+def _in_quotes(value: object) -> str:
+    if not isinstance(value, str):
+        return f'"{value}"'
+    if NOT_IN_XML.search(value):
+        raise InputError(f"{quoted(value)} has a control character, which PMML cannot hold")
+    return quoteattr(value)

@@ -17,7 +17,7 @@ DATABASE = "database"
 
 @dataclass(frozen=True, repr=False)
 class Export:
-    """`target` may hold a password."""
+    """A request to export. It has no `repr`, as its `target` may hold a password."""
 
     target: str
     format: str
@@ -25,12 +25,17 @@ class Export:
 
     @classmethod
     def to(cls, target: str | os.PathLike[str], options: Mapping[str, Any]) -> Self:
-        target, settings = os.fspath(target), ExportSettings.from_keywords(options)
+        """Check a request, and refuse any option that its target would ignore."""
+        target = os.fspath(target)
+        settings = ExportSettings.from_keywords(options)
         if "://" in target:
-            format, unused = DATABASE, ["format"]
+            format = DATABASE
+            unused = ["format"]
         else:
             format = settings.format or format_named(target, EXPORT_FORMATS)
-            unused = ["schema", "prefix", *["view"] * (format == "pmml")]
+            unused = ["schema", "prefix"]
+        if format == "pmml":
+            unused.append("view")
         for name in unused:
             if getattr(settings, name) is not None:
                 raise InputError(f"{flag_name(name)} does not apply to a {format} export")
@@ -58,13 +63,19 @@ class Export:
     def views(self) -> tuple[str, ...]:
         if self.settings.view:
             return (self.settings.view,)
-        return {DATABASE: VIEWS, "xlsx": ("rules", "itemsets")}.get(self.format, ("rules",))
+        if self.format == DATABASE:
+            return VIEWS
+        if self.format == "xlsx":
+            return ("rules", "itemsets")
+        return ("rules",)
 
 
 @dataclass(frozen=True)
 class Exported:
+    """What came of an export."""
+
     target: str
-    """Without any password."""
+    """It is shown without any password."""
     run_id: int
     status: str
-    """written, or unchanged if the target had this very export already."""
+    """It is `written`, or `unchanged` if the target had this very export already."""

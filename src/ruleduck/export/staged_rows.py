@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ruleduck.db.session import Connection, Session, new_database
@@ -23,11 +23,14 @@ BATCH_ROWS = 10_000
 
 @dataclass(frozen=True)
 class StagedRows:
+    """The rows that an export wants of each view, kept as Parquet files in a scratch `folder`."""
+
     run: StoredRun
     export: Export
     folder: Path
 
     def rows(self, view: str) -> Rows:
+        """Return a view's rows, as a query that has not yet run."""
         if view == "rule_items":
             return Rows(self._rule_items, self.run.location, owns_connection=True)
         filters = self.export.settings.filters(view)
@@ -35,6 +38,7 @@ class StagedRows:
         return Patterns(self.run.location, self.run.run_id, chosen)
 
     def path(self, view: str) -> Path:
+        """Return a view's file, which is written when it is first asked for."""
         path = self.folder / f"{view}.parquet"
         if not path.exists():
             write_draft(self.rows(view), path, "parquet")
@@ -46,21 +50,26 @@ class StagedRows:
                 yield batch.to_pylist()
 
     def plain_rows(self, view: str) -> Iterator[list[tuple[Any, ...]]]:
-        """In batches, with each list as JSON text, for targets that have no lists."""
-        columns = {each.name: each.type.num_fields for each in pq.read_schema(self.path(view))}
-        sql = render("results/without_lists", rows=self._table(view), columns=columns)
-        with self._connected() as connection:
-            yield from iter(partial(connection.execute(sql).fetchmany, BATCH_ROWS), [])
+        """Give batches of tuples, with each list as JSON text, for targets that have no lists."""
+        schema = pq.read_schema(self.path(view))
+        lists = [field.name for field in schema if pa.types.is_nested(field.type)]
+        sql = render(
+            "export/without_lists", rows=self._scan(view), columns=schema.names, lists=lists
+        )
+        with self._new_database() as connection:
+            result = connection.execute(sql)
+            while batch := result.fetchmany(BATCH_ROWS):
+                yield batch
 
     @contextmanager
     def _rule_items(self) -> Iterator[Query]:
-        """The view's own definition, over the chosen rules of any run."""
-        sql = render("results/rule_items", rule_rows=self._table("rules"))
-        with self._connected() as connection:
+        """The store's view has only the latest runs, so the items come from the staged rules."""
+        sql = render("export/rule_items", rule_rows=self._scan("rules"))
+        with self._new_database() as connection:
             yield Session(connection), sql, {}
 
-    def _table(self, view: str) -> str:
+    def _scan(self, view: str) -> str:
         return parquet.scan(self.path(view))
 
-    def _connected(self) -> Connection:
+    def _new_database(self) -> Connection:
         return new_database({"temp_directory": str(self.folder)})

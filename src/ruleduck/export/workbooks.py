@@ -14,10 +14,15 @@ from ruleduck.errors import LimitError
 from ruleduck.export.staged_rows import StagedRows
 from ruleduck.results.disclosure import public_settings
 
-MOST_ROWS, MOST_CHARACTERS = 1_048_575, 32_767
+# These are Excel's limits. The header takes one more row.
+MOST_ROWS = 1_048_575
+MOST_CHARACTERS = 32_767
 NUMBER_FORMATS = {
-    **dict.fromkeys(("support", "confidence", "improvement"), "0.00%"),
-    **dict.fromkeys(("lift", "conviction"), "0.00"),
+    "support": "0.00%",
+    "confidence": "0.00%",
+    "improvement": "0.00%",
+    "lift": "0.00",
+    "conviction": "0.00",
     "leverage": "0.0000",
 }
 WIDTHS = {"rule": 70, "items": 40, "labels": 40, "antecedent": 30, "consequent": 30, "value": 70}
@@ -32,37 +37,44 @@ def write(staged: StagedRows, path: Path) -> None:
                 f"a sheet holds {MOST_ROWS:,} rows, and {view} has {n_rows:,}; "
                 "give --limit or a filter, or export to Parquet"
             )
-    facts = {name: getattr(run, name) for name in RUN_FACTS} | {
-        "settings": json.dumps(public_settings(run), ensure_ascii=False)
-    }
+    facts = {name: getattr(run, name) for name in RUN_FACTS}
+    facts["settings"] = json.dumps(public_settings(run), ensure_ascii=False)
     columns = {view: pq.read_schema(staged.path(view)).names for view in views}
     options = {"constant_memory": True, "tmpdir": str(staged.folder), "use_zip64": True}
     try:
         with xlsxwriter.Workbook(str(path), options) as book:
             for view in views:
-                _sheet(book, view, columns[view], chain.from_iterable(staged.plain_rows(view)))
-            _sheet(book, "run", ["name", "value"], facts.items())
+                rows = chain.from_iterable(staged.plain_rows(view))
+                _add_sheet(book, view, columns[view], rows)
+            _add_sheet(book, "run", ["name", "value"], facts.items())
     except xlsxwriter.exceptions.FileCreateError as error:
         raise OSError(str(error)) from error
 
 
-def _sheet(book: Any, name: str, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
-    sheet, line = book.add_worksheet(name), 0
+def _add_sheet(book: Any, name: str, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    sheet = book.add_worksheet(name)
     for place, column in enumerate(columns):
         style = book.add_format({"num_format": NUMBER_FORMATS.get(column, "General")})
         sheet.set_column(place, place, WIDTHS.get(column, len(column) + 5), style)
     sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
+    line = 0
     for line, row in enumerate(rows, 1):
-        for place, value in enumerate(row):
-            kind = type(value)
-            if kind is int or (kind is float and value != math.inf):
-                sheet.write_number(line, place, value)
-            elif kind is bool:
-                sheet.write_boolean(line, place, value)
-            elif value is not None:
-                _write_text(sheet, line, place, "Infinity" if kind is float else str(value))
+        _write_row(sheet, line, row)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, line, len(columns) - 1)
+
+
+def _write_row(sheet: Any, line: int, row: Iterable[Any]) -> None:
+    for place, value in enumerate(row):
+        kind = type(value)  # isinstance would take a bool for an int.
+        if kind is int or (kind is float and value != math.inf):
+            sheet.write_number(line, place, value)
+        elif kind is float:
+            sheet.write_string(line, place, "Infinity")
+        elif kind is bool:
+            sheet.write_boolean(line, place, value)
+        elif value is not None:
+            _write_text(sheet, line, place, str(value))
 
 
 def _write_text(sheet: Any, line: int, place: int, text: str) -> None:
@@ -71,7 +83,7 @@ def _write_text(sheet: Any, line: int, place: int, text: str) -> None:
             f"a cell holds {MOST_CHARACTERS:,} characters, and one would need {len(text):,}; "
             "export to Parquet"
         )
-    # XlsxWriter would take this for its own XML.
+    # XlsxWriter would take this for its own XML. As rich text, in three pieces, it is escaped.
     if text.startswith("<r>") and text.endswith("</r>"):
         sheet.write_rich_string(line, place, text[:1], text[1:2], text[2:])
     else:

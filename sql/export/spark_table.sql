@@ -1,0 +1,6 @@
+{# In: the definitions of some `columns`, a `format`, and the `property` that keeps the `column_names`.
+   Out: what follows the table's name in Spark's CREATE TABLE. #}
+({{ columns }}, job STRING)
+USING {{ format }}
+PARTITIONED BY (job)
+TBLPROPERTIES ('{{ property }}' = '{{ column_names }}')
