@@ -17,7 +17,7 @@ import pytest
 
 import ruleduck
 from ruleduck.cli.main import cli
-from ruleduck.cli.options import DeclaredOption
+from ruleduck.cli.parameters import DeclaredOption
 from ruleduck.results.patterns import Itemsets, Rules
 from ruleduck.settings.learning import HEURISTICS, LearnSettings
 from ruleduck.settings.options import declaration

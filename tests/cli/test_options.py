@@ -3,7 +3,7 @@ from collections import defaultdict
 import pytest
 
 from ruleduck.cli.main import cli as ruleduck
-from ruleduck.cli.options import DeclaredOption
+from ruleduck.cli.parameters import DeclaredOption
 from ruleduck.settings.synonyms import ADVICE, SYNONYMS
 
 # The same meaning under the same heading, with other values or defaults.

@@ -5,7 +5,7 @@ import pytest
 from shorthand import saved
 
 import ruleduck
-from ruleduck.cli.tables import cell
+from ruleduck.cli.cells import cell
 
 
 def test_no_rules_says_which_run_was_read_and_which_has_some(cli, shop):

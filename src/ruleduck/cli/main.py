@@ -7,48 +7,39 @@ from typing import NoReturn
 
 import click
 
-from ruleduck.cli import (
-    changes,
-    explain,
-    learning,
-    mining,
-    nightly,
-    reading,
-    recommending,
-    report,
-    sources,
-)
-from ruleduck.cli.help import Topics
-from ruleduck.cli.tables import printable
-from ruleduck.cli.usage import usage_message
+from ruleduck.cli.commands.baskets import baskets
+from ruleduck.cli.commands.changes import changes
+from ruleduck.cli.commands.demo import demo
+from ruleduck.cli.commands.evaluate import evaluate
+from ruleduck.cli.commands.explain import explain
+from ruleduck.cli.commands.export import export
+from ruleduck.cli.commands.learn import learn
+from ruleduck.cli.commands.load import load
+from ruleduck.cli.commands.mine import mine
+from ruleduck.cli.commands.model import model
+from ruleduck.cli.commands.predict import predict
+from ruleduck.cli.commands.profile import profile
+from ruleduck.cli.commands.prune import prune
+from ruleduck.cli.commands.recommend import recommend
+from ruleduck.cli.commands.report import report
+from ruleduck.cli.commands.rules_and_itemsets import itemsets, rules
+from ruleduck.cli.commands.run import run
+from ruleduck.cli.commands.runs import runs
+from ruleduck.cli.commands.subgroups import subgroups
+from ruleduck.cli.help_layout import Topics
+from ruleduck.cli.terminal import printable
+from ruleduck.cli.usage_errors import usage_message
 from ruleduck.errors import InputError, RuleduckError, failure_of
 
 
 @click.group(
     cls=Topics,
     topics={
-        "Find rules": [mining.demo, sources.profile, mining.mine],
-        "Read them": [
-            reading.rules,
-            report.report,
-            explain.explain,
-            reading.itemsets,
-            reading.baskets,
-        ],
-        "Act on them": [recommending.recommend, recommending.evaluate, nightly.export],
-        "Mine every night": [
-            sources.load,
-            nightly.run,
-            changes.changes,
-            reading.runs,
-            nightly.prune,
-        ],
-        "Learn rules for a target column": [
-            learning.learn,
-            learning.model,
-            learning.predict,
-            learning.subgroups,
-        ],
+        "Find rules": [demo, profile, mine],
+        "Read them": [rules, report, explain, itemsets, baskets],
+        "Act on them": [recommend, evaluate, export],
+        "Mine every night": [load, run, changes, runs, prune],
+        "Learn rules for a target column": [learn, model, predict, subgroups],
     },
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -68,7 +59,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up, as for Ctrl-C.
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or arguments[0] == "help":
-        arguments = [*arguments[1:2], "--help"]
+        command = arguments[1:2]  # `ruleduck help mine` is `ruleduck mine --help`.
+        arguments = [*command, "--help"]
     try:
         sys.exit(cli.main(arguments, "ruleduck", standalone_mode=False) or 0)
     except click.UsageError as error:

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ruleduck.cli.options import options_of
-from ruleduck.cli.tables import note, printable
+from ruleduck.cli.parameters import options_of
+from ruleduck.cli.terminal import note, printable
 from ruleduck.journal import logger
 from ruleduck.settings.headings import OUTPUT
 from ruleduck.settings.options import Options, option, switch
@@ -46,7 +46,7 @@ class _Printer(logging.Handler):
 
 @contextmanager
 def showing_progress(quiet: bool = False) -> Iterator[None]:
-    """Print no results inside this, as a spinner takes over standard output."""
+    """Show the journal during a block. Print no results in it: a spinner takes over the output."""
     with ExitStack() as stack:
         spinner = None
         if sys.stderr.isatty() and not quiet:

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from ruleduck.cli.tables import Row, note, print_table
+from ruleduck.cli.cells import Row
+from ruleduck.cli.tables import print_table
+from ruleduck.cli.terminal import note
 from ruleduck.db.scratch import scratch_folder
 from ruleduck.errors import InputError, quoted
 from ruleduck.settings.formats import FlatFormat
@@ -27,10 +29,13 @@ ROWS_ON_SCREEN = 20
 RowFormat = Literal["table", FlatFormat]
 DocumentFormat = Literal["table", "json"]
 Columns = Callable[[Sequence[Row]], Sequence[str]]
+"""Chooses columns by looking at the rows that are to be shown."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class FileOutput(Options):
+    """Text goes to a file, or else to standard output. No input is ever replaced."""
+
     output: str | None = option(path, "FILE", "The file to write.", OUTPUT)
 
     def __post_init__(self) -> None:
@@ -68,14 +73,14 @@ class _FormattedOutput(FileOutput):
         return self.format or Path(self.output or "").suffix.lower().removeprefix(".")
 
     def write_json(self, document: object) -> None:
-        """A program gets one line. JSON has no infinity, so that is a string, as in exports."""
+        """Write JSON: indented for a person or a file, and on one line for a pipe."""
         indent = 2 if self.output or sys.stdout.isatty() else None
         self.write_text(json.dumps(_finite(document), indent=indent, default=str))
 
 
 @dataclass(frozen=True, kw_only=True)
 class DocumentOutput(_FormattedOutput):
-    """For a result of several parts."""
+    """A result of several parts is printed as tables, or written as one JSON document."""
 
     format: DocumentFormat | None = option(
         one_of(DocumentFormat), "NAME", "table, or json, which holds everything.", OUTPUT
@@ -92,6 +97,8 @@ class DocumentOutput(_FormattedOutput):
 
 @dataclass(frozen=True, kw_only=True)
 class RowOutput(_FormattedOutput):
+    """Rows are printed as a table, or written whole in any flat format."""
+
     format: RowFormat | None = option(
         one_of(RowFormat),
         "NAME",
@@ -125,10 +132,14 @@ class RowOutput(_FormattedOutput):
         columns: Columns,
         noun: str,
         *,
-        why_none: Callable[[], str] = str,
+        why_none: Callable[[], str] = lambda: "",
         users_own: Columns = lambda _: (),
     ) -> list[Row]:
-        """Write or print the rows, up to a `--limit`. Returns those that are on the screen."""
+        """Write or print the rows, up to a `--limit`, and return those that are on the screen.
+
+        A table has these `columns`. Those that are the `users_own` are not formatted as measures.
+        If there are no rows, `why_none` may say why.
+        """
         if not self.is_table:
             self.write(rows if limit is None else rows.head(limit))
             return []
@@ -144,7 +155,7 @@ class RowOutput(_FormattedOutput):
 
 
 def _inputs() -> Iterator["Input"]:
-    """What the running command reads, and what was read for its store."""
+    """Yield what the running command reads, and what was read for its store."""
     from ruleduck.sources.source import parse_source
     from ruleduck.store.inputs import inputs_of
     from ruleduck.store.location import Store
@@ -157,7 +168,8 @@ def _inputs() -> Iterator["Input"]:
 
 
 def _finite(value: Any) -> Any:
-    """
+    """Write each infinity as a string, as exports do, since JSON has no such number.
+
     >>> _finite({"rules": [{"conviction": math.inf}]})
     {'rules': [{'conviction': 'Infinity'}]}
     """

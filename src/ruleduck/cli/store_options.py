@@ -1,4 +1,7 @@
-"""How a command names a store, and a run in it."""
+"""How a command names a store, and a run in it.
+
+Like `Options.taken_from`, the functions that are given `options` remove those that they use.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,7 +9,7 @@ from typing import Any
 import click
 
 import ruleduck
-from ruleduck.cli.options import F, options_of
+from ruleduck.cli.parameters import F, options_of
 from ruleduck.settings.headings import RESULTS
 from ruleduck.settings.options import Options, option, text
 from ruleduck.settings.source import SourceSettings
@@ -26,11 +29,15 @@ def run_options(command: F) -> F:
     return store_options(options_of(WhichRun)(command))
 
 
-def opened(options: dict[str, Any]) -> "ruleduck.Results":
-    """Like `Options.taken_from`, this and `chosen_run` remove the options that they use."""
+def opened_store(options: dict[str, Any]) -> "ruleduck.Results":
     return ruleduck.open_store(options.pop("store"), lock_timeout=options.pop("lock_timeout"))
 
 
 def chosen_run(options: dict[str, Any]) -> "ruleduck.Run":
     choice = WhichRun.taken_from(options)
-    return opened(options).run(choice.run, job=choice.job)
+    return opened_store(options).run(choice.run, job=choice.job)
+
+
+def chosen_model(options: dict[str, Any]) -> "ruleduck.ModelRun":
+    choice = WhichRun.taken_from(options)
+    return opened_store(options).run(choice.run, job=choice.job, kind="learn")

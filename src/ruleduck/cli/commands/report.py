@@ -1,16 +1,19 @@
-"""The command that writes a run's page."""
+"""The command `ruleduck report`."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import click
 
-from ruleduck.cli.help import Command
-from ruleduck.cli.options import options_of
-from ruleduck.cli.output import FileOutput
+from ruleduck.cli.destinations import FileOutput
+from ruleduck.cli.help_layout import Command
+from ruleduck.cli.parameters import options_of
 from ruleduck.cli.progress import quiet_option
-from ruleduck.cli.stores import opened, run_options
-from ruleduck.cli.tables import note
+from ruleduck.cli.store_options import (
+    opened_store,
+    run_options,
+)
+from ruleduck.cli.terminal import note
 from ruleduck.settings.filters import ItemsetFilter
 from ruleduck.settings.headings import OUTPUT
 from ruleduck.settings.options import option, unicode
@@ -37,8 +40,9 @@ def report(segment: str | None, quiet: bool, **options: Any) -> None:
       ruleduck report shop.duckdb --output may.html --title "Sales in May"
       ruleduck report shop.duckdb --job stores --segment Station
     """
-    page, choice = _Page.taken_from(options), WhichRun.taken_from(options)
-    run = opened(options).run(choice.run, job=choice.job, kind=None)
+    page = _Page.taken_from(options)
+    choice = WhichRun.taken_from(options)
+    run = opened_store(options).run(choice.run, job=choice.job, kind=None)
     path = run.report(page.output or "report.html", title=page.title, segment=segment)
     if not quiet:
         size = path.stat().st_size / 1e6

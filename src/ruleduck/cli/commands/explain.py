@@ -1,16 +1,23 @@
-"""The command that shows the evidence for one rule."""
+"""The command `ruleduck explain`."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ruleduck.cli.help import Command
-from ruleduck.cli.options import options_of
-from ruleduck.cli.output import DocumentOutput
+from ruleduck.cli.cells import Row, cell
+from ruleduck.cli.destinations import DocumentOutput
+from ruleduck.cli.help_layout import Command
+from ruleduck.cli.parameters import options_of
 from ruleduck.cli.progress import quiet_option, showing_progress
-from ruleduck.cli.stores import MovedSource, chosen_run, run_options
-from ruleduck.cli.tables import Row, cell, named, note, print_table, printable
+from ruleduck.cli.shown_columns import basket_columns
+from ruleduck.cli.store_options import (
+    MovedSource,
+    chosen_run,
+    run_options,
+)
+from ruleduck.cli.tables import print_table
+from ruleduck.cli.terminal import note, printable
 from ruleduck.settings.filters import EVIDENCE, RULE_MEASURES, RuleChoice
 
 if TYPE_CHECKING:
@@ -37,7 +44,8 @@ def explain(quiet: bool, **options: Any) -> None:
       ruleduck explain shop.duckdb '{hammer} => {nails}'
       ruleduck explain shop.duckdb --antecedent hammer --consequent nails
     """
-    output, run = DocumentOutput.taken_from(options), chosen_run(options)
+    output = DocumentOutput.taken_from(options)
+    run = chosen_run(options)
     with showing_progress(quiet):
         found = run.explain(**options)
     if output.is_table:
@@ -66,7 +74,7 @@ def _print(found: "Explanation", run_id: int) -> None:
     if len(general) < len(found.general_rules):
         note(f"Showing the best {len(general)} of {len(found.general_rules):,}.")
     if found.baskets:
-        _print_part(found.baskets, named(found.baskets))
+        _print_part(found.baskets, basket_columns(found.baskets))
 
 
 def _verdict(measures: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""Builds click's options from the dataclasses that validate them."""
+"""Gives a command its click parameters, from the dataclasses in which options are declared."""
 
 import dataclasses
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from ruleduck.errors import listed
-from ruleduck.settings.options import Option, Options, flag_name
+from ruleduck.settings.options import Options, declaration, flag_name
 
 F = TypeVar("F", bound=Callable[..., Any])
 SHORT_FLAGS = {"output": ["-o"], "quiet": ["-q"]}
@@ -20,24 +20,32 @@ class DeclaredOption(click.Option):
     def __init__(
         self, flags: list[str], *, field: dataclasses.Field[Any], borrowed_for: str | None
     ) -> None:
-        self.field, self.borrowed_for = field, borrowed_for
-        declared: Option = field.metadata["option"]
+        declared = declaration(field)
+        self.field = field
         self.heading = declared.heading
-        default = f"{field.default:,}" if type(field.default) is int else field.default
+        self.borrowed_for = borrowed_for
         if field.default is False:
             super().__init__(flags, help=declared.help, is_flag=True)
             return
+        is_repeatable = field.default == ()
         super().__init__(
             flags,
-            help=declared.help + (f"  [default: {default}]" if field.default else ""),
+            help=_with_default(declared.help, field.default),
             metavar=declared.metavar,
             multiple=True,
-            callback=None if field.default == () else _only_value,
+            callback=None if is_repeatable else _only_value,
         )
 
 
+def _with_default(help: str, default: object) -> str:
+    if not default:
+        return help
+    shown = f"{default:,}" if type(default) is int else default
+    return f"{help}  [default: {shown}]"
+
+
 def _only_value(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
-    """click would keep the last, and so drop a `--where` or a `--by` without a word."""
+    """Refuse a second value. click would keep the last, and drop a `--where` without a word."""
     if len(set(values)) > 1:
         raise click.UsageError(f"{option.opts[0]} takes one value, but has {listed(values)}", ctx)
     return values[0] if values else None
@@ -46,9 +54,13 @@ def _only_value(ctx: click.Context, option: click.Parameter, values: tuple[str, 
 def options_of(
     options: type[Options], *only: str, borrowed_for: str | None = None
 ) -> Callable[[F], F]:
-    """With `borrowed_for`, the help only names them, under that heading."""
+    """Give a command the options of a class, or `only` those that are named.
+
+    With `borrowed_for`, the help lists their names under that heading, and does not explain them.
+    """
 
     def decorate(command: F) -> F:
+        # Decorators apply from the bottom up, so the last option is added first.
         for field in reversed(dataclasses.fields(options)):
             if not only or field.name in only:
                 flags = flag_name(field.name), *SHORT_FLAGS.get(field.name, ())
@@ -60,7 +72,7 @@ def options_of(
 
 
 def source_argument(command: F) -> F:
-    """One source, or the files that a shell made of a pattern."""
+    """Give a command its SOURCE: one name, or the files that a shell made of a pattern."""
 
     def one_or_paths(_: click.Context, __: click.Parameter, names: tuple[str, ...]) -> object:
         return names[0] if len(names) == 1 else list(map(Path, names))

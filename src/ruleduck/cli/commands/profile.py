@@ -1,4 +1,4 @@
-"""The commands that take data in, and look at it before it is mined."""
+"""The command `ruleduck profile`."""
 
 import dataclasses
 from typing import Any
@@ -6,22 +6,14 @@ from typing import Any
 import click
 
 import ruleduck
-from ruleduck.cli.help import Command
-from ruleduck.cli.options import options_of, source_argument
-from ruleduck.cli.output import DocumentOutput
+from ruleduck.cli.destinations import DocumentOutput
+from ruleduck.cli.help_layout import Command
+from ruleduck.cli.parameters import options_of, source_argument
 from ruleduck.cli.progress import quiet_option, showing_progress
-from ruleduck.cli.tables import filled, print_table
+from ruleduck.cli.shown_columns import filled_columns
+from ruleduck.cli.tables import print_table
 from ruleduck.settings.baskets import BasketSettings
-from ruleduck.settings.source import LoadSettings
 
-LOADED = {
-    "source_file": "source_file",
-    "status": "status",
-    "n_rows": "rows",
-    "n_added_rows": "added",
-    "n_replaced_rows": "replaced",
-    "n_kept_rows": "kept",
-}
 FACTS = {
     "n_rows": "lines",
     "n_baskets": "baskets",
@@ -35,24 +27,6 @@ FACTS = {
     "median_size": "median basket size",
     "max_size": "largest basket",
 }
-
-
-@click.command(cls=Command)
-@source_argument
-@options_of(LoadSettings)
-@quiet_option
-def load(source: Any, quiet: bool, **options: Any) -> None:
-    """Copy a source into a DuckDB table, to mine it there.
-
-    Loading a file again adds nothing, and a changed file replaces only the rows that it restates.
-
-    Examples:
-      ruleduck load 'exports/*.csv' --store shop.duckdb --into sales
-    """
-    with showing_progress(quiet):
-        loaded = ruleduck.load(source, **options)
-    if not quiet:
-        print_table(list(map(dataclasses.asdict, loaded)), list(LOADED), LOADED)
 
 
 @click.command(cls=Command)
@@ -83,4 +57,4 @@ def profile(source: Any, quiet: bool, **options: Any) -> None:
     for name in ("sizes", "top_items", "supports", "left_out"):
         if rows := found[name]:
             click.echo()
-            print_table(rows, filled(rows))
+            print_table(rows, filled_columns(rows))

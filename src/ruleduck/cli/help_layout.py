@@ -8,29 +8,34 @@ from typing import Any
 
 import click
 
-from ruleduck.cli.options import DeclaredOption
+from ruleduck.cli.parameters import DeclaredOption
 from ruleduck.settings.headings import ORDER
 
 NO_BREAK_HYPHEN = "\u2011"
+FLAG = re.compile(r"--[\w-]+")
+BLOCK_HEADING = re.compile(r"(?m)^(\S.*):\n(?=  )")
 
 
 class Command(click.Command):
-    """In its docstring, an indented block under a line such as `Examples:` is shown as written.
+    """A command whose help has a description, then blocks such as examples, and then options.
 
-    The options that the examples use come first, and so do their headings.
+    A *block* is the indented text under a line such as `Examples:` in the docstring, and is shown
+    as written. The options that the examples use come first, and so do their headings.
     """
 
     @property
     def description(self) -> str:
-        return self._parts()[0]
+        return BLOCK_HEADING.split(self._docstring)[0]
 
     @property
     def blocks(self) -> dict[str, str]:
-        parts = self._parts()
-        return dict(zip(parts[1::2], map(str.rstrip, parts[2::2]), strict=True))
+        _, *alternating = BLOCK_HEADING.split(self._docstring)
+        headings, texts = alternating[::2], alternating[1::2]
+        return {heading: text.rstrip() for heading, text in zip(headings, texts, strict=True)}
 
-    def _parts(self) -> list[str]:
-        return re.split(r"(?m)^(\S.*):\n(?=  )", inspect.cleandoc(self.help or ""))
+    @property
+    def _docstring(self) -> str:
+        return inspect.cleandoc(self.help or "")
 
     def get_help(self, ctx: click.Context) -> str:
         return super().get_help(ctx).replace(NO_BREAK_HYPHEN, "-")
@@ -43,25 +48,31 @@ class Command(click.Command):
             formatter.write(f"\n{heading}:\n{block}\n")
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        used = re.findall(r"--[\w-]+", self.blocks.get("Examples", ""))
-
-        def rank(option: DeclaredOption) -> tuple[int, int]:
-            flag, heading = option.opts[0], option.heading
-            place = ORDER.index(heading) if heading in ORDER else -1
-            return used.index(flag) if flag in used else len(used), place
-
-        sections, borrowed = defaultdict(list), defaultdict(list)
-        for option in sorted((p for p in self.params if isinstance(p, DeclaredOption)), key=rank):
+        sections = defaultdict(list)
+        borrowed = defaultdict(list)
+        for option in self._options_in_order():
             if option.borrowed_for:
                 borrowed[option.borrowed_for].append(option.opts[0])
             elif record := option.get_help_record(ctx):
-                sections[option.heading].append((record[0], _unbroken(record[1])))
+                usage, explanation = record
+                sections[option.heading].append((usage, _unbroken(explanation)))
         for heading, records in sections.items():
             with formatter.section(heading):
                 formatter.write_dl(records)
         for purpose, flags in borrowed.items():
             with formatter.section(purpose):
                 formatter.write_text(_unbroken(", ".join(flags)))
+
+    def _options_in_order(self) -> list[DeclaredOption]:
+        in_examples = FLAG.findall(self.blocks.get("Examples", ""))
+
+        def rank(option: DeclaredOption) -> tuple[int, int]:
+            flag = option.opts[0]
+            first_use = in_examples.index(flag) if flag in in_examples else len(in_examples)
+            place_of_heading = ORDER.index(option.heading) if option.heading in ORDER else -1
+            return first_use, place_of_heading
+
+        return sorted((each for each in self.params if isinstance(each, DeclaredOption)), key=rank)
 
 
 class Topics(click.Group, Command):
@@ -83,5 +94,5 @@ class Topics(click.Group, Command):
 
 
 def _unbroken(text: str) -> str:
-    """Wrapping would split an option's name at its hyphens."""
-    return re.sub(r"--[\w-]+", lambda flag: flag[0].replace("-", NO_BREAK_HYPHEN), text)
+    """Keep wrapping from splitting a flag at its hyphens. `get_help` puts the real ones back."""
+    return FLAG.sub(lambda flag: flag[0].replace("-", NO_BREAK_HYPHEN), text)

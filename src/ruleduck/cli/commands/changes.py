@@ -1,19 +1,24 @@
-"""The command that says what changed between two runs."""
+"""The command `ruleduck changes`."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import groupby
 from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from ruleduck.cli.help import Command
-from ruleduck.cli.options import options_of
-from ruleduck.cli.output import RowOutput
-from ruleduck.cli.stores import opened, run_options
-from ruleduck.cli.tables import Row, cell, filled, note, print_table, with_segment
+from ruleduck.cli.cells import Row, cell
+from ruleduck.cli.destinations import RowOutput
+from ruleduck.cli.help_layout import Command
+from ruleduck.cli.parameters import options_of
+from ruleduck.cli.shown_columns import filled_columns, with_segment
+from ruleduck.cli.store_options import (
+    opened_store,
+    run_options,
+)
+from ruleduck.cli.tables import print_table
+from ruleduck.cli.terminal import note
 from ruleduck.errors import InputError, counted
 from ruleduck.settings.filters import ItemsetFilter
 from ruleduck.settings.headings import OUTPUT, RESULTS
@@ -65,11 +70,13 @@ def changes(**options: Any) -> None:
       ruleduck changes shop.duckdb --job nightly
       ruleduck changes shop.duckdb --against 2026-01-31 --show shifts -o shifts.csv
     """
-    output, choice = RowOutput.taken_from(options), WhichRun.taken_from(options)
-    asked, limit = _Comparison.taken_from(options), ItemsetFilter.taken_from(options).limit
-    found = opened(options).changes(choice.run, against=asked.against, job=choice.job)
+    output = RowOutput.taken_from(options)
+    choice = WhichRun.taken_from(options)
+    asked = _Comparison.taken_from(options)
+    limit = ItemsetFilter.taken_from(options).limit
+    found = opened_store(options).changes(choice.run, against=asked.against, job=choice.job)
     if output.is_table:
-        _report(found, asked.show, limit)
+        _print_changes(found, asked.show, limit)
     elif asked.show is not None:
         output.write(found.part(asked.show, limit))
     elif output.file_format == "json":
@@ -79,30 +86,32 @@ def changes(**options: Any) -> None:
         raise InputError(f"only JSON holds every part; give --show, one of {', '.join(PARTS)}")
 
 
-def _report(found: "Changes", show: str | None, limit: int | None) -> None:
+def _print_changes(found: "Changes", show: str | None, limit: int | None) -> None:
+    """Print the start of every part, or the whole of the one to `show`."""
     most = FIRST_ROWS if limit is None and show is None else limit
     health = found.health
     if show is None:
-        _health(health)
+        _print_health(health)
     if show == "affected" or (show is None and len(found.affected)):
-        _affected(found, most)
+        _print_affected(found, most)
     if show in (None, "items"):
-        _items(found, most)
+        _print_items(found, most)
     if show in (None, "shifts"):
-        _shifts(found, most, health["run"]["window_start"])
+        _print_shifts(found, most, health["run"]["window_start"])
     if show in (None, "crossings"):
-        _crossings(found, most, is_collapsed=show is None)
+        _print_crossings(found, most, is_collapsed=show is None)
 
 
-def _health(health: Row) -> None:
-    now, was = health["run"], health["earlier"]
+def _print_health(health: Row) -> None:
+    now = health["run"]
+    was = health["earlier"]
     click.secho("Data", bold=True)
     rows = [
         run | {"n_missing_days": len(run["missing_days"]) if run["as_of"] else None}
         for run in (was, now)
     ]
     columns = [name for name in rows[0] if name not in ("missing_days", "closed_on")]
-    print_table(rows, filled(rows, columns))
+    print_table(rows, filled_columns(rows, columns))
     if was["n_baskets"] and now["n_baskets"] != was["n_baskets"]:
         click.echo(f"Baskets: {now['n_baskets'] / was['n_baskets'] - 1:+z.1%}.")
     if now["missing_days"]:
@@ -116,38 +125,46 @@ def _health(health: Row) -> None:
 
 
 def _stretches(days: Sequence[date]) -> str:
-    """
+    """Name the latest stretches of consecutive days.
+
     >>> _stretches([date(2026, 3, day) for day in (1, 4, 5, 6)])
     '2026-03-01, 2026-03-04 to 2026-03-06'
     """
-    runs = groupby(enumerate(days), lambda each: each[1].toordinal() - each[0])
-    spans = [[day for _, day in run] for _, run in runs]
-    words = [f"{span[0]} to {span[-1]}" if span[1:] else str(span[0]) for span in spans]
-    return ", ".join(words[-FIRST_ROWS:]) + (", and earlier" if words[FIRST_ROWS:] else "")
+    stretches: list[tuple[date, date]] = []
+    for day in days:
+        if stretches and stretches[-1][1] == day - timedelta(1):
+            first, _ = stretches.pop()
+            stretches.append((first, day))
+        else:
+            stretches.append((day, day))
+    words = [str(first) if first == last else f"{first} to {last}" for first, last in stretches]
+    if len(words) > FIRST_ROWS:
+        words = [*words[-FIRST_ROWS:], "and earlier"]
+    return ", ".join(words)
 
 
-def _affected(found: "Changes", most: int | None) -> None:
+def _print_affected(found: "Changes", most: int | None) -> None:
     click.secho("\nItems that came or went with a change of settings", bold=True)
     rows = [row | {"setting": flag_name(row["setting"])} for row in found.affected]
-    _table(rows[:most], ["change", "label", "setting"], len(rows))
+    _print_first(rows[:most], ["change", "label", "setting"], len(rows))
 
 
-def _items(found: "Changes", most: int | None) -> None:
+def _print_items(found: "Changes", most: int | None) -> None:
     click.secho("\nItems that stopped or started selling", bold=True)
     if not found.has_item_counts:
         click.echo("Not known: to compare items, mine both runs with --job NAME or with --time.")
         return
     rows = [row | {"why": _why(row)} for row in found.items]
-    _table(rows[:most], ["change", "label", "earlier_count", "count", "why"], len(rows))
+    _print_first(rows[:most], ["change", "label", "earlier_count", "count", "why"], len(rows))
 
 
 def _why(item: Row) -> str:
-    """A run with no --time has no days."""
+    """Say how an item stopped or started. A run with no --time has no day to name."""
     is_undated = item["detail"] == "new" and item["first_day"] is None
     return "none in the earlier run" if is_undated else WHY[item["detail"]].format_map(item)
 
 
-def _shifts(found: "Changes", most: int | None, window_start: date | None) -> None:
+def _print_shifts(found: "Changes", most: int | None, window_start: date | None) -> None:
     since = "" if found.apart_run_id is None else f" since run {found.apart_run_id}"
     click.secho(f"\nSignificant shifts in confidence{since}", bold=True)
     if found.apart_run_id is None:
@@ -161,31 +178,36 @@ def _shifts(found: "Changes", most: int | None, window_start: date | None) -> No
         return
     every = found.shifts.to_arrow()
     rows = [row | _before_and_after(row) for row in every[:most].to_pylist()]
-    _table(rows, with_segment(rows, "shift", "rule", "confidence", "count"), len(every))
+    _print_first(rows, with_segment(rows, "shift", "rule", "confidence", "count"), len(every))
 
 
-def _crossings(found: "Changes", most: int | None, is_collapsed: bool) -> None:
+def _print_crossings(found: "Changes", most: int | None, is_collapsed: bool) -> None:
+    """Where they are collapsed, a row stands for all the rules of the same items."""
     click.secho("\nThreshold crossings", bold=True)
     every = (found.collapsed if is_collapsed else found.crossings).to_arrow()
-    totals: Counter[tuple[str, str]] = Counter()
-    for row in every.select(
-        ["change", "crossed", "setting", *["n_rules"] * is_collapsed]
-    ).to_pylist():
-        totals[row["change"], _crossed(row)] += row.get("n_rules", 1)
-    for change in ("new", "dropped"):
-        if parts := {why: n for (which, why), n in sorted(totals.items()) if which == change}:
-            reasons = ", ".join(f"{n:,} by {why}" for why, n in parts.items())
-            click.echo(f"{counted(sum(parts.values()), f'{change} rule')}: {reasons}.")
+    if_collapsed = ["n_rules"] if is_collapsed else []
+    _print_totals(every.select(["change", "crossed", "setting", *if_collapsed]).to_pylist())
     rows = [
         row | _before_and_after(row) | {"crossed": _crossed(row)}
         for row in every[:most].to_pylist()
     ]
-    columns = ["change", "crossed", "rule", "count", "confidence", *["n_rules"] * is_collapsed]
-    _table(rows, with_segment(rows, *columns), len(every))
+    columns = ["change", "crossed", "rule", "count", "confidence", *if_collapsed]
+    _print_first(rows, with_segment(rows, *columns), len(every))
     if any(row.get("n_rules", 1) > 1 for row in rows):
         note("A line stands for n_rules rules of the same items.")
     if any("?" in row["count"] + row["confidence"] for row in rows):
         note("? is not known: that run does not count these items, as when they are excluded.")
+
+
+def _print_totals(crossings: Sequence[Row]) -> None:
+    for change in ("new", "dropped"):
+        n_by_reason: Counter[str] = Counter()
+        for row in crossings:
+            if row["change"] == change:
+                n_by_reason[_crossed(row)] += row.get("n_rules", 1)
+        if n_by_reason:
+            reasons = ", ".join(f"{n:,} by {reason}" for reason, n in sorted(n_by_reason.items()))
+            click.echo(f"{counted(n_by_reason.total(), f'{change} rule')}: {reasons}.")
 
 
 def _crossed(rule: Row) -> str:
@@ -193,13 +215,15 @@ def _crossed(rule: Row) -> str:
 
 
 def _before_and_after(row: Row) -> Row:
-    return {
-        name: " → ".join(cell(name, row[side + name]) or "?" for side in ("earlier_", ""))
-        for name in ("count", "confidence")
-    }
+    cells = {}
+    for name in ("count", "confidence"):
+        before = cell(name, row[f"earlier_{name}"]) or "?"
+        after = cell(name, row[name]) or "?"
+        cells[name] = f"{before} → {after}"
+    return cells
 
 
-def _table(shown: Sequence[Row], columns: Sequence[str], n_rows: int) -> None:
+def _print_first(shown: Sequence[Row], columns: Sequence[str], n_rows: int) -> None:
     if not n_rows:
         click.echo("None.")
     if shown:

@@ -1,0 +1,1 @@
+"""A file for each command. The docstring of a command is its `--help`."""

@@ -1,0 +1,85 @@
+"""What is printed about a run that has just been made: its size, and its best rules or scores."""
+
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import ruleduck
+from ruleduck.cli.shown_columns import with_segment
+from ruleduck.cli.tables import print_table
+from ruleduck.cli.terminal import note
+from ruleduck.errors import counted
+
+if TYPE_CHECKING:
+    from ruleduck.learning.models.accuracy import Score
+
+FIRST_RULES = 10
+HEADINGS = {
+    "antecedent_labels": "baskets with",
+    "consequent_labels": "also have",
+    "confidence": "confidence",
+    "consequent_support": "base rate",
+    "lift": "lift",
+    "count": "count",
+}
+
+
+def print_mining_summary(run: "ruleduck.Run", started: float) -> None:
+    if run.status == "skipped":  # The notice has said why.
+        return
+    found = f"{counted(run.n_itemsets, 'itemset')} and {counted(run.n_rules, 'rule')}"
+    _print_headline(run, f"{found} from {counted(run.n_baskets, 'basket')}", started)
+    _print_first_screen(run)
+
+
+def print_learning_summary(
+    run: "ruleduck.ModelRun | ruleduck.SubgroupRun", noun: str, started: float
+) -> None:
+    rows = counted(run.n_rows - run.n_skipped_rows, "row")
+    _print_headline(run, f"{counted(run.n_rules, noun)} from {rows}", started)
+
+
+def print_scores(run: "ruleduck.ModelRun") -> None:
+    """The score on the training rows is only a note. That on unseen rows was asked for."""
+    if run.training:
+        note(_score_in_words(run.training, "the training rows"))
+    if run.cross_validation:
+        click.echo(_score_in_words(run.cross_validation, "unseen rows"))
+
+
+def _score_in_words(score: "Score", rows: str) -> str:
+    if score.measure == "accuracy":
+        return f"Accuracy on {rows}: {score.value:.1%}; the majority's is {score.baseline:.1%}."
+    return f"RMSE on {rows}: {score.value:.4g}; the mean's is {score.baseline:.4g}."
+
+
+def _print_headline(
+    run: "ruleduck.Run | ruleduck.ModelRun | ruleduck.SubgroupRun", found: str, started: float
+) -> None:
+    kept = f"kept in {run.store}" if isinstance(run.store, Path) else "not kept"
+    note(f"Run {run.run_id}: {found} in {time.perf_counter() - started:.1f} s, {kept}.")
+
+
+def _print_first_screen(run: "ruleduck.Run") -> None:
+    if not run.n_rules:
+        return
+    if best := run.first_screen(FIRST_RULES):
+        note("", "The reliable rules that most exceed chance:")
+        _print_in_words(best)
+        note("", f"The first says: {best[0]['summary']}")
+        return
+    note(
+        "",
+        f"No rule is reliable: among {counted(run.n_baskets, 'basket')}, chance or a simpler "
+        "rule could explain each. These come closest:",
+    )
+    _print_in_words(list(run.rules.filter(sort="leverage", limit=FIRST_RULES)))
+
+
+def _print_in_words(rules: Sequence[Mapping[str, Any]]) -> None:
+    sides = ("antecedent_labels", "consequent_labels")
+    rows = [dict(rule) | {side: " + ".join(rule[side]) for side in sides} for rule in rules]
+    print_table(rows, with_segment(rows, *HEADINGS), HEADINGS)
