@@ -71,12 +71,13 @@ def failure_of(error: BaseException) -> Failure:
 
 
 def quoted(value: object) -> str:
-    """A user's value in double quotes, on one line."""
+    """Write a user's value in double quotes, on one line."""
     return json.dumps(str(value), ensure_ascii=False)
 
 
 def listed(values: Iterable[object], most: int = 12) -> str:
-    """
+    """Quote the first few values, and count the rest.
+
     >>> listed(["a", "b", "c"], most=2)
     '"a", "b" and 1 more'
     """
@@ -93,7 +94,8 @@ def close_match(wrong: str, allowed: Iterable[str]) -> str | None:
 
 
 def suggestion(wrong: str, allowed: Iterable[str]) -> str:
-    """
+    """Say what to give in place of a name that is not allowed.
+
     >>> suggestion("sku", ["SKU_id", "invoice"])
     'did you mean "SKU_id"?'
     >>> suggestion("price", ["SKU_id", "invoice"])
@@ -109,13 +111,18 @@ def suggestion(wrong: str, allowed: Iterable[str]) -> str:
         return f"give {listed(parts)} one at a time: repeat the option, or in Python give a list"
     if close := close_match(wrong, names):
         return f"did you mean {quoted(close)}?"
-    if holding := [name for name in names if len(wrong) > 2 and wrong.lower() in name.lower()]:
-        return f"did you mean {'one of ' * (len(holding) > 1)}{listed(holding, most=6)}?"
+    # A letter or two would be found in too many names to be a clue.
+    holding = [name for name in names if len(wrong) > 2 and wrong.lower() in name.lower()]
+    if len(holding) > 1:
+        return f"did you mean one of {listed(holding, most=6)}?"
+    if holding:
+        return f"did you mean {quoted(holding[0])}?"
     return f"choose from {listed(names)}" if names else "there are none"
 
 
 def counted(number: int, noun: str) -> str:
-    """
+    """Write a number with its noun.
+
     >>> counted(1, "row"), counted(1200, "row")
     ('1 row', '1,200 rows')
     """

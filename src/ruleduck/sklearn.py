@@ -16,6 +16,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ruleduck.journal import Journal
+from ruleduck.learning.models.model import Model
 from ruleduck.learning.models.sql_prediction import predicted
 from ruleduck.learning.pipeline import fit_source
 from ruleduck.settings.learning import ConditionKinds, LearnSettings, ListHeuristic, SetHeuristic
@@ -26,6 +27,8 @@ from ruleduck.sources.source import PythonData
 __all__ = ["RuleListClassifier", "RuleListRegressor", "RuleSetClassifier"]
 
 Array = NDArray[Any]
+# How Python, NumPy and pandas write a missing value.
+MISSING_AS_TEXT = ("None", "nan", "<NA>")
 
 
 # scikit-learn reads an estimator's parameters from its signature, which a dataclass writes.
@@ -55,50 +58,65 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
         return hasattr(self, "model_")
 
     def _start_fit(self, y: Any, **checks: bool) -> tuple[object, Array]:
-        """The target's name and values. A fit that fails must not leave an earlier one's model."""
-        self.__dict__.pop("model_", None)
+        """Return the target's name, if it has one, and its checked values."""
+        self.__dict__.pop("model_", None)  # A fit that fails must not leave an earlier one's model.
         return getattr(y, "name", None), validate_data(self, y=y, **checks)
 
-    def _columns(self, X: Any, *, reset: bool) -> tuple[dict[str, pa.Array], int]:
-        """All of them when fitting, and later those that the model reads. Then the row count."""
+    def _checked(self, X: Any, *, is_fitting: bool) -> Any:
+        """Check X as scikit-learn does, but leave a frame as it is, with its columns' types."""
         is_frame = hasattr(X, "columns") and hasattr(X, "__arrow_c_stream__") and 0 not in X.shape
         if not is_frame:
-            has_cells_of_any_type = isinstance(X, list) and np.asarray(X).dtype.kind == "U"
-            dtype = object if has_cells_of_any_type else None
+            # If any cell of a list is text, NumPy would turn the numbers into text too.
+            has_text = isinstance(X, list) and np.asarray(X).dtype.kind == "U"
+            dtype = object if has_text else None
             X = check_array(X, dtype=dtype, ensure_all_finite=False, estimator=self)
-        validate_data(self, X, reset=reset, skip_check_array=True)
-        default = [f"x{place}" for place in range(X.shape[1])]
-        names = list(distinct_names(getattr(self, "feature_names_in_", default)))
-        needed = set(names if reset else self.model_.columns())
-        columns = {name: _column(X, place) for place, name in enumerate(names) if name in needed}
-        return columns, X.shape[0]
+        validate_data(self, X, reset=is_fitting, skip_check_array=True)
+        return X
+
+    def _names(self, X: Any) -> list[str]:
+        numbered = [f"x{place}" for place in range(X.shape[1])]
+        return list(distinct_names(getattr(self, "feature_names_in_", numbered)))
+
+    def _training_columns(self, X: Any) -> dict[str, pa.Array]:
+        X = self._checked(X, is_fitting=True)
+        return {name: _column(X, place) for place, name in enumerate(self._names(X))}
 
     def _fit(self, columns: dict[str, Any], y: Any, name: object, **fixed: str) -> None:
+        """Learn `model_`. The `fixed` options are those that make each estimator what it is."""
         check_consistent_length(next(iter(columns.values())), y)
-        target = list(distinct_names([*columns, name if isinstance(name, str) else "y"]))[-1]
+        *_, target = distinct_names([*columns, name if isinstance(name, str) else "y"])
         # A grid search hands over NumPy's own booleans and numbers.
         given = {
-            k: v.item() if isinstance(v, np.generic) else v for k, v in self.get_params().items()
+            parameter: value.item() if isinstance(value, np.generic) else value
+            for parameter, value in self.get_params().items()
         }
         options = given | fixed | {"target": target, "column": list(columns)}
-        table, journal = pa.table(columns | {target: y}), Journal()
+        table = pa.table(columns | {target: y})
+        journal = Journal()
         _, fit = fit_source(PythonData(table), LearnSettings.from_keywords(options), journal)
         self.model_ = fit.model
-        self.rules_, self.notices_ = self.model_.rule_texts(), journal.notices
+        self.rules_ = self.model_.rule_texts()
+        self.notices_ = journal.notices
 
     def _rows(self, X: Any) -> pa.Table:
+        """Return new rows, with only the columns that the model reads."""
         check_is_fitted(self)
-        columns, n_rows = self._columns(X, reset=False)
-        return pa.table(columns or {"row": pa.nulls(n_rows)})
+        X = self._checked(X, is_fitting=False)
+        needed = self.model_.columns()
+        names = enumerate(self._names(X))
+        columns = {name: _column(X, place) for place, name in names if name in needed}
+        # A model with only a default reads no column, but still predicts for each row.
+        return pa.table(columns or {"row": pa.nulls(X.shape[0])})
 
 
 def _column(X: Any, place: int) -> pa.Array:
     if isinstance(X, np.ndarray):
         column = _to_arrow(X[:, place])
-    elif hasattr(X, "iloc"):
+    elif hasattr(X, "iloc"):  # pandas
         column = _to_arrow(X.iloc[:, place])
-    else:
-        column = pa.chunked_array(X[getattr(X, "column_names", X.columns)[place]])
+    else:  # Arrow has its names in `column_names`, and Polars in `columns`.
+        names = getattr(X, "column_names", X.columns)
+        column = pa.chunked_array(X[names[place]])
     return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
 
 
@@ -112,7 +130,7 @@ def _to_arrow(column: Any) -> Any:
             return array
     except (pa.ArrowException, TypeError):
         pass
-    return pa.array([None if str(v) in ("None", "nan", "<NA>") else str(v) for v in column])
+    return pa.array([None if text in MISSING_AS_TEXT else text for text in map(str, column)])
 
 
 class _RuleClassifier(ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
@@ -123,26 +141,36 @@ class _RuleClassifier(ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
         if y.dtype == object and any(each is None for each in y):
             raise ValueError("y has missing values; leave those rows out")
         check_classification_targets(y)
-        columns = self._columns(X, reset=True)[0]
+        columns = self._training_columns(X)
         self.classes_, places_in_y = np.unique(y, return_inverse=True)
         y = self._class_values().take(places_in_y)
         self._fit(columns, y, name, model=self._form, task="classification")
+        self._numbered_model = self._with_numbered_classes()
+        return self
+
+    def _with_numbered_classes(self) -> Model:
+        """Return the model with each class renamed to its place in `classes_`.
+
+        Its predictions then lead back to the user's own values, whatever type those have.
+        """
         names = self._class_values().cast(pa.string()).to_pylist()
         places = {name: place for place, name in enumerate(names)}
-        labels = tuple(str(places[name]) for name in self.model_.classes)
-        self._numbered_model = replace(self.model_, classes=labels, target_kind="number")
-        return self
+        numbers = tuple(str(places[name]) for name in self.model_.classes)
+        return replace(self.model_, classes=numbers, target_kind="number")
 
     def _class_values(self) -> pa.Array:
         """Numbers and booleans stay so in the model's SQL. Classes that are floats are whole."""
         kind = self.classes_.dtype.kind
-        if kind in "biuf":
-            return pa.array(self.classes_.astype(np.int64) if kind == "f" else self.classes_)
+        if kind == "f":
+            return pa.array(self.classes_.astype(np.int64))
+        if kind in "biu":  # Booleans, and signed and unsigned integers.
+            return pa.array(self.classes_)
         return pa.array(list(map(str, self.classes_)), pa.string())
 
     def predict(self, X: Any) -> Array:
         rows = self._rows(X)
-        return np.asarray(self.classes_[predicted(self._numbered_model, rows)[0].to_numpy()])
+        places = predicted(self._numbered_model, rows)["prediction"].to_numpy()
+        return np.asarray(self.classes_[places])
 
     def predict_proba(self, X: Any) -> Array:
         rows = self._rows(X)
@@ -182,9 +210,9 @@ class RuleListRegressor(RegressorMixin, _RuleEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         name, y = self._start_fit(y, y_numeric=True)
-        self._fit(self._columns(X, reset=True)[0], y.astype(float), name, task="regression")
+        self._fit(self._training_columns(X), y.astype(float), name, task="regression")
         return self
 
     def predict(self, X: Any) -> Array:
         rows = self._rows(X)
-        return np.array(predicted(self.model_, rows)[0].to_numpy(), float)
+        return np.array(predicted(self.model_, rows)["prediction"].to_numpy(), float)

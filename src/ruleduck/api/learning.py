@@ -45,7 +45,8 @@ def learn(source: SourceLike, **options: Any) -> ModelRun:
     else big = yes  [20 of 20 rows]
     """
     settings = LearnSettings.from_keywords(options)
-    return ModelRun.from_row(*_run("learn", find_model, parse_source(source), settings))
+    store, row = _run("learn", find_model, parse_source(source), settings)
+    return ModelRun.from_row(store, row)
 
 
 @arguments
@@ -60,7 +61,8 @@ def subgroups(source: SourceLike, **options: Any) -> SubgroupRun:
     `source` is as for `mine`. The options are those of `ruleduck subgroups`, with underscores.
     """
     settings = SubgroupSettings.from_keywords(options)
-    return SubgroupRun.from_row(*_run("subgroups", find_subgroups, parse_source(source), settings))
+    store, row = _run("subgroups", find_subgroups, parse_source(source), settings)
+    return SubgroupRun.from_row(store, row)
 
 
 @arguments
@@ -78,7 +80,7 @@ def predict(
     job: str | None = None,
     **options: Any,
 ) -> Rows:
-    """The source's rows, with what a stored model says of each: by default, a job's latest."""
+    """Return the source's rows, with what a model says of each: by default, a job's latest."""
     if not isinstance(store, ModelRun):
         results = open_store(store, lock_timeout=options.get("lock_timeout"))
         store = results.run(run, job=job, kind="learn")
@@ -88,12 +90,13 @@ def predict(
 def _run(
     kind: str, work: Callable[[Source, S, Journal], Outcome], source: Source, settings: S
 ) -> tuple[Store, stored_rows.Row]:
+    """Do the work as a job's next run, and return the store with the run's row of `runs`."""
     with Attempt(kind, source, settings) as attempt:
         # The default job is someone trying things out, so its runs owe nothing to each other.
         earlier = [] if settings.job == DEFAULT_JOB else attempt.good_runs()
-        pinned = (
-            continuity.continued(settings, earlier[0], attempt.journal) if earlier else settings
-        )
+        pinned = settings
+        if earlier:  # What the last run chose for the user is kept, so that the two compare.
+            pinned = continuity.continued(settings, earlier[0], attempt.journal)
         outcome = work(source, pinned, attempt.journal)
         if earlier:
             continuity.check_target_varies(settings, outcome.has_constant_target)

@@ -19,6 +19,7 @@ from ruleduck.settings.mining import Settings
 from ruleduck.settings.signatures import SourceLike, arguments, takes
 from ruleduck.sources.source import parse_source
 
+# The supports to report on, from the highest down.
 SUPPORTS = tuple(
     map(Decimal, ("0.5", "0.2", "0.1", "0.05", "0.02", "0.01", "0.005", "0.002", "0.001"))
 )
@@ -32,7 +33,7 @@ Table = list[dict[str, Any]]
 
 @dataclass(frozen=True)
 class Profile:
-    """Counts of rows are of the lines as read; the rest is of the baskets that would be mined."""
+    """A source's baskets as they would be mined. The counts of rows are of the lines as read."""
 
     n_rows: int
     n_rows_without_key: int
@@ -66,7 +67,9 @@ def profile(source: SourceLike, **options: Any) -> Profile:
     >>> found.n_baskets, found.n_items, found.n_repeats
     (2, 2, 1)
     """
-    settings, journal = Settings(**vars(BasketSettings.from_keywords(options))), Journal()
+    # Only the options that define baskets are allowed, but pairs are counted as `mine` would.
+    settings = Settings(**vars(BasketSettings.from_keywords(options)))
+    journal = Journal()
     with open_workspace(settings) as workspace:
         journal.starting("Reading baskets")
         with open_lines(parse_source(source), settings, workspace, journal) as lines:
@@ -95,13 +98,13 @@ def _facts(workspace: Session, lines: Lines) -> dict[str, Any]:
 
 
 def _kept_by(supports: list[Decimal], workspace: Session, lines: Lines) -> Table:
-    """Mine pairs at the lowest support, and count what each higher one keeps of them."""
+    """Mine pairs once, at the lowest support, and count what each support keeps of them."""
     # A segment that is too small at the lowest support may be large enough at another.
     fewest = thresholds.FEWEST_BASKETS if lines.segmented else 1
     lowest: Any = {"min_count": fewest} if lines.segmented else {"min_support": supports[-1]}
-    engine, unheard = DuckDBEngine(workspace), Unheard()
+    engine = DuckDBEngine(workspace)
     settings = dataclasses.replace(lines.settings, max_size=2, customer=None, **lowest)
-    baskets = code_baskets(engine, lines, settings, unheard)
+    baskets = code_baskets(engine, lines, settings, Unheard())
     n_baskets = baskets.segments.n_baskets
     baskets = baskets.at(thresholds.min_counts(n_baskets, supports[-1], fewest))
     levels = frequent_levels(engine, baskets)
@@ -109,18 +112,17 @@ def _kept_by(supports: list[Decimal], workspace: Session, lines: Lines) -> Table
     for support in supports:
         min_counts = thresholds.min_counts(n_baskets, support)
         min_counts[min_counts < fewest] = thresholds.NEVER
-        kept = [
-            int((level.counts >= min_counts[baskets.items.segments[level.last_items]]).sum())
-            for level in levels[1:]
-        ]
-        n_items, n_pairs, *_ = [*kept, 0, 0]
+        n_kept_by_size = {}
+        for size, level in enumerate(levels[1:], 1):
+            segments = baskets.items.segments[level.last_items]
+            n_kept_by_size[size] = int((level.counts >= min_counts[segments]).sum())
         min_count = None if lines.segmented else int(min_counts[0])
         table.append(
             {
                 "support": float(support),
                 "min_count": min_count,
-                "n_items": n_items,
-                "n_pairs": n_pairs,
+                "n_items": n_kept_by_size.get(1, 0),
+                "n_pairs": n_kept_by_size.get(2, 0),
             }
         )
     return table

@@ -1,4 +1,4 @@
-"""A store, as Python sees it."""
+"""`open_store`, and what can be done with the runs in a store."""
 
 import os
 from dataclasses import KW_ONLY
@@ -16,10 +16,11 @@ from ruleduck.results.run_choice import READERS, RunChoice, changes_of, chosen_r
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.exporting import ExportSettings
 from ruleduck.settings.filters import ItemsetFilter
-from ruleduck.settings.mining import Settings
 from ruleduck.settings.options import Number
 from ruleduck.settings.recommending import Offering
 from ruleduck.settings.signatures import FileName, SourceLike, arguments, method_takes, takes
+from ruleduck.settings.source import SourceSettings
+from ruleduck.settings.storing import StoringSettings
 from ruleduck.settings.which_run import RunKind, WhichRun
 from ruleduck.store import retention
 from ruleduck.store.location import Store
@@ -43,14 +44,14 @@ class Results:
             raise InputError(
                 f"a store is a DuckDB file's name or a connection, not {type(store).__name__}"
             )
-        timeout = float(Settings.from_keywords({"lock_timeout": lock_timeout}).lock_timeout)
-        self._store = Store(store, timeout)
+        settings = SourceSettings.from_keywords({"lock_timeout": lock_timeout})
+        self._store = Store(store, float(settings.lock_timeout))
 
     def __repr__(self) -> str:
         return f"<results in {self._store.name}>"
 
     def runs(self, job: str | None = None, limit: int | None = None) -> Rows:
-        """Newest first."""
+        """List the runs of every job, or of one, with the newest first."""
         return stored_rows(
             self._store,
             "runs",
@@ -78,7 +79,7 @@ class Results:
     def run(
         self, run: RunChoice = None, *, job: str | None = None, kind: RunKind | None = "mine"
     ) -> "Run | ModelRun | SubgroupRun":
-        """A run by its id or its date, or else a job's latest. An only job needs no naming.
+        """Return a run by its id or its date, or else a job's latest. An only job needs no naming.
 
         `kind` is the command that made it: mine, learn or subgroups, or None for any of them.
         """
@@ -89,12 +90,14 @@ class Results:
             return Run.from_row(self._store, row)
         from ruleduck.api.handles.learning_runs import ModelRun, SubgroupRun
 
-        return (ModelRun if row["kind"] == "learn" else SubgroupRun).from_row(self._store, row)
+        if row["kind"] == "learn":
+            return ModelRun.from_row(self._store, row)
+        return SubgroupRun.from_row(self._store, row)
 
     def changes(
         self, run: RunChoice = None, *, against: RunChoice = None, job: str | None = None
     ) -> Changes:
-        """How a run, by default a job's latest, differs from another, by default the one before."""
+        """Compare a run, by default a job's latest, with another, by default the one before."""
         return changes_of(self._store, chosen_row(self._store, "mine", run, job), against)
 
     @method_takes(_ExportArguments)
@@ -112,8 +115,8 @@ class Results:
         return publish(self.run(run, job=job), Export.to(target, options))
 
     def prune(self, keep_runs: int, *, job: str | None = None, dry_run: bool = False) -> list[int]:
-        """Delete all but the latest good runs of each job, or of one. Returns the deleted ids."""
-        keep = Settings(keep_runs=keep_runs).keep_runs
+        """Delete all but the latest good runs of each job, or of one, and return their ids."""
+        keep = StoringSettings(keep_runs=keep_runs).keep_runs
         if keep is None:
             raise InputError("give --keep-runs, the number of runs to keep for each job")
         jobs = {row["job"] for row in self.runs()}
@@ -121,16 +124,19 @@ class Results:
             raise InputError(
                 f"{self._store.name} has no job {quoted(job)}; {suggestion(job, jobs)}"
             )
-        with self._store.reading() if dry_run else self._store.writing() as store:
+        if dry_run:
+            with self._store.reading() as store:
+                return retention.expired_runs(store, keep, job)
+        with self._store.writing() as store:
             expired = retention.expired_runs(store, keep, job)
-            retention.delete_runs(store, [] if dry_run else expired)
-        if expired and not dry_run and (space := retention.describe_space(self._store)):
+            retention.delete_runs(store, expired)
+        if expired and (space := retention.describe_space(self._store)):
             Journal().finished(space)
         return expired
 
 
 def open_store(store: Place, *, lock_timeout: Number | None = None) -> Results:
-    """The results that are kept in a DuckDB file, or in a connection's database."""
+    """Return the results that are kept in a DuckDB file, or in a connection's database."""
     return Results(store, lock_timeout=lock_timeout)
 
 
@@ -151,6 +157,6 @@ def recommend(
     job: str | None = None,
     **options: Any,
 ) -> Rows[Offer]:
-    """`Run.recommend` for a stored run: by default, a job's latest."""
+    """Call `Run.recommend` on a stored run: by default, a job's latest."""
     results = Results(store, lock_timeout=options.pop("lock_timeout", None))
     return results.run(run, job=job).recommend(items, **options)

@@ -9,8 +9,12 @@ from ruleduck.store.outputs import check_output
 
 
 def check_job(planned: Plan, loaded_stores: set[str], journal: Journal) -> None:
-    """`loaded_stores` are those that the loads of earlier jobs would make or change."""
-    loaded_stores.update(options["store"] for _, options in planned.loads)
+    """Raise the error that the job would meet first.
+
+    `loaded_stores` are those that the loads of earlier jobs would make or change. This job's are
+    added to them.
+    """
+    loaded_stores.update(load.options["store"] for load in planned.loads)
     _check_targets(planned)
     settings = planned.settings
     source = parse_source(planned.source)
@@ -20,8 +24,8 @@ def check_job(planned: Plan, loaded_stores: set[str], journal: Journal) -> None:
 
     if not is_on_spark:  # There, the source may be a folder.
         _check_source(source, loaded_stores)
-    for loaded, _ in planned.loads:
-        _check_source(parse_source(loaded), loaded_stores)
+    for load in planned.loads:
+        _check_source(parse_source(load.source), loaded_stores)
     if places.is_file_name(products):  # Otherwise it names a table of the source.
         _check_source(products_source, loaded_stores)
 
@@ -35,7 +39,7 @@ def check_job(planned: Plan, loaded_stores: set[str], journal: Journal) -> None:
 
 
 def _check_source(source: Source, loaded_stores: set[str]) -> None:
-    """That its URL can be used, or that its files are there unless a load is to make them."""
+    """A URL must be usable, and files must be there unless a load is to make them."""
     if isinstance(source, Server):
         _check_address(source.url, writes=False)
     elif isinstance(source, Paths) and (source.is_list or source.names[0] not in loaded_stores):
@@ -56,7 +60,7 @@ def _check_targets(planned: Plan) -> None:
 
 
 def _check_address(url: str, writes: bool) -> None:
-    """That the URL is well formed, and that its driver is there."""
+    """The URL must be well formed, and its driver installed. No connection is made."""
     if not places.is_spark_url(url):
         from ruleduck.sources.databases.address import Address  # Slow to load.
 

@@ -19,6 +19,8 @@ from ruleduck.sources.source import Source
 
 @dataclass(frozen=True)
 class Command:
+    """How a job runs one command, and how it checks it."""
+
     settings: type[Options]
     call: Callable[..., Any]
     """Takes a source and the settings as keywords, and returns a run."""

@@ -1,36 +1,41 @@
 """Turns a job's keys into valid calls, with variables filled in and paths made absolute."""
 
-import glob
-import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ruleduck.errors import InputError, quoted
+from ruleduck.errors import InputError
 from ruleduck.export.request import Export
 from ruleduck.jobs.kinds import COMMANDS
-from ruleduck.jobs.toml_file import Table, option_names
+from ruleduck.jobs.paths import located, located_report, located_source, with_located_files
+from ruleduck.jobs.toml_file import Table
 from ruleduck.journal import Journal
 from ruleduck.privacy.variables import filled
-from ruleduck.settings import options
 from ruleduck.settings.headings import FILES, RESOURCES
+from ruleduck.settings.options import Options, declaration, option_names
 from ruleduck.settings.resources import DEFAULT_STORE
 from ruleduck.settings.source import LoadSettings
 from ruleduck.sources import places
 from ruleduck.store.location import Store
 
 
+class Call(NamedTuple):
+    """The arguments of a call that reads a source: a load, or the job's command."""
+
+    source: str | list[Path]
+    options: Table
+
+
 @dataclass(frozen=True, repr=False)
 class Plan:
-    """It may hold passwords."""
+    """All that one job is to do. It has no `repr`, since it may hold passwords."""
 
     command: str
     source: str | list[Path]
     options: Table
-    loads: list[tuple[str | list[Path], Table]]
+    loads: list[Call]
     exports: list[Export]
     report: Path | None
 
@@ -43,118 +48,100 @@ class Plan:
         return Store.at(self.settings.store, self.settings.lock_timeout)
 
     @property
-    def sources(self) -> list[tuple[str | list[Path], Table]]:
+    def sources(self) -> list[Call]:
         """All that the job reads, each with its options."""
-        return [*self.loads, (self.source, self.options)]
+        return [*self.loads, Call(self.source, self.options)]
 
     @property
     def files(self) -> list[Path]:
         """The files that the job replaces."""
-        return list(filter(None, [self.report, *(each.path for each in self.exports)]))
+        paths = [self.report, *(export.path for export in self.exports)]
+        return [path for path in paths if path]
 
 
 def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) -> Plan:
-    """`overrides` come from the command line, and apply where the job has a use for them."""
+    """Plan the job of this `name`, whose file is in `folder`.
+
+    `overrides` come from the command line, and apply where the job has a use for them.
+    """
     given: Table = filled(table)
-    command, source = given.pop("command"), given.pop("source", None)
-    loads, exports = given.pop("load"), given.pop("export")
+    command = given.pop("command")
+    source = given.pop("source", None)
     overlap = given.pop("overlap", None)
-    loads = [{"overlap": overlap} | each for each in loads]
-    report = _report(given.pop("report", None), folder)
-    kind = COMMANDS[command].settings
-    usable = set(option_names(kind))
+    load_tables = [{"overlap": overlap} | each for each in given.pop("load")]
+    export_tables = given.pop("export")
+    report = located_report(given.pop("report", None), folder)
+
+    # The keys that are left are options of the command.
+    settings = COMMANDS[command].settings
+    overrides = _usable(overrides, settings, given)
+    options = with_located_files(given, settings, folder) | {"job": name} | overrides
+
+    if source is None and not load_tables:
+        raise InputError("it has nothing to read; give source, or load")
+    if source is not None:
+        source = located_source(source, folder)
+    if "store" not in options:
+        options["store"] = source if _is_duckdb(source) else str(folder / DEFAULT_STORE)
+    if source is None:
+        source = options["store"]
+
+    reads_store = source == options["store"]
+    inherited = _inherited_by_loads(options, reads_store)
+    loads = [_load(each, inherited, folder) for each in load_tables]
+    # This also refuses a load's wrong options, wherever the command reads.
+    loaded_tables = [LoadSettings.from_keywords(load.options).into for load in loads]
+    if reads_store:
+        if len(set(loaded_tables)) == 1 and "query" not in options:
+            options.setdefault("table", loaded_tables[0])
+        for load, loaded_table in zip(loads, loaded_tables, strict=True):
+            if loaded_table.lower() == str(options.get("table")).lower():
+                _lend_columns(options, load)
+
+    settings.from_keywords(options)  # A wrong option is refused now, before anything is loaded.
+    if export_tables and command != "mine":
+        raise InputError(f"export is for mining jobs; read the results of {command} from the store")
+    exports = [Export.to(located(each.pop("to"), folder), each) for each in export_tables]
+    return Plan(command, source, options, loads, exports, report)
+
+
+def _usable(overrides: Mapping[str, Any], settings: type[Options], given: Table) -> Table:
+    usable = set(option_names(settings))
     if "as_of" in overrides and "time" not in given:
         usable.discard("as_of")
         Journal().notice("The job has no time column, so --as-of does not apply to it.")
-    given = _with_paths(given, kind, folder) | {"job": name}
-    given |= {key: each for key, each in overrides.items() if key in usable}
+    return {key: each for key, each in overrides.items() if key in usable}
 
-    if source is None and not loads:
-        raise InputError("it has nothing to read; give source, or load")
-    if source is not None:
-        source = _source(source, folder)
-    if "store" not in given:
-        given["store"] = source if _is_duckdb(source) else str(folder / DEFAULT_STORE)
-    if source is None:
-        source = given["store"]
 
+def _inherited_by_loads(options: Table, reads_store: bool) -> Table:
+    """Return those of the job's options that apply to each load that does not set its own."""
     # How to read files concerns the load, unless the command reads files of its own.
-    groups = (RESOURCES, FILES) if source == given["store"] else (RESOURCES,)
+    headings = (RESOURCES, FILES) if reads_store else (RESOURCES,)
     shared = [
-        each.name for each in fields(LoadSettings) if each.metadata["option"].heading in groups
+        field.name for field in fields(LoadSettings) if declaration(field).heading in headings
     ]
-    inherited = {key: given[key] for key in ("store", *shared) if key in given}
-    if "table" in given and source == given["store"]:
-        inherited["into"] = given["table"]
-    loads = [
-        (_source(each.pop("source"), folder), inherited | _with_paths(each, LoadSettings, folder))
-        for each in loads
-    ]
-    tables = {LoadSettings.from_keywords(each).into for _, each in loads}
-    if len(tables) == 1 and source == given["store"] and "query" not in given:
-        given.setdefault("table", tables.pop())
-    for _, each in loads:  # The job's columns also tell what a changed file restates.
-        into = LoadSettings.from_keywords(each).into
-        if source == given["store"] and into.lower() == str(given.get("table")).lower():
-            each.update({key: given[key] for key in ("basket", "time") if key in given} | each)
-
-    kind.from_keywords(given)
-    if exports and command != "mine":
-        raise InputError(f"export is for mining jobs; read the results of {command} from the store")
-    targets = [Export.to(_located(each.pop("to"), folder), each) for each in exports]
-    return Plan(command, source, given, loads, targets, report)
+    inherited = {key: options[key] for key in ("store", *shared) if key in options}
+    if reads_store and "table" in options:
+        inherited["into"] = options["table"]
+    return inherited
 
 
-def _report(given: Any, folder: Path) -> Path | None:
-    if given is None:
-        return None
-    if not isinstance(given, str) or options.SERVER_ADDRESS.search(given):
-        raise InputError('report must be the name of a file, such as "report.html"')
-    return Path(_located(given, folder))
+def _load(table: Table, inherited: Table, folder: Path) -> Call:
+    source = located_source(table.pop("source"), folder)
+    return Call(source, inherited | with_located_files(table, LoadSettings, folder))
 
 
-def _with_paths(table: Table, settings: type[options.Options], folder: Path) -> Table:
-    paths = {
-        each.name for each in fields(settings) if each.metadata["option"].parse is options.path
-    }
-    for key in paths & set(table):
-        if isinstance(table[key], str):
-            options.file_named(table[key])  # Under the folder, a URL would pass for a file.
-    if places.is_file_name(table.get("products")):
-        paths.add("products")
-    return {
-        key: _located(each, folder) if key in paths and isinstance(each, str) else each
-        for key, each in table.items()
-    }
-
-
-def _located(name: str, folder: Path) -> str:
-    if name == ":memory:":
-        raise InputError("a job needs a store that lasts, and not :memory:")
-    if "://" not in name:
-        return str(folder / os.path.expanduser(name))  # noqa: PTH111 (Path raises for an unknown user)
-    return re.sub(r"^(sqlite[\w+]*:///)(?!/|~|file:)", lambda found: f"{found[1]}{folder}/", name)
-
-
-def _source(given: Any, folder: Path) -> str | list[Path]:
-    if isinstance(given, list) and given and all(isinstance(each, str) for each in given):
-        return [Path(str(_source(each, folder))) for each in given]
-    if not isinstance(given, str) or not given:
-        raise InputError(
-            f"source is {quoted(given)}; it must be a file, a pattern, a URL or a list of files"
-        )
-    located = _located(given, folder)
-    is_pattern = (
-        not places.is_url(given) and glob.escape(given) != given and not Path(located).exists()
-    )
-    return _located(given, Path(glob.escape(str(folder)))) if is_pattern else located
+def _lend_columns(options: Table, load: Call) -> None:
+    """The job's key and time also tell a load what a changed file restates."""
+    for key in ("basket", "time"):
+        if key in options:
+            load.options.setdefault(key, options[key])
 
 
 def _is_duckdb(source: object) -> bool:
-    """A load may be about to make it."""
     if not isinstance(source, str) or places.is_url(source):
         return False
     path = Path(source)
-    return (
-        places.kind_of(path) == "duckdb" if path.is_file() else path.suffix in (".duckdb", ".ddb")
-    )
+    if path.is_file():
+        return places.kind_of(path) == "duckdb"
+    return path.suffix in (".duckdb", ".ddb")  # A load may be about to make it.

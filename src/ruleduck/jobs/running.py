@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ruleduck.errors import InputError, LockedError, RuleduckError, failure_of, quoted, suggestion
 from ruleduck.export.export_log import Superseded
@@ -17,7 +16,7 @@ from ruleduck.export.request import Export, Exported
 from ruleduck.history.attempt import Attempt
 from ruleduck.jobs.checking import check_job
 from ruleduck.jobs.kinds import COMMANDS
-from ruleduck.jobs.planning import Plan, plan
+from ruleduck.jobs.planning import Call, Plan, plan
 from ruleduck.jobs.secrets import concealed_mistake, hiding_secrets
 from ruleduck.jobs.toml_file import Table, read_jobs
 from ruleduck.journal import Journal
@@ -35,7 +34,7 @@ class Outcome:
 
     job: str
     status: str = "valid"
-    """succeeded, skipped or failed; or valid, if it was only checked."""
+    """It is succeeded, skipped or failed; or valid, if the job was only checked."""
     exit_code: int = 0
     error: str | None = None
     run_id: int | None = None
@@ -50,9 +49,11 @@ class Outcome:
     notices: list[str] = field(default_factory=list)
 
     def fail(self, error: Exception) -> None:
+        """Add a step's failure. The exit code stays that of the first."""
         message, exit_code = failure_of(error)
         message = concealed(message)
-        self.status, self.exit_code = "failed", self.exit_code or exit_code
+        self.status = "failed"
+        self.exit_code = self.exit_code or exit_code
         self.error = f"{self.error}; {message}" if self.error else message
 
 
@@ -71,7 +72,8 @@ def run_jobs(
     A job's failure is in its outcome. Only a file that cannot be used at all raises.
     """
     path = file_named(file)
-    jobs, wanted = read_jobs(path), texts(job)
+    jobs = read_jobs(path)
+    wanted = texts(job)
     for name in wanted:
         if name not in jobs:
             raise InputError(f"{quoted(path)} has no job {quoted(name)}; {suggestion(name, jobs)}")
@@ -83,48 +85,72 @@ def run_jobs(
     }
     overrides = {key: each for key, each in given.items() if each is not None}
 
-    outcomes = [Outcome(name) for name in jobs if name in wanted or not wanted]
-    loaded_stores: set[str] = set()
-    owners: dict[str, str] = {}
-    folder = path.absolute().parent
-    sources = [(path, {}), *_sources_of(jobs, folder)]
-    for outcome in outcomes:
+    runner = _Runner(path, jobs, overrides, only_checks=check)
+    return [runner.outcome_of(name) for name in jobs if name in wanted or not wanted]
+
+
+class _Runner:
+    """Runs or checks the jobs of one file, and keeps them from writing over each other's files."""
+
+    def __init__(
+        self, path: Path, jobs: Mapping[str, Table], overrides: Table, *, only_checks: bool
+    ) -> None:
+        self._jobs = jobs
+        self._overrides = overrides
+        self._only_checks = only_checks
+        self._folder = path.absolute().parent
+        self._inputs: list[tuple[object, Table]] = [(path, {}), *_sources_of(jobs, self._folder)]
+        self._job_by_file: dict[str, str] = {}
+        self._loaded_stores: set[str] = set()
+
+    def outcome_of(self, name: str) -> Outcome:
+        outcome = Outcome(name)
         started = time.perf_counter()
-        Journal().finished(f"Job {outcome.job}")
-        table = jobs[outcome.job]
-        with hiding_secrets(table):
+        Journal().finished(f"Job {name}")
+        with hiding_secrets(self._jobs[name]):
             try:
-                planned = _planned(outcome.job, table, folder, overrides)
-                for source, options in sources:
-                    planned.store.note_input(parse_source(source), options)
-                _claim_files(planned, owners)
-                if check:
-                    journal = Journal()
-                    outcome.notices = journal.notices
-                    check_job(planned, loaded_stores, journal)
-                else:
-                    _run(planned, outcome)
+                self._attempt(outcome)
             except Exception as error:
                 outcome.fail(error)
         outcome.seconds = round(time.perf_counter() - started, 3)
-    return outcomes
+        return outcome
+
+    def _attempt(self, outcome: Outcome) -> None:
+        table = self._jobs[outcome.job]
+        try:
+            planned = plan(outcome.job, table, self._folder, self._overrides)
+        except InputError as error:
+            raise concealed_mistake(table, error) from None
+        # No output of this job may replace the job file, or what any job reads.
+        for source, options in self._inputs:
+            planned.store.note_input(parse_source(source), options)
+        self._claim_files(outcome.job, planned)
+        if self._only_checks:
+            journal = Journal()
+            outcome.notices = journal.notices
+            check_job(planned, self._loaded_stores, journal)
+        else:
+            _run(planned, outcome)
+
+    def _claim_files(self, job: str, planned: Plan) -> None:
+        """A file holds the rules of one job."""
+        for path in planned.files:
+            owner = self._job_by_file.setdefault(os.path.realpath(path), job)
+            if owner != job:
+                raise InputError(
+                    f"job {quoted(owner)} writes {quoted(path)} too; name another file"
+                )
 
 
-def _planned(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) -> Plan:
-    try:
-        return plan(name, table, folder, overrides)
-    except InputError as error:
-        raise concealed_mistake(table, error) from None
-
-
-def _sources_of(jobs: Mapping[str, Table], folder: Path) -> Iterator[tuple[Any, Table]]:
-    """What any job of the file reads, with its options, whether or not it is to run now."""
+def _sources_of(jobs: Mapping[str, Table], folder: Path) -> Iterator[Call]:
+    """Yield what every job of the file reads, whether or not it is to run now."""
     for name, table in jobs.items():
         with suppress(Exception):  # It is reported when that job runs.
             yield from plan(name, table, folder, {}).sources
 
 
 def _run(planned: Plan, outcome: Outcome) -> None:
+    """Load, run the command, and publish. One report or export that fails stops no other."""
     try:
         with _recording_failure(planned):
             for source, options in planned.loads:
@@ -135,13 +161,17 @@ def _run(planned: Plan, outcome: Outcome) -> None:
             with suppress(RuleduckError):  # The page of the last good run then says that it is old.
                 _report(planned, outcome)
         raise
-    outcome.status, outcome.notices = run.status, list(map(concealed, run.notices))
-    outcome.run_id, outcome.as_of = run.run_id, run.as_of
-    outcome.n_baskets, outcome.n_rules = run.n_baskets, run.n_rules
+    outcome.status = run.status
+    outcome.notices = list(map(concealed, run.notices))
+    outcome.run_id = run.run_id
+    outcome.as_of = run.as_of
+    outcome.n_baskets = run.n_baskets
+    outcome.n_rules = run.n_rules
 
     # The page comes first, as it would take a failed export for a failed night.
     steps = [partial(_report, planned)] if planned.report else []
-    for step in (*steps, *(partial(_export, planned, each) for each in planned.exports)):
+    steps += [partial(_export, planned, export) for export in planned.exports]
+    for step in steps:
         try:
             with _recording_failure(planned):
                 step(outcome)
@@ -164,10 +194,12 @@ def _export(planned: Plan, export: Export, outcome: Outcome) -> None:
 
 
 def _latest(planned: Plan, outcome: Outcome) -> StoredRun:
-    """What a job publishes, which after a backfill is not the run that it has just made."""
+    """Return the run to publish, which after a backfill is not the one that was just made."""
     store = planned.store
     latest = StoredRun.from_row(store, chosen_row(store, planned.command, None, outcome.job))
-    if outcome.run_id not in (None, latest.run_id) and not (outcome.report or outcome.exported):
+    is_backfill = outcome.run_id not in (None, latest.run_id)
+    has_been_said = outcome.report or outcome.exported
+    if is_backfill and not has_been_said:
         Journal().notice(
             f"Exports and reports are of the job's latest run, {latest.run_id}, "
             f"and not of run {outcome.run_id}."
@@ -177,19 +209,10 @@ def _latest(planned: Plan, outcome: Outcome) -> StoredRun:
 
 @contextmanager
 def _recording_failure(planned: Plan) -> Iterator[None]:
-    """For the steps around the command, which records its own."""
+    """Store the failure of a step as a failed run. The command itself does so already."""
     try:
         yield
     except BaseException as error:
-        Attempt(planned.command, parse_source(planned.source), planned.settings).record_failure(
-            error
-        )
+        attempt = Attempt(planned.command, parse_source(planned.source), planned.settings)
+        attempt.record_failure(error)
         raise
-
-
-def _claim_files(planned: Plan, owners: dict[str, str]) -> None:
-    """A file holds the rules of one job."""
-    job = planned.options["job"]
-    for path in planned.files:
-        if (owner := owners.setdefault(os.path.realpath(path), job)) != job:
-            raise InputError(f"job {quoted(owner)} writes {quoted(path)} too; name another file")

@@ -18,27 +18,26 @@ from ruleduck.sources import places
 from ruleduck.sources.source import parse_source
 
 FREE_TEXT = (options.text, options.texts, options.unicode)
+# The keys whose value is a file or a URL.
 PLACES = ("source", "to", "products")
 
 
 def hiding_secrets(job: Table) -> AbstractContextManager[None]:
-    """For running a job, which is given as its file has it."""
-    own = list(_private(job, COMMANDS[job["command"]].settings))
-    of_steps = [
-        pair
-        for step, (_, kind) in STEPS.items()
-        for each in job[step]
-        for pair in _private(each, kind)
-    ]
-    texts = [text for _, text in (*own, *of_steps)]
+    """Hide a job's secrets during a block. The job is given with its variables not filled in."""
+    of_command = list(_private(job, COMMANDS[job["command"]].settings))
+    private = list(of_command)
+    for name, step in STEPS.items():
+        for table in job[name]:
+            private += _private(table, step.settings)
     addresses = {}
-    for key, text in (*own, *of_steps):
+    for key, text in private:
         # One variable may hold a whole URL, which is shown without its password.
         if key in PLACES and variables.VARIABLE.fullmatch(text):
             with suppress(InputError):
                 if places.is_url(url := variables.filled(text)):
                     addresses[str(parse_source(url).address)] = text
-    return variables.hiding(variables.Secrets(texts, addresses), (key for key, _ in own))
+    secrets = variables.Secrets([text for _, text in private], addresses)
+    return variables.hiding(secrets, settings=[key for key, _ in of_command])
 
 
 def concealed_mistake(job: Table, error: InputError) -> InputError:
@@ -47,8 +46,8 @@ def concealed_mistake(job: Table, error: InputError) -> InputError:
 
 
 def _private(table: Table, kind: type[options.Options]) -> Iterator[tuple[str, str]]:
-    """Each text that may hold a secret, with its key."""
-    free = {each.name for each in fields(kind) if each.metadata["option"].parse in FREE_TEXT}
+    """Yield each text that may hold a secret, with its key."""
+    free = {each.name for each in fields(kind) if options.declaration(each).parse in FREE_TEXT}
     for key, value in table.items():
         for text in _texts_with_variables(value):
             if key in free or (key in PLACES and not _is_path(key, text)):
@@ -67,7 +66,5 @@ def _texts_with_variables(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
         for each in value.values() if isinstance(value, dict) else value:
             yield from _texts_with_variables(each)
-    elif isinstance(value, str) and any(
-        not escape for escape, _ in variables.VARIABLE.findall(value)
-    ):
+    elif isinstance(value, str) and variables.variables_in(value):
         yield value

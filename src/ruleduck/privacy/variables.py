@@ -12,24 +12,43 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from ruleduck.errors import InputError, RuleduckError, quoted
+from ruleduck.privacy.passwords import URL_START
 
-VARIABLE = re.compile(r"\$(\$?)\{(\w+)\}")
+VARIABLE = re.compile(r"\$(?P<escape>\$?)\{(?P<name>\w+)\}")
 VARIABLE_NAME = r"\$\{\w+\}"
-URL = r"\s*[\w+:]{2,}://"
+WORD_WITH_VARIABLE = re.compile(rf"\w*(?:(?<!\$){VARIABLE_NAME}\w*)+")
+WRITTEN_PASSWORD = re.compile(rf"^(?P<user>{URL_START.pattern}[^/:@]*):.*@")
 DIGESTS = "variables"
 """The key of `runs.settings` that has a `digest` of each setting that is kept as it was written."""
 # A shorter value, such as 1, is concealed only in quotes: elsewhere it is likely to be chance.
 SHORTEST_BARE = 4
 # An error may quote a piece of a value: where the syntax went wrong, or as much as had room.
-PIECE = rf"""(?<![^\s'"`])[^\s'"`]{{{SHORTEST_BARE},}}?(?=\\?['"`]|\.\.\.)"""
+PIECE = re.compile(
+    rf"""
+    (?<![^\s'"`])                   # After a blank or a quote, or at the very start,
+    [^\s'"`]{{{SHORTEST_BARE},}}?   # comes a word that is long enough,
+    (?=\\?['"`]|\.\.\.)             # and then a quote, or the dots that cut it short.
+    """,
+    re.VERBOSE,
+)
+DIGEST_ROUNDS = 100_000
+
+
+def variables_in(text: str) -> list[str]:
+    """List the variables in a text, without those that are escaped.
+
+    >>> variables_in("${USER} pays $${PRICE}")
+    ['${USER}']
+    """
+    return [found[0] for found in VARIABLE.finditer(text) if not found["escape"]]
 
 
 def filled(value: Any) -> Any:
-    """`${NAME}` is an environment variable, and `$${NAME}` is that text itself."""
+    """Replace each `${NAME}` by that environment variable, and each `$${NAME}` by `${NAME}`."""
     if isinstance(value, dict):
         return {key: filled(each) for key, each in value.items()}
     if isinstance(value, list):
@@ -38,21 +57,26 @@ def filled(value: Any) -> Any:
 
 
 def _value_at(found: re.Match[str]) -> str:
-    is_escaped, name = found.groups()
-    if is_escaped:
-        return found[0][1:]
+    name = found["name"]
+    if found["escape"]:
+        return found[0].removeprefix("$")
     if name not in os.environ:
         raise InputError(f"the environment variable {name} is not set")
-    before, after = found.string[: found.start()], found.string[found.end() :]
-    # A password may hold @ or /, which would end it. One variable for user:password may not.
+    before = found.string[: found.start()]
+    after = found.string[found.end() :]
     is_login = "@" in after and "@" not in before
-    if re.match(URL, before) and (is_login or before.endswith("=")):
+    is_parameter = before.endswith("=")
+    if URL_START.match(before) and (is_login or is_parameter):
+        # An @ or a / would end a password early. A colon stays, as it may be in user:password.
         return quote(os.environ[name], safe=":")
     return os.environ[name]
 
 
 class Secrets:
-    """The values of the variables in some texts, in each way that a message may spell them."""
+    """The values of the variables in some texts, in each way that a message may spell them.
+
+    A text is *written* while it has the variables' names, and a *value* once they are filled in.
+    """
 
     def __init__(self, texts: Iterable[str], aliases: Mapping[str, str] | None = None) -> None:
         """`aliases` are other texts to conceal, each with what is to stand for it."""
@@ -64,8 +88,8 @@ class Secrets:
                     value = filled(written)
                     if written == text:
                         self._whole[value] = written
-                    for each in value, quoted(value)[1:-1], " ".join(value.split()), quote(value):
-                        self._spellings[each] = written
+                    for spelling in _spellings_of(value):
+                        self._spellings[spelling] = written
         self._longest_first = sorted(filter(None, self._spellings), key=len, reverse=True)
         groups = (f"({_pattern_of(spelling)})" for spelling in self._longest_first)
         # A name that stands for a value already is matched too, and so left as it is.
@@ -75,12 +99,15 @@ class Secrets:
         return bool(self._longest_first)
 
     def concealed(self, message: str) -> str:
-        return re.sub(PIECE, self._for_piece, self._pattern.sub(self._for_value, message))
+        """Put the names back for whole values, and then for any piece of one that is quoted."""
+        without_values = self._pattern.sub(self._for_value, message)
+        return PIECE.sub(self._for_piece, without_values)
 
     def _for_value(self, found: re.Match[str]) -> str:
         if found.lastindex is None:
             return found[0]
-        return self._spellings[self._longest_first[found.lastindex - 1]]
+        spelling = self._longest_first[found.lastindex - 1]  # Each has a group, counted from 1.
+        return self._spellings[spelling]
 
     def _for_piece(self, found: re.Match[str]) -> str:
         for value, written in self._spellings.items():
@@ -91,7 +118,7 @@ class Secrets:
         return found[0]
 
     def as_written(self, value: Any) -> Any:
-        """A setting's value as the job has it."""
+        """Return a setting's value as the job file has it."""
         if isinstance(value, list):
             return list(map(self.as_written, value))
         if not isinstance(value, str):
@@ -99,18 +126,26 @@ class Secrets:
         return self._whole.get(value) or self.concealed(value)
 
 
+def _spellings_of(value: str) -> list[str]:
+    in_a_message = quoted(value)[1:-1]
+    on_one_line = " ".join(value.split())
+    in_a_url = quote(value)
+    return [value, in_a_message, on_one_line, in_a_url]
+
+
 def _parts_with_variables(text: str) -> list[str]:
-    """The text, each of its words that has a variable in it, and each variable by itself.
+    """Return the text, each of its words that has a variable in it, and each variable by itself.
 
     A URL's password is left out, as it is never shown, and may be a word such as `postgres`.
     """
-    shown = re.sub(rf"^({URL}[^/:@]*):.*@", r"\1@", text)
-    names = [found[0] for found in VARIABLE.finditer(shown) if not found[1]]
-    words = re.findall(r"\w*(?:(?<!\$)\$\{\w+\}\w*)+", shown)
+    shown = WRITTEN_PASSWORD.sub(r"\g<user>@", text)
+    names = variables_in(shown)
+    words = WORD_WITH_VARIABLE.findall(shown)
     return [shown, *words, *names] if names else []
 
 
 def _pattern_of(spelling: str) -> str:
+    """Match a short spelling only between quotes, and a longer one unless it is inside a word."""
     if len(spelling) < SHORTEST_BARE:
         return rf"""(?<=['"`]){re.escape(spelling)}(?=\\?['"`])"""
     before = r"(?<![^\W_])" if spelling[0].isalnum() else ""
@@ -118,13 +153,21 @@ def _pattern_of(spelling: str) -> str:
     return before + re.escape(spelling) + after
 
 
-_hidden: ContextVar[tuple[Secrets, frozenset[str]] | None] = ContextVar("hidden", default=None)
+class _Hidden(NamedTuple):
+    secrets: Secrets
+    settings: frozenset[str]
+
+
+_hidden: ContextVar[_Hidden | None] = ContextVar("hidden", default=None)
 
 
 @contextmanager
 def hiding(secrets: Secrets, settings: Iterable[str] = ()) -> Iterator[None]:
-    """`settings` are the names of those that a run is to keep as they were written."""
-    token = _hidden.set((secrets, frozenset(settings)) if secrets else None)
+    """Hide the secrets during a block, and in any of our errors that leaves it.
+
+    `settings` are the names of those that a run is to keep as they were written.
+    """
+    token = _hidden.set(_Hidden(secrets, frozenset(settings)) if secrets else None)
     try:
         yield
     except RuleduckError as error:
@@ -142,27 +185,29 @@ def is_hiding() -> bool:
 
 
 def concealed(message: str) -> str:
-    """The message with each hidden value replaced by its variable."""
+    """Return the message with each hidden value replaced by its variable."""
     hidden = _hidden.get()
-    return hidden[0].concealed(message) if hidden else message
+    return hidden.secrets.concealed(message) if hidden else message
 
 
 def marked(name: str) -> str:
-    """A name concealed, and followed by a digest if so, which keeps it apart from other values'."""
+    """Conceal a name. If that changes it, add a digest, so that different names stay different."""
     shown = concealed(name)
     return name if shown == name else f"{shown} #{digest(name, shown)}"
 
 
 def concealed_run(row: Mapping[str, Any]) -> dict[str, Any]:
-    """A row of `runs` as it may be stored."""
+    """Return a row of `runs` as it may be stored: with variables' names, and their digests."""
     if not (hidden := _hidden.get()):
         return dict(row)
     secrets, names = hidden
     values = json.loads(row["settings"]) | {"source": row.get("source")}
     digests = values.pop(DIGESTS, {})
     for name in sorted(names.intersection(values).difference(digests)):
-        if (written := secrets.as_written(values[name])) != values[name]:
-            digests[name], values[name] = digest(values[name], written), written
+        written = secrets.as_written(values[name])
+        if written != values[name]:
+            digests[name] = digest(values[name], written)
+            values[name] = written
     source = values.pop("source")
     if digests:
         values[DIGESTS] = digests
@@ -176,7 +221,7 @@ def concealed_run(row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def filled_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """A run's stored settings, with the variables filled in that still have the same values."""
+    """Fill in those variables of a run's stored settings that still have the same values."""
     values = dict(settings)
     for name, stored in settings.get(DIGESTS, {}).items():
         with suppress(InputError, KeyError):  # It is not set, or it is the source.
@@ -186,10 +231,10 @@ def filled_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def digest(value: object, written: object) -> str:
-    """It tells whether a value has changed. It is slow to work out, so as to hinder guessing."""
+    """Return a mark that changes with the value. It is slow to work out, to hinder guessing."""
     return _stretched(json.dumps(value), json.dumps(written))
 
 
 @cache
 def _stretched(value: str, salt: str) -> str:
-    return hashlib.pbkdf2_hmac("sha256", value.encode(), salt.encode(), 100_000).hex()[:12]
+    return hashlib.pbkdf2_hmac("sha256", value.encode(), salt.encode(), DIGEST_ROUNDS).hex()[:12]

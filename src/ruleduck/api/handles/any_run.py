@@ -9,6 +9,8 @@ from ruleduck.results.stored import StoredRun, rows_of
 
 
 class AnyRun(StoredRun):
+    """A run as the user holds it. It keeps no file open: each read opens the store briefly."""
+
     @property
     def store(self) -> Path | Connection:
         """The file that holds the results, or the connection to their database."""

@@ -1,4 +1,4 @@
-"""Stored models and subgroups, as Python sees them."""
+"""The runs that `learn` and `subgroups` return."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -64,22 +64,23 @@ class ModelRun(_LearningRun):
         return ModelPlots(self)
 
     def text(self, *, exclusive: bool = False) -> str:
+        """Write the model as it prints. With `exclusive`, exactly one rule holds for any row."""
         return str(self._model(exclusive))
 
     def sql(self, *, exclusive: bool = False) -> str:
-        """One SQL expression for the prediction."""
+        """Write one SQL expression for the prediction."""
         return self._model(exclusive).sql()
 
     @method_takes(_PredictArguments)
     def predict(self, source: SourceLike, **options: Any) -> Rows:
-        """The source's rows in their order, with the prediction and the rule that fired."""
+        """Return the source's rows in their order, with the prediction and the rule that fired."""
         with self.predicting(source, **options) as rows:
             return held_rows(rows.to_arrow(), self.location)
 
     @method_takes(_PredictArguments)
     @contextmanager
     def predicting(self, source: SourceLike, **options: Any) -> Iterator[Rows]:
-        """The same rows, valid inside the block, where they can be written without being held."""
+        """Give the rows of `predict` inside a block, to be written without being held."""
         settings = PredictSettings.from_keywords(options)
         parsed = parse_source(source)
         self.location.note_input(parsed, options)

@@ -1,4 +1,4 @@
-"""One mining run, and the way to its results."""
+"""The run that `mine` returns."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -76,7 +76,7 @@ class Run(AnyRun):
         return Rules(self.location, self.run_id, RuleFilter(best=True))
 
     def first_screen(self, most: int = 10) -> list[BestRule]:
-        """The best rules as `ruleduck mine` prints them: one list for all segments."""
+        """Return the best rules as `ruleduck mine` prints them: one list for all segments."""
         return cast(list[BestRule], best.first_screen(self.location, self.run_id, int(most)))
 
     @property
@@ -108,7 +108,7 @@ class Run(AnyRun):
         limit: int | None = None,
         source: SourceLike | None = None,
     ) -> Rows:
-        """The baskets that hold all of these items, read from the source as it is now.
+        """Return the baskets that hold all of these items, read from the source as it is now.
 
         `source` stands in for one that has moved, or that needs a password.
         """
@@ -123,7 +123,7 @@ class Run(AnyRun):
     def explain(
         self, rule: str | None = None, *, source: SourceLike | None = None, **options: Any
     ) -> explanation.Explanation:
-        """The evidence for a rule: by its text or id, or by `antecedent` and `consequent`.
+        """Show the evidence for a rule: by its text or id, or by `antecedent` and `consequent`.
 
         It also takes `segment`, and a `limit` to the baskets that are shown.
         """
@@ -135,7 +135,7 @@ class Run(AnyRun):
     def recommend(
         self, items: Items = (), *, carts: SourceLike | None = None, **options: Any
     ) -> Rows[Offer]:
-        """What to offer with the `items` of one cart, or for each of `carts`.
+        """Say what to offer with the `items` of one cart, or for each of `carts`.
 
         `carts` is any source that `mine` reads, with the same options; `item` is then its column.
         """
@@ -157,7 +157,7 @@ class Run(AnyRun):
     def to_mlxtend(
         self, segment: str | None = None
     ) -> tuple["pandas.DataFrame", "pandas.DataFrame"]:
-        """The frames that mlxtend's `apriori(use_colnames=True)` and `association_rules` give."""
+        """Return the frames of mlxtend's `apriori(use_colnames=True)` and `association_rules`."""
         if "by" in self.settings or segment is not None:
             with self.location.reading() as store:
                 segment = segment_of(store, self.run_id, segment)["segment"]
@@ -172,7 +172,7 @@ class Run(AnyRun):
         return MiningPlots(self)
 
     def _stand_in(self, given: object) -> Source | None:
-        """The source that a caller gave in place of the run's own. No output may replace it."""
+        """Parse a source that was given in place of the run's own, and guard it from outputs."""
         if given is None:
             return None
         source = parse_source(given)
@@ -181,6 +181,7 @@ class Run(AnyRun):
 
     @contextmanager
     def _lines(self, source: Source | None) -> Iterator[tuple[Session, Lines]]:
+        """Read the run's lines again as it read them, from `source` or else from its own."""
         stored = self._filled(*self.settings.keys() - INCIDENTAL)
         settings, kept = as_it_was_read(stored, self.guessed)
         if "products" in self._unstored:
@@ -225,7 +226,8 @@ def _items_or_item(items: Items, item: Items | None) -> Items:
     """As on the command line, `item` names a cart's items too."""
     if item is None:
         return items
-    if not isinstance(items, tuple) or items:
+    are_items_left_out = isinstance(items, tuple) and not items
+    if not are_items_left_out:
         raise InputError("give either the items of one cart, or carts= with item= as its column")
     return item
 
