@@ -14,7 +14,6 @@ import click
 from ruleduck.cli.cells import Row
 from ruleduck.cli.tables import print_table
 from ruleduck.cli.terminal import note
-from ruleduck.db.scratch import scratch_folder
 from ruleduck.errors import InputError, quoted
 from ruleduck.settings.formats import FlatFormat
 from ruleduck.settings.headings import OUTPUT
@@ -117,6 +116,7 @@ class RowOutput(_FormattedOutput):
             assert self.format != "table"  # That was refused on creation.
             rows.write(self.output, self.format)
             return
+        from ruleduck.db.scratch import scratch_folder
         from ruleduck.results.rows import write_draft
 
         with scratch_folder() as folder:  # A slow reader of the pipe must not keep a store locked.
