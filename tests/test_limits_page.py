@@ -17,7 +17,7 @@ from ruleduck.settings import learning as learning
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.recommending import MOST_OFFERS
 from ruleduck.sources import relation
-from ruleduck.sources.files import archives, packing, text
+from ruleduck.sources.files import archives, swelling, text
 
 PAGE = Path(__file__).parent.parent / "docs" / "limits.md"
 # By how a row starts.
@@ -33,10 +33,10 @@ IN_CODE = {
     "a line": [text.MOST_LINE],
     "nesting": [quirks.MOST_JSON_DEPTH],
     "columns read": [relation.MOST_COLUMNS],
-    "growth": [packing.MOST_SWELLING, packing.HARMLESS_BYTES / 10**6],
+    "growth": [swelling.MOST_SWELLING, swelling.HARMLESS_BYTES / 10**6],
     "layers": [archives.MOST_LAYERS],
-    "a workbook": [packing.MOST_WORKBOOK_BYTES],
-    "cells": [packing.MOST_CELLS],
+    "a workbook": [swelling.MOST_WORKBOOK_BYTES],
+    "cells": [swelling.MOST_CELLS],
     "rows of": [workbooks.MOST_ROWS],
     "characters": [workbooks.MOST_CHARACTERS],
     "items of": [explanation.LONGEST_WITH_ALL_SUBSETS],

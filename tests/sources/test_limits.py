@@ -9,7 +9,7 @@ from shorthand import read, saved
 import ruleduck
 from ruleduck.db.session import Session
 from ruleduck.sources import relation
-from ruleduck.sources.files import packing
+from ruleduck.sources.files import swelling
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ from ruleduck.sources.files import packing
 )
 def test_a_file_past_a_limit_is_refused(content, message, monkeypatch):
     monkeypatch.setattr(relation, "MOST_COLUMNS", 50)
-    monkeypatch.setattr(packing, "HARMLESS_BYTES", 2_000_000)
+    monkeypatch.setattr(swelling, "HARMLESS_BYTES", 2_000_000)
     with pytest.raises(ruleduck.LimitError, match=message):
         read(saved("s.txt", content))
 
@@ -36,7 +36,7 @@ def test_a_long_cell_is_read_in_a_file_that_needs_tidying():
 
 
 def test_a_workbook_that_swells_is_refused(monkeypatch):
-    monkeypatch.setattr(packing, "HARMLESS_BYTES", 1000)
+    monkeypatch.setattr(swelling, "HARMLESS_BYTES", 1000)
     with zipfile.ZipFile("book.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("xl/sharedStrings.xml", " " * 3_000_000)
     with pytest.raises(ruleduck.LimitError, match="900 times"):
@@ -58,12 +58,12 @@ def test_a_far_cell_is_refused_unless_it_is_empty():
 
 
 def test_the_sparsest_one_hot_file_is_unpacked(monkeypatch):
-    monkeypatch.setattr(packing, "HARMLESS_BYTES", 0)
+    monkeypatch.setattr(swelling, "HARMLESS_BYTES", 0)
     rows = ("0," * at + "1," + "0," * (14_999 - at) + "1\n" for at in range(0, 15_000, 97))
     content = "".join(rows).encode()
     packed = saved("s.csv.gz", gzip.compress(content))
     assert len(content) > 700 * packed.stat().st_size
-    copy = packing.unpack(gzip.open(packed), packed.with_suffix(""), packed.stat().st_size, "it")  # noqa: SIM115
+    copy = swelling.unpack(gzip.open(packed), packed.with_suffix(""), packed.stat().st_size, "it")  # noqa: SIM115
     assert copy.read_bytes() == content
 
 

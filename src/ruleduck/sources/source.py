@@ -176,9 +176,9 @@ class Paths(Source):
                 yield rows
         else:
             from ruleduck.sources import filters
-            from ruleduck.sources.files import reading
+            from ruleduck.sources.files import pipeline
 
-            with reading.reading(self.files, settings, workspace, journal) as rows:
+            with pipeline.reading(self.files, settings, workspace, journal) as rows:
                 yield filters.apply(rows, settings)
 
 

@@ -13,7 +13,7 @@ import pytest
 from shorthand import read, saved
 
 import ruleduck
-from ruleduck.sources.files import packing
+from ruleduck.sources.files import swelling
 
 SALES = b"order,item\n1,p\n1,q\n"
 FRAME = pd.DataFrame({"order": [1, 1], "item": ["p", "q"]})
@@ -99,7 +99,7 @@ def test_an_encrypted_zip_is_refused_as_such():
 
 @pytest.mark.parametrize("pack", [bz2.compress, lambda inner: zipped({"a": gzip.compress(inner)})])
 def test_swelling_is_measured_across_all_layers(pack, monkeypatch):
-    monkeypatch.setattr(packing, "HARMLESS_BYTES", 1000)
+    monkeypatch.setattr(swelling, "HARMLESS_BYTES", 1000)
     with pytest.raises(ruleduck.LimitError, match="900 times"):
         read(saved("packed", pack(b"a" * 3_000_000)))
 

@@ -7,7 +7,7 @@ from shorthand import read, saved
 
 import ruleduck
 from ruleduck.loading import parts
-from ruleduck.sources.files import reading
+from ruleduck.sources.files import pipeline
 
 BEFORE, SWAPPED = "order,item\n1,p\n1,q\n", "item,order\np,1\nq,1\n"
 
@@ -33,13 +33,13 @@ def after_first_pass(monkeypatch):
     """Has something happen to a file once its layout is known, and before its rows are read."""
 
     def arrange(change, changed):
-        def read_and_change(path, *others, original=reading._read):
+        def read_and_change(path, *others, original=pipeline._read):
             relation = original(path, *others)
             if path.name == changed:
                 change(path)
             return relation
 
-        monkeypatch.setattr(reading, "_read", read_and_change)
+        monkeypatch.setattr(pipeline, "_read", read_and_change)
 
     return arrange
 

@@ -1,1 +1,9 @@
-"""Reads data files: text, workbooks, Parquet, JSON and the formats of other miners."""
+"""Reads data files. `pipeline` leads, and the modules of one source share a `reader.Reader`.
+
+1. `archives` unpacks a file, and `formats` refuses one that is not read.
+2. `parquet` and `records` (JSON) have DuckDB read theirs.
+3. `text` decodes the others, and `delimited`, `spmf`, `weka` and `orange` split them into rows of
+   cells, as `workbooks` does a sheet.
+4. `layout` finds the header among the first rows, and `data_rows` says which later ones to skip.
+5. `grids` hands the rows to DuckDB.
+"""

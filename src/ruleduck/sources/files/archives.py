@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from ruleduck.errors import InputError, LimitError, listed, quoted, suggestion
 from ruleduck.sources import places
-from ruleduck.sources.files import formats, packing
+from ruleduck.sources.files import formats, swelling
 from ruleduck.sources.files.reader import Reader
 
 # What opens a compressed file, by its kind in `places.SIGNATURES`.
@@ -65,7 +65,7 @@ def unpacked(file: DataFile, reader: Reader) -> DataFile:
     owner = file.owner
 
     def copy_out(stream: Any) -> Path:
-        return packing.unpack(stream, reader.new_path(), n_packed_bytes, owner)
+        return swelling.unpack(stream, reader.new_path(), n_packed_bytes, owner)
 
     for _ in range(MOST_LAYERS + 1):
         if file.kind not in (*OPENERS, "zip", "tar"):

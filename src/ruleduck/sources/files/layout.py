@@ -8,7 +8,7 @@ from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import usual
 from ruleduck.sources.files import headers
 from ruleduck.sources.files.cells import Row, cleaned_row, reach
-from ruleduck.sources.files.headless import refuse_doubtful_baskets
+from ruleduck.sources.files.doubtful_baskets import refuse_doubtful_baskets
 
 SAMPLED_ROWS = 1000
 MOST_LONE_TITLES = 3

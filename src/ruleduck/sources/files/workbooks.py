@@ -18,14 +18,14 @@ from ruleduck.sources.files import grids, merges
 from ruleduck.sources.files.cells import Row
 from ruleduck.sources.files.headers import MOST_TITLE_ROWS
 from ruleduck.sources.files.layout import SAMPLED_ROWS, find_layout
-from ruleduck.sources.files.packing import check_workbook
 from ruleduck.sources.files.reader import Reader
+from ruleduck.sources.files.swelling import check_workbook
 from ruleduck.sources.relation import Relation
 
 REMEMBERED_VALUES = 50_000
 
 
-class Sheet:
+class Worksheet:
     """A sheet's cells as text, from its first row and from the first column that holds anything."""
 
     def __init__(
@@ -100,13 +100,13 @@ def read(path: Path, owner: str, reader: Reader) -> Relation:
     return replace(relation, table=sheet.name)
 
 
-def _sheets(path: Path, owner: str, reader: Reader) -> list[Sheet]:
+def _sheets(path: Path, owner: str, reader: Reader) -> list[Worksheet]:
     check_workbook(path, owner)
     try:
         # Given a path, the library would go by its suffix, which may be wrong or missing.
         with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
             names = _sheet_names(book, reader.settings.table, owner)
-            return [Sheet(book, name, path, reader) for name in names]
+            return [Worksheet(book, name, path, reader) for name in names]
     except calamine.PasswordError:
         raise InputError(f"{owner} is encrypted; save a copy with no password") from None
     except (calamine.CalamineError, ExpatError) as error:
@@ -127,7 +127,7 @@ def _sheet_names(book: calamine.CalamineWorkbook, wanted: str | None, owner: str
     return alike
 
 
-def _choose(sheets: list[Sheet], owner: str, reader: Reader) -> Sheet:
+def _choose(sheets: list[Worksheet], owner: str, reader: Reader) -> Worksheet:
     """The only sheet that holds anything, or the only one with the columns that were named."""
     sheets = [sheet for sheet in sheets if not sheet.is_empty]
     if not sheets:
