@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any
 
 from ruleduck.learning.examples.conditions import Condition, Conjunction, sql_of, text_of
@@ -70,9 +69,18 @@ def model_tables(
         }
         for position, (rule, text, prediction) in enumerate(described, 1)
     ]
-    terms = [asdict(term) | {"place": place} for place, term in enumerate(model.trend, 1)]
-    for term in terms:
-        term |= {"column_name": term.pop("column"), "column_kind": term.pop("kind")}
+    terms = [
+        {
+            "place": place,
+            "column_name": term.column,
+            "column_kind": term.kind,
+            "slope": term.slope,
+            "low": term.low,
+            "high": term.high,
+            "fill": term.fill,
+        }
+        for place, term in enumerate(model.trend, 1)
+    ]
     return {
         "stored_models": [summary],
         "stored_model_rules": rules,

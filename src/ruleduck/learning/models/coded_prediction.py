@@ -8,34 +8,45 @@ from ruleduck.arrays import Floats, Ints
 from ruleduck.learning.models.model import Model
 
 Cover = Callable[[Ints], Ints]
-"""Gives those of some rows that a rule holds for. The default has none."""
+"""Gives those of some rows that a rule holds for. Every rule has one, but for the default."""
 
 
 def first_rules(covers: Sequence[Cover], n_rows: int) -> Ints:
-    """For each row, the place of its rule in a list. The default comes after the last."""
-    fired, rows = np.full(n_rows, len(covers), np.int32), np.arange(n_rows)
+    """Return the place of the first rule that holds for each row. The default comes last."""
+    fired = np.full(n_rows, len(covers), np.int32)
+    rows_left = np.arange(n_rows)
     for place, cover in enumerate(covers):
-        fired[cover(rows)] = place
-        rows = rows.compress(fired.take(rows) > place)
+        fired[cover(rows_left)] = place
+        rows_left = rows_left.compress(fired.take(rows_left) > place)
     return fired
 
 
 def values_of(model: Model, covers: Sequence[Cover], n_rows: int) -> Floats:
-    """Each row's number, before the trend is added."""
-    return np.array([rule.value for rule in model.rules], float)[first_rules(covers, n_rows)]
+    """Predict each row's number, before the trend is added."""
+    values = np.array([rule.value for rule in model.rules], float)
+    return values[first_rules(covers, n_rows)]
 
 
 def labels_of(model: Model, covers: Sequence[Cover], n_rows: int) -> Ints:
-    if model.form != "set":
-        return np.array(list(map(model.label_of, model.rules)))[first_rules(covers, n_rows)]
+    """Predict the label of each row's class."""
+    if model.form == "set":
+        return _labels_by_vote(model, covers, n_rows)
+    labels = np.array([model.label_of(rule) for rule in model.rules])
+    return labels[first_rules(covers, n_rows)]
+
+
+def _labels_by_vote(model: Model, covers: Sequence[Cover], n_rows: int) -> Ints:
+    *voters, default = model.rules
     everyone = np.arange(n_rows)
     covered = [cover(everyone) for cover in covers]
-    labels, most = np.full(n_rows, model.label_of(model.rules[-1])), np.zeros(n_rows)
-    for label in model.commonest_first:  # One at a time, as rows by classes may not fit in memory.
+    labels = np.full(n_rows, model.label_of(default))
+    most_votes = np.zeros(n_rows)
+    # Classes are counted one at a time, as rows by classes may not fit in memory.
+    for label in model.commonest_first:
         votes = np.zeros(n_rows)
-        for rule, rows in zip(model.rules[:-1], covered, strict=True):
+        for rule, rows in zip(voters, covered, strict=True):
             if rule.class_counts[label]:
                 votes[rows] += rule.class_counts[label]
-        labels[votes > most] = label
-        most = np.maximum(most, votes)
+        labels[votes > most_votes] = label
+        most_votes = np.maximum(most_votes, votes)
     return labels

@@ -20,10 +20,13 @@ from ruleduck.learning.examples.conditions import (
 from ruleduck.learning.models.trend import Term
 
 SHOWN_DIGITS = 5
+LONGEST_FLAT_SUM = 8
 
 
 @dataclass(frozen=True)
 class Rule:
+    """A rule, and what it met in the training rows: classes, or else a number."""
+
     conditions: Conjunction
     count: int
     """In a list, the training rows that it fired for. In a set, all that it covers."""
@@ -39,7 +42,8 @@ class Rule:
 
     @property
     def description(self) -> str:
-        tests = [*map(str, self.conditions), *(f"not ({text_of(e)})" for e in self.exceptions)]
+        tests = [str(condition) for condition in self.conditions]
+        tests += [f"not ({text_of(exception)})" for exception in self.exceptions]
         return " and ".join(tests) or "true"
 
     def sql(self) -> str:
@@ -51,6 +55,8 @@ class Rule:
 
 @dataclass(frozen=True)
 class Model:
+    """A list or a set of rules. A *label* is the place of a class in `classes`."""
+
     form: str
     """`list`, `set`, or `exclusive` for a list whose rules no longer have an order."""
     task: str
@@ -73,18 +79,20 @@ class Model:
         return [count / total for count in self.class_counts]
 
     def label_of(self, rule: Rule) -> int:
-        return max(self.commonest_first, key=rule.class_counts.__getitem__)
+        """Return the label of the class that a rule predicts."""
+        return max(self.commonest_first, key=lambda label: rule.class_counts[label])
 
     def conditions(self) -> list[Condition]:
-        return [t for rule in self.rules for c in (rule.conditions, *rule.exceptions) for t in c]
+        conjunctions = (each for rule in self.rules for each in (rule.conditions, *rule.exceptions))
+        return [condition for conjunction in conjunctions for condition in conjunction]
 
     def columns(self) -> dict[str, str]:
-        """The kind of each column that it reads."""
+        """Return the kind of each column that the model reads."""
         tested = {each.column: each.kind for each in self.conditions()}
         return tested | {term.column: term.kind for term in self.trend}
 
     def predictions(self) -> list[str]:
-        """What each rule says."""
+        """Write what each rule predicts: a class, the number of a cluster, or an amount."""
         if self.classes:
             return [self.classes[self.label_of(rule)] for rule in self.rules]
         if self.target is None:
@@ -93,7 +101,8 @@ class Model:
         return [f"trend + {each}".replace("+ -", "- ") for each in values] if self.trend else values
 
     def rule_texts(self) -> list[str]:
-        subject, texts = shown(self.target or "cluster"), []
+        subject = shown(self.target or "cluster")
+        texts = []
         for rule, says in zip(self.rules, self.predictions(), strict=True):
             is_default = rule is self.rules[-1] and self.form != "exclusive"
             outcome = f"{subject} = {shown(says) if self.classes else says}"
@@ -104,19 +113,31 @@ class Model:
         lines = []
         if self.trend:
             digits = self._digits()
-            terms = " + ".join(f"{_short(t.slope, digits)} * {shown(t.column)}" for t in self.trend)
-            lines.append(f"trend = {terms.replace('+ -', '- ')}")
+            terms = [f"{_short(term.slope, digits)} * {shown(term.column)}" for term in self.trend]
+            lines.append("trend = " + " + ".join(terms).replace("+ -", "- "))
         for place, (rule, text) in enumerate(zip(self.rules, self.rule_texts(), strict=True)):
-            is_last = place == len(self.rules) - 1
-            lead = {"list": "else ", "set": "otherwise " * is_last}.get(self.form, "")
-            lines.append(f"{lead if place else ''}{text}  [{self._evidence(rule)}]")
+            lines.append(f"{self._lead(place)}{text}  [{self._evidence(rule)}]")
         return "\n".join(lines)
 
+    def _lead(self, place: int) -> str:
+        """Return the word that joins a rule's line to the one before."""
+        if place == 0:
+            return ""
+        if self.form == "list":
+            return "else "
+        is_default = place == len(self.rules) - 1
+        return "otherwise " if self.form == "set" and is_default else ""
+
     def _digits(self) -> int:
-        """A column far from 0, such as a year, gives large terms that all but cancel."""
-        size = sum(abs(t.slope) * max(-t.low, t.high) for t in self.trend)
-        spread = sum(abs(t.slope) * (t.high - t.low) for t in self.trend)
-        return SHOWN_DIGITS + (max(int(math.log10(size / spread)), 0) if spread else 0)
+        """Say how many digits to show of a trend and its constants.
+
+        A column far from 0, such as a year, gives large terms that all but cancel, and needs more.
+        """
+        size = sum(abs(term.slope) * max(-term.low, term.high) for term in self.trend)
+        spread = sum(abs(term.slope) * (term.high - term.low) for term in self.trend)
+        if not spread:
+            return SHOWN_DIGITS
+        return SHOWN_DIGITS + max(int(math.log10(size / spread)), 0)
 
     def _evidence(self, rule: Rule) -> str:
         rows = counted(rule.count, "row")
@@ -127,7 +148,7 @@ class Model:
         return rows
 
     def exclusive(self) -> "Model":
-        """The same predictions from rules of which exactly one fires, so that order is free.
+        """Rewrite a list so that exactly one rule holds for any row, and their order is free.
 
         Each rule gains the negation of every earlier rule that overlaps it. Multiplying those out
         could take exponentially many rules, so one that is no single condition stays an exception.
@@ -143,7 +164,7 @@ class Model:
         return replace(self, form="exclusive", rules=tuple(rules))
 
     def sql(self) -> str:
-        """One expression for the prediction."""
+        """Write one expression for the prediction."""
         tests = [rule.sql() for rule in self.rules]
         if self.form == "set":
             return self.winner_sql([votes_sql(tests, line) for line in self.counts_by_class()])
@@ -156,18 +177,19 @@ class Model:
         return sql_value(self.target_kind or "number", name)
 
     def counts_by_class(self) -> list[tuple[int, ...]]:
-        """For each class, its count in each rule."""
+        """Return, for each class, its count in each rule."""
         return list(zip(*(rule.class_counts for rule in self.rules), strict=True))
 
     def first_sql(self, tests: Sequence[str], results: Sequence[str]) -> str:
-        """The result for the first rule that fires."""
-        branches = [f"  WHEN {test} THEN {x}" for test, x in zip(tests, results, strict=True)]
+        """Write the SQL that gives the result of the first test to hold."""
+        pairs = zip(tests, results, strict=True)
+        branches = [f"  WHEN {test} THEN {result}" for test, result in pairs]
         if len(branches) > 1 and self.form != "exclusive":
             branches[-1] = f"  ELSE {results[-1]}"
         return "\n".join(["CASE", *branches, "END"])
 
     def winner_sql(self, votes: Sequence[str]) -> str:
-        """The class with the most of these votes, or else the default's."""
+        """Write the SQL for the class with the most of these votes, or else the default's."""
         default = self.class_sql(self.classes[self.label_of(self.rules[-1])])
         if len(self.rules) == 1:
             return default
@@ -180,35 +202,46 @@ class Model:
 
 
 def votes_sql(tests: Sequence[str], counts: Sequence[int]) -> str:
-    """The sum of these counts over the rules that fire, without the default."""
+    """Write the SQL that sums these counts over the rules that hold, without the default."""
     voters = zip(tests[:-1], counts[:-1], strict=True)
     return _sum_sql([f"CASE WHEN {test} THEN {n} ELSE 0 END" for test, n in voters if n])
 
 
 def _excluding(rule: Rule, earlier: list[Conjunction]) -> Rule:
-    conditions, first = rule.conditions, earlier[0] if earlier else ()
+    """Narrow a rule so that it holds only where none of the earlier rules does."""
+    conditions = rule.conditions
+    rivals = earlier
+    # Each condition that the rule gains may shorten more rivals to a single condition.
     while not is_impossible(conditions):
-        overlapping = (each for each in earlier if not is_impossible([*conditions, *each]))
-        earlier = [
-            tuple(test for test in each if not is_impossible([*conditions, test.negated()]))
-            for each in overlapping
+        rivals = [
+            _not_implied(rival, conditions)
+            for rival in rivals
+            if not is_impossible([*conditions, *rival])
         ]
-        if () in earlier:  # An earlier rule takes all of its rows.
-            return replace(rule, conditions=(first[0], first[0].negated()))
-        if not (lone := [each[0].negated() for each in earlier if len(each) == 1]):
+        if () in rivals:  # An earlier rule takes all of its rows, so it gets a contradiction.
+            any_condition = earlier[0][0]
+            return replace(rule, conditions=(any_condition, any_condition.negated()))
+        negations = [rival[0].negated() for rival in rivals if len(rival) == 1]
+        if not negations:
             break
-        conditions = simplified([*conditions, *lone])
-        earlier = [each for each in earlier if len(each) > 1]
-    return replace(rule, conditions=conditions, exceptions=tuple(dict.fromkeys(earlier)))
+        conditions = simplified([*conditions, *negations])
+        rivals = [rival for rival in rivals if len(rival) > 1]
+    return replace(rule, conditions=conditions, exceptions=tuple(dict.fromkeys(rivals)))
+
+
+def _not_implied(tests: Conjunction, given: Conjunction) -> Conjunction:
+    """Return those of the tests that may fail where the given conditions hold."""
+    return tuple(test for test in tests if not is_impossible([*given, test.negated()]))
 
 
 def sql_float(value: float) -> str:
-    """With an exponent, since SQL reads 0.5 as a decimal, whose arithmetic can overflow."""
+    """Write a float with an exponent: SQL reads 0.5 as a decimal, whose arithmetic can overflow."""
     written = repr(float(value)).upper()
     return written if "E" in written else f"{written}E0"
 
 
 def _short(value: float, digits: int = SHOWN_DIGITS) -> str:
+    """Round a number for people, who would rather read 123456 than 1.2346e+05."""
     return f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
 
 
@@ -222,8 +255,8 @@ def _term_sql(term: Term) -> str:
 
 
 def _sum_sql(terms: Sequence[str]) -> str:
-    """In halves, as databases limit the depth of an expression."""
-    if len(terms) <= 8:
+    """Add a long sum in halves, as databases limit the depth of an expression."""
+    if len(terms) <= LONGEST_FLAT_SUM:
         return "\n    + ".join(terms) or "0"
     middle = len(terms) // 2
     return f"({_sum_sql(terms[:middle])})\n    + ({_sum_sql(terms[middle:])})"

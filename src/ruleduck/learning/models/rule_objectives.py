@@ -15,13 +15,30 @@ from ruleduck.learning.examples.coded import Examples, Tally
 
 # Rules are grown at this share of their cost. Pruning, which sees the whole model, is stricter.
 GROWING = 2 / 3
+# This is less than any real difference. Times a rule's size, it gives a tie to the larger rule.
 TINY = 1e-9
+# A variance is never taken for 0, since it is divided by, and its logarithm taken.
+LEAST_VARIANCE = 1e-200
 # Below about this many rows of its class, a rule gains more by size than by lift.
 AMPLE_COVER = 30
 
+# The places in `stats`, where one class is set against the rest.
+OTHERS = 0
+OWN = 1
+# The places in `stats`, where rows are points. There is a sum for each dimension.
+SIZE = 0
+SQUARES = 1
+FIRST_SUM = 2
+
 
 def entropy(counts: Floats) -> Floats:
-    """The nats that it takes to name the class of every row."""
+    """Return the nats that it takes to name the class of every row.
+
+    Eight rows of two even classes take eight bits:
+
+    >>> print(round(entropy(np.array([4.0, 4])) / np.log(2), 6))
+    8.0
+    """
 
     def x_log_x(x: Floats) -> Floats:
         return x * np.log(np.maximum(x, TINY))
@@ -31,27 +48,32 @@ def entropy(counts: Floats) -> Floats:
 
 
 def split_gain(part: Floats, whole: Floats) -> Floats:
-    """The nats saved by knowing which rows are in the part."""
+    """Return the nats saved by knowing which rows are in the part."""
     return entropy(whole) - entropy(part) - entropy(whole - part)
 
 
 class Objective(ABC):
+    """Judges rules by the sums that its tally gathers. Further axes hold further rules."""
+
     tally: Tally
 
     @abstractmethod
     def score(self, stats: Floats, whole: Floats, cost: Floats) -> Floats:
-        """Higher is better."""
+        """Return what the search ranks a rule by. Higher is better."""
 
     @abstractmethod
     def misfit(self, groups: Floats) -> Floats:
-        """The nats that the target still takes. The axis after the stats has the groups of rows."""
+        """Return the nats that the target still takes, given stats by groups of rows."""
 
     def is_worthwhile(self, stats: Floats, whole: Floats, cost: Floats) -> Flags:
-        gain = self.misfit(whole[:, None]) - self.misfit(np.stack([stats, whole - stats], axis=1))
+        """Say whether setting a rule's rows apart from the rest saves more than the rule costs."""
+        together = self.misfit(whole[:, None])
+        apart = self.misfit(np.stack([stats, whole - stats], axis=1))
+        gain = together - apart
         return gain > GROWING * cost + TINY
 
     def settled(self, rows: Ints) -> Ints:
-        """Those of the covered rows that later rules no longer see."""
+        """Return those of the covered rows that later rules no longer see."""
         return rows
 
 
@@ -61,7 +83,7 @@ class _Classes(Objective):
 
 
 class Purity(_Classes):
-    """For a list of classes: the least impurity and cost for each covered row."""
+    """A list of classes prefers the rule with the least impurity and cost for each covered row."""
 
     def __init__(
         self, examples: Examples, heuristic: str, barred: int | None = None, caution: float = 1
@@ -71,48 +93,63 @@ class Purity(_Classes):
         `caution` multiplies the cost, and so favours large rules over pure ones.
         """
         self.tally = Tally(examples.labels, len(examples.classes), [examples.weights])
-        self._heuristic, self._barred, self._caution = heuristic, barred, caution
+        self._heuristic = heuristic
+        self._barred = barred
+        self._caution = caution
 
     def score(self, stats: Floats, whole: Floats, cost: Floats) -> Floats:
-        size, barred = stats.sum(axis=0), len(stats) if self._barred is None else self._barred
-        leading = np.maximum(
-            *(e.max(axis=0, initial=0) for e in (stats[:barred], stats[barred + 1 :]))
-        )
-        if self._heuristic == "minority":
-            impurity = size - leading
-        else:
-            is_gini = self._heuristic == "gini"
-            impurity = size - (stats**2).sum(axis=0) / size if is_gini else entropy(stats)
-            impurity += (leading < stats.max(axis=0)) * size * len(stats)
-        score: Floats = (
-            TINY * size / whole.sum() - (impurity + self._caution * GROWING * cost) / size
-        )
+        size = stats.sum(axis=0)
+        loss = self._impurity(stats, size) + self._caution * GROWING * cost
+        score: Floats = TINY * size / whole.sum() - loss / size
         return score
 
+    def _impurity(self, stats: Floats, size: Floats) -> Floats:
+        leading = self._leading_count(stats)
+        if self._heuristic == "minority":
+            return size - leading
+        is_gini = self._heuristic == "gini"
+        impurity = size - (stats**2).sum(axis=0) / size if is_gini else entropy(stats)
+        # These measures do not care which class leads, so a rule for the barred one is made
+        # worse than any impurity could make it.
+        is_for_barred = leading < stats.max(axis=0)
+        return np.asarray(impurity + np.where(is_for_barred, size * len(stats), 0))
+
+    def _leading_count(self, stats: Floats) -> Floats:
+        """Return the count of the commonest class that is not barred."""
+        if self._barred is None:
+            return np.asarray(stats.max(axis=0, initial=0))
+        # Slices spare a copy of the stats, which are many.
+        before, after = stats[: self._barred], stats[self._barred + 1 :]
+        return np.asarray(np.maximum(before.max(axis=0, initial=0), after.max(axis=0, initial=0)))
+
     def is_worthwhile(self, stats: Floats, whole: Floats, cost: Floats) -> Flags:
-        found = super().is_worthwhile(stats, whole, cost)
-        if self._barred is not None:
-            found &= stats[self._barred] * whole.sum() < whole[self._barred] * stats.sum(axis=0)
+        pays = super().is_worthwhile(stats, whole, cost)
+        if self._barred is not None:  # The barred class must be rarer here than in the whole.
+            pays &= stats[self._barred] * whole.sum() < whole[self._barred] * stats.sum(axis=0)
         # Without pruning, any rule will do while classes are mixed: parity gains nothing at first.
-        return np.asarray(found | ((cost == 0) & (whole.max() < whole.sum())))
+        is_mixed = whole.max() < whole.sum()
+        return np.asarray(pays | ((cost == 0) & is_mixed))
 
 
 class _OneClass(_Classes):
-    """Stats are the rows of all other classes, and of this one, which alone a rule settles."""
+    """Sets one class against the rest. A rule settles only the rows of that class."""
 
     def __init__(self, examples: Examples, label: int) -> None:
         self.tally = Tally((examples.labels == label).astype(np.int8), 2, [examples.weights])
 
     def is_worthwhile(self, stats: Floats, whole: Floats, cost: Floats) -> Flags:
-        is_richer: Flags = stats[1] * whole[0] > whole[1] * stats[0]
+        is_richer: Flags = stats[OWN] * whole[OTHERS] > whole[OWN] * stats[OTHERS]
         return is_richer & super().is_worthwhile(stats, whole, cost)
 
     def settled(self, rows: Ints) -> Ints:
-        return rows.compress(self.tally.labels[rows] == 1)
+        return rows.compress(self.tally.labels[rows] == OWN)
 
 
 class Precision(_OneClass):
-    """For one class of a set: its share of the covered rows, drawn towards a prior."""
+    """A set prefers the rule with the largest share of one class, drawn towards a prior.
+
+    Every heuristic adds `m` imaginary rows, of which the `prior` share is of that class.
+    """
 
     def __init__(self, examples: Examples, label: int, heuristic: str, m: float) -> None:
         super().__init__(examples, label)
@@ -124,26 +161,27 @@ class Precision(_OneClass):
         }[heuristic]
 
     def score(self, stats: Floats, whole: Floats, cost: Floats) -> Floats:
-        estimate = (stats[1] + self._m * self._prior - GROWING * cost) / (
-            stats.sum(axis=0) + self._m
-        )
-        return np.where(stats[1] > 0, estimate + TINY * stats[1] / whole.sum(), -np.inf)
+        own = stats[OWN]
+        credited = own + self._m * self._prior - GROWING * cost
+        estimate = credited / (stats.sum(axis=0) + self._m)
+        return np.where(own > 0, estimate + TINY * own / whole.sum(), -np.inf)
 
 
 class Enrichment(_OneClass):
-    """For one class of many: the log of its lift, less the cost, for each of its covered rows.
+    """One class of many prefers the log of its lift, less the cost, for each of its covered rows.
 
     A rare class needs several conditions before its share is large, but each multiplies its lift.
     """
 
     def score(self, stats: Floats, whole: Floats, cost: Floats) -> Floats:
-        lift = stats[1] / stats.sum(axis=0) * (whole.sum() / whole[1])
-        gain = stats[1] * np.log(lift) - GROWING * cost
-        return np.where(stats[1] > 0, gain / (stats[1] + AMPLE_COVER), -np.inf)
+        own = stats[OWN]
+        lift = own / stats.sum(axis=0) * (whole.sum() / whole[OWN])
+        gain = own * np.log(lift) - GROWING * cost
+        return np.where(own > 0, gain / (own + AMPLE_COVER), -np.inf)
 
 
 class _Squares(Objective):
-    """Stats are the size, the sum of squared lengths, and the sum along each dimension."""
+    """Judges rows as points, by their squared distances from the mean of their group."""
 
     def __init__(self, examples: Examples, points: Sequence[Floats]) -> None:
         weights = examples.weights
@@ -152,50 +190,55 @@ class _Squares(Objective):
         self.tally = Tally(
             examples.labels, 1, [weights, *(weights * each for each in (squares, *centred))]
         )
-        self._total = max(float(squares @ weights), 1e-200)
+        self._total = max(float(squares @ weights), LEAST_VARIANCE)
 
     @staticmethod
     def _squares(stats: Floats) -> Floats:
-        error: Floats = stats[1] - (stats[2:] ** 2).sum(axis=0) / np.maximum(stats[0], TINY)
+        """Return the sum of the squared distances of a group's rows from their own mean."""
+        explained = (stats[FIRST_SUM:] ** 2).sum(axis=0) / np.maximum(stats[SIZE], TINY)
+        error: Floats = stats[SQUARES] - explained
         return np.maximum(error, 0)
 
 
 class Shift(_Squares):
-    """For a list of numbers: the mean that is most surely far from that of the rows left."""
+    """A list of numbers prefers the mean that is most surely far from that of the rows left."""
 
     def __init__(self, examples: Examples, numbers: Floats, resolution: float) -> None:
         """Errors below the `resolution` are taken for rounding."""
         super().__init__(examples, [numbers])
-        self._least_variance = max(resolution**2, 1e-200)
+        self._least_variance = max(resolution**2, LEAST_VARIANCE)
 
     def score(self, stats: Floats, whole: Floats, cost: Floats) -> Floats:
-        deviation = np.sqrt(self._squares(whole) / whole[0] + self._least_variance)
-        shift = np.abs(stats[2] / stats[0] - whole[2] / whole[0]) / deviation
-        score: Floats = shift - np.sqrt(2 * cost / stats[0]) + TINY * stats[0] / whole[0]
+        size = stats[SIZE]
+        deviation = np.sqrt(self._squares(whole) / whole[SIZE] + self._least_variance)
+        shift = np.abs(stats[FIRST_SUM] / size - whole[FIRST_SUM] / whole[SIZE]) / deviation
+        shift_by_luck = np.sqrt(2 * cost / size)
+        score: Floats = shift - shift_by_luck + TINY * size / whole[SIZE]
         return score
 
     def misfit(self, groups: Floats) -> Floats:
-        size = groups[0].sum(axis=0)
+        size = groups[SIZE].sum(axis=0)
         variance = self._squares(groups).sum(axis=0) / size + self._least_variance
         return np.asarray(size / 2 * np.log(variance))
 
     def is_worthwhile(self, stats: Floats, whole: Floats, cost: Floats) -> Flags:
-        has_spread = self._squares(whole) > whole[0] * self._least_variance
+        has_spread = self._squares(whole) > whole[SIZE] * self._least_variance
         return np.asarray(super().is_worthwhile(stats, whole, cost) & has_spread)
 
 
 class Compactness(_Squares):
-    """For clusters: the least spread and cost for each covered row.
+    """Clusters prefer the rule with the least spread and cost for each covered row.
 
     Any cut of a continuous column is significant, so here fit and cost are shares of the variance.
     """
 
     def score(self, stats: Floats, whole: Floats, cost: Floats) -> Floats:
-        score: Floats = -(self.misfit(stats[:, None]) + cost) / stats[0]
+        score: Floats = -(self.misfit(stats[:, None]) + cost) / stats[SIZE]
         return score
 
     def misfit(self, groups: Floats) -> Floats:
         return np.asarray(self._squares(groups).sum(axis=0) / self._total)
 
     def is_worthwhile(self, stats: Floats, whole: Floats, cost: Floats) -> Flags:
+        """A cluster pays its whole cost even while it is grown."""
         return super().is_worthwhile(stats, whole, cost / GROWING)

@@ -1,4 +1,8 @@
-"""Applies a model to new rows, by running its SQL on them."""
+"""Applies a model to new rows, by running its SQL on them.
+
+The query is built in *stages*. Each adds columns that the later ones read, so that no part of a
+large model is planned or run twice. A prefix keeps those columns apart from the user's.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -25,6 +29,9 @@ from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import distinct_names, find_column, find_columns
 from ruleduck.sources.relation import Relation, literal
 from ruleduck.sources.source import Source
+
+Stage = dict[str, str]
+"""The SQL of each column that a stage adds, by its name without the prefix."""
 
 # Or else DuckDB plans a join for each set of values.
 PLANNING = f"{quirks.disabling(quirks.Optimiser.IN_AS_JOIN)}; SET preserve_insertion_order = true"
@@ -53,7 +60,7 @@ def predicting(
     settings: PredictSettings,
     learnt_with: Mapping[str, Any],
 ) -> Iterator[tuple[Session, str, dict[str, Any]]]:
-    """A query for the source's rows, in their order, with what the model says of each.
+    """Give a query for the source's rows, in their order, with what the model says of each.
 
     `learnt_with` are the settings of the model's run, which say how its data was written.
     """
@@ -85,7 +92,7 @@ def predicting(
 
 
 def predicted(model: Model, table: pa.Table, *, as_shares: bool = False) -> pa.Table:
-    """Only the prediction, or each class's probability, for rows with the model's own columns.
+    """Return only the prediction, or each class's probability, for rows with the model's columns.
 
     The estimators are called in loops, so this opens no workspace and usually runs one statement.
     """
@@ -113,11 +120,12 @@ def _inputs(
     settings: PredictSettings,
     as_learnt: SourceSettings,
 ) -> dict[str, str]:
-    """The SQL for each of the model's columns. `found` has the relation's names for them."""
+    """Write the SQL for each of the model's columns. `found` has the relation's names for them."""
     inputs = {}
     for name, kind in model.columns().items():
         if kind == "text":
-            named = {v for test in model.conditions() if test.column == name for v in test.values}
+            tests = [test for test in model.conditions() if test.column == name]
+            named = {value for test in tests for value in test.values}
             inputs[name] = read_as_text(relation, found[name], sorted(named), settings)
             continue
         try:
@@ -130,18 +138,23 @@ def _inputs(
 def _query(model: Model, relation: Relation, inputs: Mapping[str, str], kept: Sequence[str]) -> str:
     results = ["prediction", "rule_position", "rule"]
     if model.classes:
-        results += ["probability", *(f"probability_{each}" for each in model.classes)]
-    headings = list(distinct_names([*results, *kept]))
+        results.append("probability")
+    of_classes = [f"probability_{each}" for each in model.classes]
+    # Of two headings that clash, the later is renamed, so the results keep theirs.
+    headings = list(distinct_names([*results, *of_classes, *kept]))[len(results) :]
+    class_headings = headings[: len(of_classes)]
+    kept_headings = headings[len(of_classes) :]
     prefix = fresh_prefix(inputs)
+    stages = _set_stages(model, prefix) if model.form == "set" else _list_stages(model, prefix)
     return render(
         "learning/predict",
         rows=relation.sql,
         inputs=inputs,
-        kept=list(zip(kept, headings[len(results) :], strict=True)),
+        kept=list(zip(kept, kept_headings, strict=True)),
         prefix=prefix,
-        stages=(_set_stages if model.form == "set" else _list_stages)(model, prefix),
+        stages=stages,
         texts=list(map(literal, model.rule_texts())),
-        class_headings=headings[4 : len(results)],
+        class_headings=class_headings,
     )
 
 
@@ -151,7 +164,9 @@ def _as_class(model: Model, sql: str) -> str:
     return f"CAST({sql} AS DOUBLE)" if has_fractions else sql
 
 
-def _list_stages(model: Model, prefix: str) -> list[dict[str, str]]:
+def _list_stages(model: Model, prefix: str) -> list[Stage]:
+    """Find the rule that fires, and then the shares of the classes among its counts."""
+
     def of_rule(numbers: Iterable[float]) -> str:
         # One string is far quicker to plan than a number for each rule and class.
         return f"CAST('{list(numbers)}' AS BIGINT[])[{prefix}fired]"
@@ -166,28 +181,37 @@ def _list_stages(model: Model, prefix: str) -> list[dict[str, str]]:
     return [found, total, _shares(model, map(of_rule, model.counts_by_class()), prefix)]
 
 
-def _set_stages(model: Model, prefix: str) -> list[dict[str, str]]:
-    """The rule of a row is the first of those that fired for the winning class."""
+def _set_stages(model: Model, prefix: str) -> list[Stage]:
+    """Test each rule, add up the votes, find the winning class, and then its rule and the shares.
+
+    The rule of a row is the first that holds and predicts the winner, or else the first that holds.
+    """
+    default = model.rules[-1]
     holding = {f"holds{place}": rule.sql() for place, rule in enumerate(model.rules)}
-    tests, lines = [prefix + name for name in holding], model.counts_by_class()
-    voting = {f"votes{label}": votes_sql(tests, line) for label, line in enumerate(lines)}
+    tests = [prefix + name for name in holding]
+
+    voting = {
+        f"votes{label}": votes_sql(tests, counts)
+        for label, counts in enumerate(model.counts_by_class())
+    }
     votes = [prefix + name for name in voting]
     voting["first"] = model.first_sql(tests, _positions(model))
     voting["all_votes"] = votes_sql(tests, [rule.count for rule in model.rules])
 
     def or_default(sql: str, count: int) -> str:
+        """Where only the default holds, its own counts stand in for the votes."""
         return f"if({prefix}first = {len(tests)}, {count}, {sql})"
 
     deciding = {
         "prediction": _as_class(model, model.winner_sql(votes)),
-        "total": or_default(f"{prefix}all_votes", model.rules[-1].count),
+        "total": or_default(f"{prefix}all_votes", default.count),
     }
     agreeing = [
         f"{test} AND {prefix}prediction = {_as_class(model, model.class_sql(says))}"
         for test, says in zip(tests[:-1], model.predictions(), strict=False)
     ]
     fired = model.first_sql([*agreeing, "true"], [*_positions(model)[:-1], f"{prefix}first"])
-    counts = map(or_default, votes, model.rules[-1].class_counts)
+    counts = map(or_default, votes, default.class_counts)
     return [holding, voting, deciding, {"fired": fired} | _shares(model, counts, prefix)]
 
 
@@ -195,7 +219,7 @@ def _positions(model: Model) -> list[str]:
     return [str(position) for position in range(1, len(model.rules) + 1)]
 
 
-def _shares(model: Model, counts: Iterable[str], prefix: str) -> dict[str, str]:
+def _shares(model: Model, counts: Iterable[str], prefix: str) -> Stage:
     return {
         f"share{label}": f"({count} + {sql_float(prior)}) / ({prefix}total + 1)"
         for label, (count, prior) in enumerate(zip(counts, model.priors, strict=True))

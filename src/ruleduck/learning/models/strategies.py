@@ -4,19 +4,20 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from heapq import heappop, heappush
+from typing import NamedTuple
 
 import numpy as np
 
-from ruleduck.arrays import Floats
+from ruleduck.arrays import Floats, Ints
 from ruleduck.learning.examples.coded import EVERY_ROW, Examples, Tally
 from ruleduck.learning.examples.vocabulary import Body
 from ruleduck.learning.models.pruning import (
     description_length,
+    draft_list,
     generalised,
     polish_list,
     prune_list,
     prune_set,
-    pruned_list,
 )
 from ruleduck.learning.models.rule_objectives import (
     Compactness,
@@ -27,6 +28,7 @@ from ruleduck.learning.models.rule_objectives import (
     Shift,
     split_gain,
 )
+from ruleduck.learning.models.sampling import sample_of
 from ruleduck.learning.models.separate_and_conquer import Learner, first_to_fire
 from ruleduck.learning.models.trend import Term, fit_trend, term_cost, trend_of
 
@@ -35,119 +37,143 @@ PRICE = 0.75
 # Errors are seldom as normal as the test of a mean assumes.
 NUMBER_PRICE = 1.25
 # Beyond this many rows that a model gets wrong, or that it has to explain, its price rises.
-AMPLE_ERRORS, AMPLE_ROWS = 700, 8000
+AMPLE_ERRORS = 700
+AMPLE_ROWS = 8000
+# With over twice this many rows, the drafts of a list are made from this many.
 TRIAL_ROWS = 3000
+# A list that was found in a sample is pruned again on one that is this many times as large.
 CHECKING = 4
-NOISY_SHARE, CAUTION = 0.1, 2
+# If a draft gets more than this share of the rows wrong, the others multiply costs by CAUTION.
+NOISY_SHARE = 0.1
+CAUTION = 2
 # A cluster must explain this share of the variance, and some more for each nat of its conditions.
-CLUSTER_SHARE, CLUSTER_PRICE = 0.03, 0.002
+CLUSTER_SHARE = 0.03
+CLUSTER_PRICE = 0.002
+# An error below this share of the target's standard deviation is taken for rounding.
 RESOLUTION = 1e-5
 # Among noise, the luckiest rule gains up to about this many times the nats of its conditions.
 LUCK = 1.2
 
 
-def sample_of(examples: Examples, size: int) -> tuple[Examples, float]:
-    """About `size` rows that stand for all, with rare classes kept whole.
-
-    With them comes the factor by which their weights overstate the evidence.
-    """
-    if len(examples) <= size:
-        return examples, 1
-    counts = examples.class_counts
-    rising = np.sort(counts)
-    quotas = (size - (np.cumsum(rising) - rising)) / np.arange(len(rising), 0, -1)
-    shares = np.minimum(quotas.max() / np.maximum(counts, 1), 1)
-    chances = shares[examples.labels]
-    drawn = np.random.default_rng(0).binomial(examples.weights.astype(np.int64), chances)
-    # Whole weights keep the sums exact.
-    weights = np.round(drawn / chances)
-    most, least = shares[counts > 0].max(), shares.min()
-    return examples.reweighted(weights), (1 + math.log(most / least)) / most
-
-
 def class_list(learner: Learner, heuristic: str) -> list[Body]:
-    """A concept is often simple to state only from one side, so each side gets a draft.
+    """Learn a list for a few classes.
 
+    A concept is often simple to state only from one side. So three drafts compete: one leaves the
+    commonest class to the default, one leaves the rarest, and one may have rules for any.
     On many rows, the drafts are made from a few, and only the winning side is learnt in full.
     """
     examples = learner.examples
-    rising = [int(label) for label in np.argsort(examples.class_counts, kind="stable")]
-    if len(rising) == 1 or not learner.price:
-        return learner.cover(Purity(examples, heuristic))
+    purity = Purity(examples, heuristic)
+    rarest_first = [int(label) for label in np.argsort(examples.class_counts, kind="stable")]
+    if len(rarest_first) == 1 or not learner.price:
+        return learner.find_rules(purity)
 
-    def draft(learner: Learner, barred: int | None, caution: float) -> list[Body]:
-        return pruned_list(learner, Purity(learner.examples, heuristic, barred, caution))
+    def draft(learner: Learner, barred: int | None, caution: float = 1) -> list[Body]:
+        return draft_list(learner, Purity(learner.examples, heuristic, barred, caution))
 
-    trial = learner
-    if len(examples) > 2 * TRIAL_ROWS:
-        few, noise = sample_of(examples, TRIAL_ROWS)
-        trial = replace(learner, examples=few, price=max(learner.price, PRICE * noise))
-    purity, first = Purity(examples, heuristic), draft(trial, None, 1)
-    fired = first_to_fire(first, learner.vocabulary, examples)
-    counts = purity.tally.by_group(EVERY_ROW, fired, len(first) + 1)
-    errors = counts.sum() - counts.max(axis=0).sum()
+    has_many_rows = len(examples) > 2 * TRIAL_ROWS
+    trial = _on_few_rows(learner) if has_many_rows else learner
+    unbarred = draft(trial, barred=None)
+    n_errors = _count_errors(unbarred, learner, purity.tally)
     # Where many rows stay wrong, a small rule that is pure is so by luck. Among many rows, the
     # higher price sees to that.
-    caution = CAUTION if trial is learner and errors > NOISY_SHARE * counts.sum() else 1
+    caution = 1
+    if not has_many_rows and n_errors > NOISY_SHARE * examples.weights.sum():
+        caution = CAUTION
+        unbarred = draft(trial, barred=None, caution=caution)
+
+    rarest, commonest = rarest_first[0], rarest_first[-1]
     drafts = {
-        barred: first if (barred, caution) == (None, 1) else draft(trial, barred, caution)
-        for barred in (rising[-1], rising[0], None)
+        commonest: draft(trial, commonest, caution),
+        rarest: draft(trial, rarest, caution),
+        None: unbarred,
     }
     judge = Purity(trial.examples, heuristic)
-    best = min(drafts, key=lambda side: description_length(drafts[side], trial, judge))
-    if trial is learner:
-        return polish_list(drafts[best], learner, purity)
-    learner = _dearer(learner, errors / AMPLE_ERRORS)
-    return polish_list(draft(learner, best, 1), learner, purity)
+    barred = min(drafts, key=lambda side: description_length(drafts[side], trial, judge))
+    if not has_many_rows:
+        return polish_list(drafts[barred], learner, purity)
+    learner = _dearer(learner, n_errors / AMPLE_ERRORS)
+    return polish_list(draft(learner, barred), learner, purity)
 
 
-def class_by_class(learner: Learner, heuristic: str) -> list[Body]:
-    """A list from rules that were each grown for one class against the rest.
+def _on_few_rows(learner: Learner) -> Learner:
+    few = sample_of(learner.examples, TRIAL_ROWS)
+    price = max(learner.price, PRICE * few.overstatement)
+    return replace(learner, examples=few.examples, price=price)
+
+
+def _count_errors(bodies: Sequence[Body], learner: Learner, tally: Tally) -> float:
+    """Count the rows that are not of the commonest class of the rule that fires for them."""
+    fired = first_to_fire(bodies, learner.vocabulary, learner.examples)
+    counts = tally.by_group(EVERY_ROW, fired, len(bodies) + 1)
+    return float(counts.sum() - counts.max(axis=0).sum())
+
+
+def many_class_list(learner: Learner, heuristic: str) -> list[Body]:
+    """Learn a list for many classes, from rules that were each grown for one against the rest.
 
     Weighing all classes in every search takes time that grows with the square of their number.
     """
-    examples, learner = learner.examples, _dearer_for_classes(learner)
-    growing, found = replace(learner, max_rules=math.inf), []
+    examples = learner.examples
+    learner = _dearer_for_classes(learner)
+    unlimited = replace(learner, max_rules=math.inf)
+    found = []
     for label in range(len(examples.classes)):
-        purest = Precision(examples, label, "precision", 0)
-        found += _rules_for(growing, Enrichment(examples, label) if learner.price else purest)
+        if learner.price:
+            found += _rules_for(unlimited, Enrichment(examples, label))
+        else:
+            found += _rules_for(unlimited, Precision(examples, label, "precision", m=0))
     return _purest_first(found, learner, Purity(examples, heuristic))
 
 
 def _rules_for(learner: Learner, objective: Objective) -> list[Body]:
-    shortened = (generalised(body, learner, objective) for body in learner.cover(objective))
-    return list(filter(None, shortened))
+    """Find one class's rules, each without the conditions that it does not need by itself."""
+    shortened = (generalised(body, learner, objective) for body in learner.find_rules(objective))
+    return [body for body in shortened if body]
+
+
+class _Waiting(NamedTuple):
+    """A rule in the queue of `_purest_first`, as it was when it was last scored."""
+
+    negated_score: float
+    body: Body
+    rows: Ints
 
 
 def _purest_first(drafted: Sequence[Body], learner: Learner, purity: Purity) -> list[Body]:
     """Separate and conquer among given rules. One is scored again only when it seems the best."""
     everyone = learner.examples.rows
-    is_left, whole = np.ones(len(everyone), bool), purity.tally.total(everyone)
-    queue = [(-math.inf, body, learner.covered(body, everyone)) for body in sorted(set(drafted))]
+    is_left = np.ones(len(everyone), bool)
+    whole = purity.tally.total(everyone)
+    queue = [
+        _Waiting(-math.inf, body, learner.covered(body, everyone)) for body in sorted(set(drafted))
+    ]
     bodies: list[Body] = []
     while queue and len(bodies) < learner.max_rules:
         _, body, rows = heappop(queue)
-        rows, cost = rows[is_left[rows]], np.asarray(learner.cost(body))
+        rows = rows[is_left[rows]]
+        cost = np.asarray(learner.cost(body))
         stats = purity.tally.total(rows)
         if stats.sum() < learner.min_count or not purity.is_worthwhile(stats, whole, cost):
             continue
-        rank = -float(purity.score(stats, whole, cost))
-        if queue and rank > queue[0][0]:
-            heappush(queue, (rank, body, rows))
+        negated_score = -float(purity.score(stats, whole, cost))
+        if queue and negated_score > queue[0].negated_score:
+            heappush(queue, _Waiting(negated_score, body, rows))
         else:
             bodies.append(body)
-            is_left[rows], whole = False, whole - stats
+            is_left[rows] = False
+            whole = whole - stats
     return bodies
 
 
-def checked(bodies: list[Body], learner: Learner, everyone: Examples) -> list[Body]:
+def pruned_on_more_rows(bodies: list[Body], learner: Learner, everyone: Examples) -> list[Body]:
     """Prune again on a larger sample: a rule may look pure only for the rows that were left out."""
-    more = sample_of(everyone, CHECKING * len(learner.examples))[0]
+    more = sample_of(everyone, CHECKING * len(learner.examples)).examples
     return prune_list(bodies, replace(learner, examples=more), Purity(more, "entropy"))
 
 
 def beats_chance(bodies: Sequence[Body], learner: Learner) -> bool:
-    """Whether the rules together, or one alone, gain clearly more than the luckiest among noise.
+    """Say whether the rules together, or one alone, gain clearly more than the luckiest in noise.
 
     Once there is a pattern, doubtful rules help on average. With none, they would only mislead.
     """
@@ -156,51 +182,71 @@ def beats_chance(bodies: Sequence[Body], learner: Learner) -> bool:
     if any(_surplus_for_one_class(body, strict, judge.tally) > 0 for body in bodies):
         return True
     # Every further class has a share in each rule, which fits some of the noise.
-    strict = replace(strict, rule_cost=strict.price * (max(judge.tally.n_labels - 2, 0)))
+    n_further_classes = max(judge.tally.n_labels - 2, 0)
+    strict = replace(strict, rule_cost=strict.price * n_further_classes)
     return description_length(bodies, strict, judge) < description_length([], strict, judge)
 
 
 def _surplus_for_one_class(body: Body, learner: Learner, tally: Tally) -> float:
-    """What a rule gains for its best class against the rest, less the cost of naming both."""
+    """Return a rule's gain for its best class against the rest, less the cost of naming both."""
+
+    def each_against_rest(rows: Ints) -> Floats:
+        counts = tally.total(rows)
+        return np.stack([counts, counts.sum() - counts])
+
     everyone = learner.examples.rows
-    whole, own = (
-        np.stack([counts, counts.sum() - counts])
-        for counts in map(tally.total, (everyone, learner.covered(body, everyone)))
-    )
-    gain = float(split_gain(own, whole).max())
-    return gain - learner.cost(body) - learner.price * math.log(max(tally.n_labels - 1, 1))
+    covered = learner.covered(body, everyone)
+    gain = float(split_gain(each_against_rest(covered), each_against_rest(everyone)).max())
+    cost_of_class = learner.price * math.log(max(tally.n_labels - 1, 1))
+    return gain - learner.cost(body) - cost_of_class
 
 
 def _dearer(learner: Learner, plenty: float) -> Learner:
-    """In plenty of noisy rows, ever smaller rules are significant, and they add next to nothing."""
+    """Raise the price with the root of `plenty`, which is how many times ample the rows are.
+
+    In plenty of noisy rows, ever smaller rules are significant, and they add next to nothing.
+    """
     price = max(learner.price, math.sqrt(learner.price * PRICE * plenty))
     return replace(learner, price=price)
 
 
 def _dearer_for_classes(learner: Learner) -> Learner:
+    """The rows that a model has to explain are those outside the commonest class."""
     totals = learner.examples.class_counts
     return _dearer(learner, (totals.sum() - totals.max()) / AMPLE_ROWS)
 
 
 def class_set(learner: Learner, heuristic: str, m: float) -> list[Body]:
-    """The surest rule comes first."""
-    examples, learner = learner.examples, _dearer_for_classes(learner)
+    """Learn a set of rules, class by class, and return it with the surest rule first."""
+    examples = learner.examples
+    learner = _dearer_for_classes(learner)
     m *= max(learner.price / PRICE, 1)
     found: list[Body] = []
     for label in range(len(examples.classes)):
         found += _rules_for(learner, Precision(examples, label, heuristic, m))
-    bodies = prune_set(list({frozenset(body): body for body in found}.values()), learner)
+    distinct = {frozenset(body): body for body in found}
+    bodies = prune_set(list(distinct.values()), learner)
     tally = Tally(examples.labels, len(examples.classes), [examples.weights])
     counts = {body: tally.total(learner.covered(body, examples.rows)) for body in bodies}
-    largest = sorted(bodies, key=lambda body: -counts[body].max())
-    kept = largest[: int(min(learner.max_rules, len(largest)))]
-    return sorted(kept, key=lambda body: -(counts[body].max() + 1) / (counts[body].sum() + 2))
+
+    def sureness(body: Body) -> float:
+        """Laplace's estimate of the share of the rule's class."""
+        return float((counts[body].max() + 1) / (counts[body].sum() + 2))
+
+    largest_first = sorted(bodies, key=lambda body: -counts[body].max())
+    return sorted(learner.within_limit(largest_first), key=sureness, reverse=True)
 
 
-def number_list(
-    learner: Learner, numbers: Floats, with_trend: bool
-) -> tuple[list[Body], list[Term]]:
-    """Rules and trend are fitted in turn, starting from each. The shortest description wins."""
+class Regression(NamedTuple):
+    bodies: list[Body]
+    trend: list[Term]
+
+
+def number_list(learner: Learner, numbers: Floats, with_trend: bool) -> Regression:
+    """Learn a list for a number.
+
+    Three drafts compete: rules alone, and rules and a trend fitted in turn, starting from each.
+    """
     examples = learner.examples
     price = _dearer(learner, examples.weights.sum() / AMPLE_ROWS).price * NUMBER_PRICE / PRICE
     learner = replace(learner, price=price)
@@ -211,28 +257,30 @@ def number_list(
 
     def rules_for(terms: Sequence[Term]) -> list[Body]:
         objective = shift(terms)
-        return polish_list(pruned_list(learner, objective), learner, objective)
+        return polish_list(draft_list(learner, objective), learner, objective)
 
     def trend_for(bodies: Sequence[Body]) -> list[Term]:
         groups = first_to_fire(bodies, learner.vocabulary, examples)
         return fit_trend(examples, numbers, groups, price)
 
-    def length(draft: tuple[list[Body], list[Term]]) -> float:
-        bodies, terms = draft
-        cost = len(terms) * term_cost(examples, price)
-        return description_length(bodies, learner, shift(terms)) + cost
+    def length(draft: Regression) -> float:
+        cost_of_trend = len(draft.trend) * term_cost(examples, price)
+        return description_length(draft.bodies, learner, shift(draft.trend)) + cost_of_trend
 
-    steps = rules_for([])
-    drafts: list[tuple[list[Body], list[Term]]] = [(steps, [])]
-    for start in ([], steps) if with_trend else ():
-        if terms := trend_for(start):
+    rules_alone = Regression(rules_for([]), trend=[])
+    if not with_trend:
+        return rules_alone
+    drafts = [rules_alone]
+    for first_bodies in ([], rules_alone.bodies):
+        if terms := trend_for(first_bodies):
             bodies = rules_for(terms)
             terms = trend_for(bodies)
-            drafts.append((prune_list(bodies, learner, shift(terms)), terms))
+            drafts.append(Regression(prune_list(bodies, learner, shift(terms)), terms))
     return min(drafts, key=length)
 
 
-def clusters(learner: Learner, points: Sequence[Floats]) -> list[Body]:
+def cluster_list(learner: Learner, points: Sequence[Floats]) -> list[Body]:
+    """Learn a list whose rules each describe a compact group of the points."""
     learner = replace(learner, price=CLUSTER_PRICE, rule_cost=CLUSTER_SHARE)
     compactness = Compactness(learner.examples, points)
-    return polish_list(pruned_list(learner, compactness), learner, compactness)
+    return polish_list(draft_list(learner, compactness), learner, compactness)

@@ -12,23 +12,26 @@ from ruleduck.learning.examples.vocabulary import RULE_STYLE, Body, Vocabulary
 from ruleduck.learning.models.cluster_space import coordinates
 from ruleduck.learning.models.coded_prediction import labels_of, values_of
 from ruleduck.learning.models.model import Model, Rule
+from ruleduck.learning.models.sampling import Sample, sample_of
 from ruleduck.learning.models.separate_and_conquer import Learner
 from ruleduck.learning.models.strategies import (
     PRICE,
     beats_chance,
-    checked,
-    class_by_class,
     class_list,
     class_set,
-    clusters,
+    cluster_list,
+    many_class_list,
     number_list,
-    sample_of,
+    pruned_on_more_rows,
 )
 from ruleduck.learning.models.trend import Term, trend_of
 from ruleduck.settings.learning import HEURISTICS, LearnSettings, M
 
 CLUSTERED_ROWS = 20_000
+# The vocabulary's conditions are made to suit this many of the commonest classes, or this many of
+# the leading dimensions of the clusters' space.
 RANKED_CLASSES = 8
+RANKED_DIMENSIONS = 2
 # Up to this many classes, the search for each rule of a list weighs them all.
 MANY_CLASSES = 12
 
@@ -42,7 +45,7 @@ class Fit:
     vocabulary: Vocabulary
 
     def predict(self, examples: Examples) -> Floats | Ints:
-        """Each row's label or number."""
+        """Return each example's predicted label or number."""
         model, covers = self.model, self.vocabulary.covers(self.bodies, examples)
         if model.classes:
             return labels_of(model, covers, len(examples))
@@ -55,59 +58,86 @@ def sample_size(examples: Examples, settings: LearnSettings) -> int:
 
 
 def fit(examples: Examples, settings: LearnSettings, target: tuple[str, str] | None) -> Fit:
-    """`target` is the name and the kind of the target's column."""
-    sample, noise = sample_of(examples, sample_size(examples, settings))
-    counts = examples.class_counts
-    price = 0 if settings.no_prune else PRICE * noise
-    min_count = settings.min_count or (1 if settings.no_prune else 2)
-
-    def learner_for(targets: Sequence[Floats]) -> Learner:
-        vocabulary = Vocabulary(sample, settings, targets, RULE_STYLE)
-        most = math.inf if settings.max_rules is None else settings.max_rules
-        width, depth = settings.beam, settings.max_conditions
-        return Learner(sample, vocabulary, width, depth, min_count, most, price)
-
+    """Learn a model. `target` is the name and the kind of the target's column."""
+    sample = sample_of(examples, sample_size(examples, settings))
+    numbers = sample.examples.numbers
     terms: list[Term] = []
     if examples.classes:
-        task, ranked = "classification", np.argsort(-counts, kind="stable")[:RANKED_CLASSES]
-        learner = learner_for([1.0 * (sample.labels == label) for label in ranked])
-        heuristic = settings.heuristic or HEURISTICS[settings.model][0]
-        if settings.model == "set":
-            bodies = class_set(learner, heuristic, float(M if settings.m is None else settings.m))
-        elif len(examples.classes) > MANY_CLASSES:
-            bodies = class_by_class(learner, heuristic)
-        else:
-            bodies = class_list(learner, heuristic)
-            if sample is not examples:
-                bodies = checked(bodies, learner, examples)
-        if price and not beats_chance(bodies, learner):
-            bodies = []
-    elif sample.numbers is not None:
-        task, learner = "regression", learner_for([sample.numbers])
-        bodies, terms = number_list(learner, sample.numbers, with_trend=not settings.no_trend)
+        task = "classification"
+        commonest = np.argsort(-examples.class_counts, kind="stable")[:RANKED_CLASSES]
+        memberships = [(sample.examples.labels == label).astype(float) for label in commonest]
+        learner = _learner(sample, settings, memberships)
+        bodies = _class_rules(learner, settings, examples)
+    elif numbers is not None:
+        task = "regression"
+        learner = _learner(sample, settings, [numbers])
+        bodies, terms = number_list(learner, numbers, with_trend=not settings.no_trend)
     else:
-        points = coordinates(sample)
-        task, learner = "clustering", learner_for(points[-2:])
-        bodies = clusters(learner, points)
+        task = "clustering"
+        points = coordinates(sample.examples)
+        learner = _learner(sample, settings, points[-RANKED_DIMENSIONS:])
+        bodies = cluster_list(learner, points)
 
     bodies, rules = _counted(bodies, replace(learner, examples=examples), settings.model, terms)
     name, kind = target or (None, None)
-    totals = tuple(map(round, counts)) if examples.classes else ()
-    classes = tuple(examples.classes)
-    model = Model(settings.model, task, name, kind, classes, totals, tuple(rules), tuple(terms))
+    model = Model(
+        form=settings.model,
+        task=task,
+        target=name,
+        target_kind=kind,
+        classes=tuple(examples.classes),
+        class_counts=tuple(map(round, examples.class_counts)) if examples.classes else (),
+        rules=tuple(rules),
+        trend=tuple(terms),
+    )
     return Fit(model, bodies, learner.vocabulary)
+
+
+def _learner(sample: Sample, settings: LearnSettings, targets: Sequence[Floats]) -> Learner:
+    return Learner(
+        examples=sample.examples,
+        vocabulary=Vocabulary(sample.examples, settings, targets, RULE_STYLE),
+        width=settings.beam,
+        depth=settings.max_conditions,
+        min_count=settings.min_count or (1 if settings.no_prune else 2),
+        max_rules=math.inf if settings.max_rules is None else settings.max_rules,
+        price=0 if settings.no_prune else PRICE * sample.overstatement,
+    )
+
+
+def _class_rules(learner: Learner, settings: LearnSettings, everyone: Examples) -> list[Body]:
+    """Find the rules for a target of classes, or none if they do no better than chance."""
+    heuristic = settings.heuristic or HEURISTICS[settings.model][0]
+    if settings.model == "set":
+        bodies = class_set(learner, heuristic, float(M if settings.m is None else settings.m))
+    elif len(everyone.classes) > MANY_CLASSES:
+        bodies = many_class_list(learner, heuristic)
+    else:
+        bodies = class_list(learner, heuristic)
+        if learner.examples is not everyone:
+            bodies = pruned_on_more_rows(bodies, learner, everyone)
+    if learner.price and not beats_chance(bodies, learner):
+        return []
+    return bodies
 
 
 def _counted(
     drafted: Sequence[Body], learner: Learner, form: str, terms: Sequence[Term]
 ) -> tuple[list[Body], list[Rule]]:
-    """The rules that cover enough of all the rows, and the default, with their counts."""
+    """Count the rules on all the rows, and drop any that covers too few.
+
+    The rules that are returned end in the default, which has no body.
+    """
     examples = learner.examples
     tally = Tally(examples.labels, max(len(examples.classes), 1), [examples.weights])
     trend = trend_of(terms, examples)
-    bodies, rules, is_left, everyone = [], [], np.ones(len(examples), bool), examples.rows
+    everyone = examples.rows
+    is_left = np.ones(len(examples), bool)
+    bodies = []
+    rules = []
     for body in (*drafted, ()):
-        is_alone = form == "set" and body
+        # A rule of a set counts all that it covers. Any other counts what earlier ones have left.
+        is_alone = form == "set" and bool(body)
         rows = learner.covered(body, everyone if is_alone else np.flatnonzero(is_left))
         counts = tuple(map(round, tally.total(rows)))
         if body and sum(counts) < learner.min_count:
@@ -119,15 +149,18 @@ def _counted(
         elif examples.numbers is not None:
             rule = _with_numbers(rule, examples, rows if len(rows) else everyone, trend)
         is_left[rows] = False
-        bodies.append(body)
         rules.append(rule)
-    return bodies[:-1], rules
+        if body:
+            bodies.append(body)
+    return bodies, rules
 
 
 def _with_numbers(rule: Rule, examples: Examples, rows: Ints, trend: Floats) -> Rule:
     assert examples.numbers is not None
-    numbers, weights = examples.numbers[rows], examples.weights[rows]
-    rest = numbers - trend[rows]
-    mean, value = (float(np.average(each, weights=weights)) for each in (numbers, rest))
-    error = math.sqrt(np.average((rest - value) ** 2, weights=weights))
+    numbers = examples.numbers[rows]
+    weights = examples.weights[rows]
+    mean = float(np.average(numbers, weights=weights))
+    above_trend = numbers - trend[rows]
+    value = float(np.average(above_trend, weights=weights))
+    error = math.sqrt(np.average((above_trend - value) ** 2, weights=weights))
     return replace(rule, mean=mean, value=value, rmse=error)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -69,27 +70,18 @@ def discover(
 ) -> Discovery:
     """Find the best subgroups. `kind` is that of the target's column."""
     settings = _completed(examples, kind, settings, journal)
-    if examples.numbers is None:
-        positive_label = examples.classes.index(str(settings.positive))
-        target: Floats = (examples.labels == positive_label).astype(float)
-    else:
-        target = examples.numbers
-    vocabulary = Vocabulary(examples, settings, [target], SUBGROUP_STYLE)
-    min_count = settings.min_count or 1
-
-    def quality_with(fading: Floats | None) -> Quality:
-        if settings.quality == "mean-shift":
-            return MeanShift(examples, target, fading, str(settings.direction))
-        g = float(settings.g or 1)
-        return CLASS_QUALITIES[str(settings.quality)](examples, target, fading, g, min_count)
-
-    names = [column.name for column in examples.columns]
-    owner = "what conditions are made of"
-    required = sorted({names.index(find_column(name, names, owner)) for name in settings.require})
+    target = _target(examples, settings)
+    quality_with = partial(_quality, examples, target, settings)
     quality = quality_with(None)
-    depth = settings.max_conditions
-    condition_cost = float(settings.condition_cost or 0)
-    question = Question(examples, vocabulary, quality, depth, min_count, condition_cost, required)
+    question = Question(
+        examples=examples,
+        vocabulary=Vocabulary(examples, settings, [target], SUBGROUP_STYLE),
+        quality=quality,
+        depth=settings.max_conditions,
+        min_count=settings.min_count or 1,
+        condition_cost=float(settings.condition_cost or 0),
+        required=_required_columns(examples, settings),
+    )
     searcher = _Searcher(examples, settings)
 
     entries: list[Entry] = []
@@ -105,7 +97,8 @@ def discover(
             f"An exact search would be slow, so these are the best that a beam of {searcher.width} "
             "found; --search exact insists."
         )
-    n_descriptions = float(sum(math.comb(len(vocabulary), n) for n in range(1, depth + 1)))
+    lengths = range(1, question.depth + 1)
+    n_descriptions = float(sum(math.comb(len(question.vocabulary), length) for length in lengths))
     subgroups = [_described(each, question, target, n_descriptions) for each in entries]
     if subgroups and min(each.p_value for each in subgroups) > SIGNIFICANCE:
         journal.notice("None of these subgroups is significant: chance alone could give them.")
@@ -113,6 +106,29 @@ def discover(
     settings = replace(settings, search="beam" if searcher.width else "exact", beam=searcher.width)
     count = round(quality.n_rows)
     return Discovery(subgroups, settings, count, positives, quality.mean, n_descriptions)
+
+
+def _target(examples: Examples, settings: SubgroupSettings) -> Floats:
+    """Return each example's number. For a class, that is 1 if it is the class of interest."""
+    if examples.numbers is not None:
+        return examples.numbers
+    positive_label = examples.classes.index(str(settings.positive))
+    return np.asarray(examples.labels == positive_label, float)
+
+
+def _quality(
+    examples: Examples, target: Floats, settings: SubgroupSettings, fading: Floats | None
+) -> Quality:
+    if settings.quality == "mean-shift":
+        return MeanShift(examples, target, fading, str(settings.direction))
+    kind = CLASS_QUALITIES[str(settings.quality)]
+    return kind(examples, target, fading, float(settings.g or 1), settings.min_count or 1)
+
+
+def _required_columns(examples: Examples, settings: SubgroupSettings) -> list[int]:
+    names = [column.name for column in examples.columns]
+    owner = "what conditions are made of"
+    return sorted({names.index(find_column(name, names, owner)) for name in settings.require})
 
 
 def _diverse(
