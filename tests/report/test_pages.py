@@ -229,7 +229,7 @@ def test_a_failed_write_leaves_the_old_page(monkeypatch):
         raise OSError("No space left on device")
 
     monkeypatch.setattr("os.fsync", fail)
-    with pytest.raises(ruleduck.InputError, match="No space left"):
+    with pytest.raises(ruleduck.LimitError, match=r"a disk is full \(No space left"):
         run.report()
     assert [(p.name, p.read_text()) for p in Path().iterdir()] == [("report.html", "yesterday")]
 

@@ -18,8 +18,10 @@ BASKETS = [["tea", "sugar"]] * 50 + [["milk"]] * 50
 
 def test_no_template_includes_another():
     """An included template would see all of its caller's variables."""
-    texts = {path: path.read_text(encoding="utf-8") for path in SQL.rglob("*.sql")}
-    assert texts
+    pages = list(Path(str(files("ruleduck.report"))).rglob("*.html"))
+    statements = list(SQL.rglob("*.sql"))
+    assert pages and statements
+    texts = {path: path.read_text(encoding="utf-8") for path in pages + statements}
     assert [path for path, text in texts.items() if re.search(r"{%[-+]?\s*include\b", text)] == []
 
 
