@@ -11,7 +11,7 @@ from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.results.baskets import OpenLines, baskets_sql
 from ruleduck.results.names import Items, segment_of
-from ruleduck.settings.filters import EVIDENCE, ItemsetFilter, RuleChoice
+from ruleduck.settings.filters import EVIDENCE, ItemsetFilter, WhichRule
 from ruleduck.store.location import OpenStore, Store
 
 Itemset = frozenset[str]
@@ -86,7 +86,7 @@ class _UnknownItem(InputError):
 
 
 def explain(
-    store: Store, run_id: int, mined: Mapping[str, Any], choice: RuleChoice, open_lines: OpenLines
+    store: Store, run_id: int, mined: Mapping[str, Any], choice: WhichRule, open_lines: OpenLines
 ) -> Explanation:
     """Explain a rule of a run that was `mined` with these settings."""
     with store.reading(all_views=False) as opened:
@@ -104,7 +104,7 @@ def explain(
 
 
 def _explained(
-    store: Store, run_id: int, known: Items, choice: RuleChoice, open_lines: OpenLines
+    store: Store, run_id: int, known: Items, choice: WhichRule, open_lines: OpenLines
 ) -> Explanation:
     journal = Journal()
     with store.reading(all_views=choice.rule is not None) as opened:
@@ -143,7 +143,7 @@ def _explained(
 
 
 def _sides(
-    store: OpenStore, run_id: int, choice: RuleChoice, known: Items
+    store: OpenStore, run_id: int, choice: WhichRule, known: Items
 ) -> tuple[Itemset, Itemset]:
     """Return the antecedent and the consequent that were asked for."""
     if choice.rule is None:

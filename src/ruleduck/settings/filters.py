@@ -196,7 +196,7 @@ class ItemsetFilter(Filter):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RuleChoice(Options):
+class WhichRule(Options):
     """One rule to explain."""
 
     rule: str | None = option(text, "RULE", "Its text, or the start of its rule_id.", FILTERS)

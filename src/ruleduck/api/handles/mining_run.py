@@ -22,7 +22,7 @@ from ruleduck.results.row_types import BestRule, Offer, Rule
 from ruleduck.results.rows import Rows
 from ruleduck.results.stored import rows_of
 from ruleduck.settings.baskets import BasketSettings
-from ruleduck.settings.filters import ItemsetFilter, RuleChoice, RuleFilter
+from ruleduck.settings.filters import ItemsetFilter, RuleFilter, WhichRule
 from ruleduck.settings.mining import INCIDENTAL, Settings
 from ruleduck.settings.options import flag_name, texts
 from ruleduck.settings.recommending import Offering
@@ -46,7 +46,7 @@ Items = str | int | Iterable[str | int]
 
 
 @arguments
-class _ExplainArguments(RuleChoice):
+class _ExplainArguments(WhichRule):
     rule: str | None = None
     _: KW_ONLY
     source: SourceLike | None = None
@@ -127,7 +127,7 @@ class Run(AnyRun):
 
         It also takes `segment`, and a `limit` to the baskets that are shown.
         """
-        choice = RuleChoice.from_keywords({"rule": rule, **options})
+        choice = WhichRule.from_keywords({"rule": rule, **options})
         reading = partial(self._lines, self._stand_in(source))
         return explanation.explain(self.location, self.run_id, self.settings, choice, reading)
 

@@ -18,7 +18,7 @@ from ruleduck.cli.store_options import (
 )
 from ruleduck.cli.tables import print_table
 from ruleduck.cli.terminal import note, printable
-from ruleduck.settings.filters import EVIDENCE, RULE_MEASURES, RuleChoice
+from ruleduck.settings.filters import EVIDENCE, RULE_MEASURES, WhichRule
 
 if TYPE_CHECKING:
     from ruleduck.results.explanation import Explanation
@@ -29,7 +29,7 @@ GENERAL_RULES_ON_SCREEN = 10
 @click.command(cls=Command)
 @run_options
 @click.argument("rule", required=False)
-@options_of(RuleChoice, "antecedent", "consequent", "segment", "limit")
+@options_of(WhichRule, "antecedent", "consequent", "segment", "limit")
 @options_of(MovedSource)
 @options_of(DocumentOutput)
 @quiet_option
