@@ -1,12 +1,12 @@
-{# In: `pairs` of receipts. Out: a row for each old line of those that are not alike, with how many
-   copies of its item the receipt had, and has. #}
+{# In: `pairs` of receipts. Out: a row for each old line of those that are not alike. It says which
+   `copy` of its item the line is, and how many copies the old receipt and the new one have. #}
 WITH
     unlike AS (
         FROM {{ lines }}
         WHERE holder IN ({{ old }}, {{ new }})
             AND receipt IN (SELECT receipt FROM {{ pairs }} WHERE NOT is_alike)
     ),
-    fresh AS (
+    new_items AS (
         SELECT receipt, item, count(*) AS n_new_copies, min(id) AS first_new_id, max(id) AS last_new_id
         FROM unlike
         WHERE holder = {{ new }}
@@ -21,5 +21,5 @@ SELECT
     first_new_id,
     last_new_id
 FROM (FROM unlike WHERE holder = {{ old }}) AS old
-LEFT JOIN fresh USING (receipt, item)
+LEFT JOIN new_items USING (receipt, item)
 WINDOW copies AS (PARTITION BY receipt, item)

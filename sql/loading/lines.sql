@@ -1,7 +1,9 @@
-{# In: rows with a ruleduck_id, the expressions of their `key`, and `holders`, which numbers each
-   source_file and says where its latest rows begin. Out: a row for each, with just what is compared.
-   A `day` is that of one store, and a `receipt` that of one day. Without a date, a source's earlier
-   rows may share receipt numbers with its latest, so they are another holder: its negative. #}
+{# In: rows with a ruleduck_id, the expressions of their `key`, and `ruleduck_holders`.
+   Out: a line for each row, with just what is compared. A `day` is that of one store, and a
+   `receipt` is that of one day.
+
+   Without a date, a source's earlier rows may share receipt numbers with its latest ones. So they
+   are another holder, whose number is the negative of the source's. #}
 SELECT
     id,
     {{ "holder" if key.is_dated else "if(is_earlier, -holder, holder)" }} AS holder,

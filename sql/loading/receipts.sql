@@ -1,10 +1,11 @@
-{# In: lines. Out: a row for each receipt of a holder. Sums of hashes compare lines in any order. #}
+{# In: lines, and the one `holder` to take, if not all. Out: a row for each receipt of a holder.
+   Sums of hashes compare lines in any order. #}
 SELECT
     holder,
     receipt,
     any_value(shop) AS shop,
     any_value(day) AS day,
-    any_value(basket) AS basket,
+    basket,
     count(*) AS n_lines,
     count(*) FILTER (WHERE NOT is_earlier) AS n_latest_lines,
     sum(line) AS lines,
@@ -14,7 +15,8 @@ SELECT
     min(moment) AS first_moment,
     max(moment) AS last_moment
 FROM {{ lines }}
-{% if holder is defined %}
+{% if holder is not none %}
 WHERE holder = {{ holder }}
 {% endif %}
-GROUP BY holder, receipt
+{# A receipt has one basket. But DuckDB can spill the text of a group, and not of an aggregate. #}
+GROUP BY holder, receipt, basket

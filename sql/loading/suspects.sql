@@ -1,5 +1,5 @@
-{# In: receipts, and a `new` holder. Out: the holders before it that it may restate: its `own`, and
-   any other with which it shares more than the numbers of receipts. #}
+{# In: receipts, and a `new` holder. Out: the holders before it that it may restate: first its `own`,
+   and then any other with which it shares more than the numbers of receipts. #}
 SELECT old.holder
 FROM {{ receipts }} AS old
 JOIN (FROM {{ receipts }} WHERE holder = {{ new }}) AS new USING (receipt)
@@ -7,5 +7,7 @@ WHERE old.holder < {{ new }}
 GROUP BY old.holder
 HAVING old.holder = {{ own }}
     OR 3 * count(*) FILTER (WHERE old.items = new.items) > count(*)
-    OR {{ "true" if is_by_day else "count(*) <= 2" }}
+    {# A receipt that is cut has other items on each side, and the only shared ones may be cut. #}
+    OR count(*) <= {{ few_receipts }}
+    OR {{ is_by_day }}
 ORDER BY old.holder != {{ own }}, old.holder

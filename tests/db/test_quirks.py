@@ -127,7 +127,8 @@ def test_a_long_in_is_planned_as_a_join_unless_that_is_turned_off(database):
 
 def test_a_scratch_file_has_small_row_groups_and_is_never_written(database):
     database.execute(";".join(quirks.NEVER_WRITE))
-    database.execute(f"ATTACH 'scratch.duckdb' ({quirks.SCRATCH_FILE_OPTIONS})")
+    options = quirks.SCRATCH_FILE_OPTIONS.format(row_group_size=quirks.SMALL_ROW_GROUP)
+    database.execute(f"ATTACH 'scratch.duckdb' ({options})")
     sizes = {path: path.stat().st_size for path in Path().iterdir()}
     database.execute("CREATE TABLE scratch.numbers AS SELECT hash(range) FROM range(200000)")
     groups = "SELECT count(DISTINCT row_group_id) FROM pragma_storage_info('scratch.numbers')"

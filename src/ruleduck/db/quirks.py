@@ -110,7 +110,8 @@ def disabling(*optimisers: str) -> str:
 
 # A scan gets one thread per row group, and only a file can have small ones. So the scratch
 # database is a file, and these keep its tables in memory unless the engine asks otherwise.
-SCRATCH_FILE_OPTIONS = "ROW_GROUP_SIZE 8192, RECOVERY_MODE no_wal_writes"
+SMALL_ROW_GROUP = 8192
+SCRATCH_FILE_OPTIONS = "ROW_GROUP_SIZE {row_group_size}, RECOVERY_MODE no_wal_writes"
 NEVER_WRITE = (
     "SET enable_optimistic_write = false",
     "SET checkpoint_threshold = '1000TB'",

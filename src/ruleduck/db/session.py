@@ -85,6 +85,10 @@ class Session:
             return True
         return False
 
+    def is_shared(self) -> bool:
+        """Whether the database has another connection, which a change of settings would reach."""
+        return bool(self.value("FROM duckdb_connection_count()") > 1)
+
     def is_writable(self) -> bool:
         with blaming("cannot use the connection"):
             return not self.value(

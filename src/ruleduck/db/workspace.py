@@ -16,7 +16,9 @@ ATTACH_SCRATCH = f"ATTACH $path AS {SCRATCH} ({quirks.SCRATCH_FILE_OPTIONS})"
 
 
 @contextmanager
-def open_workspace(settings: SourceSettings) -> Iterator[Session]:
+def open_workspace(
+    settings: SourceSettings, row_group_size: int = quirks.SMALL_ROW_GROUP
+) -> Iterator[Session]:
     """Open an empty database, within the memory and the threads that the settings allow."""
     with own_errors(), scratch_folder() as folder:
         config: Config = {"temp_directory": str(folder), "preserve_insertion_order": False}
@@ -26,7 +28,8 @@ def open_workspace(settings: SourceSettings) -> Iterator[Session]:
             config["threads"] = settings.threads
         with new_database(config) as connection:
             connection.execute(";".join(quirks.NEVER_WRITE))
-            connection.execute(ATTACH_SCRATCH, {"path": str(folder / "scratch.duckdb")})
+            attach = ATTACH_SCRATCH.format(row_group_size=row_group_size)
+            connection.execute(attach, {"path": str(folder / "scratch.duckdb")})
             connection.execute(f"USE {SCRATCH}; DETACH memory")
             connection.execute("SET python_enable_replacements = false")
             connection.execute("SET enable_progress_bar = false")

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ruleduck.loading.parts import Part, relocated
-from ruleduck.loading.table import Record
-from ruleduck.store.writer import now
+from ruleduck.errors import InputError, quoted
+from ruleduck.loading.parts import Part
+from ruleduck.loading.records import Record
+from ruleduck.loading.relocation import former_names
 
 
 @dataclass
@@ -16,9 +17,9 @@ class Plan:
     fresh: list[Part] = field(default_factory=list)
     """The parts whose rows have to be read."""
     renamed: dict[str, str] = field(default_factory=dict)
-    """For each name that a record is to have, the one that its rows have now."""
+    """For each new name that a record is to have, the one that its rows have now."""
     moved: set[str] = field(default_factory=set)
-    """Those of the renamed that were found by their content."""
+    """Those of the new names that were found by their content."""
     copies: dict[str, str] = field(default_factory=dict)
     """The parts that repeat the content of another, each with that one's name."""
 
@@ -26,43 +27,47 @@ class Plan:
         self.records[new] = replace(self.records.pop(old), source_file=new)
         self.renamed[new] = old
 
+    def stored_name(self, name: str) -> str:
+        """Return what a source's rows have in `source_file` until the load renames them."""
+        return self.renamed.get(name, name)
+
 
 def plan_for(
     parts: Sequence[Part], records: Mapping[str, Record], store: Path, overlap: str | None
 ) -> Plan:
-    """With the overlap `file`, each file is to have just its own rows, whatever others hold."""
-    plan, by_file = Plan(dict(records)), overlap == "file"
+    """Sort the parts into those that are loaded already, moved, copies, and fresh."""
+    _refuse_second_name(parts, records)
+    plan = Plan(dict(records))
     for part in parts:
         if part.filled_name in records and part.name not in records:
             plan.rename(part.filled_name, part.name)
-    for new, old in relocated(parts, plan.records, store).items():
-        plan.rename(old, new)
-    intact = [record for record in plan.records.values() if record.is_intact]
-    if may_discard(overlap):  # What is about to be discarded must not pass for loaded.
-        digests = {part.name: part.digest for part in parts}
-        intact = [each for each in intact if digests.get(each.source_file) in (None, each.digest)]
-    holders = {digest: each.source_file for each in intact for digest in each.earlier_digests}
-    holders |= {each.digest: each.source_file for each in reversed(intact)}
+    for new_name, old_name in former_names(parts, plan.records, store).items():
+        plan.rename(old_name, new_name)
 
+    # With this overlap, each file is to have just its own rows, whatever others hold.
+    is_by_file = overlap == "file"
+    owners = _owners_of_contents(parts, plan.records, overlap)
     # Of two equal files, such as export.csv and export (1).csv, the shorter name gets the rows.
     for part in sorted(parts, key=lambda part: len(part.name)):
-        record, twin = plan.records.get(part.name), holders.get(part.digest)
-        if record is None and twin is not None and _has_moved(part, plan.records.get(twin)):
-            plan.rename(twin, part.name)
+        owner = owners.get(part.digest)
+        if owner and part.name not in plan.records and _has_moved(part, plan.records.get(owner)):
+            plan.rename(owner, part.name)
             plan.moved.add(part.name)
-            holders[part.digest] = part.name
-            record = plan.records[part.name]
+            owners[part.digest] = part.name
+
+        record = plan.records.get(part.name)
         if record is not None and record.digest == part.digest:
-            is_whole = record.n_rows == record.n_latest_rows == record.n_read_rows
-            if record.is_intact and (is_whole or not by_file):
-                plan.records[part.name] = _described(record, part, store)
+            if record.is_intact and (record.has_just_its_content or not is_by_file):
+                plan.records[part.name] = record.describing(part, store)
                 continue
-        elif twin not in (None, part.name) and not by_file:
-            plan.copies[part.name] = str(twin)
+        elif owner and owner != part.name and not is_by_file:
+            plan.copies[part.name] = owner
             continue
         plan.fresh.append(part)
-        holders.setdefault(part.digest, part.name)
-    plan.fresh.sort(key={part: place for place, part in enumerate(parts)}.__getitem__)
+        owners.setdefault(part.digest, part.name)
+
+    fresh = set(plan.fresh)
+    plan.fresh = [part for part in parts if part in fresh]
     return plan
 
 
@@ -71,39 +76,36 @@ def may_discard(overlap: str | None) -> bool:
     return overlap in ("replace", "file")
 
 
-def _has_moved(part: Part, twin: Record | None) -> bool:
+def _owners_of_contents(
+    parts: Sequence[Part], records: Mapping[str, Record], overlap: str | None
+) -> dict[str, str]:
+    """For the digest of each content that the table holds, name the source that it came under."""
+    trusted = [record for record in records.values() if record.is_intact]
+    if may_discard(overlap):  # What is about to be discarded must not pass for loaded.
+        digests = {part.name: part.digest for part in parts}
+        trusted = [each for each in trusted if digests.get(each.source_file) in (None, each.digest)]
+    of_earlier = {digest: each.source_file for each in trusted for digest in each.earlier_digests}
+    # The records come oldest first, and the oldest with a content is the one that has its rows.
+    of_latest = {each.digest: each.source_file for each in reversed(trusted)}
+    return of_earlier | of_latest
+
+
+def _has_moved(part: Part, owner: Record | None) -> bool:
     """Whether the file that had this content is gone."""
     return (
-        twin is not None
-        and twin.digest == part.digest
-        and part.content_digest is not None
-        and not Path(twin.source_file.removesuffix(part.suffix)).exists()
+        owner is not None
+        and owner.digest == part.digest
+        and part.is_data_file
+        and not Path(owner.source_file.removesuffix(part.suffix)).exists()
     )
 
 
-def _described(record: Record, part: Part, store: Path) -> Record:
-    return replace(
-        record,
-        relative_name=part.relative_name(store),
-        content_digest=part.content_digest,
-        ends_with_newline=part.ends_with_newline,
-    )
-
-
-def next_record(
-    before: Record | None, part: Part, store: Path, *, n_read_rows: int, n_latest_rows: int
-) -> Record:
-    """A part's record once it is loaded. `before` counts the rows of its name that stay."""
-    digests = [*before.earlier_digests, before.digest] if before else []
-    n_rows = n_latest_rows + (before.n_found_rows if before else 0)
-    record = Record(
-        source_file=part.name,
-        digest=part.digest,
-        n_rows=n_rows,
-        n_found_rows=n_rows,
-        n_latest_rows=n_latest_rows,
-        n_read_rows=n_read_rows,
-        loaded_at=now(),
-        earlier_digests=[digest for digest in digests if digest != part.digest],
-    )
-    return _described(record, part, store)
+def _refuse_second_name(parts: Sequence[Part], records: Mapping[str, Record]) -> None:
+    """A workbook's only sheet can be loaded with or without its name, but must not be with both."""
+    for part in parts:
+        if not part.is_data_file:
+            continue
+        if part.suffix and part.path in records:
+            raise InputError(f"{quoted(part.path)} was loaded without --table; leave it out again")
+        if not part.suffix and any(name.startswith(f"{part.path} [") for name in records):
+            raise InputError(f"{quoted(part.path)} was loaded with --table; give it again")

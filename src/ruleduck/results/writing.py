@@ -26,8 +26,7 @@ def export_in_bounded_memory(
     One thread passes rows straight to the file, where several hold them back to keep their order.
     The limit sends a large sort to disk.
     """
-    is_shared = session.value("FROM duckdb_connection_count()") > 1
-    if is_shared:  # The settings are the database's, so they would be the caller's too.
+    if session.is_shared():  # The settings are the database's, so they would be the caller's too.
         export(session, sql, values, path, format)
         return
     with scratch_folder() as folder:
