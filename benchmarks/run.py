@@ -98,7 +98,7 @@ def parse_options() -> Options:
 
     add = parser.add_argument_group("load").add_argument
     add("--rows", type=int, default=40_000_000, help="in each file")
-    add("--formats", nargs="+", choices=["parquet", "csv"], default=["parquet", "csv"])
+    add("--formats", nargs="+", choices=["parquet", "csv"], default=["parquet"])
 
     add = parser.add_argument_group("features").add_argument
     add("--features", nargs="+", default=["*"], help="names in features.toml, such as 'export-*'")
