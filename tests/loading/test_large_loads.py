@@ -7,6 +7,7 @@ import pytest
 from exports import STORE, assert_holds, export, load, query
 from shorthand import saved
 
+from ruleduck.db.session import Session
 from ruleduck.loading import row_ids
 from ruleduck.loading.table import LoadedTable
 from ruleduck.settings.resources import in_bytes
@@ -65,6 +66,19 @@ def test_the_store_is_written_within_the_limits(monkeypatch):
     (limits,) = seen
     assert in_bytes(limits["memory"]) <= in_bytes("100MB")
     assert limits["threads"] == 1
+
+
+def test_the_commit_is_not_capped_as_duckdb_cannot_survive_a_failed_checkpoint(monkeypatch):
+    seen = []
+
+    def run(session, sql, *values, original=Session.run, **inputs):
+        if sql == "COMMIT":
+            seen.extend(session.rows(LIMITS))
+        return original(session, sql, *values, **inputs)
+
+    monkeypatch.setattr(Session, "run", run)
+    load(export("1/1:a"), memory_limit="100MB")
+    assert in_bytes(seen[-1]["memory"]) > in_bytes("100MB")
 
 
 def test_a_caller_who_has_the_store_open_keeps_its_settings():

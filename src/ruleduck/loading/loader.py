@@ -24,7 +24,7 @@ from ruleduck.settings.source import LoadSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.files import stamps
-from ruleduck.sources.relation import Relation
+from ruleduck.sources.relation import Relation, drop_scratch_tables
 from ruleduck.sources.source import Paths, Source, parse_source
 from ruleduck.sources.unread import Scan
 from ruleduck.store.location import OpenStore, Store
@@ -123,10 +123,12 @@ class _Load:
         tally = Tally()
         if plan.fresh and rows is not None:
             tally = self._put_rows(table, plan, rows)
+        drop_scratch_tables(self._workspace)  # What follows may need their memory.
         for new_name, old_name in plan.renamed.items():
             table.rename_source(old_name, new_name)
         records = records_after(parts, plan, tally, self._store_path, self._settings.overlap)
         table.write_records(records.values())
+        table.prepare_to_commit()
         self._notice_idle_parts(parts, plan, tally, records)
         return outcomes(parts, records, plan, tally)
 

@@ -51,11 +51,11 @@ class SharedMemory:
 
     @contextmanager
     def passing_rows(self) -> Iterator[None]:
-        """Take the store's share from the workspace, while rows only pass from one to the other."""
+        """Halve the workspace, which needs little while rows only pass to or from the store."""
         if not self._is_capped:
             yield
             return
-        self._leave_to_store(self._stores_share)
+        self._leave_to_store(max(self._stores_share, self._limit // 2))
         yield
         self._leave_to_store(IDLE_BYTES)
 
@@ -66,7 +66,7 @@ class SharedMemory:
             _set_limit(self._store, self._stores_share)
 
     def lift_stores_cap(self) -> None:
-        """Prepare for an UPDATE, as DuckDB cannot spill the text that one writes."""
+        """Prepare for work that DuckDB cannot spill: an UPDATE of text, or a checkpoint."""
         if self._is_capped:
             self._store.run("SET memory_limit = $limit", {"limit": self._usual_limit})
             self._is_capped = False

@@ -112,6 +112,7 @@ class Comparison:
             for newcomer in newcomers:
                 for old in self._suspects(newcomer):
                     self._compare(old, newcomer)
+        self._drop_compared()
         return self._count_removed()
 
     # Gathering the lines.
@@ -350,6 +351,12 @@ class Comparison:
     def _sum_up_receipts_again(self, holder: int) -> None:
         self._workspace.run(f"DELETE FROM {self._receipts} WHERE holder = {holder}")
         self._workspace.run(f"INSERT INTO {self._receipts} {self._sql('receipts', holder=holder)}")
+
+    def _drop_compared(self) -> None:
+        """Free the lines and receipts, which take some memory even where they are spilled."""
+        for table in filter(None, (self._lines, self._receipts)):
+            self._workspace.run(f"DROP TABLE {table}")
+            self._workspace.scratch_tables.remove(table)
 
     def _count_removed(self) -> Restated:
         """Add the removed rows to the tally, and return their ids."""

@@ -195,6 +195,10 @@ class LoadedTable:
                 sql = f"DELETE FROM {self.sql} WHERE {batch.condition}"
                 self.session.run(sql, tables=batch.tables)
 
+    def prepare_to_commit(self) -> None:
+        """A commit may bring a checkpoint, and one that runs out of memory is a fatal error."""
+        self._memory.lift_stores_cap()
+
     def insert(self, rows: Relation) -> None:
         """Append the rows in their order, which later tells where a file began and ended."""
         workspace = rows.session
