@@ -7,7 +7,7 @@ import pytest
 from server import mariadb, postgres  # noqa: F401
 from shorthand import HARDWARE
 
-from ruleduck.apriori import baskets, layouts, pairs
+from ruleduck.apriori import baskets, layouts, lists, pairs
 from ruleduck.cli.main import main
 
 # They need Java and several minutes, so they run only when asked for, as by .ci/spark.
@@ -53,11 +53,11 @@ def plan(request, monkeypatch):
     for name, value in ("UNSHARED_PARTNERS", 3), ("FEWEST_SHARED_CELLS", 2), ("CHANCE_FILL", 1e9):
         monkeypatch.setattr(pairs, name, value)
     # Few enough that pairs have both common and rare partners.
-    monkeypatch.setattr(baskets, "MASK_BITS", 2)
+    monkeypatch.setattr(lists, "MASK_BITS", 2)
     monkeypatch.setattr(baskets, "MOST_MASKS", 2)
     return {
-        "apriori/covers/items" if is_dense else "apriori/pairs/count",
-        "apriori/covers/project" if "projected" in plan else "apriori/covers/items",
+        "item_covers" if is_dense else "pairs/count",
+        "pair_covers" if "projected" in plan else "item_covers",
     }
 
 

@@ -1,9 +1,10 @@
-{# In: the `items` with their counts and days, and any labels. Out: the rows of `item_counts`. #}
+{# In: the numbered items, and their `counts`. Out: a row per item, frequent or not, over all segments. #}
 SELECT
-    item,
-    {{ "item" if lines.labels is none else "coalesce(label, item)" }} AS label,
-    count,
-    first_day,
-    last_day
-FROM {{ items }}
-{{ "LEFT JOIN ruleduck_labels USING (item)" if lines.labels is not none }}
+    name AS item,
+    CAST(sum(count) AS BIGINT) AS count,
+    {{ "min(first_day)" if has_days else "CAST(NULL AS DATE)" }} AS first_day,
+    {{ "max(last_day)" if has_days else "CAST(NULL AS DATE)" }} AS last_day
+FROM {{ scratch }}.items
+JOIN counts ON code = number
+WHERE name IS NOT NULL
+GROUP BY name

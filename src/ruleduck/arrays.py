@@ -116,6 +116,35 @@ def owners_of(lengths: Ints) -> Ints:
     return np.arange(len(lengths)).repeat(lengths)
 
 
+def flagged(indexes: Ints, length: int) -> Flags:
+    """Return so many flags, of which those at some indexes are true."""
+    flags = np.zeros(length, bool)
+    flags[indexes] = True
+    return flags
+
+
+def is_run_start(values: Ints) -> Flags:
+    """Say of each value whether it differs from the one before."""
+    is_start = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=is_start[1:])
+    return is_start
+
+
+def distinct(values: Ints) -> Ints:
+    """Return each value once, in order. `np.unique` is slower, and slow to import."""
+    in_order = np.sort(values, axis=None)
+    return in_order[is_run_start(in_order)]
+
+
+def run_starts(values: Ints) -> Ints:
+    """Say where each run of equal values starts.
+
+    >>> run_starts(np.array([4, 4, 7, 4])).tolist()
+    [0, 2, 3]
+    """
+    return np.flatnonzero(is_run_start(values))
+
+
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Lay several ranges end to end.
 

@@ -9,6 +9,7 @@ from shorthand import random_baskets
 
 import ruleduck
 from ruleduck.apriori import (
+    baskets,
     candidates,
     covers,
     improvement,
@@ -16,8 +17,9 @@ from ruleduck.apriori import (
     level,
     pairs,
     rules,
-    slices,
 )
+from ruleduck.apriori.lists import in_arrays, projecting, reading, shelf
+from ruleduck.apriori.lists.shelf import FiledArray
 
 # Either side of a word, of a row of two words, and of the widest row.
 BLOCK = covers.WORD_BITS * covers.WIDEST_ROW
@@ -27,12 +29,14 @@ BASKET_COUNTS = [1, 7, 63, 64, 65, 128, 129, BLOCK - 1, BLOCK, BLOCK + 1, 2 * BL
 @pytest.fixture
 def tiny_batches(monkeypatch):
     for module, name, size in [
-        (slices, "LINES_PER_SLICE", 150),
+        (reading, "LINES_PER_BATCH", 170),
+        (reading, "LINES_PER_BLOCK", 150),
+        (in_arrays, "MASKS_PER_SLICE", 100),
+        (projecting, "RARE_PAIRS_AT_A_TIME", 20),
         (pairs, "STRIPE_BITS", [5]),
         (pairs, "HASHED_PAIRS_PER_STRIPE", 300),
-        (layouts, "WIDEST_ROW", 1),
         (covers, "WIDEST_ROW", 1),
-        (layouts, "LINES_PER_SLICE", 100),
+        (layouts, "RARE_PARTNERS_OF_GROUPS", (0, 2)),
         (candidates, "CHUNK_CELLS", 50),
         (candidates, "CHUNKS_PER_BATCH", 3),
         (candidates, "KEPT_CELLS", 300),
@@ -58,7 +62,7 @@ def test_every_plan_is_exact_around_word_and_block_edges(plan, n_baskets):
     run = check(random_baskets(n_baskets, n_baskets), 1 + n_baskets // 12, min_confidence=0.7)
     if n_baskets > 60:
         sql = "".join(row["sql"] for row in run.levels)
-        assert all(f"-- {step}\n" in sql for step in plan)
+        assert all(f"/{step}\n" in sql for step in plan)
 
 
 @pytest.mark.parametrize("n_baskets", [64, 65, BLOCK, BLOCK + 1])
@@ -76,14 +80,14 @@ def test_results_do_not_depend_on_how_work_is_batched(plan, tiny_batches, seed):
 def test_covers_can_be_projected_after_several_levels_of_plain_ones(plan):
     generator = random.Random(0)
     run = check([generator.sample("abcdefgh", 6) for _ in range(200)], 5, min_confidence=1)
-    assert [row["size"] for row in run.levels if "-- apriori/covers/project\n" in row["sql"]] == [5]
+    assert [row["size"] for row in run.levels if "/pair_covers\n" in row["sql"]] == [5]
 
 
 def test_many_rows_of_attributes_do_not_stay_on_plain_covers():
     values = np.random.default_rng(0).integers(4, size=(60_000, 8)) + 4 * np.arange(8)
     lines = pa.table({"basket": np.arange(60_000).repeat(8), "item": values.ravel()})
     run = ruleduck.mine(lines, min_support=0.002, min_confidence=1)
-    assert "apriori/covers/project" in "".join(row["sql"] for row in run.levels)
+    assert "/pair_covers" in "".join(row["sql"] for row in run.levels)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -148,17 +152,52 @@ def test_row_order_and_thread_count_change_nothing():
 
 
 @pytest.mark.parametrize("order", ["by key", "shuffled"])
-def test_a_memory_limit_that_forces_slices_and_disk_changes_nothing(order):
+def test_a_memory_limit_that_forces_slices_and_disk_changes_nothing(order, monkeypatch):
     generator = np.random.default_rng(0)
-    keys = np.arange(1_500_000) // 10
+    keys = np.arange(2_200_000) // 10
     if order == "shuffled":
         generator.shuffle(keys)
     lines = pa.table({"basket": keys, "item": generator.zipf(1.2, len(keys)) % 3000})
-    free, limited = (
-        ruleduck.mine(lines, min_count=300, memory_limit=limit, threads=2)
-        for limit in (None, "100MB")
-    )
-    sql = next(iter(limited.levels))["sql"]
-    assert "$high" in sql
-    assert ("-- apriori/baskets/sorted_lines" in sql) == (order == "shuffled")
+    filed = []
+    monkeypatch.setattr(shelf, "FiledArray", lambda *given: filed.append(1) or FiledArray(*given))
+    free = ruleduck.mine(lines, min_count=300, threads=2)
+    assert not filed
+    limited = ruleduck.mine(lines, min_count=300, memory_limit="100MB", threads=2)
+    assert filed
     assert limited.itemsets.to_arrow() == free.itemsets.to_arrow()
+
+
+@pytest.mark.parametrize("n_items", [70, 200])
+def test_a_head_may_have_more_rare_partners_than_a_word_has_bits(n_items, monkeypatch):
+    monkeypatch.setattr(layouts, "plain_cost", lambda *_, **__: math.inf)
+    monkeypatch.setattr(baskets, "_masks_needed", lambda *_: 0)
+    generator = random.Random(n_items)
+    check([generator.sample(range(n_items), n_items // 5) for _ in range(60)], 3, max_size=3)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        pa.array([-(2**63), 0, 2**63 - 1]),
+        pa.array([-7, -2, 5], pa.int8()),
+        pa.array([2**64 - 3, 2**64 - 2, 2**64 - 1], pa.uint64()),
+        pa.array([2**62, 2**62 + 1, 2**62 + 2]),
+        pa.array([0, 2**59, 2**60]),
+    ],
+)
+@pytest.mark.parametrize("by", [None, "store"])
+def test_keys_at_the_ends_of_their_type_stay_apart(keys, by):
+    lines = pa.table(
+        {
+            "basket": keys.take([0, 0, 1, 1, 2] * 2),
+            "item": list("ababa") * 2,
+            "store": list("x" * 5 + "y" * 5),
+        }
+    )
+    run = ruleduck.mine(lines, by=by, min_count=1, plain=True)
+    assert run.n_baskets == (6 if by else 3)
+    assert {("".join(row["items"]), row["count"]) for row in run.itemsets} == {
+        ("a", 3),
+        ("b", 2),
+        ("ab", 2),
+    }

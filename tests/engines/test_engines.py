@@ -1,23 +1,21 @@
 """What can be known of the Spark engine without Java. The rest is in tests/spark/."""
 
 import json
-import random
 import subprocess
 import sys
 from types import SimpleNamespace
 
-import pyarrow as pa
 import pytest
 
 import ruleduck
-from ruleduck.engines import sorted_sets, spellings
+from ruleduck.engines import spellings
 from ruleduck.engines.spark import cluster, sessions
 from ruleduck.settings.mining import Settings
 from ruleduck.sources.source import parse_source
 
 
 def test_both_engines_have_every_spelling():
-    assert set(spellings.SPARK) == set(spellings.DUCKDB) - {"parameter"}  # Only slices have any.
+    assert set(spellings.SPARK) == set(spellings.DUCKDB)
 
 
 def test_mining_on_duckdb_does_not_import_spark():
@@ -61,14 +59,3 @@ def test_tokens_and_passwords_are_not_stored():
     stored = json.loads(settings.to_json())
     assert (stored["master"], stored["scratch"]) == ("sc://spark.example/", "s3a://key@b/tmp")
     assert parse_source("s3a://key:secret@bucket/sales").address == "s3a://key@bucket/sales"
-
-
-@pytest.mark.parametrize("largest", [0, 5, 2**20, 2**31 - 1])
-def test_sorted_set_orders_each_list_and_drops_its_repeats(connection, largest):
-    generator = random.Random(largest)
-    codes = [0, largest, *(generator.randint(0, largest) for _ in range(6))]
-    lists = [generator.choices(codes, k=generator.randrange(9)) for _ in range(5000)]
-    connection.register("made", pa.table({"codes": pa.array(lists, pa.list_(pa.int32()))}))
-    sorted_sets.register(connection)
-    found = connection.sql("SELECT sorted_set(codes) FROM made").fetchall()
-    assert found == [(sorted(set(each)),) for each in lists]

@@ -73,7 +73,7 @@ def assert_recovers():
     ("at", "nth", "left"),
     [
         ("commit", 1, [1, 1]),
-        ("apriori/baskets/baskets", 1, [1, 1]),
+        ("apriori/baskets/items", 1, [1, 1]),
         ("write stored_rules", 1, [1, 1]),
         ("prune stored_rules", 1, [1, 1]),
         ("commit", 3, [2, 1]),
@@ -102,7 +102,7 @@ def test_a_first_write_that_is_cut_short_leaves_no_file(fault):
     assert (night(1), leftovers()) == ("succeeded", [])
 
 
-@pytest.mark.parametrize("at", ["apriori/baskets/baskets", "write stored_rules"])
+@pytest.mark.parametrize("at", ["apriori/baskets/items", "write stored_rules"])
 def test_sigterm(first_night, at):
     with start(*SECOND_NIGHT, at=at, fault=PAUSE) as process:
         process.stdout.readline()
@@ -115,7 +115,7 @@ def test_sigterm(first_night, at):
 
 @pytest.mark.parametrize(
     ("at", "left"),
-    [("history/save_lines", [1, 1]), ("write segments", [1, 1]), ("export COPY", [2, 1])],
+    [("history/item_counts", [1, 1]), ("write segments", [1, 1]), ("export COPY", [2, 1])],
 )
 def test_a_full_disk(first_night, at, left):
     code, errors = finish(start(*SECOND_NIGHT, at=at, fault=FILL_DISK))
@@ -139,7 +139,7 @@ def test_running_out_of_memory(first_night):
 
 
 def test_no_lock_is_held_while_mining_and_a_held_one_is_waited_for(first_night, cli):
-    with start(*SECOND_NIGHT, at="apriori/baskets/baskets", fault=PAUSE) as miner:
+    with start(*SECOND_NIGHT, at="apriori/baskets/items", fault=PAUSE) as miner:
         miner.stdout.readline()
         with start("prune", "shop.duckdb", "--keep-runs", 9, at="commit", fault=PAUSE) as holder:
             assert holder.stdout.readline() == "\n"

@@ -7,7 +7,8 @@ import oracle
 import pytest
 from shorthand import random_baskets
 
-from ruleduck.apriori import baskets, covers, layouts
+from ruleduck.apriori import covers, layouts
+from ruleduck.apriori.lists import on_cluster
 
 
 def lines_of(data, **more):
@@ -26,11 +27,11 @@ def statements(run):
     "plan", ["plain", "pairs then plain", "screened, projected", "hashed, projected"], indirect=True
 )
 def test_every_plan_is_exact(on_both, plan, monkeypatch):
-    monkeypatch.setattr(layouts, "BASKETS_PER_TASK", 200)
+    monkeypatch.setattr(on_cluster, "BASKETS_PER_TASK", 200)
     data = random_baskets(3, 1100)
     run = on_both(lines_of(data), min_count=90, min_confidence=0.7, max_size=4)
     assert oracle.stored_itemsets(run.itemsets) == oracle.itemsets_of(data, 90, 4)
-    assert all(f"-- {step}\n" in statements(run) for step in plan)
+    assert all(f"/{step}\n" in statements(run) for step in plan)
 
 
 @pytest.mark.parametrize("plan", ["plain", "hashed, projected"], indirect=True)
@@ -43,7 +44,7 @@ def test_segments_with_many_statements_a_level(on_both, plan, monkeypatch):
 
 
 def test_a_huge_basket_is_shared_out(on_both, monkeypatch):
-    monkeypatch.setattr(baskets, "HEADS_PER_TASK", 7)
+    monkeypatch.setattr(on_cluster, "HEADS_PER_TASK", 7)
     monkeypatch.setattr(layouts, "plain_cost", lambda *_, **__: math.inf)
     generator, items = random.Random(0), [f"item {number}" for number in range(150)]
     patterns = [generator.sample(items, 5) for _ in range(60)]

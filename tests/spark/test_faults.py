@@ -99,7 +99,7 @@ def test_killing_executors_changes_nothing(spark, on_both, plan, monkeypatch):
             killer.start()
 
     stop = threading.Event()
-    for step in "apriori/baskets/baskets", "apriori/covers/project":
+    for step in "apriori/cluster/baskets", "apriori/cluster/project":
         killer = threading.Thread(target=kill_once_a_shuffle_is_written)
         at_step(monkeypatch, step, partial(arm, killer))
     generator = np.random.default_rng(0)

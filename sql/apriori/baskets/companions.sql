@@ -1,9 +1,10 @@
-{# In: the lines, and the `needed` items, in groups. Out: a row per segment and item, with its lines
+{# In: the lines, and the `needed` items, in groups. Out: a row per numbered item, with its lines
    in the baskets that hold an item of every group. No other basket can hold a wanted itemset. #}
+{% from "apriori/baskets/numbered_lines.sql" import numbered_lines %}
 {% from "lines/same_basket.sql" import same_basket %}
 {% set key = lines.key | join(", ") %}
-SELECT {{ "line.segment" if lines.segmented else "''" }} AS segment, item, count(*) AS n_lines
-FROM {{ lines.sql }} AS line
+SELECT number, count(*) AS n_lines
+FROM {{ numbered_lines(lines, scratch) }}
 JOIN (
     SELECT {{ key }}
     FROM {{ lines.sql }}
@@ -11,4 +12,4 @@ JOIN (
     GROUP BY {{ key }}
     HAVING count(DISTINCT needed_group) = {{ n_groups }}
 ) AS holder ON {{ same_basket(lines.key, "holder") }}
-GROUP BY 1, 2
+GROUP BY number

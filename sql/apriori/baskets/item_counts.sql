@@ -1,18 +1,10 @@
-{# In: the baskets. Out: a row per item, with its exact count and the summed sizes of its baskets,
-   from which the cost of counting its pairs follows. #}
+{# In: the `lines` of the lists. Out: a row per item that is in a basket, with its count,
+   and with the number of pairs of which it is the head. #}
 SELECT
-    CAST(code AS INTEGER) AS code,
-    count(*) AS count,
-    {% if spell.is_distributed %}
-    max(size) AS longest,
+    CAST(item AS INTEGER) AS code,
+    {% if with_pairs %}
+    CAST(sum(n_after) AS BIGINT) AS n_pairs,
     {% endif %}
-    CAST(sum(size) AS BIGINT) AS summed_sizes
-FROM (
-    SELECT {{ spell.below(array_size, "item") }} AS code, size
-    FROM (
-        SELECT {{ spell.explode("items") }} AS item, {{ spell.size("items") }} AS size
-        FROM {{ scratch }}.baskets
-    )
-)
-GROUP BY code
-ORDER BY code
+    count(*) AS count
+FROM (SELECT {{ spell.below(array_size, "code") if array_size else "code" }} AS item, * FROM lines)
+GROUP BY item

@@ -1,5 +1,5 @@
 {# In: `candidates` and their parents' covers. Out: a row per candidate that is in enough baskets.
-   A block's `weight` is the number of baskets that each of its bits stands for: see pack.sql.
+   A block's `weight` is the number of baskets that each of its bits stands for: see `apriori/covers.py`.
    Doubles hold whole numbers exactly up to 2^53, and are added without a check for overflow. #}
 {% from "apriori/covers/parents.sql" import parent_blocks %}
 {% set weight = "CAST(CAST(1 AS BIGINT) << (block & 31) AS DOUBLE)" %}

@@ -7,8 +7,7 @@
 ) AS line
 {% endset %}
 {% if depth %}
-SELECT nodes.node, line.basket, line.owner, line.is_known,
-    CAST(held.revenue + line.revenue AS DECIMAL(18, 4)) AS revenue
+SELECT nodes.node, line.basket, line.owner, line.is_known, held.revenue + line.revenue AS revenue
 FROM {{ scratch }}.held_{{ depth - 1 }} AS held
 JOIN nodes ON nodes.parent = held.node
 JOIN {{ lines }} ON line.basket = held.basket AND line.code = nodes.code

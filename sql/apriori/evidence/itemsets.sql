@@ -7,12 +7,10 @@
 WITH by_size AS (
     SELECT code, size, n, n_baskets
     FROM (SELECT code, size, count(*) AS n FROM {{ scratch }}.evidence_lines GROUP BY code, size)
-    JOIN (SELECT code, segment FROM {{ scratch }}.items) AS coded USING (code)
+    JOIN coded USING (code)
     JOIN (
-        SELECT {{ "segment" if segmented else "''" }} AS of_segment, size AS of_size, count(*) AS n_baskets
-        FROM {{ scratch }}.evidence_baskets
-        GROUP BY 1, 2
-    ) ON of_segment IS NOT DISTINCT FROM coded.segment AND of_size = size
+        SELECT segment_id, size, count(*) AS n_baskets FROM {{ scratch }}.evidence_baskets GROUP BY segment_id, size
+    ) USING (segment_id, size)
 )
 {% endif %}
 SELECT
@@ -24,7 +22,7 @@ FROM itemsets
 JOIN (
     SELECT
         itemset_id,
-        CAST(sum(revenue) AS DOUBLE) AS revenue,
+        CAST(sum(revenue) AS DOUBLE) / {{ money_units }} AS revenue,
         CAST(sum(customers) AS BIGINT) AS customers,
         max(top_customer_count) AS top_customer_count,
         CAST(sum(anonymous_count) AS BIGINT) AS anonymous_count

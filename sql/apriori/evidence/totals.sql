@@ -1,7 +1,7 @@
 {# In: the `nodes` at one depth, and their baskets in one slice. Out: a row per itemset among them. #}
 SELECT
     itemset_id,
-    {{ "sum(revenue)" if revenue else "CAST(NULL AS DOUBLE)" }} AS revenue,
+    {{ "CAST(sum(revenue) AS DECIMAL(38, 0))" if revenue else "CAST(NULL AS DOUBLE)" }} AS revenue,
     {% if customer %}
     count(owner) AS customers,
     coalesce(max(n) FILTER (WHERE owner IS NOT NULL), 0) AS top_customer_count,
@@ -12,7 +12,7 @@ SELECT
     CAST(NULL AS BIGINT) AS anonymous_count
     {% endif %}
 FROM (
-    SELECT itemset_id, CASE WHEN is_known THEN owner END AS owner, count(*) AS n, sum(revenue) AS revenue
+    SELECT itemset_id, CASE WHEN is_known THEN owner END AS owner, count(*) AS n, sum({{ spell.summable("revenue") }}) AS revenue
     FROM {{ scratch }}.held_{{ depth }}
     JOIN (SELECT node, itemset_id FROM nodes WHERE itemset_id >= 0) USING (node)
     GROUP BY 1, 2

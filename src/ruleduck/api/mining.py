@@ -10,6 +10,7 @@ from typing import Any
 from ruleduck.api.handles.mining_run import Run
 from ruleduck.apriori.baskets import code_baskets
 from ruleduck.apriori.driver import mine_baskets
+from ruleduck.apriori.summary import Summary
 from ruleduck.db.workspace import open_workspace
 from ruleduck.engines import Engine
 from ruleduck.engines.duckdb import DuckDBEngine
@@ -18,10 +19,10 @@ from ruleduck.engines.spark.engine import SparkEngine
 from ruleduck.errors import InputError, counted
 from ruleduck.history.attempt import Attempt
 from ruleduck.history.tracker import Tracker
-from ruleduck.journal import LeftOut
+from ruleduck.journal import Journal, LeftOut
 from ruleduck.lines import spark
 from ruleduck.lines.definition import report_case
-from ruleduck.lines.pipeline import open_lines
+from ruleduck.lines.pipeline import Lines, open_lines
 from ruleduck.lines.spark_relation import on_cluster
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.signatures import SourceLike, arguments, takes
@@ -47,12 +48,10 @@ def mine(source: SourceLike, **options: Any) -> Run:
     ['{bread} => {milk}']
     """
     parsed, settings = _with_engine(parse_source(source), options)
-    with (
-        Attempt("mine", parsed, settings) as attempt,
-        Tracker(attempt, settings) as tracker,
-        _cluster_for(parsed, settings) as (cluster, reader),
-    ):
-        row = tracker.commit(_find(parsed, tracker, cluster, reader))
+    with Attempt("mine", parsed, settings) as attempt:
+        tracker = Tracker(attempt, settings)
+        with _cluster_for(parsed, settings) as (cluster, reader):
+            row = tracker.commit(_find(parsed, tracker, cluster, reader))
     unstored: dict[str, Any] = {}
     if _must_be_held(parsed):
         unstored["source"] = parsed
@@ -99,17 +98,22 @@ def _find(
         with open_lines(
             source, settings, workspace, journal, tracker.kept, on_spark=reader
         ) as lines:
-            if not tracker.needs_mining(workspace, lines):
+            if not tracker.needs_mining(lines):
                 return None
             engine: Engine = SparkEngine(cluster) if cluster else DuckDBEngine(workspace)
             placed = on_cluster(lines, cluster) if cluster else lines
-            baskets = code_baskets(engine, placed, lines.settings, journal)
-        if lines.is_in_place:  # Only the items that may be frequent, as they cost no pass.
+            baskets = code_baskets(engine, placed, lines.settings, journal, tracker.is_tracked)
+        if not lines.is_surveyed:  # Only the items that may be frequent, as they cost no pass.
             report_case(baskets.items.distinct_names.to_pylist(), journal)
         summary = mine_baskets(engine, baskets, journal, started, tracker.has_pinned_support)
+        rows = _rows(summary, lines, journal)
+        tracker.observe(engine, baskets, rows, lines.labels)
+    journal.starting(f"Writing {counted(len(rows.rules), 'rule')}")
+    return rows
 
-    tables, census = summary.tables, baskets.census
-    journal.starting(f"Writing {counted(len(tables.rules), 'rule')}")
+
+def _rows(summary: Summary, lines: Lines, journal: Journal) -> RunRows:
+    tables, census = summary.tables, summary.baskets.census
     n_removed_rows = sum(each.n_rows for each in journal.left_out if each.n_baskets)
     if census.n_lines_without_key:
         journal.left_out.append(LeftOut("no_key", census.n_lines_without_key))

@@ -1,4 +1,4 @@
-"""Codes the lines: each basket becomes a sorted list of small integers in a scratch table.
+"""Codes the lines: each basket becomes a sorted list of small integers.
 
 The little shop has six baskets, and an item is frequent if it is in two of them.
 
@@ -27,7 +27,7 @@ rarest item, which leaves the fewest baskets to look through for the rest.
 """
 
 from collections.abc import Mapping
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import chain, compress
 
@@ -35,25 +35,23 @@ import numpy as np
 import pyarrow as pa
 
 from ruleduck.apriori import thresholds
-from ruleduck.apriori.slices import line_slices
+from ruleduck.apriori.lists import LEFT_OUT, MOST_MASKS, BasketLists, NumberedLines, mask_places
+from ruleduck.apriori.lists.on_cluster import LinesOnCluster
+from ruleduck.apriori.lists.reading import LinesInArrays
+from ruleduck.apriori.numbered_items import NumberedItems, names_of, number_items
 from ruleduck.arrays import Flags, Ints, arrow_table, owners_of, to_numpy
 from ruleduck.db.session import blaming
-from ruleduck.engines import BYTES_PER_LINE, Engine
+from ruleduck.engines import Engine
+from ruleduck.engines.duckdb import DuckDBEngine
 from ruleduck.errors import counted, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.lines.pipeline import Lines
 from ruleduck.settings.mining import Settings
 
-# The commonest items of a segment also have a bit in one of each basket's masks.
-MASK_BITS = 63
-MOST_MASKS = 4
-# Keys that are dense integers can be counted in an array, which is twice as fast.
-FEWEST_LINES_PER_CELL = 8
-MOST_CELLS = 8_000_000
+# More items than this are counted by hashing.
+MOST_ITEMS_IN_AN_ARRAY = 1_000_000
 # No constraint leaves these uncounted, as recommendations are filled up with them.
 POPULAR_ITEMS = 20
-# On a cluster, the pairs of a basket with more items are counted by several tasks.
-HEADS_PER_TASK = 500
 
 
 @dataclass(frozen=True)
@@ -93,11 +91,10 @@ class Items:
     places: Ints
     """0 for a segment's commonest item, 1 for the next, and so on."""
     counts: Ints
-    summed_basket_sizes: Ints
+    n_pairs: Ints
+    """How often an item is in a basket with a commoner one."""
     n_passed_over: Ints
     """For each segment, the items that may be frequent but are in no wanted itemset."""
-    has_huge_basket: bool
-    """Whether a basket has more than `HEADS_PER_TASK` items. Only a cluster finds out."""
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -115,10 +112,13 @@ class Census:
 
 @dataclass(frozen=True)
 class Baskets:
-    """Describes the scratch table `baskets`. Once it exists, the source is no longer needed."""
+    """The coded baskets. Once they exist, the source is no longer needed."""
 
     settings: Settings
-    key: tuple[str, ...]
+    lists: BasketLists
+    whole_lists: BasketLists | None
+    """The baskets with their rare items too, by number and not by code, if they were asked for."""
+    n_numbers: int
     n_masks: int
     census: Census
     segments: Segments
@@ -136,11 +136,6 @@ class Baskets:
     def is_frequent_item(self) -> Flags:
         return self.items.counts >= self.segments.min_counts.take(self.items.segments)
 
-    @property
-    def heads_per_task(self) -> int | None:
-        """The items of one basket whose pairs a task counts, or None if it counts them all."""
-        return HEADS_PER_TASK if self.items.has_huge_basket else None
-
     def at(self, min_counts: Ints) -> "Baskets":
         """Return these baskets with a higher threshold for each segment."""
         return replace(self, segments=replace(self.segments, min_counts=min_counts))
@@ -149,68 +144,59 @@ class Baskets:
         """Return the threshold for itemsets that hold these items."""
         return self.segments.min_counts[self.items.segments[items]]
 
-    def mask_places(self, items: Ints) -> tuple[Ints, Ints]:
-        """Return each item's mask and its bit there. A rare item's mask is `n_masks` or more."""
-        return np.divmod(self.items.places[items], MASK_BITS)
 
-
-def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Journal) -> Baskets:
-    """Keep the scratch tables `items` and `baskets`, and count each item."""
-    (overview,) = engine.fetch("apriori/baskets/lines", lines=lines).to_pylist()
-    n_lines = overview["n_lines"]
-    cells = min(n_lines // FEWEST_LINES_PER_CELL, engine.memory // BYTES_PER_LINE)
-    found = engine.fetch("apriori/baskets/segments", lines=lines, array_size=min(cells, MOST_CELLS))
-    n_baskets = to_numpy(found["n_baskets"])
+def code_baskets(
+    engine: Engine, lines: Lines, settings: Settings, journal: Journal, keeps_whole: bool = False
+) -> Baskets:
+    """Read the lines twice: once to number the items, and once to make the lists."""
+    numbered = number_items(engine, lines)
+    with _blaming_amounts(settings):
+        read = _read(engine, lines, numbered, settings)
     census = Census(
-        n_lines=n_lines // lines.copies,
-        n_lines_without_key=int(to_numpy(found["n_lines_without_key"]).sum()) // lines.copies,
-        n_baskets=int(n_baskets.sum()),
-        n_empty_baskets=int(to_numpy(found["n_empty_baskets"]).sum()),
+        n_lines=(int(numbered.n_lines.sum()) + numbered.n_lines_without_key) // lines.copies,
+        n_lines_without_key=numbered.n_lines_without_key // lines.copies,
+        n_baskets=int(read.n_baskets.sum()),
+        n_empty_baskets=read.n_empty_baskets,
     )
     _report(census, journal)
-    engine.take_sql()  # These statements counted no items, so level 1 does not show them.
+    segments = _segments(numbered.segment_names, read.n_baskets, settings, journal)
 
-    segments = _segments(found["segment_name"], n_baskets, settings, journal)
-    if groups := _needed_groups(lines.wanted):
-        needed = arrow_table(
-            needed_name=pa.array(chain(*groups), pa.string()),
-            needed_group=owners_of(np.array([len(group) for group in groups])),
+    may_be_frequent = numbered.n_lines >= segments.min_counts.take(numbered.segments)
+    is_possible = numbered.is_item & may_be_frequent
+    is_coded = is_possible & _may_be_wanted(engine, lines, numbered, segments, is_possible)
+    numbers = np.flatnonzero(is_coded).astype(np.int32)
+    of_items = numbered.segments.take(numbers)
+    places = _places_from_the_end(of_items)
+    codes = np.full(len(numbered), LEFT_OUT, np.int32)
+    codes[numbers] = np.arange(len(numbers))
+    with _blaming_amounts(settings):
+        lists = read.coded(codes, places)
+    if settings.customer and (n_shared := read.n_shared_baskets()):
+        journal.notice(
+            f"Found {counted(n_shared, 'basket')} with several customers, and took the first."
         )
-        inputs = {"lines": lines, "needed": needed, "n_groups": len(groups)}
-        engine.keep("companions", "apriori/baskets/companions", **inputs)
-    engine.keep(
-        "items",
-        "apriori/baskets/items",
-        lines=lines,
-        segments=segments.to_arrow(),
-        most_masks=MOST_MASKS,
-        mask_bits=MASK_BITS,
-        has_companions=bool(groups),
-        n_popular=POPULAR_ITEMS,
+
+    found = count_items(engine, lists, len(numbers), with_pairs=True)
+    in_order = np.argsort(to_numpy(found["code"]))
+    names, name_ranks = names_of(engine, numbers)
+    passed_over = numbered.segments[is_possible & ~is_coded]
+    items = Items(
+        distinct_names=names,
+        name_ranks=name_ranks,
+        segments=of_items,
+        places=places,
+        counts=to_numpy(found["count"]).take(in_order),
+        n_pairs=to_numpy(found["n_pairs"]).take(in_order),
+        n_passed_over=np.bincount(passed_over, minlength=len(segments)),
     )
-    coded = engine.fetch("apriori/baskets/item_names")
-    n_masks = _masks_needed(coded, segments)
-    for part in line_slices(engine, lines, n_lines, overview["key_type"]):
-        engine.keep(
-            "baskets",
-            "apriori/baskets/baskets",
-            lines=lines,
-            n_masks=n_masks,
-            on_disk=n_lines * BYTES_PER_LINE > engine.memory,
-            collects_lists=True,
-            with_row_ids=True,
-            **part,
-        )
-
-    items = _count_items(engine, coded, len(segments))
-    if settings.has_evidence:
-        _keep_evidence(engine, lines, journal)
     if not (items.counts >= segments.min_counts.take(items.segments)).any():
         _explain_empty_result(engine, lines, segments, journal)
     return Baskets(
         settings=settings,
-        key=lines.key,
-        n_masks=n_masks,
+        lists=lists,
+        whole_lists=read.whole() if keeps_whole else None,
+        n_numbers=len(numbered),
+        n_masks=_masks_needed(items, segments),
         census=census,
         segments=segments,
         items=items,
@@ -218,6 +204,62 @@ def code_baskets(engine: Engine, lines: Lines, settings: Settings, journal: Jour
         ancestors=None if settings.level else lines.ancestors,
         has_guessed_customer=bool(lines.guesses.get("customer")),
     )
+
+
+def count_items(engine: Engine, lists: BasketLists, n_codes: int, with_pairs: bool) -> pa.Table:
+    """Count the baskets of each `code`, and if asked, the pairs of which it is the head."""
+    return engine.fetch(
+        "apriori/baskets/item_counts",
+        lines=lists.lines(with_pairs),
+        array_size=n_codes if n_codes <= MOST_ITEMS_IN_AN_ARRAY else 0,
+        with_pairs=with_pairs,
+    )
+
+
+def _read(engine: Engine, lines: Lines, items: NumberedItems, settings: Settings) -> NumberedLines:
+    if isinstance(engine, DuckDBEngine):
+        return LinesInArrays(engine, lines, items, settings)
+    return LinesOnCluster(engine, lines, settings)
+
+
+def _blaming_amounts(settings: Settings) -> AbstractContextManager[None]:
+    amounts = settings.revenue or settings.price
+    return blaming(f"cannot add up column {quoted(amounts)}") if amounts else nullcontext()
+
+
+def _places_from_the_end(segments: Ints) -> Ints:
+    """Number the items of each segment backwards. They are in order of segment.
+
+    >>> _places_from_the_end(np.array([0, 0, 0, 2, 2])).tolist()
+    [2, 1, 0, 1, 0]
+    """
+    places: Ints = np.searchsorted(segments, segments, "right") - 1 - np.arange(len(segments))
+    return places
+
+
+def _may_be_wanted(
+    engine: Engine, lines: Lines, items: NumberedItems, segments: Segments, is_possible: Flags
+) -> Flags:
+    """Say which items are often enough with those that were asked for, or are very popular."""
+    groups = _needed_groups(lines.wanted)
+    if not groups:
+        return is_possible
+    needed = arrow_table(
+        needed_name=pa.array(chain(*groups), pa.string()),
+        needed_group=owners_of(np.array([len(group) for group in groups])),
+    )
+    found = engine.fetch(
+        "apriori/baskets/companions", lines=lines, needed=needed, n_groups=len(groups)
+    )
+    n_together = np.zeros(len(items), np.int64)
+    n_together[to_numpy(found["number"])] = to_numpy(found["n_lines"])
+    is_wanted: Flags = n_together >= segments.min_counts.take(items.segments)
+
+    # Of equally common items, the first by name is the more popular.
+    possible = np.flatnonzero(is_possible)
+    order = possible[np.lexsort((-possible, items.n_lines[possible], items.segments[possible]))]
+    is_wanted[order[_places_from_the_end(items.segments[order]) < POPULAR_ITEMS]] = True
+    return is_wanted
 
 
 def _segments(
@@ -248,21 +290,6 @@ def _needed_groups(wanted: Mapping[str, list[list[str]]]) -> list[list[str]]:
     return groups + wanted.get("containing", [])
 
 
-def _keep_evidence(engine: Engine, lines: Lines, journal: Journal) -> None:
-    inputs = {"lines": lines, "settings": lines.settings}
-    engine.keep("evidence_baskets", "apriori/evidence/baskets", **inputs)
-    amounts = lines.settings.revenue or lines.settings.price
-    with blaming(f"cannot add up column {quoted(amounts)}") if amounts else nullcontext():
-        engine.keep("evidence_lines", "apriori/evidence/lines", **inputs)
-    if lines.settings.customer:
-        (shared,) = engine.fetch("apriori/evidence/shared").to_pylist()
-        if shared["n_baskets"]:
-            journal.notice(
-                f"Found {counted(shared['n_baskets'], 'basket')} with several customers, "
-                "and took the first."
-            )
-
-
 def _report(census: Census, journal: Journal) -> None:
     if census.n_lines_without_key:
         journal.notice(f"Skipped {counted(census.n_lines_without_key, 'row')} with no basket key.")
@@ -270,30 +297,12 @@ def _report(census: Census, journal: Journal) -> None:
         journal.notice(f"Counted {counted(census.n_empty_baskets, 'basket')} with no item.")
 
 
-def _masks_needed(coded: pa.Table, segments: Segments) -> int:
+def _masks_needed(items: Items, segments: Segments) -> int:
     """Allow for the items that are within a factor of three of pairing up by chance alone."""
     chance = np.sqrt(segments.min_counts * segments.n_baskets.astype(float))
-    likely = 3 * to_numpy(coded["n_lines"]) >= chance[to_numpy(coded["segment_id"])]
-    last_place = int(to_numpy(coded["place"])[likely].max(initial=0))
-    return min(last_place // MASK_BITS + 1, MOST_MASKS)
-
-
-def _count_items(engine: Engine, coded: pa.Table, n_segments: int) -> Items:
-    segments = to_numpy(coded["segment_id"])
-    n_possible = np.zeros(n_segments, np.int64)
-    n_possible[segments] = to_numpy(coded["n_possible"])
-    counts = engine.fetch("apriori/baskets/item_counts", array_size=max(len(coded), 1))
-    return Items(
-        distinct_names=engine.fetch("apriori/baskets/names")["name"],
-        name_ranks=to_numpy(coded["name_rank"]),
-        segments=segments,
-        places=to_numpy(coded["place"]),
-        counts=to_numpy(counts["count"]),
-        summed_basket_sizes=to_numpy(counts["summed_sizes"]),
-        n_passed_over=n_possible - np.bincount(segments, minlength=n_segments),
-        has_huge_basket=engine.is_distributed
-        and bool((to_numpy(counts["longest"]) > HEADS_PER_TASK).any()),
-    )
+    is_likely = 3 * items.counts >= chance.take(items.segments)
+    masks, _ = mask_places(items.places[is_likely])
+    return min(int(masks.max(initial=0)) + 1, MOST_MASKS)
 
 
 def _explain_empty_result(

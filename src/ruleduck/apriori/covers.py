@@ -19,6 +19,10 @@ Here jam is counted with butter, and tea with butter:
 The first covers that are built stay to the end, as the *base*. A candidate's cover is its left
 parent's, intersected with the base cover that ends in the candidate's last item. So only one
 level's covers are held beside the base: {jam, tea, bread} is counted as {jam, tea} AND {bread}.
+
+A row of a scratch table is one block of a cover: `itemset`, `block`, and the words `w0`, `w1` and
+so on. An empty block has no row. Each bit of a block stands for 2^scale equal baskets, and the
+scale is what remains of `block` after dividing by `N_SCALES`.
 """
 
 from collections.abc import Iterator
@@ -26,12 +30,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from ruleduck.apriori.level import LEFT_PARENT, RIGHT_PARENT, Level
 from ruleduck.arrays import Flags, Ints, arrow_table, to_numpy
 from ruleduck.engines import Engine
 
 WORD_BITS = 64
+N_SCALES = 32
 # A row of a scratch table holds one block of a cover, of at most so many words.
 WIDEST_ROW = 16
 # This is just under a power of two, to which DuckDB rounds up the array that it counts them in.
@@ -44,9 +50,14 @@ def words_for(n_baskets: Ints) -> Ints:
     return (n_baskets + WORD_BITS - 1) // WORD_BITS
 
 
+def cover_schema(width: int) -> pa.Schema:
+    words = {f"w{word}": pa.int64() for word in range(width)}
+    return pa.schema({"itemset": pa.int32(), "block": pa.int32(), **words})
+
+
 def row_width(words: Ints) -> int:
     """Choose the words in a row for covers so long. Wide rows join faster, but pad short covers."""
-    typical = int(np.median(words))
+    typical = int(np.sort(words)[len(words) // 2])
     next_power_of_two = 1 << (typical - 1).bit_length()
     return min(next_power_of_two, WIDEST_ROW)
 
@@ -62,11 +73,6 @@ class Covers:
     """For each itemset of the level, the base cover that ends in its last item."""
     is_projected: bool = False
     table: str = BASE
-
-    def pack(self, step: str, **inputs: Any) -> None:
-        """Add the base covers that a step finds in the baskets."""
-        width_bits = self.width.bit_length() - 1
-        self.engine.keep(BASE, step, width=self.width, width_bits=width_bits, **inputs)
 
     def count(self, left: Ints, right: Ints, min_count: int) -> Ints:
         """Count the baskets that hold both parents. A count below `min_count` is given as 0."""

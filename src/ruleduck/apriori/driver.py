@@ -54,7 +54,7 @@ def mine_baskets(
     except limits.Refusal as error:
         refusal = error.with_traceback(None)  # Its frames hold the refused result.
     journal.starting("Looking for settings that fit")
-    adviser = Adviser(engine, baskets, driver.counted_so_far(), driver.fitting_counts, try_out)
+    adviser = Adviser(baskets, driver.counted_so_far(), driver.fitting_counts, try_out)
     raise adviser.explained(refusal)
 
 

@@ -11,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 from ruleduck.apriori.baskets import Baskets
+from ruleduck.apriori.lists import MONEY_UNITS
 from ruleduck.apriori.rule_tables import RuleTables
-from ruleduck.arrays import Ints, arrow_table, owners_of, paired, starts_of, to_numpy
+from ruleduck.arrays import Ints, arrow_table, distinct, owners_of, paired, starts_of, to_numpy
 from ruleduck.engines import BYTES_PER_LINE, Engine
 from ruleduck.errors import LimitError, quoted
 from ruleduck.journal import Journal
@@ -27,7 +28,7 @@ MOST_UNASKED_HOLDINGS = 200_000_000
 def gather(engine: Engine, baskets: Baskets, tables: RuleTables, journal: Journal) -> pa.Table:
     """Return a row for each itemset that has a rule, in order. What was not asked for is NULL."""
     settings = baskets.settings
-    itemsets = np.unique(to_numpy(tables.rules["itemset_id"]))
+    itemsets = distinct(to_numpy(tables.rules["itemset_id"]))
     codes, sizes = _codes(baskets, tables, itemsets)
     starts = starts_of(sizes)
     counts = to_numpy(tables.itemsets["count"]).take(itemsets)
@@ -40,6 +41,7 @@ def gather(engine: Engine, baskets: Baskets, tables: RuleTables, journal: Journa
             "Did not count each rule's customers, which would take long with so many rules; "
             f"to wait for that, give --customer {quoted(settings.customer)}."
         )
+    baskets.lists.keep_evidence(distinct(codes))
     if any(asked.values()) and len(itemsets):
         tree = list(_tree(baskets, itemsets, codes, starts, sizes))
         n_slices = _n_slices(engine, n_holdings)
@@ -54,9 +56,11 @@ def gather(engine: Engine, baskets: Baskets, tables: RuleTables, journal: Journa
         ),
         has_parts=any(asked.values()) and bool(len(itemsets)),
         by_size=settings.adjust_for_size,
-        segmented=bool(settings.by),
+        coded=arrow_table(code=np.arange(len(baskets.items)), segment_id=baskets.items.segments),
+        money_units=MONEY_UNITS,
     )
     engine.drop("evidence_parts")
+    baskets.lists.drop_evidence()
     return found
 
 
@@ -80,12 +84,12 @@ def _tree(
     for depth in range(sizes.max()):
         going = np.flatnonzero(sizes > depth)
         keys = nodes[going] * len(baskets.items) + codes.take(starts[going] + depth)
-        distinct, nodes[going] = np.unique(keys, return_inverse=True)
-        ending = np.full(len(distinct), -1, np.int32)
+        known, nodes[going] = np.unique(keys, return_inverse=True)
+        ending = np.full(len(known), -1, np.int32)
         ending[nodes[sizes == depth + 1]] = itemsets[sizes == depth + 1]
-        parents, items = np.divmod(distinct, len(baskets.items))
+        parents, items = np.divmod(known, len(baskets.items))
         yield arrow_table(
-            node=np.arange(len(distinct), dtype=np.int32),
+            node=np.arange(len(known), dtype=np.int32),
             parent=parents.astype(np.int32),
             code=items.astype(np.int32),
             itemset_id=ending,

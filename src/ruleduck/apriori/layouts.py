@@ -5,28 +5,29 @@ Plain covers give every basket a position. That suits few baskets, or few candid
 Projected covers start at pairs, and give positions only to the baskets of the pair's head, its
 rarer item. They are often hundreds of times shorter, but take longer to build. A search that began
 with plain covers changes to them at the first level whose candidates make that pay.
+
+Three things shorten a projected cover further. A basket with fewer than two of the head's partners
+gets no position, as it can hold no candidate. Baskets with the same partners are merged: n of them
+take one position at each scale where n has a binary 1. And baskets with many partners come first.
+Large itemsets are mostly in those, so their covers have few blocks that are not empty.
 """
 
-import math
-import sys
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from ruleduck.apriori.baskets import Baskets
-from ruleduck.apriori.covers import WIDEST_ROW, WORD_BITS, Covers, row_width, words_for
+from ruleduck.apriori.covers import Covers, row_width, words_for
 from ruleduck.apriori.level import LEFT_PARENT, RIGHT_PARENT, Level
-from ruleduck.arrays import Flags, Ints, arrow_table
-from ruleduck.engines import BYTES_PER_LINE, Engine
+from ruleduck.apriori.lists import Projection, mask_places
+from ruleduck.arrays import Flags, Ints, arrow_table, distinct, flagged
+from ruleduck.engines import Engine
 
-LINES_PER_SLICE = 8_000_000
-# How much smaller lines become when those with the same partners are merged.
-MERGING = 3
 # Merging leaves most projected covers short, at each of several scales.
 WIDEST_PROJECTED_ROW = 8
-# On a cluster, the baskets of a commoner head get their positions from several tasks.
-BASKETS_PER_TASK = 1_000_000
+# Heads are projected in groups, by whether they have up to so many rare partners.
+RARE_PARTNERS_OF_GROUPS = (0, 128, 1024)
 
 # When a layout is chosen, only one level's candidates are known.
 ALL_CANDIDATES_PER_KNOWN = 3
@@ -69,9 +70,9 @@ def covers_for(
     for size in range(levels[-1].size, base_size, -1):
         level, n_below = levels[size], len(levels[size - 1])
         to_advance.append((level, is_left_parent))
-        is_left_parent = _flagged(level.prefixes[is_left_parent], n_below)
+        is_left_parent = flagged(level.prefixes[is_left_parent], n_below)
         both_parents = level.subsets[[LEFT_PARENT, RIGHT_PARENT]][:, in_base]
-        in_base = _flagged(both_parents, n_below)
+        in_base = flagged(both_parents, n_below)
 
     if projects:
         covers = _projected_covers(engine, baskets, levels[1], levels[2], in_base)
@@ -80,12 +81,6 @@ def covers_for(
     for level, wanted in reversed(to_advance):
         covers = covers.advance(level, wanted)
     return covers
-
-
-def _flagged(indexes: Ints, length: int) -> Flags:
-    flags = np.zeros(length, bool)
-    flags[indexes] = True
-    return flags
 
 
 def _projecting_pays(
@@ -120,8 +115,7 @@ def plain_cost(
 def projected_cost(baskets: Baskets, singles: Level, n_candidates: Ints) -> float:
     """Estimate the nanoseconds to count so many candidates for each head, by projected covers."""
     n_merged = _merged_counts(baskets, singles)
-    mean_basket_sizes = baskets.items.summed_basket_sizes.take(singles.last_items) / singles.counts
-    n_partners = mean_basket_sizes / 2
+    n_partners = baskets.items.n_pairs.take(singles.last_items) / singles.counts
     packing = PROJECTED_COST_PER_LINE + n_partners * PROJECTED_COST_PER_PAIR
     building = singles.counts * MERGING_COST_PER_LINE + n_merged * packing
     counting = n_candidates @ (words_for(n_merged) * float(COST_PER_WORD))
@@ -145,13 +139,8 @@ def plain_covers(engine: Engine, baskets: Baskets, singles: Level, wanted: Flags
     width = row_width(_plain_words(baskets, singles)[wanted])
     covers = Covers(engine, width, bases=np.arange(len(singles), dtype=np.int32))
     itemsets = np.flatnonzero(wanted).astype(np.int32)
-    for rows in _row_ranges(engine, baskets, n_lines=singles.counts[wanted].sum()):
-        covers.pack(
-            "apriori/covers/items",
-            wanted=arrow_table(itemset=itemsets, item=singles.last_items[wanted]),
-            segmented=baskets.settings.by is not None,
-            rows=rows,
-        )
+    items = arrow_table(itemset=itemsets, item=singles.last_items[wanted])
+    baskets.lists.keep_item_covers(items, width)
     return covers
 
 
@@ -163,78 +152,26 @@ def _projected_covers(
     width = min(row_width(words), WIDEST_PROJECTED_ROW)
     covers = Covers(engine, width, bases=np.arange(len(pairs), dtype=np.int32), is_projected=True)
 
-    # Heads whose partners are all in the masks are done apart, as they need no lists of items.
-    masks, _ = baskets.mask_places(pairs.last_items)
-    has_rare_partner = wanted & (masks >= baskets.n_masks)
-    head_has_rare = np.isin(pairs.prefixes, pairs.prefixes[has_rare_partner])
-    for group in (wanted & head_has_rare, wanted & ~head_has_rare):
-        if group.any():
-            heads = singles.last_items[pairs.prefixes[group]]
-            _project(covers, baskets, np.flatnonzero(group), heads, pairs.last_items[group])
-    return covers
-
-
-def _project(covers: Covers, baskets: Baskets, itemsets: Ints, heads: Ints, partners: Ints) -> None:
-    """Add the covers of some pairs, which must be all the wanted pairs of their heads."""
-    masks, places = baskets.mask_places(partners)
-    is_rare = masks >= baskets.n_masks
-    has_rare = bool(is_rare.any())
-    n_masks = min(int(masks.max()) + 1, baskets.n_masks)
-    distinct_heads, first_pairs = np.unique(heads, return_index=True)
-
-    def bits_by_head(is_chosen: Flags, bit_places: Ints) -> Ints:
-        return np.bitwise_or.reduceat(is_chosen.astype(np.int64) << bit_places, first_pairs)
-
-    partners_in_masks = {
-        f"partners_{mask}": bits_by_head(masks == mask, places) for mask in range(baskets.n_masks)
-    }
-    by_head = arrow_table(
-        head=distinct_heads,
-        n_tasks=baskets.items.counts[distinct_heads] // BASKETS_PER_TASK + 1,
-        signature=bits_by_head(is_rare, partners % WORD_BITS),
-        last_rare=np.maximum.reduceat(np.where(is_rare, partners, 0), first_pairs),
-        **partners_in_masks,
-    )
-    pairs = arrow_table(
-        itemset=itemsets.astype(np.int32),
-        head=heads,
-        partner=partners,
-        mask=masks,
-        partner_bit=1 << places,
-    )
-
-    n_lines = float(baskets.items.counts[distinct_heads].sum())
-    if not has_rare:
-        n_lines /= MERGING
-    for rows in _row_ranges(covers.engine, baskets, n_lines):
-        covers.engine.keep(
-            "projected",
-            "apriori/covers/project",
-            heads=by_head,
-            first=int(heads[0]),
-            last=int(heads[-1]),
-            rows=rows,
-            n_masks=n_masks,
-            has_rare=has_rare,
-            heads_per_task=baskets.heads_per_task,
+    # A head's rows grow with its rare partners, so the few heads that have many are done apart.
+    itemsets = np.flatnonzero(wanted).astype(np.int32)
+    of_head = pairs.prefixes.take(itemsets)
+    masks, bit_places = mask_places(baskets.items.places.take(pairs.last_items.take(itemsets)))
+    n_rare = np.bincount(of_head, weights=masks >= baskets.n_masks)
+    groups = np.searchsorted(RARE_PARTNERS_OF_GROUPS, n_rare).take(of_head)
+    for group in distinct(groups):
+        is_chosen = groups == group
+        projection = Projection(
+            itemsets=itemsets[is_chosen],
+            heads=singles.last_items.take(of_head[is_chosen]),
+            head_counts=singles.counts.take(of_head[is_chosen]),
+            partners=pairs.last_items.take(itemsets[is_chosen]),
+            masks=masks[is_chosen],
+            bit_places=bit_places[is_chosen],
+            n_masks=min(int(masks[is_chosen].max()) + 1, baskets.n_masks),
         )
-        covers.pack("apriori/covers/pairs", pairs=pairs, n_masks=n_masks, has_rare=has_rare)
-        covers.engine.drop("projected")
+        baskets.lists.keep_pair_covers(projection, width)
+    return covers
 
 
 def _plain_words(baskets: Baskets, singles: Level) -> Ints:
     return words_for(baskets.segments.n_baskets).take(singles.prefixes)
-
-
-def _row_ranges(engine: Engine, baskets: Baskets, n_lines: float) -> list[dict[str, int] | None]:
-    """Split the baskets so that some of their lines fit in memory. None stands for all of them."""
-    lines_per_slice = min(LINES_PER_SLICE, engine.memory // BYTES_PER_LINE)
-    n_slices = math.ceil(n_lines / lines_per_slice)
-    if n_slices <= 1 or engine.is_distributed:
-        return [None]
-    # Each range starts a block of its own, so that no block is written twice.
-    baskets_per_block = WORD_BITS * WIDEST_ROW
-    n_baskets = baskets.census.n_baskets
-    baskets_per_slice = math.ceil(n_baskets / n_slices / baskets_per_block) * baskets_per_block
-    bounds = [*range(0, n_baskets, baskets_per_slice), sys.maxsize]  # Row ids may have gaps.
-    return [{"start": start, "stop": stop} for start, stop in pairwise(bounds)]

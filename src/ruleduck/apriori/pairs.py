@@ -51,7 +51,7 @@ ARRAY_COST_PER_PAIR = 15
 SCREEN_COST_PER_PAIR = 24  # This allows for the heads that are counted again.
 HASH_COST_PER_PAIR = 55
 COST_PER_CELL = 30
-PASS_COST_PER_LINE = 4
+PASS_COST_PER_LINE = 0.7
 
 
 @dataclass(frozen=True)
@@ -74,18 +74,14 @@ class PairCounter:
     def __init__(self, engine: Engine, baskets: Baskets, singles: Level) -> None:
         self._engine = engine
         self._singles = singles
-        self._heads_per_task = baskets.heads_per_task
+        self._lists = baskets.lists
         items, heads = baskets.items, singles.last_items
         self._min_counts = baskets.min_counts(heads)
         # A head's partners are the codes after its own, up to the end of its segment.
         self._ends = np.searchsorted(items.segments, items.segments[heads], "right")
         self._n_partners = self._ends - heads - 1
 
-        # Suppose that a head's baskets are filled with items in proportion to their counts.
-        lines_up_to = np.cumsum(items.counts)
-        segment_lines = np.bincount(items.segments, items.counts)[items.segments[heads]]
-        share_after = (lines_up_to[self._ends - 1] - lines_up_to[heads]) / segment_lines
-        self._n_pairs: Floats = (items.summed_basket_sizes[heads] - singles.counts) * share_after
+        self._n_pairs: Floats = items.n_pairs[heads].astype(float)
         needed = np.maximum(self._n_pairs / (self._min_counts * CHANCE_FILL), FEWEST_SHARED_CELLS)
         self._n_shared: Ints = 1 << np.ceil(np.log2(needed)).astype(np.int64)
         self._n_screening_cells = self._n_shared + UNSHARED_PARTNERS
@@ -157,13 +153,10 @@ class PairCounter:
             columns["shared_mask"] = (shared - 1).astype(np.int32)
         found = self._engine.fetch(
             "apriori/pairs/count",
-            heads=arrow_table(**columns),
-            first=int(codes[0]),
-            last=int(codes[-1]),
+            tails=self._lists.tails(arrow_table(**columns)),
             screening=shared is not None,
             array_size=int(cells.sum()) if in_array else 0,
             min_count=int(self._min_counts[heads].min()),
-            heads_per_task=self._heads_per_task,
         )
         filled = to_numpy(found["cell"])
         owners = np.searchsorted(starts, filled, "right") - 1

@@ -128,7 +128,7 @@ class Search:
     def _count_pairs(self) -> Iterator[Level]:
         """Count straight from the baskets if they are sparse, and else like any other level."""
         baskets, singles = self.plan.baskets, self.levels[1]
-        limits.check_basket_lengths(self._engine, baskets, singles)
+        limits.check_basket_lengths(baskets, singles)
         counter = PairCounter(self._engine, baskets, singles)
         n_pairs = int(singles.later_siblings.sum())
         cost_by_covers = layouts.plain_cost(baskets, singles, singles.later_siblings)

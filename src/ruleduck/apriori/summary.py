@@ -44,12 +44,15 @@ class Summary:
         )
 
     def items(self, labels: pa.Table | None) -> pa.Table:
-        """Return each item's name by rank, with its label. One that has none shows its name."""
+        """Return each item's name by rank, with its label."""
         names = self.baskets.items.distinct_names
-        shown = names
-        if labels is not None:
-            import pyarrow.compute as pc  # It is slow to import, and most runs do without it.
+        return arrow_table(place=np.arange(len(names)), item=names, label=labelled(names, labels))
 
-            label_rows = pc.index_in(names, labels["item"])
-            shown = pc.coalesce(labels["label"].take(label_rows), names)
-        return arrow_table(place=np.arange(len(names)), item=names, label=shown)
+
+def labelled(names: pa.ChunkedArray, labels: pa.Table | None) -> pa.ChunkedArray:
+    """Return the label of each item, or its name if it has none."""
+    if labels is None:
+        return names
+    import pyarrow.compute as pc  # It is slow to import, and most runs do without it.
+
+    return pc.coalesce(labels["label"].take(pc.index_in(names, labels["item"])), names)

@@ -40,6 +40,11 @@ def is_disk_full(error: BaseException) -> bool:
     return any(words in str(error) for words in FULL_DISK_WORDS)
 
 
+def is_out_of_memory(error: BaseException) -> bool:
+    """DuckDB reached its memory limit. In a streamed result, only the text says so."""
+    return isinstance(error, duckdb.OutOfMemoryException) or "Out of Memory Error" in str(error)
+
+
 def is_encrypted(error: BaseException) -> bool:
     """The file cannot be opened without a key."""
     return "encrypted database" in str(error)
@@ -109,7 +114,7 @@ def disabling(*optimisers: str) -> str:
 
 
 # A scan gets one thread per row group, and only a file can have small ones. So the scratch
-# database is a file, and these keep its tables in memory unless the engine asks otherwise.
+# database is a file, and these keep its tables in memory for as long as they fit.
 SMALL_ROW_GROUP = 8192
 SCRATCH_FILE_OPTIONS = "ROW_GROUP_SIZE {row_group_size}, RECOVERY_MODE no_wal_writes"
 NEVER_WRITE = (

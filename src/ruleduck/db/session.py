@@ -57,16 +57,24 @@ class Session:
             return self.connection.sql(sql, params=values or None).to_arrow_table()
 
         try:
-            for name, table in (tables or {}).items():
-                self.connection.register(name, table)
-            return self.interruptibly(fetch, also)
-        except duckdb.Error as error:
-            _check_resources(error, f" in step {step}")
-            raise StepError(step, sql, quirks.reason(error)) from error
+            with _as_step(step, sql):
+                for name, table in (tables or {}).items():
+                    self.connection.register(name, table)
+                return self.interruptibly(fetch, also)
         finally:
             for name in tables or ():
                 with suppress(duckdb.Error):  # An aborted transaction takes the name with it.
                     self.connection.unregister(name)
+
+    def stream(self, sql: str, batch_rows: int, step: str) -> Iterator[pa.RecordBatch]:
+        """Run a query, and yield its rows in batches as they come."""
+        with _as_step(step, sql):
+            reader = self.interruptibly(
+                lambda: self.connection.sql(sql).to_arrow_reader(batch_rows)
+            )
+            with reader:
+                while (batch := self.interruptibly(lambda: next(reader, None))) is not None:
+                    yield batch
 
     def rows(self, sql: str, /, **values: Any) -> list[dict[str, Any]]:
         """Run a query, and return each of its rows as a dictionary."""
@@ -149,6 +157,16 @@ def run_interruptibly(
 
 
 @contextmanager
+def _as_step(step: str, sql: str) -> Iterator[None]:
+    """Name the step in a failure. That of a streamed query comes as Arrow's, or the system's."""
+    try:
+        yield
+    except (duckdb.Error, pa.ArrowException, OSError) as error:
+        _check_resources(error, f" in step {step}")
+        raise StepError(step, sql, quirks.reason(error)) from error
+
+
+@contextmanager
 def blaming(subject: str) -> Iterator[None]:
     """Report a failure inside this block as a fault of the user's input."""
     try:
@@ -173,7 +191,7 @@ def own_errors() -> Iterator[None]:
 def _check_resources(error: Exception, where: str = "") -> None:
     """If this error comes of a lack of disk or memory, raise one that says so."""
     check_room(error)
-    if isinstance(error, duckdb.OutOfMemoryException):
+    if quirks.is_out_of_memory(error):
         raise LimitError(
             f"DuckDB ran out of room{where} ({quirks.reason(error)}); "
             "raise --memory-limit, lower --threads, or free space in the temporary folder"

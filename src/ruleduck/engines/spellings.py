@@ -12,23 +12,10 @@ DUCKDB = {
     # Positions count from 1, or from -1 at the end.
     "at": "{0}[{1}]",
     "list": "[{0}]",
-    "up_to": "generate_series(0, {0})",
-    # The elements of the list {0} that come after the value {1}.
-    "after": "{0}[list_position({0}, {1}) + 1:]",
-    # The elements of the list {0}, each called {1}, that meet the condition {2}.
-    "where_each": "list_filter({0}, lambda {1}: {2})",
-    "collect_sorted_set": "sorted_set(list({0}))",
     # The value {1}, which is below {0}. The planner loses that bound through unnest.
     "below": "CAST({1} AS UINTEGER) % {0}",
-    # A number for each row of a scratch table that was kept `with_row_ids`, in long unbroken runs.
-    "row_id": "rowid",
-    # A different number for each row of a query, whose rows differ in the given columns.
-    "numbered": "row_number() OVER ()",
-    # Shifting into the sign bit would be an overflow.
-    "bit": "CASE {0} WHEN 63 THEN (-9223372036854775808)::BIGINT ELSE 1::BIGINT << ({0}) END",
-    "parameter": "${0}",
-    # Holds the number of a cover's word or block.
-    "word_type": "INTEGER",
+    # An integer in a type whose sums cannot overflow.
+    "summable": "{0}",
     # A table, dealt out by a column. Two of these are joined where they lie, if one is `hashed`.
     "dealt": "{0}",
     "hashed": "{0}",
@@ -48,19 +35,8 @@ SPARK = {
     "size": "size({0})",
     "at": "try_element_at({0}, {1})",
     "list": "array({0})",
-    "up_to": "sequence(0, {0})",
-    "after": "slice({0}, CAST(array_position({0}, {1}) AS INTEGER) + 1, size({0}))",
-    "where_each": "filter({0}, {1} -> {2})",
-    "collect_sorted_set": "array_distinct(sort_array(collect_list({0})))",
     "below": "{1}",
-    "row_id": "rowid",
-    # It follows from the rows alone, so a task that is run again gives the same numbers.
-    "numbered": (
-        "(CAST(hash({0}) & 1023 AS BIGINT) << 32)"
-        " + row_number() OVER (PARTITION BY hash({0}) & 1023 ORDER BY {0})"
-    ),
-    "bit": "shiftleft(1L, CAST({0} AS INTEGER))",
-    "word_type": "BIGINT",
+    "summable": "CAST({0} AS DECIMAL(28, 0))",
     "dealt": "(SELECT /*+ REPARTITION({1}) */ * FROM {0})",
     "hashed": "(SELECT /*+ SHUFFLE_HASH(hashed) */ * FROM {0} AS hashed)",
     "without": "EXCEPT ({0})",

@@ -4,48 +4,21 @@ The coded baskets will not do, as they lack the items that have become rare.
 """
 
 from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from ruleduck.arrays import arrow_table, to_numpy
-from ruleduck.db.scratch import scratch_folder
+from ruleduck.apriori.covers import BASE, row_width, words_for
+from ruleduck.apriori.lists import BasketLists
+from ruleduck.arrays import Ints, arrow_table, distinct, owners_of, starts_of, to_arrow, to_numpy
 from ruleduck.db.templates import render
-from ruleduck.db.workspace import open_workspace
 from ruleduck.engines import Engine
-from ruleduck.engines.duckdb import DuckDBEngine
-from ruleduck.engines.spark.engine import SparkEngine
 from ruleduck.journal import Journal
-from ruleduck.lines.pipeline import Lines
-from ruleduck.lines.spark_relation import SparkRelation
-from ruleduck.settings.mining import Settings
-from ruleduck.sources.files import parquet
 from ruleduck.store.location import Store
 from ruleduck.store.writer import RunRows
 
 # Raising a threshold can drop millions, which would take longer to recount than they did to mine.
 MOST_RECOUNTED = 100_000
-
-
-@dataclass(frozen=True)
-class SavedLines:
-    sql: str
-    key: Sequence[str]
-    engine: Engine | None
-    """None if any workspace can read them."""
-
-
-def save_lines(lines: Lines, until: ExitStack) -> SavedLines:
-    """Apart, so that neither the source nor the workspace is held until the rules are known."""
-    rows, select = lines.as_read, render("history/save_lines", lines=lines)
-    if isinstance(rows, SparkRelation):
-        return SavedLines(rows.keep(select), lines.basket_key, SparkEngine(rows.cluster))
-    path = until.enter_context(scratch_folder()) / "lines.parquet"
-    statement = f"COPY (\n{select}\n) TO $path (FORMAT parquet)"
-    rows.session.run(statement, {"path": str(path)}, step="history/save_lines")
-    return SavedLines(parquet.scan(path), lines.basket_key, None)
 
 
 def lost_itemsets(
@@ -67,24 +40,32 @@ def lost_itemsets(
     return lost.slice(0, MOST_RECOUNTED)
 
 
-def count(lost: pa.Table, saved: SavedLines, settings: Settings) -> pa.Table:
+def count(lost: pa.Table, engine: Engine, whole: BasketLists, item_counts: Ints) -> pa.Table:
     """`lost` has `segment` and `items`; the result has `count` too."""
-    with open_workspace(settings) as workspace:
-        coded = workspace.run(render("history/lost_codes"), tables={"itemsets": lost})
-        known = workspace.run(
-            "SELECT DISTINCT segment, unnest(items) AS item, unnest(codes) AS code FROM coded",
-            tables={"coded": coded},
-        )
-        engine = saved.engine or DuckDBEngine(workspace)
-        engine.keep(
-            "lost_covers", "history/lost_covers", lines=saved.sql, key=saved.key, known=known
-        )
-        lists = coded["codes"].combine_chunks()
-        codes, starts = to_numpy(lists.values), to_numpy(lists.offsets)
-        sizes, counts = np.diff(starts), np.zeros(len(coded), np.int64)
-        for size in np.unique(sizes).tolist():
-            ids = np.flatnonzero(sizes == size)
-            columns = {f"code_{at + 1}": codes[starts[ids] + at] for at in range(size)}
-            found = engine.fetch("history/recount", size=size, lost=arrow_table(id=ids, **columns))
+    names = lost["items"].combine_chunks()
+    sizes = np.diff(to_numpy(names.offsets))
+    ids = owners_of(sizes)
+    of_segment = lost["segment"].take(to_arrow(ids))
+    members = arrow_table(id=ids, of_segment=of_segment, member=names.flatten())
+    sold = engine.fetch("history/lost_items", members=members)
+    numbers = to_numpy(sold["number"])
+    n_sold = np.bincount(to_numpy(sold["id"]), minlength=len(lost))
+    starts = starts_of(n_sold)
+
+    counts = np.zeros(len(lost), np.int64)
+    is_whole = n_sold == sizes  # An itemset with an item that is no longer sold is in no basket.
+    singles = np.flatnonzero(is_whole & (sizes == 1))
+    counts[singles] = item_counts[numbers[starts[singles]]]
+    is_counted = is_whole & (sizes > 1)
+    if is_counted.any():
+        needed = distinct(numbers[is_counted.repeat(n_sold)])
+        width = row_width(words_for(item_counts[needed]))
+        whole.keep_item_covers(arrow_table(itemset=needed, item=needed), width)
+        for size in distinct(sizes[is_counted]).tolist():
+            ids = np.flatnonzero(is_counted & (sizes == size))
+            items = {f"item_{place + 1}": numbers[starts[ids] + place] for place in range(size)}
+            of_size = arrow_table(id=ids, **items)
+            found = engine.fetch("history/recount", size=size, width=width, lost=of_size)
             counts[to_numpy(found["id"])] = to_numpy(found["count"])
-    return arrow_table(segment=coded["segment"], items=coded["items"], count=counts)
+        engine.drop(BASE)
+    return arrow_table(segment=lost["segment"], items=lost["items"], count=counts)

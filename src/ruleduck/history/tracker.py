@@ -1,19 +1,21 @@
 """What a run adds so that nights compare: pins, guards, a fingerprint, and counts for `changes`.
 
-Each costs a pass over the lines. So a run of the default job without `--time`, which is someone
-trying things out, has only the guards that it asks for, and is never skipped.
+They cost a little. So a run of the default job without `--time`, which is someone trying things
+out, has only the guards that it asks for, and is never skipped.
 """
 
 import hashlib
 import json
-from contextlib import ExitStack
 from dataclasses import replace
-from typing import Self
 
+import numpy as np
 import pyarrow as pa
 
-from ruleduck.db.session import Session
+from ruleduck.apriori.baskets import Baskets, count_items
+from ruleduck.apriori.summary import labelled
+from ruleduck.arrays import to_numpy
 from ruleduck.db.templates import render
+from ruleduck.engines import Engine
 from ruleduck.history import baselines, guards, recounting
 from ruleduck.history.attempt import Attempt
 from ruleduck.history.comparing import decisive, last_apart
@@ -26,13 +28,13 @@ from ruleduck.store.writer import RunRows, insert_table, write_results
 
 
 class Tracker:
-    """Call `needs_mining` while the lines are open, and then `commit`."""
+    """Call `needs_mining` while the lines are open, `observe` once they are mined, and `commit`."""
 
     def __init__(self, attempt: Attempt, asked: Settings) -> None:
         self._attempt, self._asked, self.journal = attempt, asked, attempt.journal
         is_named = asked.job != DEFAULT_JOB
-        self._is_tracked = is_named or asked.time is not None
-        runs = attempt.good_runs() if self._is_tracked else []
+        self.is_tracked = is_named or asked.time is not None
+        runs = attempt.good_runs() if self.is_tracked else []
         self.settings = (
             baselines.pinned(asked, runs[0], self.journal) if is_named and runs else asked
         )
@@ -46,56 +48,48 @@ class Tracker:
             )
         attempt.columns["window_start"] = asked.window_start
         self._tables: dict[str, pa.Table] = {}
-        self._saved_lines: recounting.SavedLines | None = None
-        self._stack = ExitStack()
 
     @property
     def has_pinned_support(self) -> bool:
         return self.settings.has_support and not self._asked.has_support
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stack.close()
-
-    def needs_mining(self, workspace: Session, lines: Lines) -> bool:
+    def needs_mining(self, lines: Lines) -> bool:
         """False if the job has this result already. A guard that fails raises either way."""
         if self._asked.time or self._asked.min_baskets:
             self._guard(lines.as_read.fetch(render("history/days", lines=lines), "history/days"))
-        if not self._is_tracked:
+        if not self.is_tracked:
             return True
         fingerprint = self._attempt.columns["fingerprint"] = self._fingerprint(lines)
-        if (
-            self._earlier
-            and self._earlier[0]["fingerprint"] == fingerprint
-            and not self._asked.force
-        ):
-            return False
-        items = lines.as_read.bring(render("history/item_days", lines=lines))
-        self._tables["item_counts"] = workspace.run(
-            render("history/item_counts", lines=lines, items=items),
-            tables={} if lines.labels is None else {"ruleduck_labels": lines.labels},
-            step="history/item_counts",
-        )
-        if self._earlier:
-            self._saved_lines = recounting.save_lines(lines, self._stack)
-        return True
+        is_known = bool(self._earlier) and self._earlier[0]["fingerprint"] == fingerprint
+        return self._asked.force or not is_known
+
+    def observe(
+        self, engine: Engine, baskets: Baskets, rows: RunRows, labels: pa.Table | None
+    ) -> None:
+        """Count every item, and the itemsets of earlier rules that this run no longer has."""
+        whole = baskets.whole_lists
+        if whole is None:
+            return
+        counts = count_items(engine, whole, baskets.n_numbers, with_pairs=False)
+        items = engine.fetch("history/item_counts", counts=counts, has_days=bool(self._asked.time))
+        self._tables["item_counts"] = items.add_column(1, "label", labelled(items["item"], labels))
+        if not self._earlier or not rows.run["n_baskets"]:
+            return
+
+        apart = last_apart(self._earlier, self._asked.window_start)
+        run_ids = [run["run_id"] for run in (self._earlier[0], apart) if run]
+        self.journal.starting("Recounting dropped rules")
+        lost = recounting.lost_itemsets(self._attempt.store, run_ids, rows, self.journal)
+        if len(lost):
+            by_number = np.zeros(baskets.n_numbers, np.int64)
+            by_number[to_numpy(counts["code"])] = to_numpy(counts["count"])
+            self._tables["stored_recounts"] = recounting.count(lost, engine, whole, by_number)
 
     def commit(self, rows: RunRows | None) -> RunRow:
         if rows is None:
             return self._attempt.skip(self._earlier[0])
-        if not rows.run["n_baskets"] and (self._is_tracked or self._attempt.good_runs()):
+        if not rows.run["n_baskets"] and (self.is_tracked or self._attempt.good_runs()):
             guards.check_not_empty(self._asked, 0)
-        if self._saved_lines is not None:
-            apart = last_apart(self._earlier, self._asked.window_start)
-            run_ids = [run["run_id"] for run in (self._earlier[0], apart) if run]
-            self.journal.starting("Recounting dropped rules")
-            lost = recounting.lost_itemsets(self._attempt.store, run_ids, rows, self.journal)
-            if len(lost):
-                self._tables["stored_recounts"] = recounting.count(
-                    lost, self._saved_lines, self.settings
-                )
 
         def write(store: OpenStore, run_id: int) -> None:
             write_results(store, run_id, rows)

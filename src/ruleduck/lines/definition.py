@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -13,6 +14,7 @@ from ruleduck.db.session import Session, blaming
 from ruleduck.db.templates import render
 from ruleduck.errors import InputError, counted, listed, quoted, suggestion
 from ruleduck.journal import Journal, LeftOut
+from ruleduck.lines import special_baskets
 from ruleduck.lines.keys import key_names
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.mining import Settings
@@ -30,13 +32,19 @@ SUGGESTED_FROM = 20_000
 PLAIN_MARKS = str.maketrans("‘’ʼ´“”„–—‑−", "''''\"\"\"----")
 
 
-def define(
-    lines: Relation, settings: BasketSettings, journal: Journal
-) -> tuple[Relation, pa.Table | None]:
-    """The lines that count, and with `--label`, each item's label.
+# A return, or a line with no quantity. A basket that has neither needs no netting.
+IS_UNSOLD = "quantity < 1e-9 OR (quantity IS NULL AND item IS NOT NULL)"
 
-    They are the very lines that were given if the definition changes nothing.
-    """
+
+class Defined(NamedTuple):
+    lines: Relation
+    """Those that count. They are the very lines that were given if nothing is left out."""
+    labels: pa.Table | None
+    removed: Relation | None = None
+    """The lines of the baskets that were left out whole."""
+
+
+def define(lines: Relation, settings: BasketSettings, journal: Journal) -> Defined:
     workspace = lines.session
     nets = _has_unsold_lines(lines)
     catalog = labels = None
@@ -47,7 +55,7 @@ def define(
         labels = workspace.run(sql)
     judges_items = settings.ignore_case or settings.include or settings.exclude
     if not (judges_items or nets or settings.max_basket_size):
-        return lines, labels
+        return Defined(lines, labels)
 
     chosen: dict[str, list[str]] = {}
     for option in ("include", "exclude"):
@@ -58,19 +66,24 @@ def define(
     if judges_items:
         sql = render("lines/verdicts", catalog=catalog, chosen=chosen)
         verdicts = lines.send(keep(workspace, sql, chosen))
-    sql = lines.render(
-        "lines/judge",
-        lines=lines.sql,
-        key=list(key_names(settings)),
-        verdicts=verdicts,
-        nets=nets,
-        most=settings.max_basket_size,
-    )
+
+    key = list(key_names(settings))
+    ordinary = None
+    doubtful: Relation | None = lines
     with blaming(f"cannot read {lines.name}"):
-        judged = lines.kept(sql)
+        if not (judges_items or settings.max_basket_size):
+            unsold = f"SELECT DISTINCT {', '.join(key)} FROM {lines.sql} WHERE {IS_UNSOLD}"
+            ordinary, doubtful = special_baskets.set_apart(lines, key, unsold)
+        assert doubtful is not None
+        options = {"verdicts": verdicts, "nets": nets, "most": settings.max_basket_size}
+        judged = lines.kept(lines.render("lines/judge", lines=doubtful.sql, key=key, **options))
     _report_left_out(judged, settings, journal)
-    counting = lines.render("lines/counting", judged=judged.sql)
-    return replace(judged, sql=f"({counting})"), labels
+
+    counting = replace(judged, sql=f"({lines.render('lines/counting', judged=judged.sql)})")
+    removed = replace(judged, sql=f"({lines.render('lines/removed', judged=judged.sql)})")
+    if ordinary is not None:
+        counting = special_baskets.together(ordinary, counting)
+    return Defined(counting, labels, removed)
 
 
 def _report_left_out(judged: Relation, settings: BasketSettings, journal: Journal) -> None:
@@ -88,10 +101,7 @@ def _report_left_out(judged: Relation, settings: BasketSettings, journal: Journa
 
 
 def _has_unsold_lines(lines: Relation) -> bool:
-    """Whether any line is a return or has no quantity. If none is, nothing needs netting."""
-    if "quantity" not in lines.columns():
-        return False
-    return lines.has_row("quantity < 1e-9 OR (quantity IS NULL AND item IS NOT NULL)")
+    return "quantity" in lines.columns() and lines.has_row(IS_UNSOLD)
 
 
 def _catalog(lines: Relation, settings: BasketSettings) -> str:
@@ -144,12 +154,15 @@ def _as_like(pattern: str) -> str:
     return escaped.replace("*", "%")
 
 
-def survey_items(lines: Relation, settings: BasketSettings, journal: Journal) -> None:
-    """Report what looks like a slip: missing items, and one item in two cases."""
+def report_missing_items(lines: Relation, settings: BasketSettings, journal: Journal) -> None:
     n_missing = lines.count("item IS NULL")
     if n_missing and settings.shape in (None, "lines"):
         journal.left_out.append(LeftOut("no_item", n_missing))
         journal.notice(f"Found {counted(n_missing, 'row')} with no item.")
+
+
+def survey_items(lines: Relation, settings: BasketSettings, journal: Journal) -> None:
+    """Report what looks like a slip: a word for nothing, and one item in two spellings."""
     if lines.columns()["item"] != "VARCHAR":
         return
     found = lines.fetch(f"SELECT DISTINCT item FROM {lines.sql} WHERE item IS NOT NULL")

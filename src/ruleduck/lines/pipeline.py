@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from ruleduck.db.session import Session
 from ruleduck.journal import Journal
-from ruleduck.lines import hierarchy, shapes, times, windows
+from ruleduck.lines import hierarchy, shapes, special_baskets, times, windows
 from ruleduck.lines.clues import Guesses, column_of
-from ruleduck.lines.definition import define, survey_items, wanted_items
+from ruleduck.lines.definition import define, report_missing_items, survey_items, wanted_items
 from ruleduck.lines.guessing import guess
 from ruleduck.lines.keys import key_names
 from ruleduck.settings.mining import Settings
@@ -51,8 +51,10 @@ class Lines:
     """The items that each `--antecedent`, `--consequent` and `--containing` names."""
     guesses: Guesses = field(default_factory=dict)
     """What was chosen where the settings left it open."""
-    is_in_place: bool = False
-    """Whether the lines are the user's own table, with nothing left out or added."""
+    basket_days: Relation | None = None
+    """With `--time`, a row for each basket that counts, with its `day`."""
+    is_surveyed: bool = True
+    """Whether all items were checked for slips. In the user's own table that would cost a pass."""
 
     @property
     def segmented(self) -> bool:
@@ -99,28 +101,36 @@ def open_lines(
         guessed = guess(_with_times(shaped, journal), settings, journal)
         settings = guessed.settings
         as_read = _without_clues(guessed.lines, shaped, with_time)
+        basket_days = None
         if settings.time:
-            as_read = windows.within(as_read, settings, journal)
-        defined, labels = define(as_read, settings, journal)
-        grouped = hierarchy.grouped(defined, products, settings, journal)
+            as_read, basket_days = windows.within(as_read, settings, journal)
+        defined = define(as_read, settings, journal)
+        if basket_days and defined.removed:
+            key = list(key_names(settings))
+            basket_days = special_baskets.without(basket_days, key, defined.removed)
+        grouped = hierarchy.grouped(defined.lines, products, settings, journal)
+
+        is_untouched = grouped.lines is as_read and not settings.time
+        keeps_names = grouped.lines is defined.lines and not settings.ignore_case
         lines = Lines(
             sql=grouped.lines.sql,
             settings=settings,
             as_read=as_read,
-            labels=None if settings.level else labels,
+            labels=None if settings.level else defined.labels,
             copies=grouped.copies,
             ancestors=grouped.ancestors,
             wanted=wanted_items(grouped.lines, settings, journal),
             guesses=guessed.guesses,
-            is_in_place=as_read.is_in_place and grouped.lines is as_read,
+            basket_days=basket_days,
+            is_surveyed=not (as_read.is_in_place and keeps_names),
         )
-        if lines.is_in_place:
-            yield lines
-            return
-        survey_items(as_read, settings, journal)
+        if not (as_read.is_in_place and is_untouched):
+            report_missing_items(as_read, settings, journal)
+        if lines.is_surveyed:
+            survey_items(as_read, settings, journal)
         if not as_read.is_in_place:
             stack.close()
-        drop_scratch_tables(workspace, sparing=[grouped.lines, as_read])
+        drop_scratch_tables(workspace, sparing=filter(None, [grouped.lines, as_read, basket_days]))
         yield lines
     drop_scratch_tables(workspace)
 

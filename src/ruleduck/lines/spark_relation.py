@@ -87,7 +87,7 @@ def on_cluster(lines: Lines, cluster: Cluster) -> Lines:
 
 def _sendable(name: str, type_name: str) -> str:
     """The SQL for a column. Spark has no unsigned integers, and spells some values otherwise."""
-    if type_name in ("INTEGER", "BIGINT", "BOOLEAN"):
+    if type_name in ("INTEGER", "BIGINT", "BOOLEAN") or name == "day":
         return name
     sent_type = "DOUBLE" if name in ("quantity", "price") else "VARCHAR"
     return f"CAST({name} AS {sent_type})"

@@ -1,19 +1,30 @@
 """Keeps the baskets whose first line falls on one of the window's days."""
 
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from ruleduck.db.session import blaming
 from ruleduck.errors import counted, quoted
 from ruleduck.journal import Journal, LeftOut
+from ruleduck.lines import special_baskets
 from ruleduck.lines.keys import key_names
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.dates import day, today_in
 from ruleduck.sources.relation import Relation, literal
 
 
-def within(lines: Relation, settings: BasketSettings, journal: Journal) -> Relation:
-    """The window's lines in a scratch table, with their basket's `day` in place of `moment`."""
+class Window(NamedTuple):
+    lines: Relation
+    """They have their basket's `day` in place of `moment`."""
+    basket_days: Relation
+    """A row for each basket, with its key and its `day`."""
+
+
+def within(lines: Relation, settings: BasketSettings, journal: Journal) -> Window:
+    """Nearly every basket lies on one day, and for its lines a filter is enough."""
+    key = list(key_names(settings))
     zone = str(settings.time_zone)
     first = settings.window_start
     last = day(settings.as_of)
@@ -21,35 +32,47 @@ def within(lines: Relation, settings: BasketSettings, journal: Journal) -> Relat
         is_zoned = "ZONE" in lines.columns()["moment"]
         zone_of_times = zone if is_zoned else None
         window = {
-            "lines": lines.sql,
-            "key": list(key_names(settings)),
+            "key": key,
             "start": _midnight(first, zone_of_times, lines) if first else None,
             "end": _midnight(last + timedelta(days=1), zone_of_times, lines),
             "zone": literal(zone) if is_zoned else None,
         }
-        starts = lines.keep(lines.render("lines/window_starts", **window))
-        kept = lines.kept(lines.render("lines/window_lines", starts=starts, **window))
-        counts = lines.fetch(lines.render("lines/window_outside", starts=starts, **window))
-        (outside,) = counts.to_pylist()
+
+        def step(name: str, of: Relation, **more: str) -> str:
+            return of.render(f"lines/window_{name}", lines=of.sql, **window, **more)
+
+        basket_days = lines.kept(step("spans", lines))
+        spread_keys = step("spread", lines, spans=basket_days.sql)
+        ordinary, spread = special_baskets.set_apart(lines, key, spread_keys)
+        n_begun = 0
+        if spread is not None:
+            spread = spread.kept(step("starts", spread))
+            begun = replace(spread, sql=f"({step('begun', spread)})")
+            n_begun = begun.count()
+            basket_days = special_baskets.without(basket_days, key, begun)
+            ordinary = special_baskets.together(ordinary, spread)
+        inside = step("lines", ordinary)
+        # A day in a zone takes long to work out, so that is done just once.
+        kept = ordinary.kept(inside) if is_zoned else replace(ordinary, sql=f"({inside})")
+        (timeless,) = lines.fetch(step("timeless", lines)).to_pylist()
 
     span = f"from {first} to {last}" if first else f"up to {last}"
     journal.finished(f"Keeping the baskets {span} ({zone}).")
     if last == today_in(zone):
         journal.notice(f"The window ends today, {last}, which is not over yet in {zone}.")
-    if n_baskets := outside["n_timeless_baskets"]:
-        journal.left_out.append(LeftOut("no_time", outside["n_timeless_rows"], n_baskets))
+    if n_baskets := timeless["n_baskets"]:
+        journal.left_out.append(LeftOut("no_time", timeless["n_rows"], n_baskets))
         journal.notice(f"Left out {counted(n_baskets, 'basket')} with no {quoted(settings.time)}.")
-    if outside["n_begun"]:
+    if n_begun:
         journal.notice(
-            f"Left out {counted(outside['n_begun'], 'basket')} that began before the window and "
-            "went on in it."
+            f"Left out {counted(n_begun, 'basket')} that began before the window and went on in it."
         )
     if not kept.has_row():
         ends = lines.bring(f"SELECT min(moment) AS low, max(moment) AS high FROM {lines.sql}")
         held = lines.session.value(f"SELECT low::DATE || ' to ' || high::DATE FROM {ends}")
         hint = f"; the data runs from {held}, so give --as-of" if held else ""
         journal.notice(f"There are no baskets {span}{hint}.")
-    return kept
+    return Window(kept, basket_days)
 
 
 def _midnight(of: date, zone: str | None, lines: Relation) -> str:

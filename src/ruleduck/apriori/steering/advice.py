@@ -18,7 +18,6 @@ from ruleduck.apriori.steering import limits, top
 from ruleduck.apriori.steering.limits import BasketTooLong, Refusal, TooManyItemsets, TooManyRules
 from ruleduck.apriori.thresholds import Support
 from ruleduck.arrays import Ints
-from ruleduck.engines import Engine
 from ruleduck.errors import LimitError, quoted
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.options import Number, flag_name
@@ -47,7 +46,6 @@ class CountedSoFar:
 class Adviser:
     def __init__(
         self,
-        engine: Engine,
         baskets: Baskets,
         counted: CountedSoFar,
         fitting_counts: Ints | None,
@@ -57,7 +55,6 @@ class Adviser:
 
         `fitting_counts` are thresholds at which the result was seen to fit, if there are any.
         """
-        self._engine = engine
         self._baskets = baskets
         self._settings = baskets.settings
         self._counted = counted
@@ -92,8 +89,7 @@ class Adviser:
         """Fetch the baskets that advice may leave out, and one more, from the longest down."""
         n_baskets = self._baskets.census.n_baskets
         n_long = max(LONG_BASKETS_NAMED, n_baskets // BASKETS_PER_LONG_ONE)
-        rows = self._engine.fetch("apriori/baskets/longest", key=self._baskets.key, most=n_long + 1)
-        return list(rows.to_pylist())
+        return self._baskets.lists.longest(n_long + 1)
 
     def _tighter_bounds(self, refusal: Refusal) -> Iterator[WayOut]:
         """Yield the ways out that give a part of the result which was asked for."""

@@ -8,8 +8,7 @@ import numpy as np
 
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.level import Level
-from ruleduck.arrays import Flags, arrow_table
-from ruleduck.engines import Engine
+from ruleduck.arrays import Flags
 from ruleduck.errors import LimitError, quoted
 from ruleduck.settings.mining import Settings
 
@@ -106,18 +105,12 @@ def lengths_if_joined(levels: Sequence[Level], is_joined: Flags) -> list[int]:
     return lengths
 
 
-def check_basket_lengths(engine: Engine, baskets: Baskets, singles: Level) -> None:
+def check_basket_lengths(baskets: Baskets, singles: Level) -> None:
     """Refuse to count pairs if one basket has too many frequent items."""
-    if len(singles) <= LONGEST_BASKET:
+    if min(len(singles), baskets.lists.most_items) <= LONGEST_BASKET:
         return
-    too_long = engine.fetch(
-        "apriori/baskets/too_long",
-        frequent=arrow_table(item=singles.last_items),
-        key=baskets.key,
-        most=LONGEST_BASKET,
-    )
-    if len(too_long):
-        (longest,) = too_long.to_pylist()
+    (longest,) = baskets.lists.longest(1, among=singles.last_items)
+    if longest["size"] > LONGEST_BASKET:
         raise BasketTooLong(
             f"basket {quoted(longest['basket'])} has {longest['size']:,} frequent items, "
             f"and the limit is {LONGEST_BASKET:,}",

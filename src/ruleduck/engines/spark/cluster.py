@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
@@ -50,7 +50,13 @@ EXCLUDED_RULES = "spark.sql.optimizer.excludedRules"
 COSTLY_RULE = "org.apache.spark.sql.catalyst.optimizer.InferFiltersFromGenerate"
 
 T = TypeVar("T")
-Tables = Mapping[str, pa.Table]
+Tables = Mapping[str, "pa.Table | Query"]
+
+
+class Query(NamedTuple):
+    sql: str
+    tables: Tables
+    """What it reads by name."""
 
 
 class Cluster:
@@ -158,8 +164,11 @@ class Cluster:
         with ExitStack() as views, sessions.running(step, sql):
             # A WITH clause could give the views their names, but Spark would lose the hint in it.
             for name, rows in tables.items():
-                view = self.view(sessions.frame_of(self.spark, rows).hint("broadcast"), views)
-                sql = _reading_view(sql, name, view)
+                if isinstance(rows, Query):
+                    frame = views.enter_context(self._frame(rows.sql, rows.tables, step))
+                else:
+                    frame = sessions.frame_of(self.spark, rows).hint("broadcast")
+                sql = _reading_view(sql, name, self.view(frame, views))
             yield self.spark.sql(sql)
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import pyarrow as pa
 
 from ruleduck.db.templates import render
-from ruleduck.engines import split_inputs
-from ruleduck.engines.spark.cluster import Cluster
+from ruleduck.engines import Subquery, split_inputs
+from ruleduck.engines.spark.cluster import Cluster, Query
 from ruleduck.engines.spellings import ON_SPARK
 
 # The numbers depend on the order of a task's rows, so they are given last and only ever read back.
@@ -39,7 +39,7 @@ class SparkEngine:
             sql, tables = self._statement(step, inputs)
             return self._cluster.fetch(sql, tables, step)
 
-    def keep(self, table: str, step: str, **inputs: Any) -> None:
+    def keep(self, table: str, step: str, /, **inputs: Any) -> None:
         with ExitStack() as stack:
             if inputs.get("collects_lists"):  # That takes sorting, which is faster in small tasks.
                 self._cluster.set(FEWEST_SCANS, str(2 * self._cluster.n_partitions), until=stack)
@@ -54,11 +54,14 @@ class SparkEngine:
         statements, self._statements = self._statements, {}
         return statements
 
-    def _statement(self, step: str, inputs: Mapping[str, Any]) -> tuple[str, dict[str, pa.Table]]:
+    def _statement(self, step: str, inputs: Mapping[str, Any]) -> Query:
         """Return a step's SQL, and the tables that it reads by name."""
         tables, variables = split_inputs(inputs)
         sql = render(step, scratch=self._cluster.schema, spell=ON_SPARK, **variables)
         if inputs.get("with_row_ids"):
             sql = WITH_ROW_IDS.format(sql)
+        for name, rows in tables.items():
+            if isinstance(rows, Subquery):
+                tables[name] = self._statement(rows.step, rows.inputs)
         self._statements.setdefault(step, sql)
-        return sql, tables
+        return Query(sql, tables)

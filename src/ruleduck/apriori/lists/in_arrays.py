@@ -1,0 +1,159 @@
+"""The lists in NumPy arrays, which DuckDB reads as Arrow."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from ruleduck.apriori.covers import BASE, N_SCALES, cover_schema
+from ruleduck.apriori.lists import LEFT_OUT, Projection, packing
+from ruleduck.apriori.lists.block import Block
+from ruleduck.apriori.lists.numbering import KeyNumbers
+from ruleduck.apriori.lists.projecting import Projector
+from ruleduck.apriori.lists.sorting import Sorter
+from ruleduck.apriori.workers import in_parallel
+from ruleduck.arrays import Ints, arrow_table, flagged, to_arrow, to_numpy
+from ruleduck.engines import Engine, Stream
+
+Result = TypeVar("Result")
+
+ANONYMOUS = -1
+# Projected rows are merged so many masks at a time.
+MASKS_PER_SLICE = 1_000_000
+
+
+@dataclass(frozen=True)
+class ArrayLists:
+    engine: Engine
+    blocks: Sequence[Block]
+    """There is at least one, though it may be empty."""
+    n_codes: int
+    keys: KeyNumbers
+    threads: int | None
+    folder: Path | None
+    """Where large arrays wait, if not in memory."""
+
+    @property
+    def most_items(self) -> int:
+        return max(int(block["size"].max(initial=0)) for block in self.blocks)
+
+    def lines(self, with_pairs: bool) -> Stream:
+        names = ["code", "n_after"] if with_pairs else ["code"]
+        return self._stream(lambda block: arrow_table(**{name: block[name] for name in names}))
+
+    def tails(self, heads: pa.Table) -> Stream:
+        choice = _Choice(heads, "head")
+
+        def rows(block: Block) -> pa.Table:
+            lines, carried = choice.among(block["code"])
+            return arrow_table(**carried, partners=block.tails(lines))
+
+        return self._stream(rows)
+
+    def keep_item_covers(self, wanted: pa.Table, width: int) -> None:
+        choice = _Choice(wanted, "item")
+
+        def rows(block: Block) -> pa.Table:
+            lines, carried = choice.among(block["code"])
+            return packing.from_positions(carried["itemset"], block.owners().take(lines), width)
+
+        covers = Stream(cover_schema(width), lambda: _end_to_end(self._each_block(rows)))
+        self.engine.keep(BASE, "apriori/arrays/item_covers", item_covers=covers)
+
+    def keep_pair_covers(self, pairs: Projection, width: int) -> None:
+        projector = Projector(pairs, self.n_codes, width)
+        rows_per_slice = max(MASKS_PER_SLICE // projector.n_masks, 1)
+        sorter = Sorter(rows_per_slice, folder=self.folder, threads=self.threads)
+        slices = sorter.slices(self._each_block(projector.rows), projector.covers)
+        covers = Stream(cover_schema(width), lambda: _end_to_end(slices))
+        self.engine.keep(BASE, "apriori/arrays/pair_covers", pair_covers=covers)
+
+    def longest(self, most: int, among: Ints | None = None) -> list[dict[str, Any]]:
+        codes = np.arange(self.n_codes, dtype=np.int32)
+        if among is not None:
+            codes[~flagged(among, self.n_codes)] = LEFT_OUT
+
+        def rows(block: Block) -> pa.Table:
+            return arrow_table(key_number=block["key"], size=block.recoded(codes)["size"])
+
+        inputs = {"sizes": self._stream(rows), "keys": self.keys, "most": most}
+        return list(self.engine.fetch("apriori/arrays/longest", **inputs).to_pylist())
+
+    def keep_evidence(self, codes: Ints) -> None:
+        choice = _Choice(arrow_table(code=codes), "code")
+
+        def of_lines(block: Block) -> pa.Table:
+            lines, _ = choice.among(block["code"])
+            owners = block.owners().take(lines)
+            baskets = owners + block.first_basket
+            columns = {"code": block["code"].take(lines), "basket": baskets}
+            columns["owner"] = baskets
+            columns["is_known"] = np.zeros(len(lines), bool)
+            if "customer" in block.columns:
+                customers = block["customer"].take(owners)
+                columns["is_known"] = customers != ANONYMOUS
+                columns["owner"] = np.where(columns["is_known"], customers, baskets)
+            columns["revenue"] = np.zeros(len(lines), np.int8)
+            if "amount" in block.columns:
+                columns["revenue"] = block["amount"].take(lines)
+            if "whole_size" in block.columns:
+                columns["size"] = block["whole_size"].take(owners)
+            return arrow_table(**columns)
+
+        def of_baskets(block: Block) -> pa.Table:
+            return arrow_table(segment_id=block["segment_id"], size=block["whole_size"])
+
+        self.engine.keep("evidence_lines", "apriori/arrays/copy", copied=self._stream(of_lines))
+        if "whole_size" in self.blocks[0].columns:
+            copied = self._stream(of_baskets)
+            self.engine.keep("evidence_baskets", "apriori/arrays/copy", copied=copied)
+
+    def drop_evidence(self) -> None:
+        self.engine.drop("evidence_lines")
+        self.engine.drop("evidence_baskets")
+
+    def _stream(self, rows: Callable[[Block], pa.Table]) -> Stream:
+        """Make each block's rows just before SQL reads them, so that few are held at once."""
+        no_baskets = Block({name: array[:0] for name, array in self.blocks[0].columns.items()})
+        return Stream(rows(no_baskets).schema, lambda: self._each_block(rows))
+
+    def _each_block(self, work: Callable[[Block], Result]) -> Iterator[Result]:
+        return in_parallel(work, self.blocks, self.threads)
+
+
+def _end_to_end(parts: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    """Renumber the blocks of covers that were packed apart, so that no two parts share one."""
+    first_block = 0
+    for covers in parts:
+        blocks = to_numpy(covers["block"]) + first_block
+        yield covers.set_column(1, "block", to_arrow(blocks))
+        first_block = (int(blocks.max(initial=first_block)) // N_SCALES + 1) * N_SCALES
+
+
+class _Choice:
+    """Picks out the lines of some items, which are the rows of a table in order of code."""
+
+    def __init__(self, table: pa.Table, code_column: str) -> None:
+        codes = to_numpy(table[code_column])
+        self._first, self._last = (int(codes[0]), int(codes[-1])) if len(codes) else (0, -1)
+        self._has_gaps = len(codes) <= self._last - self._first
+        self._is_chosen = np.zeros(self._last - self._first + 1, bool)
+        self._is_chosen[codes - self._first] = True
+        self._columns = {}
+        for name in table.drop_columns(code_column).column_names:
+            values = to_numpy(table[name])
+            self._columns[name] = np.zeros(len(self._is_chosen), values.dtype)
+            self._columns[name][codes - self._first] = values
+
+    def among(self, codes: Ints) -> tuple[Ints, dict[str, Ints]]:
+        """Return the chosen lines, and for each of them the table's other columns."""
+        # Comparing is several times faster than looking up, so the range is narrowed first.
+        lines = np.flatnonzero((codes >= self._first) & (codes <= self._last))
+        rows = np.subtract(codes.take(lines), self._first, dtype=np.intp)
+        if self._has_gaps:
+            chosen = np.flatnonzero(self._is_chosen.take(rows))
+            lines, rows = lines.take(chosen), rows.take(chosen)
+        return lines, {name: values.take(rows) for name, values in self._columns.items()}

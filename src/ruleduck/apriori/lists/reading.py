@@ -1,0 +1,149 @@
+"""Reads the lines once, as integers, and lays them out as blocks of baskets."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ruleduck.apriori.lists import MONEY_UNITS, numbering
+from ruleduck.apriori.lists.block import Block
+from ruleduck.apriori.lists.in_arrays import ANONYMOUS, ArrayLists
+from ruleduck.apriori.lists.shelf import Columns, shelve
+from ruleduck.apriori.lists.sorting import Sorter
+from ruleduck.apriori.numbered_items import NumberedItems
+from ruleduck.apriori.workers import in_parallel
+from ruleduck.arrays import Flags, Ints, is_run_start, run_starts, to_numpy
+from ruleduck.engines.duckdb import DuckDBEngine
+from ruleduck.errors import InputError, quoted
+from ruleduck.lines.pipeline import Lines
+from ruleduck.settings.mining import Settings
+
+LINES_PER_BATCH = 1_000_000
+# A block's arrays stay in the processor's cache while they are worked on.
+LINES_PER_BLOCK = 250_000
+# The arrays go to disk if they would take more than this share of the memory limit.
+SHARE_OF_MEMORY = 0.25
+BYTES_PER_VALUE = 12
+LARGEST_AMOUNT = 10**14
+
+
+class LinesInArrays:
+    def __init__(
+        self, engine: DuckDBEngine, lines: Lines, items: NumberedItems, settings: Settings
+    ) -> None:
+        self._engine = engine
+        self._items = items
+        self._settings = settings
+        self._item_bits = len(items).bit_length()
+        self._keys = numbering.number_keys(engine, lines, items.n_segments, self._item_bits)
+        self._customers = numbering.number_customers(engine, lines) if settings.customer else None
+
+        n_values = int(items.n_lines.sum()) * (1 + settings.has_revenue + bool(settings.customer))
+        is_large = n_values * BYTES_PER_VALUE > engine.memory * SHARE_OF_MEMORY
+        self._folder: Path | None = engine.folder if is_large else None
+
+        self.n_baskets: Ints = np.zeros(items.n_segments, np.int64)
+        self.n_empty_baskets = 0
+        self._n_shared_baskets = 0
+        self._blocks: list[Block] = []
+        sorter = Sorter(LINES_PER_BLOCK, self._item_bits, self._folder, settings.threads)
+        for columns in sorter.slices(self._batches(lines), self._laid_out):
+            self._add(columns)
+        if not self._blocks:
+            self._add(self._laid_out({name: np.zeros(0, np.int64) for name in self._names()}))
+
+    def coded(self, codes: Ints, places: Ints) -> ArrayLists:
+        def recode(block: Block) -> Block:
+            columns = block.recoded(codes)
+            columns["n_after"] = Block(dict(columns)).n_after()  # Every stripe of pairs needs it.
+            return Block(shelve(columns, self._folder), block.first_basket)
+
+        blocks = list(in_parallel(recode, self._blocks, self._settings.threads))
+        return self._lists(blocks, len(places))
+
+    def whole(self) -> ArrayLists:
+        return self._lists(self._blocks, len(self._items))
+
+    def n_shared_baskets(self) -> int:
+        return self._n_shared_baskets
+
+    def _lists(self, blocks: list[Block], n_codes: int) -> ArrayLists:
+        threads = self._settings.threads
+        return ArrayLists(self._engine, blocks, n_codes, self._keys, threads, self._folder)
+
+    def _names(self) -> list[str]:
+        has = {"key": True, "amount": self._settings.has_revenue, "customer": self._customers}
+        return [name for name, is_read in has.items() if is_read]
+
+    def _batches(self, lines: Lines) -> Iterator[Columns]:
+        batches = self._engine.stream(
+            "apriori/arrays/lines",
+            LINES_PER_BATCH,
+            lines=lines,
+            keys=self._keys,
+            customers=self._customers,
+            anonymous=ANONYMOUS,
+            has_no_item=not self._items.is_item.all(),
+            item_bits=self._item_bits,
+            settings=self._settings,
+            money_units=MONEY_UNITS,
+        )
+        for batch in batches:
+            yield {name: to_numpy(batch[name]) for name in self._names()}
+
+    def _laid_out(self, sorted_lines: Columns) -> Columns:
+        """Turn some whole baskets' lines into a block's columns. Repeated lines become one."""
+        lines = sorted_lines["key"]
+        columns: Columns = {}
+        if "customer" in sorted_lines:
+            columns |= _customers(sorted_lines["customer"], run_starts(lines >> self._item_bits))
+        is_first = is_run_start(lines)
+        has_repeats = not is_first.all()
+        if "amount" in sorted_lines:
+            amounts = sorted_lines["amount"]
+            columns["amount"] = self._added_up(amounts, is_first) if has_repeats else amounts
+        if has_repeats:
+            lines = lines[is_first]
+
+        keys = lines >> self._item_bits
+        starts = run_starts(keys)
+        columns["key"] = keys.take(starts)
+        columns["size"] = np.diff(starts, append=len(lines)).astype(np.int32)
+        columns["code"] = (lines & ((1 << self._item_bits) - 1)).astype(np.int32)
+        if self._settings.adjust_for_size:
+            is_counted = self._items.adds_to_size.take(columns["code"])
+            columns["whole_size"] = np.add.reduceat(is_counted, starts, dtype=np.int32)
+            columns["segment_id"] = self._items.segments.take(columns["code"].take(starts))
+        return columns
+
+    def _added_up(self, amounts: Ints, is_first: Flags) -> Ints:
+        firsts = np.flatnonzero(is_first)
+        # Integers would wrap round without a word.
+        roughly = np.add.reduceat(amounts, firsts, dtype=float)
+        if np.abs(roughly).max() >= LARGEST_AMOUNT * MONEY_UNITS:
+            column = quoted(self._settings.revenue or self._settings.price)
+            raise InputError(
+                f"cannot add up column {column}: an item of one basket comes to more than "
+                f"{LARGEST_AMOUNT:,}"
+            )
+        totals: Ints = np.add.reduceat(amounts, firsts)
+        return totals
+
+    def _add(self, columns: Columns) -> None:
+        # A line with no item sorts first in its basket, so it is last only in an empty one.
+        last_items = columns["code"].take(np.cumsum(columns["size"]) - 1)
+        first_basket = int(self.n_baskets.sum())
+        segments = self._items.segments.take(last_items)
+        self.n_baskets += np.bincount(segments, minlength=len(self.n_baskets))
+        self.n_empty_baskets += int((~self._items.is_item.take(last_items)).sum())
+        if "is_shared" in columns:
+            self._n_shared_baskets += int(columns.pop("is_shared").sum())
+        self._blocks.append(Block(shelve(columns, self._folder), first_basket))
+
+
+def _customers(of_lines: Ints, starts: Ints) -> Columns:
+    """Give each basket the first of its lines' customers, and say whether it has another."""
+    last = np.maximum.reduceat(of_lines, starts)
+    # Without a sign, ANONYMOUS is the greatest number, and so loses to any customer.
+    first = np.minimum.reduceat(of_lines.view(np.uint64), starts).view(np.int64)
+    return {"customer": first, "is_shared": first != last}
