@@ -9,7 +9,7 @@ from ruleduck.apriori.steering import limits
 from ruleduck.db import quirks
 from ruleduck.export import workbooks
 from ruleduck.history import recounting
-from ruleduck.learning.examples import coding, reading, roles, survey
+from ruleduck.learning.examples import from_rows, reading, roles, survey
 from ruleduck.report import lattices
 from ruleduck.results import explanation
 from ruleduck.settings import dates, options, resources
@@ -44,7 +44,7 @@ IN_CODE = {
     "columns to": [roles.MOST_COLUMNS],
     "classes": [survey.MOST_VALUES],
     "values of": [survey.MOST_VALUES],
-    "size of": [coding.LARGEST_TARGET],
+    "size of": [from_rows.LARGEST_TARGET],
     "`--known`": [reading.MOST_KNOWN],
     "`--top`": [MOST_OFFERS, learning.MOST_SUBGROUPS],
     "`--max-conditions`": [learning.MOST_CONDITIONS, learning.LONGEST_SUBGROUP],

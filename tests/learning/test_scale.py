@@ -6,7 +6,7 @@ import pyarrow.csv
 import pytest
 
 import ruleduck
-from ruleduck.learning.examples import coding
+from ruleduck.learning.examples import from_rows
 from ruleduck.sources import plain_types
 
 
@@ -62,6 +62,6 @@ def test_the_plans_for_few_and_for_many_rows_agree(random_table, monkeypatch, ta
     data = data.append_column("empty", pa.nulls(400, pa.float64()))
     few = ruleduck.learn(data, target=target).model
     monkeypatch.setattr(plain_types, "BATCH_CELLS", 1)
-    monkeypatch.setattr(coding, "FEW_ROWS", 0)
+    monkeypatch.setattr(from_rows, "FEW_ROWS", 0)
     assert ruleduck.learn(data, target=target).model == few
     assert {"place", "_cut", "value"} <= set(few.columns())

@@ -175,11 +175,10 @@ class Paths(Source):
             with servers.reading(self.files[0], settings, workspace) as rows:
                 yield rows
         else:
-            from ruleduck.sources import filters
-            from ruleduck.sources.files import pipeline
+            from ruleduck.sources.files import pipeline, where_and_query
 
             with pipeline.reading(self.files, settings, workspace, journal) as rows:
-                yield filters.apply(rows, settings)
+                yield where_and_query.apply(rows, settings)
 
 
 @dataclass(frozen=True, repr=False)

@@ -2,12 +2,12 @@
 
 Read it in this order:
 
-1. `reading` leads from a source to examples, by way of `roles` (which columns), `kinds` (their
-   types), `survey` (their values), `lookalikes`, `target` and `columns` (the cuts).
-2. `coding` has SQL give each value a code, and merge the rows that are then equal.
+1. `reading` leads from a source to examples, by way of `roles` (which columns), `column_types`,
+   `survey` (their values), `lookalikes`, `target` and `values_and_cuts`.
+2. `from_rows` has SQL give each value a code, and merge the rows that are then equal.
 3. `coded` holds the result as arrays, and counts them.
 4. `conditions` has a test of one column, as the user sees it: in text and in SQL.
 5. `vocabulary` numbers every condition that a search may use, and counts them all at once.
 
-`inputs` reads the rows that a model is given later as it read these.
+`for_prediction` reads the rows that a model is given later in the way that these were read.
 """

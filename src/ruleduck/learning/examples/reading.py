@@ -7,15 +7,15 @@ from ruleduck.db.session import Session
 from ruleduck.db.workspace import open_workspace
 from ruleduck.errors import InputError, LimitError, counted, listed, quoted
 from ruleduck.journal import Journal, LeftOut
-from ruleduck.learning.examples import kinds
+from ruleduck.learning.examples import column_types
 from ruleduck.learning.examples.coded import Column, Examples
-from ruleduck.learning.examples.coding import code_rows
-from ruleduck.learning.examples.columns import choose_columns
 from ruleduck.learning.examples.conditions import sql_column
+from ruleduck.learning.examples.from_rows import code_rows
 from ruleduck.learning.examples.lookalikes import check_text, look_of
 from ruleduck.learning.examples.roles import Roles, find_roles
 from ruleduck.learning.examples.survey import Survey, survey
 from ruleduck.learning.examples.target import classes_of
+from ruleduck.learning.examples.values_and_cuts import choose_columns
 from ruleduck.settings.learning import ExampleSettings
 from ruleduck.settings.resources import in_bytes
 from ruleduck.sources import user_sql
@@ -103,7 +103,7 @@ class _TypedRows:
         """How many the source has, with or without a target."""
         if not self.n_rows:
             raise InputError(f"{relation.name} has no rows to learn from")
-        self.relation, self.notation = kinds.with_types(relation, names, settings)
+        self.relation, self.notation = column_types.with_types(relation, names, settings)
         if self._is_file:  # The numbers are read from their text just once.
             table = keep(relation.session, f"FROM {self.relation.sql}")
             self.relation = Relation(relation.session, relation.name, table)
@@ -157,7 +157,7 @@ class _TypedRows:
         if not names:
             return []
         as_file = replace(self.relation, is_text=True)
-        typed, notation = kinds.with_types(as_file, names, self._settings)
+        typed, notation = column_types.with_types(as_file, names, self._settings)
         self.relation = replace(typed, is_text=False)
         self.notation |= notation
         types = typed.columns()

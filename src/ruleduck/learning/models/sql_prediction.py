@@ -20,7 +20,7 @@ from ruleduck.db.workspace import open_workspace
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
 from ruleduck.learning.examples.conditions import NUMBERS, fresh_prefix
-from ruleduck.learning.examples.inputs import read_as, read_as_text
+from ruleduck.learning.examples.for_prediction import read_as, read_as_text
 from ruleduck.learning.models.model import Model, sql_float, votes_sql
 from ruleduck.settings.headings import COLUMNS
 from ruleduck.settings.learning import PredictSettings

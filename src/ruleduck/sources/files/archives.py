@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from ruleduck.errors import InputError, LimitError, listed, quoted, suggestion
 from ruleduck.sources import places
-from ruleduck.sources.files import formats, swelling
+from ruleduck.sources.files import refused_formats, swelling
 from ruleduck.sources.files.reader import Reader
 
 # What opens a compressed file, by its kind in `places.SIGNATURES`.
@@ -94,14 +94,16 @@ def _from_zip(file: DataFile, copy_out: Callable[[Any], Path], reader: Reader) -
         members = {each.filename: each for each in archive.infolist() if not each.is_dir()}
         if _is_workbook(archive):
             return replace(file, kind="workbook")
-        formats.check_members(members, file.owner)
+        refused_formats.check_members(members, file.owner)
         inner = _choose(members, file, reader)
         if members[inner.name].flag_bits & ENCRYPTED_FLAG:
             raise InputError(f"{file.owner} is encrypted; unpack it with its password first")
         try:
             return replace(inner, path=copy_out(archive.open(inner.name)))
         except NotImplementedError:
-            formats.refuse(file.owner, "a zip file with an unusual compression", "unpack it first")
+            refused_formats.refuse(
+                file.owner, "a zip file with an unusual compression", "unpack it first"
+            )
 
 
 def _is_workbook(archive: zipfile.ZipFile) -> bool:

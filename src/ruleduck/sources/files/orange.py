@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ruleduck.errors import InputError
-from ruleduck.sources.files import formats, grids
+from ruleduck.sources.files import grids, refused_formats
 from ruleduck.sources.files.cells import NumberedRow, Row, cleaned_row, reach
 from ruleduck.sources.files.data_rows import filled_rows, fitted
 from ruleduck.sources.files.layout import Layout
@@ -88,7 +88,7 @@ def _header_with_prefixes(sample: Sequence[Row], suffix: str) -> Header | None:
 
 def read_table(rows: Iterable[NumberedRow], header: Header, owner: str, reader: Reader) -> Relation:
     if header.has_basket_column:
-        formats.refuse(owner, "an Orange table with a basket column", formats.SAVE)
+        refused_formats.refuse(owner, "an Orange table with a basket column", refused_formats.SAVE)
     used = [place for place in range(len(header.names)) if place not in header.ignored]
     if not used:
         raise InputError(f"{owner} marks every column as ignored")
@@ -109,7 +109,7 @@ def read_baskets(text: Text, reader: Reader) -> Relation:
         for line, row in text.rows(reader.settings.separator or ","):
             if any("|" in cell for cell in row):
                 advice = "remove what follows the | on each line"
-                formats.refuse(text.name, "an Orange basket file with classes", advice)
+                refused_formats.refuse(text.name, "an Orange basket file with classes", advice)
             yield line, list(map(_item, row))
 
     layout = Layout(reader.settings.skip or 0, is_baskets=True)

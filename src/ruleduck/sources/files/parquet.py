@@ -12,7 +12,7 @@ from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import bare
 from ruleduck.sources.files.reader import Reader, path_literal
-from ruleduck.sources.filters import named_columns
+from ruleduck.sources.files.where_and_query import named_columns
 from ruleduck.sources.relation import Relation, literal
 
 PARTITION = re.compile(r"(?P<name>[^=]+)=(?P<value>[^=]*)")

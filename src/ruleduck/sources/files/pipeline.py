@@ -16,7 +16,7 @@ from ruleduck.journal import Journal, LeftOut
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import places
 from ruleduck.sources.columns import SOURCE_FILE, bare
-from ruleduck.sources.files import formats, parquet
+from ruleduck.sources.files import parquet, refused_formats
 from ruleduck.sources.files.archives import DataFile, unpacked
 from ruleduck.sources.files.reader import Reader
 from ruleduck.sources.files.stamps import unchanged
@@ -106,7 +106,7 @@ def _read_unpacked(file: DataFile, partitions: Mapping[str, str], reader: Reader
             f"{owner} is a database, so it must be the only source, and a plain file; "
             "if it is for the results, give it to --store"
         )
-    formats.check_file(places.first_bytes(path), file.suffix, owner)
+    refused_formats.check_file(places.first_bytes(path), file.suffix, owner)
     if file.kind == "workbook":
         from ruleduck.sources.files import workbooks
 
@@ -123,7 +123,7 @@ def _read_text(file: DataFile, reader: Reader) -> Relation:
     from ruleduck.sources.files.text import open_text
 
     text = open_text(file.path, file.owner, reader)
-    formats.check_text(text.start(), file.owner)
+    refused_formats.check_text(text.start(), file.owner)
     if records.is_json(text, file.suffix):
         return records.read(text, reader)
     if weka.is_arff(text):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from ruleduck.settings.source import SourceSettings
-from ruleduck.sources.files import formats, grids
+from ruleduck.sources.files import grids, refused_formats
 from ruleduck.sources.files.cells import NumberedRow, Row
 from ruleduck.sources.files.layout import SAMPLED_ROWS, find_layout
 from ruleduck.sources.files.reader import Reader
@@ -21,7 +21,7 @@ BASKET = re.compile(r"[0-9 ]+")
 WITH_UTILITIES = re.compile(r"(?P<items>[0-9 ]+): ?-?[\d.]+ ?:(?P<utilities>[-\d. ]+)(:\d+)?")
 PLAIN = "give a line for each basket, with only its items"
 # These relatives of the format are known by what each of their lines looks like.
-UNREAD: dict[formats.Format, str] = {
+UNREAD: dict[refused_formats.Format, str] = {
     ("a list of patterns that SPMF found", "give the baskets that it mined"): (
         r".* #(SUP|UTIL|CONF): ?\d.*"
     ),
@@ -83,9 +83,9 @@ def _data_lines(text: Text, skip: int, most: int = SAMPLED_LINES) -> list[str]:
 def _refuse_relatives(sample: Sequence[str], owner: str) -> None:
     for (name, advice), pattern in UNREAD.items():
         if all(re.fullmatch(pattern, line) for line in sample):
-            formats.refuse(owner, name, advice)
+            refused_formats.refuse(owner, name, advice)
     if len(sample) > 3 and all(map(_is_quest_line, sample)):
-        formats.refuse(owner, "raw output of IBM's Quest generator", PLAIN)
+        refused_formats.refuse(owner, "raw output of IBM's Quest generator", PLAIN)
 
 
 def _is_quest_line(line: str) -> bool:

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from ruleduck.errors import InputError, quoted
-from ruleduck.sources.files import formats, grids
+from ruleduck.sources.files import grids, refused_formats
 from ruleduck.sources.files.cells import Row
 from ruleduck.sources.files.reader import Reader
 from ruleduck.sources.files.text import Text
@@ -91,7 +91,7 @@ def _attribute(line: str, number: int, owner: str) -> Attribute:
             java_format = _unquoted(match["format"] or "")
             return Attribute(name, "string", date_format=_date_format(java_format))
         if kind == "relational":
-            formats.refuse(owner, "a multi-instance ARFF file", "flatten it in Weka first")
+            refused_formats.refuse(owner, "a multi-instance ARFF file", "flatten it in Weka first")
     raise InputError(
         f"line {number} of {owner} declares no ARFF attribute: {quoted(line[:60])}; "
         "write it as @attribute NAME, then numeric, string, date or {its,values}"
