@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from exports import STORE
+from sales_files import STORE
 
 from ruleduck.store.location import Store
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-from exports import everything, load, query
+from sales_files import everything, load, query
 from shorthand import saved
 
 import ruleduck

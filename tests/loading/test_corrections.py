@@ -1,7 +1,7 @@
 """A file that has lost one line is corrected with no option, wherever the line was."""
 
 import pytest
-from exports import assert_holds, export, load
+from sales_files import assert_holds, export, load
 
 import ruleduck
 

@@ -8,7 +8,7 @@ from contextlib import chdir, closing
 from pathlib import Path
 
 import pytest
-from exports import STORE, assert_holds, export, load, query
+from sales_files import STORE, assert_holds, export, load, query
 from shorthand import saved
 
 import ruleduck

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
-from exports import everything, load, query
+from sales_files import everything, load, query
 from shorthand import saved
 
 import ruleduck

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from exports import STORE, assert_holds, export, load, query
+from sales_files import STORE, assert_holds, export, load, query
 from shorthand import saved
 
 from ruleduck.db.session import Session

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from exports import assert_holds, everything, export, lines, load, query
+from sales_files import assert_holds, everything, export, lines, load, query
 from shorthand import saved
 
 import ruleduck

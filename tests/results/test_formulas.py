@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 
 import ruleduck
 
@@ -18,3 +19,9 @@ def test_headers_and_categories_are_not_formulas():
             rows.write("scores.csv")
     header, first, *_ = Path("scores.csv").read_text().splitlines()
     assert (header.split(",")[0], first.split(",")[0]) == ("'=2+2", "'=1+1")
+
+
+def test_text_in_a_csv_is_no_formula():
+    lines = pa.table({"basket": ["=1+1", "-5"], "item": ["@p", "@p"]})
+    ruleduck.mine(lines, min_count=1).baskets("@p").write("b.csv")
+    assert Path("b.csv").read_text().splitlines()[1:] == ['-5,"[""@p""]"', '\'=1+1,"[""@p""]"']

@@ -5,11 +5,13 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from ruleduck.db.session import Session
 from ruleduck.db.workspace import open_workspace
 from ruleduck.errors import InputError
 from ruleduck.journal import Journal
 from ruleduck.lines.pipeline import open_lines
 from ruleduck.settings.mining import Settings
+from ruleduck.sources import relation
 from ruleduck.sources.source import (
     OpenDatabase,
     Paths,
@@ -83,3 +85,12 @@ def test_the_lines_keep_only_the_scratch_tables_that_they_read(tmp_path):
             assert workspace.value(f"SELECT count(item) FROM {lines.sql}") == 2
             assert lines.as_read.count() == 3
         assert workspace.value(n_tables) == 0
+
+
+def test_planning_for_many_columns_leaves_the_setting_as_it_was(connection):
+    connection.execute("SET disabled_optimizers = 'in_clause'")
+    with relation.planning(Session(connection), relation.MANY_COLUMNS):
+        pass
+    assert connection.sql("SELECT current_setting('disabled_optimizers')").fetchall() == [
+        ("in_clause",)
+    ]

@@ -78,12 +78,6 @@ def test_exports_hold_every_row_and_read_back(run):
     assert [(json.loads(row["antecedent"]), float(row["lift"])) for row in rows] == expected
 
 
-def test_text_in_a_csv_is_no_formula():
-    lines = pa.table({"basket": ["=1+1", "-5"], "item": ["@p", "@p"]})
-    ruleduck.mine(lines, min_count=1).baskets("@p").write("b.csv")
-    assert Path("b.csv").read_text().splitlines()[1:] == ['-5,"[""@p""]"', '\'=1+1,"[""@p""]"']
-
-
 def test_a_store_with_several_jobs_asks_which(shop):
     first, second = (ruleduck.mine(shop, job=job) for job in ("nightly", "weekly"))
     results = ruleduck.open_store(shop)

@@ -7,7 +7,6 @@ import xlsxwriter
 from shorthand import read, saved
 
 import ruleduck
-from ruleduck.db.session import Session
 from ruleduck.sources import relation
 from ruleduck.sources.files import swelling
 
@@ -65,12 +64,3 @@ def test_the_sparsest_one_hot_file_is_unpacked(monkeypatch):
     assert len(content) > 700 * packed.stat().st_size
     copy = swelling.unpack(gzip.open(packed), packed.with_suffix(""), packed.stat().st_size, "it")  # noqa: SIM115
     assert copy.read_bytes() == content
-
-
-def test_planning_for_many_columns_leaves_the_setting_as_it_was(connection):
-    connection.execute("SET disabled_optimizers = 'in_clause'")
-    with relation.planning(Session(connection), relation.MANY_COLUMNS):
-        pass
-    assert connection.sql("SELECT current_setting('disabled_optimizers')").fetchall() == [
-        ("in_clause",)
-    ]
