@@ -12,6 +12,7 @@ import pyarrow as pa
 import pytest
 
 import ruleduck
+from ruleduck.engines.spark.cluster import Query
 from ruleduck.engines.spark.engine import SparkEngine
 
 LINES = pa.table({"basket": [1, 1, 2, 2, 3], "item": list("ababa")})
@@ -23,7 +24,7 @@ def at_step(monkeypatch, step, act):
 
     def faulty(engine, name, inputs):
         sql, tables = statement(engine, name, inputs)
-        return (name == step and act(engine)) or sql, tables
+        return Query((name == step and act(engine)) or sql, tables)
 
     monkeypatch.setattr(SparkEngine, "_statement", faulty)
 
