@@ -34,7 +34,7 @@ from ruleduck.arrays import Flags, Floats, Ints, arrow_table, runs_within, start
 from ruleduck.engines import Engine
 
 # A stripe is the pairs of some heads, and takes one pass over the baskets.
-STRIPE_BITS = range(19, 24)
+STRIPE_BITS = range(19, 23)
 HASHED_PAIRS_PER_STRIPE = 1 << 25
 BYTES_PER_CELL = 100
 # A cluster shares out the cells of a stripe, so they need only be numbered in 32 bits.
@@ -42,16 +42,16 @@ DISTRIBUTED_STRIPE_BITS = 30
 
 # In screening, the commonest partners keep their own cells, and there are enough shared cells
 # that chance fills one to only a fraction of the threshold.
-UNSHARED_PARTNERS = 256
+UNSHARED_PARTNERS = 192
 FEWEST_SHARED_CELLS = 32
-CHANCE_FILL = 1 / 6
+CHANCE_FILL = 1 / 4
 
 # Nanoseconds, as measured.
-ARRAY_COST_PER_PAIR = 15
-SCREEN_COST_PER_PAIR = 24  # This allows for the heads that are counted again.
-HASH_COST_PER_PAIR = 55
-COST_PER_CELL = 30
-PASS_COST_PER_LINE = 0.7
+ARRAY_COST_PER_PAIR = 17
+SCREEN_COST_PER_PAIR = 21  # This allows for the heads that are counted again.
+HASH_COST_PER_PAIR = 130
+COST_PER_CELL = 55
+PASS_COST_PER_LINE = 2
 
 
 @dataclass(frozen=True)
