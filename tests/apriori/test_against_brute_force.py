@@ -29,9 +29,8 @@ BASKET_COUNTS = [1, 7, 63, 64, 65, 128, 129, BLOCK - 1, BLOCK, BLOCK + 1, 2 * BL
 @pytest.fixture
 def tiny_batches(monkeypatch):
     for module, name, size in [
-        (reading, "LINES_PER_BATCH", 170),
-        (reading, "LINES_PER_BLOCK", 150),
-        (in_arrays, "MASKS_PER_SLICE", 100),
+        (reading, "MOST_LINES_PER_BLOCK", 100),
+        (in_arrays, "MASKS_PER_LINE", 1),
         (projecting, "RARE_PAIRS_AT_A_TIME", 20),
         (pairs, "STRIPE_BITS", [5]),
         (pairs, "HASHED_PAIRS_PER_STRIPE", 300),

@@ -100,7 +100,7 @@ def test_killing_executors_changes_nothing(spark, on_both, plan, monkeypatch):
             killer.start()
 
     stop = threading.Event()
-    for step in "apriori/cluster/baskets", "apriori/cluster/project":
+    for step in "apriori/lists/on_cluster/baskets", "apriori/lists/on_cluster/project":
         killer = threading.Thread(target=kill_once_a_shuffle_is_written)
         at_step(monkeypatch, step, partial(arm, killer))
     generator = np.random.default_rng(0)

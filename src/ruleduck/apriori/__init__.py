@@ -5,7 +5,8 @@ subsets, so the frequent itemsets of one size say which of the next size are wor
 
 Read the steps in this order. Each opens with a worked example from the same `little_shop`.
 
-1. `baskets` turns each basket into a sorted list of small integers.
+1. `baskets` turns each basket into a sorted list of small integers. `numbered_items` gives
+   it those, and `lists` keeps the lists and shows them to SQL.
 2. `level` holds the frequent itemsets of one size.
 3. `pairs` counts level 2 straight from the baskets.
 4. `candidates` proposes the next level: it joins itemsets, and prunes what cannot be frequent.
@@ -20,7 +21,7 @@ Around those steps:
 - `driver` takes coded baskets through them, and is where a run comes in.
 - `plans` says which itemsets a search holds on to, and `level_log` records how it went.
 - `thresholds` turns shares into exact counts, and `steering` keeps the result to what is wanted.
-- `numbering` lays the levels and their rules out as `rule_tables`, which is what a store keeps.
+- `itemset_ids` lays the levels and their rules out as `rule_tables`, which is what a store keeps.
   `evidence` adds each rule's revenue and customers, and `summary` the segments and the items.
-- `slices`, `layouts` and `workers` decide only how much time and memory the steps take.
+- `layouts` and `workers` decide only how much time and memory the steps take.
 """

@@ -10,9 +10,9 @@ from ruleduck.apriori import evidence, plans, thresholds
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.condensed.closed_rules import ClosedRules
 from ruleduck.apriori.condensed.closures import Closures
+from ruleduck.apriori.itemset_ids import NumberedLevels
 from ruleduck.apriori.level import Level, reaching, superset_flags
 from ruleduck.apriori.level_log import LevelLog
-from ruleduck.apriori.numbering import NumberedLevels
 from ruleduck.apriori.rule_tables import RuleTables
 from ruleduck.apriori.search import Search, frequent_items
 from ruleduck.apriori.steering import limits, top

@@ -59,9 +59,11 @@ class Attempt:
             "settings": _without_passwords(settings).to_json(),
         }
         """What is known of the row of `runs` so far. A failure is recorded with it."""
+        self._good_runs: list[RunRow] | None = None
 
     def __enter__(self) -> Self:
-        self.store.check_writable()
+        is_named = self._settings.job != DEFAULT_JOB
+        self.store.check_writable(self._read_good_runs if is_named else None)
         self.store.note_input(self._source, vars(self._settings))
         try:
             self.columns["source"] = _describe(self._source, self.store)
@@ -76,15 +78,18 @@ class Attempt:
 
     def good_runs(self) -> list[RunRow]:
         """The good runs of this job and kind, the latest first."""
-        if not self.store.has_results():
-            return []
-        with self.store.reading() as store:
-            runs = retention.good_runs(store, self._settings.job, self.kind)
+        if self._good_runs is None and self.store.has_results():
+            with self.store.reading() as store:
+                self._read_good_runs(store)
+        return self._good_runs or []
+
+    def _read_good_runs(self, store: OpenStore) -> None:
+        runs = retention.good_runs(store, self._settings.job, self.kind)
         # The latest is compared with this run's settings, in which variables are filled in.
         if runs:
             latest = runs[0]
             latest["settings"] = json.dumps(filled_settings(json.loads(latest["settings"])))
-        return runs
+        self._good_runs = runs
 
     def commit(self, columns: Mapping[str, Any], write: Callable[[OpenStore, int], None]) -> RunRow:
         """Store the run in one transaction. `write` adds its results, given the new run's id."""

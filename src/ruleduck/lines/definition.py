@@ -137,7 +137,7 @@ def _matching(
     is_hopeless = option == "containing" or (option != "exclude" and not found)
     for pattern in patterns:
         if pattern not in found:
-            names = workspace.run(render("lines/known_names", catalog=catalog))[0]
+            names = workspace.run(render("lines/suggestions", catalog=catalog))[0]
             if not len(names):  # The run says that there are no baskets.
                 break
             hint = suggestion(pattern, names[:SUGGESTED_FROM].to_pylist())

@@ -115,9 +115,9 @@ class _Judge:
         is_borne_out = False
         if self._needs_judging("label") and self.lines.columns()[column] == "VARCHAR":
             spellings = self.lines.bring(
-                render("lines/named_items", lines=self.lines.sql, label=column)
+                render("lines/possible_labels", lines=self.lines.sql, label=column)
             )
-            (found,) = self.lines.session.rows(render("lines/names", spellings=spellings))
+            (found,) = self.lines.session.rows(render("lines/label_fit", spellings=spellings))
             is_borne_out = _are_names(found, str(self.settings.item), self._names["label"])
             lacks_codes = found["n_without_code"] > MOST_SHARE_WITHOUT_CODE * found["n_named"]
             is_all_there_is = not found["n_coded"]

@@ -1,7 +1,7 @@
 """Where a store is, and how to get at it for a moment."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -103,11 +103,18 @@ class Store:
         with self.peeking() as store:
             return store is not None and self._revision(store) is not None
 
-    def check_writable(self) -> None:
-        """Fail before a run does its work, where that can be foreseen."""
+    def check_writable(self, read: Callable[[OpenStore], None] | None = None) -> None:
+        """Fail before a run does its work, where that can be foreseen.
+
+        Opening a store takes as long as a small search. So if it has results that need no
+        upgrade, `read` can take what the run needs of them while it is open.
+        """
         if isinstance(self.place, Path):
             check_output(self.place, (), database="duckdb")
-        self.has_results()  # It refuses a newer store, and a schema that is somebody else's.
+        with self.peeking() as store:
+            # Asking for the revision refuses a newer store, and a schema that is somebody else's.
+            if store and self._revision(store) == migrate.latest_revision() and read:
+                read(store)
 
     def note_input(self, source: Source, options: Mapping[str, Any]) -> None:
         """Count a source among this object's `inputs`, though the store may not record it."""

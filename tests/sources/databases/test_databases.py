@@ -41,8 +41,7 @@ def database(request, tmp_path):
 
 @pytest.mark.parametrize("key", KEYS)
 def test_basket_keys_may_have_any_usual_type(database, key, monkeypatch):
-    monkeypatch.setattr(reading, "LINES_PER_BLOCK", 2)
-    monkeypatch.setattr(reading, "LINES_PER_BATCH", 1)
+    monkeypatch.setattr(reading, "MOST_LINES_PER_BLOCK", 1)
     source = database(f"CREATE TABLE sales AS SELECT {key} AS basket, x AS item FROM {LINES}")
     assert counts(ruleduck.mine(source, min_count=1)) == EXPECTED
 
@@ -66,8 +65,7 @@ def test_items_of_any_type_become_sorted_text(database, item, names):
 
 
 def test_a_key_may_have_several_columns_and_needs_all_of_them(database, monkeypatch):
-    monkeypatch.setattr(reading, "LINES_PER_BLOCK", 2)
-    monkeypatch.setattr(reading, "LINES_PER_BATCH", 1)
+    monkeypatch.setattr(reading, "MOST_LINES_PER_BLOCK", 1)
     source = database(
         "CREATE TABLE sales AS FROM (VALUES ('1', '11', 'p'), ('1', '11', 'q'), ('11', '1', 'p'), "
         "('11', '1', 'q'), ('1', '1', 'p'), ('1', NULL, 'q')) AS lines(till, receipt, item)"

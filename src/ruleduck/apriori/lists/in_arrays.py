@@ -11,7 +11,7 @@ import pyarrow as pa
 from ruleduck.apriori.covers import BASE, N_SCALES, cover_schema
 from ruleduck.apriori.lists import LEFT_OUT, Projection, packing
 from ruleduck.apriori.lists.block import Block
-from ruleduck.apriori.lists.numbering import KeyNumbers
+from ruleduck.apriori.lists.keys import KeyNumbers
 from ruleduck.apriori.lists.projecting import Projector
 from ruleduck.apriori.lists.sorting import Sorter
 from ruleduck.apriori.workers import in_parallel
@@ -21,8 +21,8 @@ from ruleduck.engines import Engine, Stream
 Result = TypeVar("Result")
 
 ANONYMOUS = -1
-# Projected rows are merged so many masks at a time.
-MASKS_PER_SLICE = 1_000_000
+# Projected rows are merged in slices that have so many masks for each line of a block.
+MASKS_PER_LINE = 4
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class ArrayLists:
     engine: Engine
     blocks: Sequence[Block]
     """There is at least one, though it may be empty."""
+    lines_per_block: int
     n_codes: int
     keys: KeyNumbers
     threads: int | None
@@ -61,15 +62,15 @@ class ArrayLists:
             return packing.from_positions(carried["itemset"], block.owners().take(lines), width)
 
         covers = Stream(cover_schema(width), lambda: _end_to_end(self._each_block(rows)))
-        self.engine.keep(BASE, "apriori/arrays/item_covers", item_covers=covers)
+        self.engine.keep(BASE, "apriori/lists/in_arrays/item_covers", item_covers=covers)
 
     def keep_pair_covers(self, pairs: Projection, width: int) -> None:
         projector = Projector(pairs, self.n_codes, width)
-        rows_per_slice = max(MASKS_PER_SLICE // projector.n_masks, 1)
+        rows_per_slice = max(MASKS_PER_LINE * self.lines_per_block // projector.n_masks, 1)
         sorter = Sorter(rows_per_slice, folder=self.folder, threads=self.threads)
         slices = sorter.slices(self._each_block(projector.rows), projector.covers)
         covers = Stream(cover_schema(width), lambda: _end_to_end(slices))
-        self.engine.keep(BASE, "apriori/arrays/pair_covers", pair_covers=covers)
+        self.engine.keep(BASE, "apriori/lists/in_arrays/pair_covers", pair_covers=covers)
 
     def longest(self, most: int, among: Ints | None = None) -> list[dict[str, Any]]:
         codes = np.arange(self.n_codes, dtype=np.int32)
@@ -80,7 +81,7 @@ class ArrayLists:
             return arrow_table(key_number=block["key"], size=block.recoded(codes)["size"])
 
         inputs = {"sizes": self._stream(rows), "keys": self.keys, "most": most}
-        return list(self.engine.fetch("apriori/arrays/longest", **inputs).to_pylist())
+        return list(self.engine.fetch("apriori/lists/in_arrays/longest", **inputs).to_pylist())
 
     def keep_evidence(self, codes: Ints) -> None:
         choice = _Choice(arrow_table(code=codes), "code")
@@ -106,10 +107,12 @@ class ArrayLists:
         def of_baskets(block: Block) -> pa.Table:
             return arrow_table(segment_id=block["segment_id"], size=block["whole_size"])
 
-        self.engine.keep("evidence_lines", "apriori/arrays/copy", copied=self._stream(of_lines))
+        self.engine.keep(
+            "evidence_lines", "apriori/lists/in_arrays/copy", copied=self._stream(of_lines)
+        )
         if "whole_size" in self.blocks[0].columns:
             copied = self._stream(of_baskets)
-            self.engine.keep("evidence_baskets", "apriori/arrays/copy", copied=copied)
+            self.engine.keep("evidence_baskets", "apriori/lists/in_arrays/copy", copied=copied)
 
     def drop_evidence(self) -> None:
         self.engine.drop("evidence_lines")

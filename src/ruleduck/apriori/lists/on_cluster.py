@@ -27,7 +27,7 @@ class LinesOnCluster:
         self._engine = engine
         self._lines = lines
         self._settings = settings
-        census = engine.fetch("apriori/cluster/census", lines=lines)
+        census = engine.fetch("apriori/lists/on_cluster/census", lines=lines)
         self.n_baskets: Ints = to_numpy(census["n_baskets"])
         self.n_empty_baskets = int(to_numpy(census["n_empty_baskets"]).sum())
 
@@ -41,9 +41,11 @@ class LinesOnCluster:
         coded = arrow_table(number=numbers, code=codes[numbers], **bits)
         if self._settings.has_evidence:
             inputs = {"lines": self._lines, "settings": self._settings, "money_units": MONEY_UNITS}
-            self._engine.keep("evidence_baskets", "apriori/cluster/evidence_baskets", **inputs)
+            self._engine.keep(
+                "evidence_baskets", "apriori/lists/on_cluster/evidence_baskets", **inputs
+            )
             inputs["coded"] = coded
-            self._engine.keep("evidence_lines", "apriori/cluster/evidence_lines", **inputs)
+            self._engine.keep("evidence_lines", "apriori/lists/on_cluster/evidence_lines", **inputs)
         return self._lists("baskets", coded=coded, n_masks=MOST_MASKS)
 
     def whole(self) -> "ClusterLists":
@@ -51,11 +53,11 @@ class LinesOnCluster:
 
     def _lists(self, table: str, **inputs: Any) -> "ClusterLists":
         inputs |= {"lines": self._lines, "collects_lists": True, "with_row_ids": True}
-        self._engine.keep(table, "apriori/cluster/baskets", **inputs)
+        self._engine.keep(table, "apriori/lists/on_cluster/baskets", **inputs)
         return ClusterLists(self._engine, table, self._lines.key)
 
     def n_shared_baskets(self) -> int:
-        (shared,) = self._engine.fetch("apriori/cluster/shared").to_pylist()
+        (shared,) = self._engine.fetch("apriori/lists/on_cluster/shared").to_pylist()
         return int(shared["n_baskets"])
 
 
@@ -67,19 +69,19 @@ class ClusterLists:
 
     @cached_property
     def most_items(self) -> int:
-        found = self.engine.fetch("apriori/cluster/most_items", table=self.table)
+        found = self.engine.fetch("apriori/lists/on_cluster/most_items", table=self.table)
         return found["size"][0].as_py() or 0
 
     def lines(self, with_pairs: bool) -> Subquery:
-        return Subquery("apriori/cluster/lines", {"table": self.table})
+        return Subquery("apriori/lists/on_cluster/lines", {"table": self.table})
 
     def tails(self, heads: pa.Table) -> Subquery:
-        return Subquery("apriori/cluster/tails", self._by_head(heads))
+        return Subquery("apriori/lists/on_cluster/tails", self._by_head(heads))
 
     def keep_item_covers(self, wanted: pa.Table, width: int) -> None:
         self.engine.keep(
             BASE,
-            "apriori/cluster/item_covers",
+            "apriori/lists/on_cluster/item_covers",
             table=self.table,
             wanted=wanted,
             segmented="segment" in self.key,
@@ -112,15 +114,19 @@ class ClusterLists:
             partner_bit=1 << places,
         )
         shape = {"n_masks": pairs.n_masks, "has_rare": bool(is_rare.any())}
-        self.engine.keep("projected", "apriori/cluster/project", **self._by_head(by_head), **shape)
-        self.engine.keep(BASE, "apriori/cluster/pair_covers", pairs=wanted, width=width, **shape)
+        self.engine.keep(
+            "projected", "apriori/lists/on_cluster/project", **self._by_head(by_head), **shape
+        )
+        self.engine.keep(
+            BASE, "apriori/lists/on_cluster/pair_covers", pairs=wanted, width=width, **shape
+        )
         self.engine.drop("projected")
 
     def longest(self, most: int, among: Ints | None = None) -> list[dict[str, Any]]:
         inputs: dict[str, Any] = {"key": self.key, "most": most, "is_narrowed": among is not None}
         if among is not None:
             inputs["among"] = arrow_table(item=among)
-        found = self.engine.fetch("apriori/cluster/longest", table=self.table, **inputs)
+        found = self.engine.fetch("apriori/lists/on_cluster/longest", table=self.table, **inputs)
         return list(found.to_pylist())
 
     def keep_evidence(self, codes: Ints) -> None:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ruleduck.apriori.lists import MONEY_UNITS, numbering
+from ruleduck.apriori.lists import MONEY_UNITS
 from ruleduck.apriori.lists.block import Block
 from ruleduck.apriori.lists.in_arrays import ANONYMOUS, ArrayLists
+from ruleduck.apriori.lists.keys import number_customers, number_keys
 from ruleduck.apriori.lists.shelf import Columns, shelve
 from ruleduck.apriori.lists.sorting import Sorter
 from ruleduck.apriori.numbered_items import NumberedItems
@@ -18,9 +19,11 @@ from ruleduck.errors import InputError, quoted
 from ruleduck.lines.pipeline import Lines
 from ruleduck.settings.mining import Settings
 
-LINES_PER_BATCH = 1_000_000
-# A block's arrays stay in the processor's cache while they are worked on.
-LINES_PER_BLOCK = 250_000
+# Small blocks stay in the processor's cache and reuse their memory, but each costs a little in
+# every pass. So the lines are cut into about so many, within these bounds.
+N_BLOCKS = 200
+FEWEST_LINES_PER_BLOCK = 60_000
+MOST_LINES_PER_BLOCK = 500_000
 # The arrays go to disk if they would take more than this share of the memory limit.
 SHARE_OF_MEMORY = 0.25
 BYTES_PER_VALUE = 12
@@ -35,10 +38,13 @@ class LinesInArrays:
         self._items = items
         self._settings = settings
         self._item_bits = len(items).bit_length()
-        self._keys = numbering.number_keys(engine, lines, items.n_segments, self._item_bits)
-        self._customers = numbering.number_customers(engine, lines) if settings.customer else None
+        self._keys = number_keys(engine, lines, items.n_segments, self._item_bits)
+        self._customers = number_customers(engine, lines) if settings.customer else None
 
-        n_values = int(items.n_lines.sum()) * (1 + settings.has_revenue + bool(settings.customer))
+        n_lines = int(items.n_lines.sum())
+        even_share = max(n_lines // N_BLOCKS, FEWEST_LINES_PER_BLOCK)
+        self._lines_per_block = min(even_share, MOST_LINES_PER_BLOCK)
+        n_values = n_lines * (1 + settings.has_revenue + bool(settings.customer))
         is_large = n_values * BYTES_PER_VALUE > engine.memory * SHARE_OF_MEMORY
         self._folder: Path | None = engine.folder if is_large else None
 
@@ -46,7 +52,7 @@ class LinesInArrays:
         self.n_empty_baskets = 0
         self._n_shared_baskets = 0
         self._blocks: list[Block] = []
-        sorter = Sorter(LINES_PER_BLOCK, self._item_bits, self._folder, settings.threads)
+        sorter = Sorter(self._lines_per_block, self._item_bits, self._folder, settings.threads)
         for columns in sorter.slices(self._batches(lines), self._laid_out):
             self._add(columns)
         if not self._blocks:
@@ -68,8 +74,15 @@ class LinesInArrays:
         return self._n_shared_baskets
 
     def _lists(self, blocks: list[Block], n_codes: int) -> ArrayLists:
-        threads = self._settings.threads
-        return ArrayLists(self._engine, blocks, n_codes, self._keys, threads, self._folder)
+        return ArrayLists(
+            engine=self._engine,
+            blocks=blocks,
+            lines_per_block=self._lines_per_block,
+            n_codes=n_codes,
+            keys=self._keys,
+            threads=self._settings.threads,
+            folder=self._folder,
+        )
 
     def _names(self) -> list[str]:
         has = {"key": True, "amount": self._settings.has_revenue, "customer": self._customers}
@@ -77,8 +90,8 @@ class LinesInArrays:
 
     def _batches(self, lines: Lines) -> Iterator[Columns]:
         batches = self._engine.stream(
-            "apriori/arrays/lines",
-            LINES_PER_BATCH,
+            "apriori/lists/in_arrays/lines",
+            2 * self._lines_per_block,
             lines=lines,
             keys=self._keys,
             customers=self._customers,

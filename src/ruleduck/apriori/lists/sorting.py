@@ -29,6 +29,8 @@ Result = TypeVar("Result")
 
 # The cuts are chosen among so many keys for each slice.
 SAMPLES_PER_SLICE = 4096
+# Each piece of a batch on disk is a read of its own, so there the batches are made this large.
+SLICES_PER_FILED_BATCH = 4
 
 
 class _Run(NamedTuple):
@@ -58,14 +60,15 @@ class Sorter:
         """Yield what `finish` makes of each slice, in order. No slice is empty."""
 
         def merge(pieces: list[_Piece]) -> Result:
-            joined = {
-                name: np.concatenate([piece.columns[name][piece.rows] for piece in pieces])
-                for name in pieces[0].columns
-            }
+            joined = _joined(
+                [{name: each[rows] for name, each in columns.items()} for columns, rows in pieces]
+            )
             is_sorted = len(pieces) == 1
             pieces.clear()  # A run is freed with its last piece.
             return finish(joined if is_sorted else _sorted(joined))
 
+        if self.folder is not None:
+            batches = _at_least(batches, SLICES_PER_FILED_BATCH * self.rows_per_slice)
         runs = list(in_parallel(self._run, batches, self.threads))
         return in_parallel(merge, filter(None, self._pieces(runs)), self.threads)
 
@@ -92,6 +95,22 @@ class Sorter:
             for number in np.flatnonzero(np.diff(bounds)):
                 by_slice[number].append(_Piece(run.columns, slice(*bounds[number : number + 2])))
         return by_slice
+
+
+def _at_least(batches: Iterable[Columns], n_rows: int) -> Iterator[Columns]:
+    """Join batches until they have so many rows. The last may have fewer."""
+    waiting: list[Columns] = []
+    for batch in batches:
+        waiting.append(batch)
+        if sum(len(each["key"]) for each in waiting) >= n_rows:
+            yield _joined(waiting)
+            waiting = []
+    if waiting:
+        yield _joined(waiting)
+
+
+def _joined(batches: list[Columns]) -> Columns:
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
 
 def _sorted(columns: Columns) -> Columns:

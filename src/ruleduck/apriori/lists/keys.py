@@ -15,7 +15,7 @@ LARGEST_NUMBER = 2**63 - 1
 
 @dataclass(frozen=True)
 class KeyNumbers:
-    """The macros in `sql/apriori/arrays/numbers.sql` spell out what this describes."""
+    """The macros in `sql/apriori/lists/in_arrays/keys.sql` spell out what this describes."""
 
     columns: Sequence[str]
     table: str | None
@@ -46,7 +46,7 @@ def _ends(engine: Engine, lines: Lines, column: str) -> tuple[int, int] | None:
     """Return the least and the greatest value of a column, if it holds integers that fit."""
     if "INT" not in lines.as_read.columns()[column]:
         return None
-    found = engine.fetch("apriori/arrays/ends", lines=lines.as_read.sql, column=column)
+    found = engine.fetch("apriori/lists/in_arrays/ends", lines=lines.as_read.sql, column=column)
     low, high = found["low"][0].as_py() or 0, found["high"][0].as_py() or 0
     return (low, high) if max(-low, high) <= LARGEST_NUMBER else None
 
@@ -54,5 +54,7 @@ def _ends(engine: Engine, lines: Lines, column: str) -> tuple[int, int] | None:
 def _looked_up(
     engine: Engine, lines: Lines, table: str, columns: Sequence[str], order: Sequence[str]
 ) -> KeyNumbers:
-    engine.keep(table, "apriori/arrays/distinct", lines=lines, columns=columns, order=order)
+    engine.keep(
+        table, "apriori/lists/in_arrays/distinct", lines=lines, columns=columns, order=order
+    )
     return KeyNumbers(columns, table)

@@ -1,5 +1,5 @@
 {# In: the baskets, and the `wanted` items. Out: their covers, with a position for every basket. #}
-{% from "apriori/cluster/pack.sql" import pack %}
+{% from "apriori/lists/on_cluster/pack.sql" import pack %}
 {% set hits %}
     SELECT itemset, 0 AS scale, position
     FROM (

@@ -1,4 +1,4 @@
-{# In: the `spellings` of `named_items`. Out: one row, on how well the names go with the items.
+{# In: the `spellings` of `possible_labels`. Out: one row, on how well the names go with the items.
    An item's first line says nothing of that, so only its `n_repeats` further lines are judged. #}
 WITH
     spellings AS MATERIALIZED (FROM {{ spellings }}),

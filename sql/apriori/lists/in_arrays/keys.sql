@@ -1,4 +1,4 @@
-{# The SQL for the `numbers` of a basket's key or of a customer, which `apriori/lists/numbering.py` chooses. #}
+{# The SQL for the `numbers` of a basket's key or of a customer, which `apriori/lists/keys.py` chooses. #}
 
 {# The join that a line needs first, if any. #}
 {% macro lookup(numbers, scratch, kind="") -%}

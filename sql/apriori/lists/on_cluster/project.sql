@@ -4,7 +4,7 @@
 
    Common partners are bits of masks. Rare ones are a list, thinned by a signature of 64 bits.
    A head's baskets are shared out among `n_tasks`, each with a range of positions. #}
-{% from "apriori/cluster/once_per_item.sql" import once_per_item, tail %}
+{% from "apriori/lists/on_cluster/once_per_item.sql" import once_per_item, tail %}
 {% set masks %}{% for mask in range(n_masks) %}mask_{{ mask }}, {% endfor %}{% endset %}
 {% set n_partners %}
     {{- "size(rare)" if has_rare else 0 }}{% for mask in range(n_masks) %} + bit_count(mask_{{ mask }}){% endfor %}

@@ -1,6 +1,6 @@
 {# In: the lines and the numbered items. Out: a row per line, in any order.
    `key` has the number of the basket in its high bits, and that of the item in its low ones. #}
-{% import "apriori/arrays/numbers.sql" as numbers %}
+{% import "apriori/lists/in_arrays/keys.sql" as numbers %}
 {% from "apriori/baskets/amount.sql" import amount %}
 {% from "apriori/baskets/numbered_lines.sql" import numbered_lines %}
 SELECT

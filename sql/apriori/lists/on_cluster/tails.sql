@@ -1,5 +1,5 @@
 {# In: the baskets, and some `heads`. Out: a row per basket and head, with the items that follow it. #}
-{% from "apriori/cluster/once_per_item.sql" import once_per_item, tail %}
+{% from "apriori/lists/on_cluster/once_per_item.sql" import once_per_item, tail %}
 {% set baskets %}
 (
     SELECT * FROM {{ scratch }}.{{ table }}

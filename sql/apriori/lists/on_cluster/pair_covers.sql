@@ -1,6 +1,6 @@
 {# In: the projected baskets, and the wanted `pairs`.
    Out: their covers, with positions only for the baskets of each pair's head. #}
-{% from "apriori/cluster/pack.sql" import pack %}
+{% from "apriori/lists/on_cluster/pack.sql" import pack %}
 {% set hits %}
     {% for mask in range(n_masks) %}
     {{ "UNION ALL" if not loop.first }}
