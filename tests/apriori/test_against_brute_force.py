@@ -35,7 +35,7 @@ def tiny_batches(monkeypatch):
         (pairs, "STRIPE_BITS", [5]),
         (pairs, "HASHED_PAIRS_PER_STRIPE", 300),
         (covers, "WIDEST_ROW", 1),
-        (layouts, "RARE_PARTNERS_OF_GROUPS", (0, 2)),
+        (layouts, "MASKS_OF_GROUPS", (1, 2)),
         (candidates, "CHUNK_CELLS", 50),
         (candidates, "CHUNKS_PER_BATCH", 3),
         (candidates, "KEPT_CELLS", 300),

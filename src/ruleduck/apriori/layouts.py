@@ -26,8 +26,8 @@ from ruleduck.engines import Engine
 
 # Merging leaves most projected covers short, at each of several scales.
 WIDEST_PROJECTED_ROW = 8
-# Heads are projected in groups, by whether they have up to so many rare partners.
-RARE_PARTNERS_OF_GROUPS = (0, 128, 1024)
+# Heads are projected in groups, by whether their partners fit in so many masks.
+MASKS_OF_GROUPS = (1, 4, 6, 20)
 
 # When a layout is chosen, only one level's candidates are known.
 ALL_CANDIDATES_PER_KNOWN = 3
@@ -152,12 +152,14 @@ def _projected_covers(
     width = min(row_width(words), WIDEST_PROJECTED_ROW)
     covers = Covers(engine, width, bases=np.arange(len(pairs), dtype=np.int32), is_projected=True)
 
-    # A head's rows grow with its rare partners, so the few heads that have many are done apart.
     itemsets = np.flatnonzero(wanted).astype(np.int32)
     of_head = pairs.prefixes.take(itemsets)
     masks, bit_places = mask_places(baskets.items.places.take(pairs.last_items.take(itemsets)))
-    n_rare = np.bincount(of_head, weights=masks >= baskets.n_masks)
-    groups = np.searchsorted(RARE_PARTNERS_OF_GROUPS, n_rare).take(of_head)
+    # A group's rows are all as wide as its widest head's. Rare partners have bits of their own.
+    n_masks = np.zeros(len(singles), np.int64)
+    np.maximum.at(n_masks, of_head, np.minimum(masks + 1, baskets.n_masks))
+    n_masks += words_for(np.bincount(of_head[masks >= baskets.n_masks], minlength=len(singles)))
+    groups = np.searchsorted(MASKS_OF_GROUPS, n_masks).take(of_head)
     for group in distinct(groups):
         is_chosen = groups == group
         projection = Projection(
