@@ -67,9 +67,7 @@ class ArrayLists:
     def keep_pair_covers(self, pairs: Projection, width: int) -> None:
         projector = Projector(pairs, self.n_codes, width)
         rows_per_slice = max(MASKS_PER_LINE * self.lines_per_block // projector.n_masks, 1)
-        sorter = Sorter(
-            rows_per_slice, folder=self.folder, threads=self.threads, shrink=projector.merged
-        )
+        sorter = Sorter(rows_per_slice, folder=self.folder, threads=self.threads)
         slices = sorter.slices(self._each_block(projector.rows), projector.covers)
         covers = Stream(cover_schema(width), lambda: _end_to_end(slices))
         self.engine.keep(BASE, "apriori/lists/in_arrays/pair_covers", pair_covers=covers)

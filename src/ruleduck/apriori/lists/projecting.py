@@ -40,6 +40,7 @@ class Projector:
     def __init__(self, pairs: Projection, n_codes: int, width: int) -> None:
         self._itemsets = pairs.itemsets
         self._width = width
+        self._n_common_masks = pairs.n_masks
         self._head_shift = 63 - n_codes.bit_length()
         self._n_pairs = np.bincount(pairs.heads, minlength=n_codes)
         self._first_pair = np.cumsum(self._n_pairs) - self._n_pairs
@@ -63,8 +64,10 @@ class Projector:
         self._slots[is_rare] = pairs.n_masks * WORD_BITS + rare_places
         self._n_rare_masks = int(rare_places.max(initial=-1)) // WORD_BITS + 1
         self._rare = _RarePairs(pairs.heads[is_rare], pairs.partners[is_rare], rare_places, n_codes)
-        self.n_masks = pairs.n_masks + self._n_rare_masks
-        self._mask_names = [f"mask_{number}" for number in range(self.n_masks)]
+
+    @property
+    def n_masks(self) -> int:
+        return self._n_common_masks + self._n_rare_masks
 
     def rows(self, whole: Block) -> Columns:
         """Return the masks of the lines that have two partners or more, and a key to sort by."""
@@ -90,26 +93,18 @@ class Projector:
             n_partners += np.bitwise_count(mask.view(np.uint64))
         kept = np.flatnonzero(n_partners >= 2)
         masks = [mask.take(kept) for mask in masks]
-        columns = dict(zip(self._mask_names, masks, strict=True))
+        columns = {f"mask_{number}": mask for number, mask in enumerate(masks)}
         return {"key": self._sort_keys(heads.take(kept), n_partners.take(kept), masks), **columns}
 
-    def merged(self, rows: Columns) -> Columns:
-        """Make one of equal neighbours among sorted rows, with their number in `n_equal`."""
+    def covers(self, rows: Columns) -> pa.Table:
+        """Merge the equal ones among some sorted rows, and pack them."""
+        masks = [rows[f"mask_{number}"] for number in range(self.n_masks)]
         is_first = is_run_start(rows["key"])
-        for name in self._mask_names:  # Rows that differ may have the same hash.
-            is_first |= is_run_start(rows[name])
+        for mask in masks:  # Rows that differ may have the same hash.
+            is_first |= is_run_start(mask)
         firsts = np.flatnonzero(is_first)
-        merged = {name: rows[name].take(firsts) for name in ("key", *self._mask_names)}
-        if "n_equal" in rows:
-            merged["n_equal"] = np.add.reduceat(rows["n_equal"], firsts)
-        else:
-            merged["n_equal"] = np.diff(firsts, append=len(is_first))
-        return merged
+        placed, scales = _at_each_scale(firsts, np.diff(firsts, append=len(is_first)))
 
-    def covers(self, sorted_rows: Columns) -> pa.Table:
-        rows = self.merged(sorted_rows)
-        masks = [rows[name] for name in self._mask_names]
-        placed, scales = _at_each_scale(np.arange(len(rows["key"])), rows["n_equal"])
         heads = rows["key"].take(placed) >> self._head_shift
         starts = run_starts(paired(scales, heads))
         heads = heads.take(starts)

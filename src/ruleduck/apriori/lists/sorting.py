@@ -53,8 +53,6 @@ class Sorter:
     folder: Path | None = None
     """Where the sorted batches wait, if not in memory."""
     threads: int | None = None
-    shrink: Callable[[Columns], Columns] | None = None
-    """What to make of each sorted batch, so that less of it has to wait."""
 
     def slices(
         self, batches: Iterable[Columns], finish: Callable[[Columns], Result]
@@ -80,8 +78,6 @@ class Sorter:
 
     def _run(self, batch: Columns) -> _Run:
         columns = _sorted(batch)
-        if self.shrink is not None:
-            columns = self.shrink(columns)
         return _Run(shelve(columns, self.folder), columns["key"][:: self._stride].copy())
 
     def _pieces(self, runs: list[_Run]) -> list[list[_Piece]]:
