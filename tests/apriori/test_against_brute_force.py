@@ -1,5 +1,7 @@
 import math
 import random
+from collections import Counter
+from itertools import combinations
 
 import numpy as np
 import oracle
@@ -9,7 +11,6 @@ from shorthand import random_baskets
 
 import ruleduck
 from ruleduck.apriori import (
-    baskets,
     candidates,
     covers,
     improvement,
@@ -166,12 +167,16 @@ def test_a_memory_limit_that_forces_slices_and_disk_changes_nothing(order, monke
     assert limited.itemsets.to_arrow() == free.itemsets.to_arrow()
 
 
-@pytest.mark.parametrize("n_items", [70, 200])
-def test_a_head_may_have_more_rare_partners_than_a_word_has_bits(n_items, monkeypatch):
-    monkeypatch.setattr(layouts, "plain_cost", lambda *_, **__: math.inf)
-    monkeypatch.setattr(baskets, "_masks_needed", lambda *_: 0)
-    generator = random.Random(n_items)
-    check([generator.sample(range(n_items), n_items // 5) for _ in range(60)], 3, max_size=3)
+@pytest.mark.parametrize("plan", ["hashed, projected"], indirect=True)
+def test_a_head_may_have_more_rare_partners_than_a_word_has_bits(plan):
+    generator = random.Random(0)
+    data = [sorted(generator.sample(range(100, 300), 40)) for _ in range(60)]
+    counts = Counter(triple for basket in data for triple in combinations(basket, 3))
+    run = ruleduck.mine(data, min_count=3, max_size=3, min_confidence=1)
+    triples = run.itemsets.filter(min_size=3).select("items", "count")
+    assert {tuple(map(int, row["items"])): row["count"] for row in triples} == {
+        triple: count for triple, count in counts.items() if count >= 3
+    }
 
 
 @pytest.mark.parametrize(
