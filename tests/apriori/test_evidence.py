@@ -93,6 +93,19 @@ def test_min_customers_drops_just_the_rules_with_fewer(top):
     assert all(rule in enough for rule in found)
 
 
+def test_a_try_for_the_top_that_is_too_much_to_trace_leaves_nothing_to_the_next(monkeypatch):
+    monkeypatch.setattr(evidence, "MOST_HOLDINGS", 200)
+    held = ["ab"] * 20 + ["cdefgh"] * 19
+    lines = [
+        {"basket": key, "item": item, "who": key, "paid": 1}
+        for key, items in enumerate(held)
+        for item in items
+    ]
+    options = {"customer": "who", "revenue": "paid", "min_customers": 2, "top": 2}
+    run = ruleduck.mine(pa.Table.from_pylist(lines), **options)
+    assert [(rule["count"], rule["revenue"]) for rule in run.rules] == [(20, 40), (20, 40)]
+
+
 def test_what_was_not_asked_for_is_null():
     file = saved("sales.csv", "basket,item,paid\n1,a,$1.10\n1,b,$2.20\n1,b,\n")
     (rule, _) = ruleduck.mine(file, item="item", revenue="paid", min_count=1).rules

@@ -1,21 +1,54 @@
-"""What can be known of the Spark engine without Java. The rest is in tests/spark/."""
+"""The DuckDB engine, and what can be known of Spark's without Java. See also tests/spark/."""
 
+import errno
 import json
+import os
 import subprocess
 import sys
 from types import SimpleNamespace
 
+import pyarrow as pa
 import pytest
 
 import ruleduck
-from ruleduck.engines import spellings
+from ruleduck.db.workspace import open_workspace
+from ruleduck.engines import Stream, spellings
+from ruleduck.engines.duckdb import DuckDBEngine
 from ruleduck.engines.spark import cluster, sessions
+from ruleduck.errors import failure_of
 from ruleduck.settings.mining import Settings
 from ruleduck.sources.source import parse_source
 
 
 def test_both_engines_have_every_spelling():
     assert set(spellings.SPARK) == set(spellings.DUCKDB)
+
+
+@pytest.mark.parametrize(
+    ("error", "opening"),
+    [
+        (MemoryError(), "out of memory"),
+        (pa.ArrowMemoryError(), "out of memory"),
+        (OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)), "a disk is full"),
+    ],
+)
+def test_a_lack_of_room_for_streamed_rows_is_reported_as_a_limit(error, opening):
+    rows = pa.table({"code": [1]})
+
+    def tables():
+        yield rows
+        raise error
+
+    copied = Stream(rows.schema, tables)
+    with (
+        pytest.raises((MemoryError, ruleduck.LimitError)) as raised,
+        open_workspace(Settings()) as workspace,
+    ):
+        DuckDBEngine(workspace).keep("copy", "apriori/lists/in_arrays/copy", copied=copied)
+    message, exit_code = failure_of(raised.value)
+    assert message.startswith(opening)
+    assert "Traceback" not in message
+    assert exit_code == 3
 
 
 def test_mining_on_duckdb_does_not_import_spark():

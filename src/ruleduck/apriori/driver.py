@@ -45,9 +45,11 @@ def mine_baskets(
     """
 
     def try_out(settings: Settings) -> Summary:
+        _drop_tables(engine, sparing=tables_of_baskets)
         trial = _Driver(engine, replace(baskets, settings=settings), _TrialJournal(), started)
         return trial.run(is_pinned)
 
+    tables_of_baskets = engine.kept_tables()
     driver = _Driver(engine, baskets, journal, started)
     try:
         return driver.run(is_pinned)
@@ -56,6 +58,12 @@ def mine_baskets(
     journal.starting("Looking for settings that fit")
     adviser = Adviser(baskets, driver.counted_so_far(), driver.fitting_counts, try_out)
     raise adviser.explained(refusal)
+
+
+def _drop_tables(engine: Engine, sparing: frozenset[str]) -> None:
+    """Drop what a try left behind when it met a limit, or the next would add its rows to that."""
+    for table in engine.kept_tables() - sparing:
+        engine.drop(table)
 
 
 class _TrialJournal(Unheard):
@@ -182,6 +190,7 @@ class _Driver:
         asked, n_wanted = self._baskets, self._settings.top
         assert n_wanted is not None
         descent = Descent(asked, n_wanted)
+        tables_of_baskets = self._engine.kept_tables()
         while True:
             self._baskets = asked.at(descent.floors)
             try:
@@ -189,6 +198,7 @@ class _Driver:
             except LimitError:
                 if not descent.may_go_back_up:
                     raise
+                _drop_tables(self._engine, sparing=tables_of_baskets)
                 descent.after_refusal()
                 self._journal.finished("That gave too much, so the support is raised.")
                 continue

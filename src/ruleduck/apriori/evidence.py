@@ -41,8 +41,10 @@ def gather(engine: Engine, baskets: Baskets, tables: RuleTables, journal: Journa
             "Did not count each rule's customers, which would take long with so many rules; "
             f"to wait for that, give --customer {quoted(settings.customer)}."
         )
-    baskets.lists.keep_evidence(distinct(codes))
-    if any(asked.values()) and len(itemsets):
+    has_parts = any(asked.values()) and len(itemsets) > 0
+    if has_parts or settings.adjust_for_size:
+        baskets.lists.keep_evidence(distinct(codes))
+    if has_parts:
         tree = list(_tree(baskets, itemsets, codes, starts, sizes))
         n_slices = _n_slices(engine, n_holdings)
         for part in range(n_slices):
@@ -54,7 +56,7 @@ def gather(engine: Engine, baskets: Baskets, tables: RuleTables, journal: Journa
             head=np.where(sizes == 2, codes.take(starts), -1),
             partner=codes.take(starts + 1),
         ),
-        has_parts=any(asked.values()) and bool(len(itemsets)),
+        has_parts=has_parts,
         by_size=settings.adjust_for_size,
         coded=arrow_table(code=np.arange(len(baskets.items)), segment_id=baskets.items.segments),
         money_units=MONEY_UNITS,

@@ -190,6 +190,8 @@ def own_errors() -> Iterator[None]:
 
 def _check_resources(error: Exception, where: str = "") -> None:
     """If this error comes of a lack of disk or memory, raise one that says so."""
+    if isinstance(error, MemoryError):  # Arrow's lack of memory is an ArrowException too.
+        raise error
     check_room(error)
     if quirks.is_out_of_memory(error):
         raise LimitError(

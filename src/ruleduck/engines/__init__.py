@@ -56,6 +56,9 @@ class Engine(Protocol):
     def drop(self, table: str) -> None:
         """Remove a scratch table, if it exists."""
 
+    def kept_tables(self) -> frozenset[str]:
+        """Name the scratch tables that exist."""
+
     def take_sql(self) -> Mapping[str, str]:
         """Return the first statement of each step that ran since the last call."""
 

@@ -12,6 +12,7 @@ from ruleduck.db.templates import render
 from ruleduck.db.workspace import SCRATCH
 from ruleduck.engines import Stream, split_inputs
 from ruleduck.engines.spellings import ON_DUCKDB
+from ruleduck.errors import RuleduckError
 from ruleduck.settings.resources import in_bytes
 
 # The planner cannot estimate `unnest`, so the templates fix their own join order: of two
@@ -64,6 +65,9 @@ class DuckDBEngine:
             self._tables.remove(table)
             self._session.run(f"DROP TABLE {SCRATCH}.{table}")
 
+    def kept_tables(self) -> frozenset[str]:
+        return frozenset(self._tables)
+
     def take_sql(self) -> Mapping[str, str]:
         statements, self._statements = self._statements, {}
         return statements
@@ -73,7 +77,13 @@ class DuckDBEngine:
         tables, variables = split_inputs(inputs)
         tables = {name: _in_small_batches(rows) for name, rows in tables.items()}
         sql = self._statement(opening, step, variables)
-        return self._session.run(sql, tables=tables, step=step)
+        try:
+            return self._session.run(sql, tables=tables, step=step)
+        except RuleduckError:
+            for rows in tables.values():
+                if isinstance(rows, _ArrowStream) and rows.failure is not None:
+                    raise rows.failure from None
+            raise
 
     def _statement(self, opening: str, step: str, variables: Mapping[str, Any]) -> str:
         """Return a step's SQL, and make DuckDB ready to run it."""
@@ -95,6 +105,8 @@ class _ArrowStream:
 
     def __init__(self, rows: Stream) -> None:
         self._rows = rows
+        self.failure: Exception | None = None
+        """What went wrong in making the rows. DuckDB passes on only the text of its traceback."""
 
     def __arrow_c_schema__(self) -> object:
         return self._rows.schema.__arrow_c_schema__()
@@ -104,8 +116,12 @@ class _ArrowStream:
         return reader.__arrow_c_stream__(requested_schema)
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
-        for table in self._rows.tables():
-            yield from table.to_batches(STREAMED_BATCH_ROWS)
+        try:
+            for table in self._rows.tables():
+                yield from table.to_batches(STREAMED_BATCH_ROWS)
+        except Exception as error:
+            self.failure = error
+            raise
 
 
 def _in_small_batches(rows: pa.Table | Stream) -> object:

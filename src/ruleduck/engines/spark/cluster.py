@@ -100,6 +100,9 @@ class Cluster:
             self._tables.remove(table)
             self._command(f"DROP TABLE {self.schema}.{table} PURGE")
 
+    def kept_tables(self) -> frozenset[str]:
+        return frozenset(self._tables)
+
     def view(self, frame: "DataFrame", until: ExitStack | None = None) -> str:
         """Give a frame a name in SQL. It is none that the session's owner could be using."""
         name = f"{self.schema}_{next(self._view_numbers)}"

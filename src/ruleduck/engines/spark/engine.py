@@ -50,6 +50,9 @@ class SparkEngine:
     def drop(self, table: str) -> None:
         self._cluster.drop(table)
 
+    def kept_tables(self) -> frozenset[str]:
+        return self._cluster.kept_tables()
+
     def take_sql(self) -> Mapping[str, str]:
         statements, self._statements = self._statements, {}
         return statements
