@@ -1,5 +1,6 @@
 """DuckDB still does what `db/quirks.py` says. If a test here fails, DuckDB has changed."""
 
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -8,9 +9,10 @@ import duckdb
 import pytest
 
 from ruleduck.db import quirks, templates
-from ruleduck.db.session import Session, new_database
+from ruleduck.db.session import Session, new_database, own_errors
 
 RECOGNISERS = (
+    quirks.is_ctrl_c,
     quirks.is_disk_full,
     quirks.is_encrypted,
     quirks.is_locked,
@@ -47,6 +49,34 @@ def test_a_reason_is_one_line_without_the_class_or_the_sql(database):
     assert "LINE 1" in str(error)
     assert quirks.reason(error) == "Could not convert string 'x' to INT32"
     assert recognised(error) == []
+
+
+def test_ctrl_c_while_rows_are_registered_is_still_ctrl_c(database):
+    class Interrupted:
+        def __arrow_c_schema__(self):
+            raise KeyboardInterrupt
+
+        def __arrow_c_stream__(self, requested_schema=None):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as raised, own_errors():
+        Session(database).run("FROM given", tables={"given": Interrupted()})
+    assert quirks.is_ctrl_c(raised.value.__cause__)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's timers")
+def test_ctrl_c_in_a_statement_of_the_main_thread_is_still_ctrl_c(database):
+    def interrupted_statement():
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)  # This clock runs only while we compute.
+        database.execute("CREATE TABLE t AS SELECT max(hash(range)) FROM range(2_000_000_000)")
+
+    usual_handler = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt) as raised, own_errors():
+            interrupted_statement()
+    finally:
+        signal.signal(signal.SIGVTALRM, usual_handler)
+    assert quirks.is_ctrl_c(raised.value.__cause__)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on a file's size")

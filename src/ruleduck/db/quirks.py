@@ -45,6 +45,13 @@ def is_out_of_memory(error: BaseException) -> bool:
     return isinstance(error, duckdb.OutOfMemoryException) or "Out of Memory Error" in str(error)
 
 
+def is_ctrl_c(error: BaseException) -> bool:
+    """Ctrl-C came while the main thread was inside DuckDB, which made an error of it."""
+    if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+        return True
+    return re.search(r"registered as '\w+' failed: KeyboardInterrupt", str(error)) is not None
+
+
 def is_encrypted(error: BaseException) -> bool:
     """The file cannot be opened without a key."""
     return "encrypted database" in str(error)

@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -143,15 +143,26 @@ def run_interruptibly(
     worker: ThreadPoolExecutor, work: Callable[[], T], interrupt: Callable[[], object]
 ) -> T:
     """Wait for work on a pool of one thread. After Ctrl-C, interrupt it until it has stopped."""
+    # Ctrl-C may come inside `submit`, when the work has a thread but there is no future to ask.
+    working = threading.Lock()
+    called_off = threading.Event()
+
+    def work_unless_called_off() -> T:
+        with working:
+            if called_off.is_set():
+                raise CancelledError
+            return work()
+
     try:
-        future = worker.submit(work)
+        future = worker.submit(work_unless_called_off)
         while not wait([future], POLL_SECONDS).done:
             pass
     except BaseException:
+        called_off.set()
         # An interrupt that arrives before a query starts, or between two, is lost, so keep asking.
-        idle = worker.submit(lambda: None)
-        while not wait([idle], POLL_SECONDS / 5).done:
+        while not working.acquire(timeout=POLL_SECONDS / 5):
             interrupt()
+        working.release()
         raise
     return future.result()
 
@@ -183,7 +194,11 @@ def own_errors() -> Iterator[None]:
     """Report as ruleduck's own any failure of DuckDB, Arrow or the system that nothing blamed."""
     try:
         yield
-    except (duckdb.Error, pa.ArrowException, OSError) as error:
+    except Exception as error:
+        if quirks.is_ctrl_c(error):
+            raise KeyboardInterrupt from error
+        if not isinstance(error, duckdb.Error | pa.ArrowException | OSError):
+            raise
         _check_resources(error)
         raise RuleduckError(quirks.reason(error)) from error
 
