@@ -1,4 +1,5 @@
-{# In: the lines, and the baskets' `spans`. Out: the keys of those baskets whose lines are not all on one day.
+{# In: the lines, and the baskets' `spans`. Out: the keys of those baskets whose lines are not all on one day,
+   which includes any that has a line with no time.
    The rest of the history is only probed, never grouped. #}
 {% import "lines/window.sql" as window %}
 {% from "lines/same_basket.sql" import same_basket %}

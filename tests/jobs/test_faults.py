@@ -139,8 +139,8 @@ def test_running_out_of_memory(first_night):
 
 
 def test_no_lock_is_held_while_mining_and_a_held_one_is_waited_for(first_night, cli):
-    with start(*SECOND_NIGHT, at="apriori/baskets/items", fault=PAUSE) as miner:
-        miner.stdout.readline()
+    with start(*SECOND_NIGHT, at="apriori/pairs/count", fault=PAUSE) as miner:
+        assert miner.stdout.readline() == "\n"
         with start("prune", "shop.duckdb", "--keep-runs", 9, at="commit", fault=PAUSE) as holder:
             assert holder.stdout.readline() == "\n"
             refused = cli(*SECOND_NIGHT, "--lock-timeout", 0.1)

@@ -41,7 +41,7 @@ def lost_itemsets(
 
 
 def count(lost: pa.Table, engine: Engine, whole: BasketLists, item_counts: Ints) -> pa.Table:
-    """`lost` has `segment` and `items`; the result has `count` too."""
+    """Return the `segment` and `items` of the lost itemsets, each with its `count` in this run."""
     names = lost["items"].combine_chunks()
     sizes = np.diff(to_numpy(names.offsets))
     ids = owners_of(sizes)

@@ -23,7 +23,11 @@ class Window(NamedTuple):
 
 
 def within(lines: Relation, settings: BasketSettings, journal: Journal) -> Window:
-    """Nearly every basket lies on one day, and for its lines a filter is enough."""
+    """Keep the lines of the window's baskets.
+
+    Nearly every basket lies on one day, and for its lines a filter is enough. The others are
+    *spread*: they are set apart, and each of their lines gets the time of its basket's first.
+    """
     key = list(key_names(settings))
     zone = str(settings.time_zone)
     first = settings.window_start

@@ -24,13 +24,17 @@ from numpy.typing import NDArray
 from ruleduck.apriori.lists.shelf import Columns, Shelved
 from ruleduck.arrays import Ints, owners_of, to_arrow
 
-# These columns have a value for each line. All others have one for each basket.
+# These columns, and `n_after`, have a value for each line. All others have one for each basket.
 OF_LINES = ("code", "amount")
 
 
 @dataclass(frozen=True)
 class Block:
-    """Beside `code` and `size`, it may have `key`, `amount`, `customer` and `whole_size`."""
+    """A block has each line's `code` and each basket's `size`, and may have more columns.
+
+    A line may have its `amount` of money, and its `n_after`. A basket may have the numbers of its
+    `key` and its `customer`, its `segment_id`, and its `whole_size`, which counts rare items too.
+    """
 
     columns: Shelved
     first_basket: int = 0

@@ -20,6 +20,7 @@ from ruleduck.engines import Engine, Stream
 
 Result = TypeVar("Result")
 
+# The customer of a basket that has none.
 ANONYMOUS = -1
 # Projected rows are merged in slices that have so many masks for each line of a block.
 MASKS_PER_LINE = 4
@@ -91,6 +92,7 @@ class ArrayLists:
             owners = block.owners().take(lines)
             baskets = owners + block.first_basket
             columns = {"code": block["code"].take(lines), "basket": baskets}
+            # Evidence is traced in slices by owner. An anonymous basket is its own.
             columns["owner"] = baskets
             columns["is_known"] = np.zeros(len(lines), bool)
             if "customer" in block.columns:
@@ -142,13 +144,14 @@ class _Choice:
     def __init__(self, table: pa.Table, code_column: str) -> None:
         codes = to_numpy(table[code_column])
         self._first, self._last = (int(codes[0]), int(codes[-1])) if len(codes) else (0, -1)
-        self._has_gaps = len(codes) <= self._last - self._first
-        self._is_chosen = np.zeros(self._last - self._first + 1, bool)
+        n_in_range = self._last - self._first + 1
+        self._has_gaps = len(codes) < n_in_range
+        self._is_chosen = np.zeros(n_in_range, bool)
         self._is_chosen[codes - self._first] = True
         self._columns = {}
         for name in table.drop_columns(code_column).column_names:
             values = to_numpy(table[name])
-            self._columns[name] = np.zeros(len(self._is_chosen), values.dtype)
+            self._columns[name] = np.zeros(n_in_range, values.dtype)
             self._columns[name][codes - self._first] = values
 
     def among(self, codes: Ints) -> tuple[Ints, dict[str, Ints]]:

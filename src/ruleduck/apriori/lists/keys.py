@@ -26,7 +26,7 @@ class KeyNumbers:
 
 
 def number_keys(engine: Engine, lines: Lines, n_segments: int, item_bits: int) -> KeyNumbers:
-    """Those of a segment lie together, and leave room for an item's number in their low bits."""
+    """Number the baskets, a segment at a time, so that an item's bits still fit beside each."""
     if len(lines.basket_key) == 1 and (ends := _ends(engine, lines, lines.basket_key[0])):
         low, high = ends
         span = high - low + 1
@@ -36,7 +36,7 @@ def number_keys(engine: Engine, lines: Lines, n_segments: int, item_bits: int) -
 
 
 def number_customers(engine: Engine, lines: Lines) -> KeyNumbers:
-    """The numbers are in the customers' order."""
+    """Number the customers in order, so that a basket's lowest number is its first customer."""
     if (ends := _ends(engine, lines, "customer")) and ends[1] - ends[0] < LARGEST_NUMBER:
         return KeyNumbers(["customer"], None, ends[0])
     return _looked_up(engine, lines, "customers", ["customer"], ["customer"])

@@ -13,6 +13,7 @@ def from_positions(itemsets: Ints, positions: Ints, width: int) -> pa.Table:
     >>> from_positions(np.array([7, 7, 8]), np.array([0, 2, 65]), width=1).to_pydict()
     {'itemset': [7, 8], 'block': [0, 32], 'w0': [5, 2]}
     """
+    # A hit has its itemset in the high 32 bits. The lowest 6 are its place in a word.
     hits = np.sort(paired(itemsets, positions))
     first_hits = run_starts(hits >> 6)
     words = np.bitwise_or.reduceat(1 << (hits & 63), first_hits)
