@@ -82,7 +82,8 @@ def assert_recovers():
 )
 def test_kill_9(first_night, at, nth, left):
     assert finish(start(*SECOND_NIGHT, at=at, nth=nth, fault=KILL))[0] == -signal.SIGKILL
-    assert leftovers()
+    # Results are written after the workspace has gone, so a kill then has no scratch to leave.
+    assert bool(leftovers()) != at.endswith("stored_rules")
     assert shown() == left
     assert_recovers()
 
