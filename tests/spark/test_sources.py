@@ -40,7 +40,8 @@ def test_a_catalog_table(spark, schema, expected, cli):
 
 @pytest.mark.parametrize("source", ["sales [1]", "sales [[]1]/*/*.parquet"])
 def test_parquet_in_a_folder_or_by_pattern(spark, expected, source):
-    pq.write_to_dataset(LINES.append_column("day", [[1, 2] * 8]), "sales [1]", ["day"])
+    days = [1 + invoice % 2 for invoice in LINES["invoice"].to_pylist()]
+    pq.write_to_dataset(LINES.append_column("day", [days]), "sales [1]", ["day"])
     assert counts(ruleduck.mine(source, engine="spark", **SMALL)) == expected
 
 
