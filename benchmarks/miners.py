@@ -62,6 +62,7 @@ def peer_job(
     min_confidence: str,
     max_size: int | None = None,
     where: str = "true",
+    min_count: int | None = None,
 ) -> None:
     gc.disable()  # Millions of small lists otherwise set off collections that find nothing.
     with duckdb.connect(store) as connection:
@@ -76,7 +77,7 @@ def peer_job(
         lines = f"source.sales JOIN items USING (item) WHERE {where}"
         query = f"SELECT {codes} FROM {lines} GROUP BY basket"
         baskets = connection.sql(query).to_arrow_table()[0].combine_chunks()
-        min_count = math.ceil(Fraction(min_support) * len(baskets))
+        min_count = min_count or math.ceil(Fraction(min_support) * len(baskets))
         columns = mine(baskets, Thresholds(min_count, float(min_confidence) - HAIR, max_size))
         connection.register("found", pa.table(list(columns), schema=RULES))
         connection.execute("CREATE OR REPLACE TABLE rules AS FROM found")

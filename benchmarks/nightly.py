@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import duckdb
 from peers import Timings, digest
 from timing import Target, fresh_store, medians, print_header, print_row, print_targets, time_job
 from workloads import Workload, prepare
@@ -22,6 +23,7 @@ MINED = {
     "a night": f"sold_at::DATE BETWEEN '2017-01-02' AND '{TONIGHT}'",
     "with details": "quantity > 0",
 }
+LATEST_MIN_COUNT = "SELECT arg_max(min_count, run_id) FROM ruleduck.runs"
 
 
 def one_round(workload: Workload, source: Path, checks: bool) -> Timings:
@@ -36,15 +38,19 @@ def one_round(workload: Workload, source: Path, checks: bool) -> Timings:
             timings[job] = time_job("ruleduck", source, store, **options, **DETAILS)
         else:
             timings[job] = time_job("ruleduck", source, store, **options)
-        if checks and digest(store, "ruleduck") != pyfim_digest(workload, source, where):
+        if checks and not agrees_with_pyfim(workload, source, store, where):
             sys.exit(f"the rules differ from PyFIM's on {workload.name}, {job}")
     return timings
 
 
-def pyfim_digest(workload: Workload, source: Path, where: str) -> tuple[int, int]:
+def agrees_with_pyfim(workload: Workload, source: Path, store: Path, where: str) -> bool:
+    ours = digest(store, "ruleduck")
+    # A basket whose quantities are all zero still counts, though PyFIM is given none of its lines.
+    with duckdb.connect(store, read_only=True) as connection:
+        ((min_count,),) = connection.sql(LATEST_MIN_COUNT).fetchall()
     store = fresh_store(source.parent)
-    time_job("pyfim-eclat", source, store, **workload.options, where=where)
-    return digest(store, "pyfim-eclat")
+    time_job("pyfim-eclat", source, store, **workload.options, where=where, min_count=min_count)
+    return ours == digest(store, "pyfim-eclat")
 
 
 def print_nightly(workloads: Sequence[Workload], data: Path, work: Path, repeats: int) -> None:
