@@ -16,27 +16,21 @@ collect_ignore = [] if os.environ.get("RULEDUCK_TEST_SPARK") else ["spark"]
 
 # With the worked examples in `src`, these are the tier that `pytest -m quick` runs.
 QUICK = [
-    "api/test_profiling.py",
     "api/test_reference.py",
     "apriori/test_known_answers.py",
     "cli/test_help.py",
     "cli/test_options.py",
-    "cli/test_recommending.py",
     "db/test_quirks.py",
     "engines/test_engines.py",
     "jobs/test_shared_files.py",
     "learning/test_inputs.py",
-    "learning/test_safe_defaults.py",
     "lines/test_shop_exports.py",
-    "lines/test_windows.py",
     "loading/test_corrections.py",
     "privacy/test_passwords.py",
     "report/test_disclosure.py",
-    "results/test_best_rules.py",
     "results/test_measures.py",
     "settings/test_settings.py",
     "sources/files/test_archives.py",
-    "sources/frames/test_matrices.py",
     "sources/test_source.py",
     "store/test_migrations.py",
 ]
