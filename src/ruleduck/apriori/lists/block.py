@@ -43,10 +43,6 @@ class Block:
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self.columns[name][:]
 
-    @property
-    def n_baskets(self) -> int:
-        return len(self.columns["size"])
-
     def owners(self) -> Ints:
         """Say for each line which of the block's baskets it is in."""
         return owners_of(self["size"])

@@ -146,8 +146,7 @@ class _Choice:
         self._first, self._last = (int(codes[0]), int(codes[-1])) if len(codes) else (0, -1)
         n_in_range = self._last - self._first + 1
         self._has_gaps = len(codes) < n_in_range
-        self._is_chosen = np.zeros(n_in_range, bool)
-        self._is_chosen[codes - self._first] = True
+        self._is_chosen = flagged(codes - self._first, n_in_range)
         self._columns = {}
         for name in table.drop_columns(code_column).column_names:
             values = to_numpy(table[name])
