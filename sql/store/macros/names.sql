@@ -19,17 +19,30 @@ list_aggregate({{ of(prefix, ids, text) }}, 'string_agg', '{{ separator }}')
 
 {# One side of a rule as its id has it: "4:milk3:tea". The lengths keep any two sides apart. #}
 {% macro side_key(prefix, ids) -%}
-{{ joined(prefix, ids, "strlen(item) || ':' || item", "") }}
+{{ joined(prefix, ids, item_key("item"), "") }}
+{%- endmacro %}
+
+{% macro item_key(item) -%}
+strlen({{ item }}) || ':' || {{ item }}
+{%- endmacro %}
+
+{# A rule's text and its id, from the texts and the keys of its two sides. #}
+{% macro rule_of(left, right) -%}
+concat('{', {{ left }}, '} => {', {{ right }}, '}')
+{%- endmacro %}
+
+{% macro rule_id_of(left, right) -%}
+md5(concat({{ left }}, '>', {{ right }}))
 {%- endmacro %}
 
 {# The next two read the columns `antecedent_ids` and `consequent_ids`. A caller that has written
    the antecedent out already gives that column as `left`. #}
 {% macro rule(prefix, left=none) -%}
-concat('{', {{ left or side_text(prefix, "antecedent_ids") }}, '} => {', {{ side_text(prefix, "consequent_ids") }}, '}')
+{{ rule_of(left or side_text(prefix, "antecedent_ids"), side_text(prefix, "consequent_ids")) }}
 {%- endmacro %}
 
 {% macro rule_id(prefix, left=none) -%}
-md5(concat({{ left or side_key(prefix, "antecedent_ids") }}, '>', {{ side_key(prefix, "consequent_ids") }}))
+{{ rule_id_of(left or side_key(prefix, "antecedent_ids"), side_key(prefix, "consequent_ids")) }}
 {%- endmacro %}
 
 {# The four columns that name a rule. `left_text` and `left_key` are as `left` above. #}

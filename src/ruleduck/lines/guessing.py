@@ -44,7 +44,7 @@ class Guessed:
     guesses: Guesses
 
 
-def guess(shaped: Shaped, asked: Settings, journal: Journal) -> Guessed:
+def guess(shaped: Shaped, asked: Settings, journal: Journal, with_customer: bool = True) -> Guessed:
     """Use the clues that the rows bear out, and stop if they show a second reading of the key."""
     judge = _Judge(shaped, journal)
     if judge.is_open("quantity"):
@@ -52,7 +52,7 @@ def guess(shaped: Shaped, asked: Settings, journal: Journal) -> Guessed:
     if judge.is_open("label"):
         judge.choose_label(may_be_item=not asked.item)
     survey = recurring.survey(judge.lines, judge.settings, shaped.clues.names)
-    if judge.is_open("customer"):
+    if with_customer and judge.is_open("customer"):
         judge.choose_customer(survey.share_with_several("customer"))
     judge.announce()
     recurring.check(survey, judge.flags(), journal)

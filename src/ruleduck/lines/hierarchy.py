@@ -10,7 +10,7 @@ import pyarrow as pa
 from ruleduck.db.session import Session
 from ruleduck.db.templates import render
 from ruleduck.errors import InputError, counted, listed, quoted
-from ruleduck.journal import Journal
+from ruleduck.journal import Journal, Unheard
 from ruleduck.lines.keys import S
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import SourceSettings
@@ -42,15 +42,9 @@ def read_products(
     given = settings.products if brought is None else brought
     if given is None:
         return None, settings
-    products = parse_source(given)
-    table = None
-    if isinstance(given, str):
-        if places.is_file_name(given) or not source.has_tables:  # A URL counts as a file's name.
-            settings = replace(settings, products=products.address)
-        else:
-            products = source
-            table = given
-    reading = SourceSettings(table=table, lock_timeout=settings.lock_timeout)
+    products, reading = _where_products_are(given, source, settings)
+    if isinstance(given, str) and reading.table is None:
+        settings = replace(settings, products=products.address)
     with _naming_products(), products.open(reading, workspace, journal) as unread:
         owner = unread.outline.name
         types = unread.outline.columns()
@@ -66,6 +60,24 @@ def read_products(
             f"{owner} puts {listed(repeated, 3)} in more than one group; keep one row for each item"
         )
     return kept, settings
+
+
+def product_columns(source: Source, settings: BasketSettings, workspace: Session) -> list[str]:
+    """The names of the columns of `--products`: none, if looking would use its rows up."""
+    products, reading = _where_products_are(settings.products, source, settings)
+    if not products.can_be_read_again:
+        return []
+    with _naming_products(), products.open(reading, workspace, Unheard()) as unread:
+        return list(unread.outline.columns())
+
+
+def _where_products_are(
+    given: object, source: Source, settings: BasketSettings
+) -> tuple[Source, SourceSettings]:
+    """A name is that of a table of the source, unless it is a file's. A URL counts as a file's."""
+    if isinstance(given, str) and source.has_tables and not places.is_file_name(given):
+        return source, SourceSettings(table=given, lock_timeout=settings.lock_timeout)
+    return parse_source(given), SourceSettings(lock_timeout=settings.lock_timeout)
 
 
 @contextmanager

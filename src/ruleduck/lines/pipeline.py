@@ -53,6 +53,10 @@ class Lines:
     """What was chosen where the settings left it open."""
     basket_days: Relation | None = None
     """With `--time`, a row for each basket that counts, with its `day`."""
+    day_number: str | None = None
+    """The SQL for a line's day as an integer, if each coded basket is to have its earliest."""
+    products: pa.Table | None = None
+    """With `--products`, each `item` there, sold or not, and its levels."""
     is_surveyed: bool = True
     """Whether all items were checked for slips. In the user's own table that would cost a pass."""
 
@@ -84,6 +88,7 @@ def open_lines(
     kept: Guesses | None = None,
     with_time: bool = False,
     on_spark: Elsewhere | None = None,
+    guesses_customer: bool = True,
 ) -> Iterator[Lines]:
     """Hold the source for as long as its lines are needed, and no longer.
 
@@ -98,7 +103,7 @@ def open_lines(
         else:
             unread = stack.enter_context(source.open(settings, workspace, journal))
             shaped = shapes.to_lines(unread, settings, workspace, journal, kept or {})
-        guessed = guess(_with_times(shaped, journal), settings, journal)
+        guessed = guess(_with_times(shaped, journal), settings, journal, guesses_customer)
         settings = guessed.settings
         as_read = _without_clues(guessed.lines, shaped, with_time)
         basket_days = None
@@ -122,6 +127,7 @@ def open_lines(
             wanted=wanted_items(grouped.lines, settings, journal),
             guesses=guessed.guesses,
             basket_days=basket_days,
+            products=workspace.run(f"FROM {products}") if products else None,
             is_surveyed=not (as_read.is_in_place and keeps_names),
         )
         if not (as_read.is_in_place and is_untouched):

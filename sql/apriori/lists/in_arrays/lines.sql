@@ -7,6 +7,9 @@ SELECT
     {% if settings.revenue or settings.price %}
     {{ amount(settings, money_units) }} AS amount,
     {% endif %}
+    {% if lines.day_number %}
+    {{ lines.day_number }} AS day,
+    {% endif %}
     {% if customers %}
     coalesce({{ numbers.number(customers) }}, {{ anonymous }}) AS customer,
     {% endif %}

@@ -37,6 +37,7 @@ class ArrayLists:
     threads: int | None
     folder: Path | None
     """Where large arrays wait, if not in memory."""
+    customers: KeyNumbers | None = None
 
     @property
     def most_items(self) -> int:
@@ -46,11 +47,14 @@ class ArrayLists:
         names = ["code", "n_after"] if with_pairs else ["code"]
         return self._stream(lambda block: arrow_table(**{name: block[name] for name in names}))
 
-    def tails(self, heads: pa.Table) -> Stream:
+    def tails(self, heads: pa.Table, of_baskets: Sequence[str] = ()) -> Stream:
+        """The columns that are named `of_baskets`, such as a weight, come along too."""
         choice = _Choice(heads, "head")
 
         def rows(block: Block) -> pa.Table:
             lines, carried = choice.among(block["code"])
+            for name in of_baskets:
+                carried[name] = block[name].repeat(block["size"]).take(lines)
             return arrow_table(**carried, partners=block.tails(lines))
 
         return self._stream(rows)

@@ -37,6 +37,7 @@ class LinesInArrays:
         self._engine = engine
         self._items = items
         self._settings = settings
+        self._has_days = lines.day_number is not None
         self._item_bits = len(items).bit_length()
         self._keys = number_keys(engine, lines, items.n_segments, self._item_bits)
         self._customers = number_customers(engine, lines) if settings.customer else None
@@ -82,10 +83,12 @@ class LinesInArrays:
             keys=self._keys,
             threads=self._settings.threads,
             folder=self._folder,
+            customers=self._customers,
         )
 
     def _names(self) -> list[str]:
         has = {"key": True, "amount": self._settings.has_revenue, "customer": self._customers}
+        has["day"] = self._has_days
         return [name for name, is_read in has.items() if is_read]
 
     def _batches(self, lines: Lines) -> Iterator[Columns]:
@@ -110,6 +113,9 @@ class LinesInArrays:
         columns: Columns = {}
         if "customer" in sorted_lines:
             columns |= _customers(sorted_lines["customer"], run_starts(lines >> self._item_bits))
+        if "day" in sorted_lines:
+            firsts = run_starts(lines >> self._item_bits)
+            columns["day"] = np.minimum.reduceat(sorted_lines["day"], firsts)
         is_first = is_run_start(lines)
         has_repeats = not is_first.all()
         if "amount" in sorted_lines:
