@@ -29,6 +29,10 @@ TABLES_OF_RUNS = (
     "stored_terms",
     "stored_searches",
     "stored_subgroups",
+    "stored_offer_items",
+    "stored_offer_rules",
+    "stored_offer_pages",
+    "stored_histories",
 )
 
 
