@@ -16,7 +16,7 @@ from ruleduck.settings.options import Number
 FEWEST_BASKETS = 5
 # ...unless there are hardly any more to be had.
 FEWEST_OF_FEW = 2
-LOWEST_SUPPORT = Decimal("0.0005")
+LOWEST_SUPPORT = Decimal("0.0001")
 # A chosen support is high enough to mine every segment that is larger than this.
 SMALL_SEGMENT = 100
 # No itemset reaches this count. It is the threshold of a segment that is not mined.
