@@ -169,8 +169,9 @@ def code_baskets(
     places = _places_from_the_end(of_items)
     codes = np.full(len(numbered), LEFT_OUT, np.int32)
     codes[numbers] = np.arange(len(numbers))
+    n_masks = _masks_needed(numbered.n_lines.take(numbers), of_items, places, segments)
     with _blaming_amounts(settings):
-        lists = read.coded(codes, places)
+        lists = read.coded(codes, places, n_masks)
     if settings.customer and (n_shared := read.n_shared_baskets()):
         journal.notice(
             f"Found {counted(n_shared, 'basket')} with several customers, and took the first."
@@ -196,7 +197,7 @@ def code_baskets(
         lists=lists,
         whole_lists=read.whole() if keeps_whole else None,
         n_numbers=len(numbered),
-        n_masks=_masks_needed(items, segments),
+        n_masks=n_masks,
         census=census,
         segments=segments,
         items=items,
@@ -297,11 +298,11 @@ def _report(census: Census, journal: Journal) -> None:
         journal.notice(f"Counted {counted(census.n_empty_baskets, 'basket')} with no item.")
 
 
-def _masks_needed(items: Items, segments: Segments) -> int:
+def _masks_needed(n_lines: Ints, of_items: Ints, places: Ints, segments: Segments) -> int:
     """Allow for the items that are within a factor of three of pairing up by chance alone."""
     chance = np.sqrt(segments.min_counts * segments.n_baskets.astype(float))
-    is_likely = 3 * items.counts >= chance.take(items.segments)
-    masks, _ = mask_places(items.places[is_likely])
+    is_likely = 3 * n_lines >= chance.take(of_items)
+    masks, _ = mask_places(places[is_likely])
     return min(int(masks.max(initial=0)) + 1, MOST_MASKS)
 
 

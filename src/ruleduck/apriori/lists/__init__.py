@@ -86,10 +86,11 @@ class NumberedLines(Protocol):
     """For each segment."""
     n_empty_baskets: int
 
-    def coded(self, codes: Ints, places: Ints) -> BasketLists:
+    def coded(self, codes: Ints, places: Ints, n_masks: int) -> BasketLists:
         """Make the lists that are mined, with a code for each number, in the numbers' order.
 
-        `places` has each code's place among the commonest items of its segment.
+        `places` has each code's place among the commonest items of its segment. No
+        projection will ask for more than `n_masks` masks.
         """
 
     def whole(self) -> BasketLists:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ruleduck.apriori.covers import BASE
-from ruleduck.apriori.lists import MONEY_UNITS, MOST_MASKS, Projection, mask_places
+from ruleduck.apriori.lists import MONEY_UNITS, Projection, mask_places
 from ruleduck.arrays import Flags, Ints, arrow_table, to_numpy
 from ruleduck.engines import Engine, Subquery
 from ruleduck.lines.pipeline import Lines
@@ -31,12 +31,12 @@ class LinesOnCluster:
         self.n_baskets: Ints = to_numpy(census["n_baskets"])
         self.n_empty_baskets = int(to_numpy(census["n_empty_baskets"]).sum())
 
-    def coded(self, codes: Ints, places: Ints) -> "ClusterLists":
+    def coded(self, codes: Ints, places: Ints, n_masks: int) -> "ClusterLists":
         numbers = np.flatnonzero(codes >= 0).astype(np.int32)
         masks, places_in_mask = mask_places(places)
         bits = {
             f"bit_{mask}": (masks == mask).astype(np.int64) << places_in_mask
-            for mask in range(MOST_MASKS)
+            for mask in range(n_masks)
         }
         coded = arrow_table(number=numbers, code=codes[numbers], **bits)
         if self._settings.has_evidence:
@@ -46,7 +46,7 @@ class LinesOnCluster:
             )
             inputs["coded"] = coded
             self._engine.keep("evidence_lines", "apriori/lists/on_cluster/evidence_lines", **inputs)
-        return self._lists("baskets", coded=coded, n_masks=MOST_MASKS)
+        return self._lists("baskets", coded=coded, n_masks=n_masks)
 
     def whole(self) -> "ClusterLists":
         return self._lists("whole_baskets", n_masks=0)

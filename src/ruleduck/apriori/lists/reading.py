@@ -59,7 +59,7 @@ class LinesInArrays:
         if not self._blocks:
             self._add(self._laid_out({name: np.zeros(0, np.int64) for name in self._names()}))
 
-    def coded(self, codes: Ints, places: Ints) -> ArrayLists:
+    def coded(self, codes: Ints, places: Ints, n_masks: int) -> ArrayLists:
         def recode(block: Block) -> Block:
             columns = block.recoded(codes)
             columns["n_after"] = Block(dict(columns)).n_after()  # Every stripe of pairs needs it.
