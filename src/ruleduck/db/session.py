@@ -37,6 +37,9 @@ class Session:
         self.connection = connection
         self.scratch_tables: set[str] = set()
         """The tables that `relation.keep` has made here, and that are not yet dropped."""
+        # A new thread for each statement would cost more than most statements do. This one starts
+        # with the first, and ends when nothing refers to the session.
+        self._worker = ThreadPoolExecutor(1)
 
     def run(
         self,
@@ -116,8 +119,13 @@ class Session:
             if also is not None:
                 also.connection.interrupt()
 
-        with ThreadPoolExecutor(1) as worker:
-            return run_interruptibly(worker, work, interrupt)
+        try:
+            return run_interruptibly(self._worker, work, interrupt)
+        except KeyboardInterrupt:
+            # If it came as the thread was starting, Python would wait for that thread at exit.
+            self._worker.shutdown()
+            self._worker = ThreadPoolExecutor(1)
+            raise
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
