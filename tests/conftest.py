@@ -77,9 +77,9 @@ def plan(request, monkeypatch):
     monkeypatch.setattr(
         layouts, "_projecting_pays", lambda _, __, levels, *___: levels[-1].size >= first_projected
     )
-    monkeypatch.setattr(pairs, "HASH_COST_PER_PAIR", -1e9 if "hashed" in plan else 1e9)
-    monkeypatch.setattr(pairs, "SCREEN_COST_PER_PAIR", -1e9 if "screened" in plan else 1e9)
-    for name, value in ("UNSHARED_PARTNERS", 3), ("FEWEST_SHARED_CELLS", 2), ("CHANCE_FILL", 1e9):
+    monkeypatch.setattr(pairs, "HASH_COST_PER_PAIR", -1e9 if "projected" in plan else 1e9)
+    monkeypatch.setattr(pairs, "SCREEN_COST_PER_PAIR", -1e12 if "screened" in plan else 1e9)
+    for name, value in ("SIGNATURE_BITS", 2), ("CHANCE_FILL", 1e9):
         monkeypatch.setattr(pairs, name, value)
     # Few enough that pairs have both common and rare partners.
     monkeypatch.setattr(lists, "MASK_BITS", 2)

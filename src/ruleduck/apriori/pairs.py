@@ -19,12 +19,16 @@ Each head's pairs are counted in whichever way costs least:
 
 - in an array with a cell for each partner;
 - by hashing, if most cells would stay empty;
-- first by screening, where rare partners share cells. A shared cell that stays below the threshold
-  rules out all of its partners. Few heads fill one, and only those are counted again.
+- first by screening, where partners whose codes end in the same bits share a cell. A shared cell
+  that stays below the threshold rules out all of its partners. The few that reach it set bits in
+  the head's *signature*, and only the partners that match that are then hashed.
+
+Say that a head's cell 70 fills. Then its signature has bit 6, as 70 is 6 more than 64, and the
+partners 6, 70, 134 and so on are counted exactly.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,32 +44,29 @@ BYTES_PER_CELL = 100
 # A cluster shares out the cells of a stripe, so they need only be numbered in 32 bits.
 DISTRIBUTED_STRIPE_BITS = 30
 
-# In screening, the commonest partners keep their own cells, and there are enough shared cells
-# that chance fills one to only a fraction of the threshold.
-UNSHARED_PARTNERS = 192
-FEWEST_SHARED_CELLS = 32
-CHANCE_FILL = 1 / 4
+# A signature has a bit for each ending of a code, and a head has at least as many shared cells.
+SIGNATURE_BITS = 64
+EVERY_PARTNER = -1
+# There are enough shared cells that chance fills one to only this part of the threshold.
+CHANCE_FILL = 1 / 2
 
 # Nanoseconds, as measured.
 ARRAY_COST_PER_PAIR = 17
 SCREEN_COST_PER_PAIR = 21  # This allows for the heads that are counted again.
+MATCH_COST_PER_PAIR = 6
 HASH_COST_PER_PAIR = 130
 COST_PER_CELL = 55
 PASS_COST_PER_LINE = 2
 
 
-@dataclass(frozen=True)
-class _Cells:
+class _Cells(NamedTuple):
     """The cells of a stripe that reached the threshold."""
 
     heads: Ints
     """They are indexes into level 1."""
     partners: Ints
-    """They are item codes. For a shared cell, the code says only that it is a shared one."""
+    """They are item codes, or for shared cells, the last bits of those."""
     counts: Ints
-
-    def __getitem__(self, is_chosen: Flags) -> "_Cells":
-        return _Cells(self.heads[is_chosen], self.partners[is_chosen], self.counts[is_chosen])
 
 
 class PairCounter:
@@ -78,13 +79,13 @@ class PairCounter:
         items, heads = baskets.items, singles.last_items
         self._min_counts = baskets.min_counts(heads)
         # A head's partners are the codes after its own, up to the end of its segment.
-        self._ends = np.searchsorted(items.segments, items.segments[heads], "right")
-        self._n_partners = self._ends - heads - 1
+        self._first_partners = heads + 1
+        ends = np.searchsorted(items.segments, items.segments[heads], "right")
+        self._n_partners = ends - self._first_partners
 
         self._n_pairs: Floats = items.n_pairs[heads].astype(float)
-        needed = np.maximum(self._n_pairs / (self._min_counts * CHANCE_FILL), FEWEST_SHARED_CELLS)
+        needed = np.maximum(self._n_pairs / (self._min_counts * CHANCE_FILL), SIGNATURE_BITS)
         self._n_shared: Ints = 1 << np.ceil(np.log2(needed)).astype(np.int64)
-        self._n_screening_cells = self._n_shared + UNSHARED_PARTNERS
 
         # DuckDB rounds an array up to a power of two, and keeps a few cells for itself.
         self._pass_cost = engine.statement_cost + PASS_COST_PER_LINE * int(items.counts.sum())
@@ -100,8 +101,8 @@ class PairCounter:
         self._array_costs = self._n_pairs * ARRAY_COST_PER_PAIR + self._n_partners * cell_cost
         self._hash_costs = self._n_pairs * HASH_COST_PER_PAIR
         self._screen_costs = np.where(
-            self._n_screening_cells < self._n_partners,
-            self._n_pairs * SCREEN_COST_PER_PAIR + self._n_screening_cells * cell_cost,
+            self._n_shared < self._n_partners,
+            self._n_pairs * SCREEN_COST_PER_PAIR + self._n_shared * cell_cost,
             np.inf,
         )
 
@@ -113,22 +114,23 @@ class PairCounter:
 
     def count(self) -> Iterator[Level]:
         """Yield the frequent pairs, a stripe at a time and in no order."""
-        remaining = self._n_partners > 0
+        signatures = np.where(self._n_partners > 0, EVERY_PARTNER, 0)
         exact_costs = np.minimum(self._array_costs, self._hash_costs)
-        screened = self._if_worth_a_pass(exact_costs - self._screen_costs, remaining)
-        for heads in self._stripes(screened, self._n_screening_cells, self._stripe_cells):
-            cells = self._count_stripe(heads, self._n_shared[heads])
-            # A head that filled a shared cell remains to be counted exactly.
-            is_shared = cells.partners < self._ends[cells.heads] - UNSHARED_PARTNERS
-            remaining[heads] = False
-            remaining[cells.heads[is_shared]] = True
-            yield self._level(cells[~remaining[cells.heads]])
+        screened = self._if_worth_a_pass(exact_costs - self._screen_costs, signatures != 0)
+        for heads in self._stripes(screened, self._n_shared, self._stripe_cells):
+            filled = self._screen(heads)
+            signatures[heads] = 0
+            np.bitwise_or.at(signatures, filled.heads, 1 << (filled.partners % SIGNATURE_BITS))
 
-        hashed = self._if_worth_a_pass(self._array_costs - self._hash_costs, remaining)
-        for heads in self._stripes(hashed, self._n_pairs, self._stripe_pairs):
-            yield self._level(self._count_stripe(heads, in_array=False))
+        remaining = signatures != 0
+        matching_shares = np.bitwise_count(signatures.view(np.uint64)) / SIGNATURE_BITS
+        n_matching = self._n_pairs * matching_shares
+        hash_costs = self._n_pairs * MATCH_COST_PER_PAIR + n_matching * HASH_COST_PER_PAIR
+        hashed = self._if_worth_a_pass(self._array_costs - hash_costs, remaining)
+        for heads in self._stripes(hashed, n_matching, self._stripe_pairs):
+            yield self._level(self._count_by_hashing(heads, signatures[heads]))
         for heads in self._stripes(remaining & ~hashed, self._n_partners, self._stripe_cells):
-            yield self._level(self._count_stripe(heads))
+            yield self._level(self._count_in_array(heads))
 
     def _if_worth_a_pass(self, savings: Floats, among: Flags) -> Flags:
         chosen = among & (savings > 0)
@@ -138,36 +140,46 @@ class PairCounter:
         heads = np.flatnonzero(chosen)
         return [heads[run] for run in runs_within(weights[heads], budget)]
 
+    def _screen(self, heads: Ints) -> _Cells:
+        n_cells = self._n_shared[heads]
+        masks = (n_cells - 1).astype(np.int32)
+        return self._count_stripe("screening", heads, n_cells, first=0, shared_mask=masks)
+
+    def _count_by_hashing(self, heads: Ints, signatures: Ints) -> _Cells:
+        n_cells, first = self._n_partners[heads], self._first_partners[heads]
+        return self._count_stripe("hashing", heads, n_cells, first, signature=signatures)
+
+    def _count_in_array(self, heads: Ints) -> _Cells:
+        n_cells, first = self._n_partners[heads], self._first_partners[heads]
+        return self._count_stripe("array", heads, n_cells, first)
+
     def _count_stripe(
-        self, heads: Ints, shared: Ints | None = None, in_array: bool = True
+        self, way: str, heads: Ints, n_cells: Ints, first: Ints | int, **carried: Ints
     ) -> _Cells:
-        """Count the pairs of some heads. With a number of `shared` cells for each, screen them."""
-        codes, ends = self._singles.last_items[heads], self._ends[heads]
-        cells = self._n_partners[heads] if shared is None else shared + UNSHARED_PARTNERS
-        starts = starts_of(cells)
+        """Count in so many cells for each head, which start with that of the partner `first`."""
+        in_array = way != "hashing"
+        starts = starts_of(n_cells)
         # A partner's cell is its code plus its head's base.
-        bases = starts - (ends - cells)
-        columns = {"head": codes, "base": bases.astype(np.int32) if in_array else bases}
-        if shared is not None:
-            columns["first_shared"] = (ends - cells).astype(np.int32)
-            columns["shared_mask"] = (shared - 1).astype(np.int32)
+        bases = (starts - first).astype(np.int32 if in_array else np.int64)
+        stripe = arrow_table(head=self._singles.last_items[heads], base=bases, **carried)
         found = self._engine.fetch(
             "apriori/pairs/count",
-            tails=self._lists.tails(arrow_table(**columns)),
-            screening=shared is not None,
-            array_size=int(cells.sum()) if in_array else 0,
+            tails=self._lists.tails(stripe),
+            way=way,
+            signature_bits=SIGNATURE_BITS,
+            array_size=int(n_cells.sum()) if in_array else 0,
             min_count=int(self._min_counts[heads].min()),
         )
-        filled = to_numpy(found["cell"])
-        owners = np.searchsorted(starts, filled, "right") - 1
-        reached = _Cells(heads[owners], filled - bases[owners], to_numpy(found["count"]))
+        cells, counts = to_numpy(found["cell"]), to_numpy(found["count"])
+        owners = np.searchsorted(starts, cells, "right") - 1
         # The statement knew only the lowest threshold among the heads' segments.
-        return reached[reached.counts >= self._min_counts[reached.heads]]
+        has_reached = counts >= self._min_counts[heads[owners]]
+        cells, counts, owners = cells[has_reached], counts[has_reached], owners[has_reached]
+        return _Cells(heads[owners], cells - bases[owners], counts)
 
     def _level(self, cells: _Cells) -> Level:
         places = np.searchsorted(self._singles.last_items, cells.partners)
         # A search for generators has left out the items that are in every basket.
         is_known = self._singles.last_items.take(places, mode="clip") == cells.partners
-        known = cells[is_known]
-        subsets = np.stack([places[is_known], known.heads])
-        return self._singles.above(subsets, known.partners, known.counts)
+        subsets = np.stack([places[is_known], cells.heads[is_known]])
+        return self._singles.above(subsets, cells.partners[is_known], cells.counts[is_known])
