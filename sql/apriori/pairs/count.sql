@@ -1,14 +1,18 @@
-{# In: the `tails` of a stripe of heads, and the `way` to count them, which `apriori/pairs.py` explains.
+{# In: the `tails` of a stripe of heads.
    Out: a row per cell that reaches the threshold. A cell is a head with one commoner partner,
-   numbered so that one integer is all there is to group by. In screening, partners share cells. #}
-{% set cell = "base + (partner & shared_mask)" if way == "screening" else "base + partner" %}
-{% set carried = {"screening": "shared_mask, ", "hashing": "signature, ", "array": ""}[way] %}
-SELECT CAST(cell AS BIGINT) AS cell, count(*) AS count
+   numbered so that one integer is all there is to group by. In `screening`, partners share cells.
+   With `signature_bits`, only the partners that match their head's signature are counted.
+   Any columns of the tails that are `summed` are added up too. #}
+{% set sums = summed | default([]) %}
+{% set n_bits = signature_bits | default(0) %}
+{% set cell = "base + (partner & shared_mask)" if screening else "base + partner" %}
+{% set carried = ["base"] + sums + (["shared_mask"] if screening else []) + (["signature"] if n_bits else []) %}
+SELECT CAST(cell AS BIGINT) AS cell, count(*) AS count{% for name in sums %}, sum({{ name }}) AS {{ name }}{% endfor +%}
 FROM (
-    SELECT {{ spell.below(array_size, cell) if array_size else cell }} AS cell
-    FROM (SELECT base, {{ carried }}{{ spell.explode("partners") }} AS partner FROM tails)
-    {% if way == "hashing" %}
-    WHERE (signature >> (partner & {{ signature_bits - 1 }})) & 1 = 1
+    SELECT {{ spell.below(array_size, cell) if array_size else cell }} AS cell{% for name in sums %}, {{ name }}{% endfor +%}
+    FROM (SELECT {{ carried | join(", ") }}, {{ spell.explode("partners") }} AS partner FROM tails)
+    {% if n_bits %}
+    WHERE (signature >> (partner & {{ n_bits - 1 }})) & 1 = 1
     {% endif %}
 )
 GROUP BY cell

@@ -143,21 +143,24 @@ class PairCounter:
     def _screen(self, heads: Ints) -> _Cells:
         n_cells = self._n_shared[heads]
         masks = (n_cells - 1).astype(np.int32)
-        return self._count_stripe("screening", heads, n_cells, first=0, shared_mask=masks)
+        return self._count_stripe(heads, n_cells, first=0, shared_mask=masks)
 
     def _count_by_hashing(self, heads: Ints, signatures: Ints) -> _Cells:
         n_cells, first = self._n_partners[heads], self._first_partners[heads]
-        return self._count_stripe("hashing", heads, n_cells, first, signature=signatures)
+        return self._count_stripe(heads, n_cells, first, signature=signatures)
 
     def _count_in_array(self, heads: Ints) -> _Cells:
         n_cells, first = self._n_partners[heads], self._first_partners[heads]
-        return self._count_stripe("array", heads, n_cells, first)
+        return self._count_stripe(heads, n_cells, first)
 
     def _count_stripe(
-        self, way: str, heads: Ints, n_cells: Ints, first: Ints | int, **carried: Ints
+        self, heads: Ints, n_cells: Ints, first: Ints | int, **carried: Ints
     ) -> _Cells:
-        """Count in so many cells for each head, which start with that of the partner `first`."""
-        in_array = way != "hashing"
+        """Count in so many cells for each head, which start with that of the partner `first`.
+
+        The statement screens if a `shared_mask` is carried along, and hashes if a `signature` is.
+        """
+        in_array = "signature" not in carried
         starts = starts_of(n_cells)
         # A partner's cell is its code plus its head's base.
         bases = (starts - first).astype(np.int32 if in_array else np.int64)
@@ -165,8 +168,8 @@ class PairCounter:
         found = self._engine.fetch(
             "apriori/pairs/count",
             tails=self._lists.tails(stripe),
-            way=way,
-            signature_bits=SIGNATURE_BITS,
+            screening="shared_mask" in carried,
+            signature_bits=0 if in_array else SIGNATURE_BITS,
             array_size=int(n_cells.sum()) if in_array else 0,
             min_count=int(self._min_counts[heads].min()),
         )
