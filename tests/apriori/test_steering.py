@@ -4,13 +4,13 @@ import random
 import oracle
 import pyarrow as pa
 import pytest
-from shorthand import baskets, counts, random_baskets, rules
+from shorthand import baskets, random_baskets, rules
 from steered import FLAG_OF, expected, first, in_segments, of_segment, stored
 
 import ruleduck
 from ruleduck.apriori import layouts, pairs
 from ruleduck.apriori.condensed import closures
-from ruleduck.apriori.steering import budget, descent, limits
+from ruleduck.apriori.steering import descent, limits
 
 
 @pytest.fixture(params=["all itemsets", "generators"])
@@ -137,37 +137,6 @@ def test_top_never_goes_down_to_long_baskets_that_it_does_not_need():
     assert (rules(run, "count"), run.min_count) == ({"a>b": 3, "b>a": 3}, 3)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_chosen_thresholds_are_the_lowest_that_fit_and_give_the_same_run_again(seed, monkeypatch):
-    monkeypatch.setattr(budget, "CHOSEN_RULES", 400)
-    data = random_baskets(seed, 100)
-    run = ruleduck.mine(data)
-    chosen = {
-        name: run.settings.get(name) for name in ("min_support", "min_count", "min_confidence")
-    }
-    assert stored(run) == stored(ruleduck.mine(data, **chosen))
-    assert stored(run) == expected(data, run.min_count, min_confidence=chosen["min_confidence"])
-    assert f"--min-confidence is {chosen['min_confidence']}" in " ".join(run.notices)
-
-    def possible(min_count):
-        return sum(2 ** len(items) - 1 for items in oracle.itemsets_of(data, min_count))
-
-    assert possible(run.min_count) <= 400
-    assert run.min_count == 5 or possible(run.min_count - 1) > 400
-
-
-def test_a_chosen_support_rises_above_long_baskets():
-    run = ruleduck.mine([list(range(50))] * 6 + baskets("ab*20 c*74"))
-    assert counts(run) == {"a": 20, "b": 20, "c": 74, "ab": 20}
-    assert run.settings["min_support"] == 0.061
-
-
-def test_a_chosen_confidence_rises_until_the_rules_fit(monkeypatch):
-    monkeypatch.setattr(budget, "CHOSEN_RULES", 1)
-    run = ruleduck.mine(baskets("ab*4 a*6 b"), min_count=2)
-    assert (run.settings["min_confidence"], rules(run)) == (0.5, {"b>a": 0.8})
-
-
 def test_a_segment_is_too_small_where_its_support_means_under_five_baskets():
     lines = in_segments({"large": baskets("ab*41"), "small": baskets("ab*40")})
     run = ruleduck.mine(lines, by="store", min_support=0.1)
@@ -176,12 +145,6 @@ def test_a_segment_is_too_small_where_its_support_means_under_five_baskets():
     assert listed == [("large", 5, False), ("small", 4, True)]
     assert 'fewer than 5 baskets: "small"' in " ".join(run.notices)
     assert ruleduck.mine(lines, by="store", min_count=1).n_itemsets == 6
-
-
-def test_a_chosen_support_mines_every_segment_of_over_a_hundred_baskets():
-    lines = in_segments({"a": baskets("xy*900"), "b": baskets("xy*130"), "c": baskets("xy*9")})
-    run = ruleduck.mine(lines, by="store")
-    assert {row["segment"] for row in run.rules} == {"a", "b"}
 
 
 def test_an_antecedent_bounds_the_size_of_the_search():

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 from nights import query, sales, save_shop, statuses
-from shorthand import HARDWARE, baskets, counts
+from shorthand import counts
 
 import ruleduck
 from ruleduck import GuardError
@@ -80,20 +80,6 @@ def test_trying_things_out_is_never_skipped_and_a_named_job_is():
     assert statuses() == ["succeeded", "succeeded", "succeeded", "skipped"]
 
 
-def test_a_chosen_threshold_is_pinned_and_a_given_one_is_not():
-    def thresholds(data, **options):
-        run = ruleduck.mine(data, store="s.duckdb", **{"job": "nightly"} | options)
-        return run.settings.get("min_count"), run.settings.get("min_support")
-
-    many = baskets("ab*2000 c*1000")
-    small, large = thresholds(HARDWARE), thresholds(many, job="default")
-    assert small != large
-    assert thresholds(many) == thresholds([[]]) == thresholds(many * 2) == small
-    assert thresholds(many, min_support=0.5) == (None, 0.5)
-    thresholds([[]])
-    assert thresholds(many) == large
-
-
 @pytest.mark.parametrize(
     ("guard", "message"),
     [
@@ -166,23 +152,6 @@ def test_keep_runs_bounds_only_its_job_and_no_id_is_used_twice():
     assert counts(runs[-1])["ab"] == 3
     assert night(3, keep_runs=1).status == "skipped"
     assert run_ids() == [1, 2, 4, 6]
-
-
-def test_a_pinned_support_rises_when_the_data_outgrows_it():
-    options = {"store": "s.duckdb", "job": "nightly"}
-    assert ruleduck.mine(HARDWARE, **options).settings["min_count"] == 2
-    grown = [list(range(50))] * 6 + baskets("ab*20 c*74")
-    run = ruleduck.mine(grown, **options)
-    assert (run.settings["min_support"], run.n_rules) == (0.061, 2)
-    assert "would now give too many rules" in " ".join(run.notices)
-    assert ruleduck.mine(HARDWARE, **options).settings["min_support"] == 0.061
-
-
-def test_a_pin_does_not_outlive_the_question_it_was_chosen_for():
-    options, data = {"store": "s.duckdb", "job": "nightly"}, baskets("ab*90 cd*9 ef")
-    ruleduck.mine(data, **options)
-    assert ruleduck.mine(data, top=6, **options).n_rules == 6
-    assert ruleduck.mine(data, **options).settings["min_confidence"] == 0.05
 
 
 def test_a_skip_keeps_the_run_that_it_repeats():

@@ -13,6 +13,7 @@ from nights import sales, save_shop
 from shorthand import baskets, saved
 
 import ruleduck
+from ruleduck.apriori.steering import budget
 from ruleduck.report import mining_facts
 
 SHOP = baskets("abc*20 ab*10 cd*15 d*15 e*40")
@@ -320,6 +321,13 @@ def test_each_segment_has_its_own_threshold(read):
     assert "A rule needs 10 to 40 baskets, depending on its segment, and" in words
     words, _ = read(ruleduck.mine(table, by="shop", min_support=0.2).report(segment="tiny"))
     assert "A rule needs 20% of its segment’s baskets" in words
+
+
+def test_counts_that_were_chosen_for_each_segment_are_given_as_a_range(read, monkeypatch):
+    monkeypatch.setattr(budget, "CHOSEN_RULES", 100)
+    table = shops(bulk="mnopqrs*7 ab*8", small="ab*5")
+    words, _ = read(ruleduck.mine(table, by="shop").report())
+    assert "A rule needs 5 to 8 baskets, depending on its segment, and" in words
 
 
 def test_the_segment_of_nulls_is_chosen_by_its_name_on_the_page(read):

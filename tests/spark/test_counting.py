@@ -9,6 +9,7 @@ from shorthand import random_baskets
 
 from ruleduck.apriori import covers, layouts
 from ruleduck.apriori.lists import on_cluster
+from ruleduck.apriori.steering import budget
 
 
 def lines_of(data, **more):
@@ -41,6 +42,14 @@ def test_segments_with_many_statements_a_level(on_both, plan, monkeypatch):
     rows = [row for name, n in sizes.items() for row in lines_of(random_baskets(n, n), store=name)]
     run = on_both(rows, by="store", min_support=0.2, min_confidence=0.8, max_size=4)
     assert {row["segment"] for row in run.rules} == set(sizes)
+
+
+def test_each_segment_is_given_the_same_count_on_both(on_both, monkeypatch):
+    monkeypatch.setattr(budget, "CHOSEN_RULES", 600)
+    sizes = {"north": 130, "south": 25, None: 8}
+    rows = [row for name, n in sizes.items() for row in lines_of(random_baskets(n, n), store=name)]
+    run = on_both(rows, by="store")
+    assert len({row["min_count"] for row in run.segments}) > 1
 
 
 def test_a_huge_basket_is_shared_out(on_both, monkeypatch):

@@ -13,7 +13,15 @@
 {{ first_differing(["hierarchy", "products", "product_key"]) }} AS regrouped_by,
 {{ first_differing(["by", "basket"]) }} AS divided_by,
 {{ first_differing(["exclude", "include"]) }} AS barred_by,
-{{ first_differing(["min_support", "min_count"]) }} AS support_setting,
+coalesce(
+    {{ first_differing(["min_support", "min_count"]) }},
+    {# A count that was chosen for each segment is in no setting. One that follows from a share, or
+       from --top, moves with the data. #}
+    CASE
+        WHEN NOT {{ either_has("min_support") }} AND (NOT {{ either_has("top") }} OR (run.settings ->> 'keep') = 'maximal')
+        THEN 'min_count'
+    END
+) AS support_setting,
 {{ first_differing([
     "antecedent", "consequent", "containing", "keep", "top", "max_consequent", "drop_redundant", "min_customers"
 ]) }} AS steered_by,
@@ -104,5 +112,5 @@ END
 {%- endmacro %}
 
 {% macro either_has(name) -%}
-coalesce(run.settings ->> '{{ name }}', earlier.settings ->> '{{ name }}') IS NOT NULL
+(coalesce(run.settings ->> '{{ name }}', earlier.settings ->> '{{ name }}') IS NOT NULL)
 {%- endmacro %}

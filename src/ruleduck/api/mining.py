@@ -105,7 +105,8 @@ def _find(
             baskets = code_baskets(engine, placed, lines.settings, journal, tracker.is_tracked)
         if not lines.is_surveyed:  # Only the items that may be frequent, as they cost no pass.
             report_case(baskets.items.distinct_names.to_pylist(), journal)
-        summary = mine_baskets(engine, baskets, journal, started, tracker.has_pinned_support)
+        baskets = tracker.pins.applied_to(baskets)
+        summary = mine_baskets(engine, baskets, journal, started, tracker.pins.has_support)
         rows = _rows(summary, lines, journal)
         tracker.observe(engine, baskets, rows, lines.labels)
     journal.starting(f"Writing {counted(len(rows.rules), 'rule')}")

@@ -266,9 +266,8 @@ def _may_be_wanted(
 def _segments(
     names: pa.ChunkedArray, n_baskets: Ints, settings: Settings, journal: Journal
 ) -> Segments:
-    lowest = thresholds.lowest_support(settings, n_baskets)
-    min_counts = lowest.min_counts(n_baskets)
-    if not (settings.by and lowest.is_share):
+    min_counts = thresholds.lowest_counts(settings, n_baskets)
+    if not settings.by or settings.min_support is None:
         return Segments(names, n_baskets, min_counts)
     is_small = min_counts < thresholds.FEWEST_BASKETS
     if is_small.any():

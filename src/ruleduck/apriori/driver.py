@@ -23,7 +23,7 @@ from ruleduck.apriori.steering.descent import Descent
 from ruleduck.apriori.summary import Summary
 from ruleduck.arrays import Ints, to_numpy
 from ruleduck.engines import Engine
-from ruleduck.errors import LimitError
+from ruleduck.errors import LimitError, counted
 from ruleduck.journal import Journal, Unheard
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.options import flag_name
@@ -64,6 +64,12 @@ def _drop_tables(engine: Engine, sparing: frozenset[str]) -> None:
     """Drop what a try left behind when it met a limit, or the next would add its rows to that."""
     for table in engine.kept_tables() - sparing:
         engine.drop(table)
+
+
+def _why_chosen(was_pinned: bool) -> str:
+    if was_pinned:
+        return "The job's support would now give too many rules"
+    return "No support was given"
 
 
 class _TrialJournal(Unheard):
@@ -108,7 +114,7 @@ class _Driver:
         if settings.top and settings.min_confidence is None:
             self._choose_confidence(TOP_CONFIDENCE)
 
-        if top.sets_the_support(settings):
+        if thresholds.follow_from_top(settings):
             tables = self._descend_to_top()
         else:
             plan = plans.first_plan(self._baskets, self._constraints, is_pinned)
@@ -135,17 +141,16 @@ class _Driver:
 
     def _find_itemsets(self, plan: plans.Plan) -> Itemsets:
         """Search by a plan, and by the next one if that gives up."""
-        is_choosing = isinstance(plan, plans.ChoosingSupport)
         levels = self._search(plan)
         if levels is not None:
-            if isinstance(plan, plans.ChoosingSupport):
-                self._adopt_support_of(plan)
+            if isinstance(plan, plans.Choosing):
+                self._adopt_choices_of(plan)
             return self._numbered(levels)
 
         next_plan = plans.plan_after(plan, self._baskets)
         if next_plan is None:
             raise limits.too_many_itemsets(self._settings)
-        if is_choosing and not self._settings.has_support:
+        if isinstance(plan, plans.ChoosingSupport) and not self._settings.has_support:
             n_baskets = self._baskets.segments.n_baskets
             self._choose_support(thresholds.lowest_support(self._settings, n_baskets))
         return self._find_by_generators(next_plan)
@@ -163,7 +168,7 @@ class _Driver:
         if not isinstance(plan, plans.GeneratorsOnly):
             self._last_full_search = search
         search.run()
-        if not search.is_complete:
+        if not search.is_complete and plan.chosen_size is None:
             return None
         return self._narrowed(search.levels, plan.baskets.segments.min_counts)
 
@@ -270,20 +275,42 @@ class _Driver:
 
     # Thresholds that were left out
 
-    def _adopt_support_of(self, plan: plans.ChoosingSupport) -> None:
+    def _adopt_choices_of(self, plan: plans.Choosing) -> None:
         self._baskets = self._baskets.at(plan.baskets.segments.min_counts)
-        if plan.has_climbed or not self._settings.has_support:
-            self._choose_support(plan.support)
+        if plan.has_climbed or not plan.is_pinned:
+            if isinstance(plan, plans.ChoosingSupport):
+                self._choose_support(plan.support, plan.is_pinned)
+            else:
+                self._choose_counts(plan.is_pinned)
+        if plan.chosen_size:
+            self._journal.notice(
+                f"Longer itemsets would give too many rules, so --max-size is {plan.chosen_size}."
+            )
+            self._adopt(replace(self._settings, max_size=plan.chosen_size))
 
-    def _choose_support(self, support: thresholds.Support) -> None:
-        if self._settings.has_support:
-            why = "The job's support would now give too many rules"
-        else:
-            why = "No support was given"
+    def _choose_support(self, support: thresholds.Support, was_pinned: bool = False) -> None:
+        why = _why_chosen(was_pinned)
         self._journal.notice(f"{why}, so {flag_name(support.option)} is {support.value}.")
-        self._baskets = replace(self._baskets, settings=support.set_in(self._settings))
+        self._adopt(support.set_in(self._settings))
+
+    def _choose_counts(self, was_pinned: bool) -> None:
+        """Make the segments' count a setting if they share one. If not, no setting can say it."""
+        min_counts = self._baskets.segments.min_counts
+        least = int(min_counts.min()) if len(min_counts) else thresholds.FEWEST_BASKETS
+        n_higher = int((min_counts > least).sum())
+        if not n_higher:
+            self._choose_support(thresholds.Support("min_count", least), was_pinned)
+            return
+        self._journal.notice(
+            f"{_why_chosen(was_pinned)}, so each segment has its own --min-count: {least:,} in "
+            f"{counted(len(min_counts) - n_higher, 'segment')}, and up to {min_counts.max():,} in "
+            f"{counted(n_higher, 'other')}."
+        )
+        self._adopt(replace(self._settings, min_count=None))
 
     def _choose_confidence(self, confidence: Decimal) -> None:
         self._journal.notice(f"No confidence was given, so --min-confidence is {confidence}.")
-        settings = replace(self._settings, min_confidence=confidence)
+        self._adopt(replace(self._settings, min_confidence=confidence))
+
+    def _adopt(self, settings: Settings) -> None:
         self._baskets = replace(self._baskets, settings=settings)

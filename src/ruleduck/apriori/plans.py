@@ -12,9 +12,13 @@ from ruleduck.apriori import thresholds
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.level import Level
 from ruleduck.apriori.steering import limits
-from ruleduck.apriori.steering.budget import PINNED_GROWTH, Budget, most_chosen_rules
+from ruleduck.apriori.steering.budget import PINNED_GROWTH, Budget, Ladder, most_chosen_rules
 from ruleduck.apriori.steering.constraints import Constraints
 from ruleduck.arrays import Flags, Ints
+
+# A chosen support rises to make room for itemsets of up to this size, but not for longer ones.
+# Those multiply wherever a customer repeats a long basket, and would crowd out the rarer pairs.
+SURE_SIZE = 3
 
 
 class Plan:
@@ -26,6 +30,8 @@ class Plan:
         self.constraints = constraints
         self.has_raised_support = False
         """Whether the last level raised the support, so that earlier levels hold too much."""
+        self.chosen_size: int | None = None
+        """If the plan stopped at a size by choice, the levels up to it are the whole result."""
 
     @property
     def may_condense(self) -> bool:
@@ -79,41 +85,85 @@ class WithinBudget(Plan):
         if self._budget.is_exceeded:
             self.has_raised_support = False
             return super().collect(levels, parts)
-        rung_before = self._budget.rung
-        level = self._budget.admit(levels, parts, self.constraints.searched_size)
+        rungs_before = self._budget.rungs
+        level = self._budget.admit(levels, parts, self._last_size_to_climb_for)
         self.baskets = self.baskets.at(self._budget.min_counts)
-        self.has_raised_support = self._budget.rung > rung_before and level.size > 1
+        self.has_raised_support = level.size > 1 and bool((self._budget.rungs > rungs_before).any())
         return level
+
+    @property
+    def _last_size_to_climb_for(self) -> int | None:
+        return self.constraints.searched_size
 
     def gives_up(self, levels: Sequence[Level]) -> bool:
         return self._budget.is_exceeded and super().gives_up(levels)
 
 
-class ChoosingSupport(WithinBudget):
-    """Finds the lowest round support whose rules are not too many."""
+class Choosing(WithinBudget):
+    """Finds the lowest support whose rules are not too many, and the size to stop at."""
 
-    def __init__(self, baskets: Baskets, constraints: Constraints) -> None:
+    def __init__(
+        self, baskets: Baskets, constraints: Constraints, is_pinned: bool, ladder: Ladder
+    ) -> None:
         settings = baskets.settings
+        most_rules = most_chosen_rules(settings, PINNED_GROWTH if is_pinned else 1)
+        super().__init__(baskets, constraints, Budget(baskets, most_rules, ladder))
+        self.is_pinned = is_pinned
+        # A search for certain items, or for condensed itemsets, is one for the long ones too.
+        self._chooses_size = not (settings.max_size or settings.condenses or baskets.wanted)
+
+    @property
+    def has_climbed(self) -> bool:
+        return bool(self._budget.rungs.any())
+
+    def collect(self, levels: Sequence[Level], parts: Iterable[Level]) -> Level | None:
+        if not self._may_stop_at(levels[-1]):
+            return super().collect(levels, parts)
+        self.has_raised_support = False
+        level = self._budget.admit_whole(levels, parts)
+        if level is None:
+            self.chosen_size = levels[-1].size
+        return level
+
+    def gives_up(self, levels: Sequence[Level]) -> bool:
+        if self._may_stop_at(levels[-1]) and not self._budget.has_room_to_join(levels[-1]):
+            self.chosen_size = levels[-1].size
+            return True
+        return super().gives_up(levels)
+
+    def _may_stop_at(self, level: Level) -> bool:
+        return self._chooses_size and level.size >= SURE_SIZE and not self._budget.is_exceeded
+
+    @property
+    def _last_size_to_climb_for(self) -> int | None:
+        return SURE_SIZE if self._chooses_size else self.constraints.searched_size
+
+
+class ChoosingSupport(Choosing):
+    """Chooses one round support for all the baskets."""
+
+    def __init__(self, baskets: Baskets, constraints: Constraints, is_pinned: bool) -> None:
         self._segments = baskets.segments
-        self._ladder = thresholds.support_ladder(settings, baskets.segments.n_baskets)
-        # If the settings have a support, it is one that was chosen for a job's earlier data.
-        growth = PINNED_GROWTH if settings.has_support else 1
-        most_rules = most_chosen_rules(settings, growth)
-        budget = Budget(baskets, most_rules, len(self._ladder), self._min_counts_at)
-        super().__init__(baskets, constraints, budget)
+        self._supports = thresholds.support_ladder(baskets.settings, baskets.segments.n_baskets)
+        ladder = Ladder(len(self._supports), self._min_counts_at)
+        super().__init__(baskets, constraints, is_pinned, ladder)
 
     @property
     def support(self) -> thresholds.Support:
         """The support that the search has come to."""
-        return self._ladder[self._budget.rung]
+        return self._supports[self._budget.rungs.item()]
 
-    @property
-    def has_climbed(self) -> bool:
-        return self._budget.rung > 0
-
-    def _min_counts_at(self, rung: int) -> Ints:
-        min_counts = self._ladder[rung].min_counts(self._segments.n_baskets)
+    def _min_counts_at(self, rungs: Ints) -> Ints:
+        min_counts = self._supports[rungs.item()].min_counts(self._segments.n_baskets)
         return np.where(self._segments.is_too_small, thresholds.NEVER, min_counts)
+
+
+class ChoosingCounts(Choosing):
+    """Chooses a count for each segment, so that a huge or explosive one raises no other's."""
+
+    def __init__(self, baskets: Baskets, constraints: Constraints, is_pinned: bool) -> None:
+        ladder = Ladder.of_counts(baskets, baskets.segments.min_counts, is_climbed_apart=True)
+        super().__init__(baskets, constraints, is_pinned, ladder)
 
 
 class GeneratorsOnly(Plan):
@@ -138,9 +188,13 @@ class GeneratorsOnly(Plan):
 
 def first_plan(baskets: Baskets, constraints: Constraints, is_pinned: bool) -> Plan:
     """Choose how to search. A support that `is_pinned` was chosen earlier, and may have to rise."""
-    if baskets.settings.has_support and not is_pinned:
+    settings = baskets.settings
+    if settings.has_support and not is_pinned:
         return EveryItemset(baskets, constraints)
-    return ChoosingSupport(baskets, constraints)
+    # Only a job that was pinned to a share has one for all its segments.
+    if settings.by and settings.min_support is None:
+        return ChoosingCounts(baskets, constraints, is_pinned)
+    return ChoosingSupport(baskets, constraints, is_pinned)
 
 
 def plan_after(abandoned: Plan, baskets: Baskets) -> GeneratorsOnly | None:

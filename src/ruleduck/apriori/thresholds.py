@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from decimal import ROUND_UP, Context, Decimal
+from decimal import Decimal
 from fractions import Fraction
 from typing import Literal
 
@@ -17,8 +17,6 @@ FEWEST_BASKETS = 5
 # ...unless there are hardly any more to be had.
 FEWEST_OF_FEW = 2
 LOWEST_SUPPORT = Decimal("0.0001")
-# A chosen support is high enough to mine every segment that is larger than this.
-SMALL_SEGMENT = 100
 # No itemset reaches this count. It is the threshold of a segment that is not mined.
 NEVER = 2**62
 
@@ -46,36 +44,41 @@ class Support:
         return replace(settings, min_support=None, min_count=int(self.value))
 
 
+def follow_from_top(settings: Settings) -> bool:
+    """Say whether the support is lowered until there are as many rules as `--top` asks for.
+
+    What is maximal depends on the support, so there the support cannot follow from the rules.
+    """
+    return bool(settings.top) and settings.keep != "maximal"
+
+
+def lowest_counts(settings: Settings, n_baskets: Ints) -> Ints:
+    """Return each segment's count at the user's own support, or the lowest that may be chosen."""
+    if settings.by and not settings.has_support:
+        floor = 0 if follow_from_top(settings) else LOWEST_SUPPORT
+        return min_counts(n_baskets, floor, FEWEST_BASKETS)
+    return lowest_support(settings, n_baskets).min_counts(n_baskets)
+
+
 def lowest_support(settings: Settings, n_baskets: Ints) -> Support:
-    """Return the user's own support, or else the lowest that may be chosen for them."""
+    """Return the user's own support, or else the lowest that may be chosen without `--by`."""
     if settings.min_support is not None:
         return Support("min_support", settings.min_support)
     if settings.min_count is not None:
         return Support("min_count", settings.min_count)
-    if settings.top and settings.keep != "maximal":
-        return Support("min_count", FEWEST_BASKETS if settings.by else 1)
-
-    large_segments = n_baskets[n_baskets > SMALL_SEGMENT]
-    if settings.by and len(large_segments):
-        two_digits_upwards = Context(prec=2, rounding=ROUND_UP)
-        share = two_digits_upwards.divide(FEWEST_BASKETS, int(large_segments.min()))
-        return Support("min_support", max(share, LOWEST_SUPPORT))
-
-    most_baskets = int(n_baskets.max(initial=0))
-    if LOWEST_SUPPORT * most_baskets >= FEWEST_BASKETS:
+    if follow_from_top(settings):
+        return Support("min_count", 1)
+    total = int(n_baskets.sum())
+    if LOWEST_SUPPORT * total >= FEWEST_BASKETS:
         return Support("min_support", LOWEST_SUPPORT)
-    fewest = FEWEST_BASKETS if settings.by else FEWEST_OF_FEW
-    return Support("min_count", int(np.clip(most_baskets // 10, fewest, FEWEST_BASKETS)))
+    return Support("min_count", int(np.clip(total // 10, FEWEST_OF_FEW, FEWEST_BASKETS)))
 
 
 def support_ladder(settings: Settings, n_baskets: Ints) -> list[Support]:
-    """List the supports that may be chosen, from the lowest."""
+    """List the supports that may be chosen for all the segments at once, from the lowest."""
     lowest = lowest_support(settings, n_baskets)
     if lowest.is_share:
         lowest_share = Fraction(lowest.value)
-    elif settings.by:  # A share would leave out segments that are this small.
-        counts = range(int(lowest.value), SMALL_SEGMENT + 1)
-        return [Support("min_count", count) for count in counts]
     else:
         lowest_share = Fraction(int(lowest.value), int(n_baskets.max(initial=1)))
     higher = [Support("min_support", share) for share in _round_shares() if share > lowest_share]

@@ -35,9 +35,10 @@ class Tracker:
         is_named = asked.job != DEFAULT_JOB
         self.is_tracked = is_named or asked.time is not None
         runs = attempt.good_runs() if self.is_tracked else []
-        self.settings = (
-            baselines.pinned(asked, runs[0], self.journal) if is_named and runs else asked
-        )
+        self.pins = baselines.Pins()
+        if is_named and runs:
+            self.pins = baselines.pins_from(runs[0], asked, attempt.store, self.journal)
+        self.settings = self.pins.set_in(asked)
         self.kept = baselines.reading(runs[0]) if is_named and runs else {}
         """What the job guessed about its source before."""
         self._earlier = baselines.behind(runs, attempt.columns["as_of"])
@@ -48,10 +49,6 @@ class Tracker:
             )
         attempt.columns["window_start"] = asked.window_start
         self._tables: dict[str, pa.Table] = {}
-
-    @property
-    def has_pinned_support(self) -> bool:
-        return self.settings.has_support and not self._asked.has_support
 
     def needs_mining(self, lines: Lines) -> bool:
         """False if the job has this result already. A guard that fails raises either way."""
@@ -98,7 +95,7 @@ class Tracker:
 
         chosen = baselines.chosen(self._asked, rows.run["settings"])
         if not rows.run["n_itemsets"]:  # A choice that found nothing is not worth pinning.
-            chosen = [name for name in chosen if getattr(self.settings, name) is not None]
+            chosen = [name for name in chosen if name in self.pins]
         return self._attempt.commit({**rows.run, "chosen": chosen}, write)
 
     def _guard(self, days: pa.Table) -> None:
@@ -111,9 +108,7 @@ class Tracker:
         """Of the lines in any order, the settings as asked for, the source and the program."""
         from importlib.metadata import version
 
-        open_again = {
-            name: getattr(self._asked, name) for each in baselines.CHOICES for name in each
-        }
+        open_again = {name: getattr(self._asked, name) for name in baselines.CHOICES}
         sql = lines.as_read.render("history/fingerprint", lines=lines)
         facts = [
             lines.as_read.fetch(sql, "history/fingerprint")[0][0].as_py(),

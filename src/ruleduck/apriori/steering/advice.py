@@ -14,7 +14,7 @@ import numpy as np
 from ruleduck.apriori import thresholds
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.level import Level, reaching
-from ruleduck.apriori.steering import limits, top
+from ruleduck.apriori.steering import limits
 from ruleduck.apriori.steering.limits import BasketTooLong, Refusal, TooManyItemsets, TooManyRules
 from ruleduck.apriori.thresholds import Support
 from ruleduck.arrays import Ints
@@ -61,7 +61,7 @@ class Adviser:
         self._fitting_counts = fitting_counts
         self._try_out = try_out
         # `--top` would go on to lower supports, of which nothing is known.
-        self._descends = top.sets_the_support(baskets.settings)
+        self._descends = thresholds.follow_from_top(baskets.settings)
 
     def explained(self, refusal: Refusal) -> LimitError:
         """Return the error for the user: the cause, the ways out, and the refusal's remark."""

@@ -1,11 +1,9 @@
 """Chooses the supports at which the search for the top rules is tried, from high to low."""
 
-from functools import partial
-
 import numpy as np
 
 from ruleduck.apriori.baskets import Baskets
-from ruleduck.apriori.steering.budget import Budget
+from ruleduck.apriori.steering.budget import Budget, Ladder
 from ruleduck.arrays import Flags, Ints
 
 # No try goes below this fraction of a support that gave too few rules.
@@ -56,9 +54,7 @@ class Descent:
         """Return the budget of the next try, or None if it is to have none."""
         if self._is_careful or not self._is_budget_within_limits:
             return None
-        # A rung is a count, and the last is one that no item reaches.
-        n_rungs = int(self._best_item_counts.max(initial=0)) + 2
-        return Budget(self._baskets, self._most_rules, n_rungs, partial(np.maximum, self.floors))
+        return Budget(self._baskets, self._most_rules, Ladder.of_counts(self._baskets, self.floors))
 
     def is_done(self, searched_at: Ints, reached: Ints) -> Flags:
         """Say which segments had enough rules in a try, or can go no lower.

@@ -4,15 +4,6 @@ import numpy as np
 
 from ruleduck.apriori.rule_tables import RuleTables
 from ruleduck.arrays import Ints, owners_of, ranges, to_numpy
-from ruleduck.settings.mining import Settings
-
-
-def sets_the_support(settings: Settings) -> bool:
-    """Say whether the support is lowered until there are K rules.
-
-    What is maximal depends on the support, so there the support cannot follow from the rules.
-    """
-    return bool(settings.top) and settings.keep != "maximal"
 
 
 def kth_counts(tables: RuleTables, k: int, n_segments: int) -> Ints:
