@@ -23,7 +23,7 @@ def basket_of(n_items):
 
 
 def by_store(**stores):
-    return ruleduck.mine(in_segments(stores), by="store", **JOB)
+    return ruleduck.mine(in_segments(stores), by="Store", **JOB)  # The column is "store".
 
 
 def segment_counts(run):

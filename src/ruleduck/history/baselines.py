@@ -15,6 +15,7 @@ from ruleduck.journal import Journal
 from ruleduck.lines.clues import Guesses
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.options import flag_name
+from ruleduck.sources.columns import bare
 from ruleduck.store.location import Store
 from ruleduck.store.retention import RunRow
 
@@ -79,7 +80,9 @@ def pins_from(latest: RunRow, asked: Settings, store: Store, journal: Journal) -
     names = [name for name in _left_open(asked) if name in were_chosen]
     options = {name: earlier[name] for name in names if name in earlier}
     segment_counts = {}
-    if "min_count" in names and "min_count" not in earlier and earlier["by"] == asked.by:
+    had_own_counts = "min_count" in names and "min_count" not in earlier
+    # The run stored the column as the source spells it, which the user need not do.
+    if had_own_counts and bare(earlier["by"]) == bare(asked.by or ""):
         segment_counts = _segment_counts(store, latest["run_id"])
     pins = Pins(options, segment_counts)
     if options or segment_counts:
