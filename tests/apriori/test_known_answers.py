@@ -125,3 +125,16 @@ def test_a_chosen_support_never_makes_one_basket_frequent(connection):
     lines = "SELECT range > 0 AS store, range AS basket, 'p' AS item FROM range(601)"
     run = ruleduck.mine(connection, query=lines, by="store")
     assert [(row["segment"], row["count"]) for row in run.itemsets] == [("true", 600)]
+
+
+def test_items_that_have_the_same_hash_stay_apart(connection):
+    one, other = 1, 2**64
+    connection.execute("CREATE TABLE sales (basket INTEGER, item DECIMAL(38, 0))")
+    lines = [(1, one), (1, other), (2, one), (3, one), (3, other), (4, None)]
+    connection.executemany("INSERT INTO sales VALUES (?, ?)", lines)
+    assert connection.sql("SELECT count(DISTINCT hash(item)) FROM sales").fetchall() == [(2,)]
+
+    run = ruleduck.mine(connection, min_count=1, min_confidence=0)
+    found = {tuple(row["items"]): row["count"] for row in run.itemsets}
+    assert found == {(f"{one}",): 3, (f"{other}",): 2, (f"{one}", f"{other}"): 2}
+    assert run.n_baskets == 4

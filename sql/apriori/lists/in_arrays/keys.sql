@@ -10,11 +10,16 @@
 {% endif %}
 {%- endmacro %}
 
+{# It is the number within a segment, if there is no table. #}
 {% macro number(numbers) -%}
 {% if numbers.table -%}
 {{ numbers.table }}.key_number
 {%- else -%}
-(CAST(line.{{ numbers.columns | last }} AS BIGINT) - ({{ numbers.low }})
-{%- if "segment" in numbers.columns %} + CAST(segment_id AS BIGINT) * {{ numbers.span }}{% endif %})
+(CAST(line.{{ numbers.columns | last }} AS BIGINT) - ({{ numbers.low }}))
 {%- endif %}
+{%- endmacro %}
+
+{# What stands for a line's item, as `apriori/lists/item_hashes.py` explains. #}
+{% macro item_hash(lines, of_numbers) -%}
+hash({{ "number" if of_numbers else "line.segment, line.item" if lines.segmented else "line.item" }})
 {%- endmacro %}

@@ -1,5 +1,4 @@
-{# In: the lines and the numbered items. Out: a row per line, in any order.
-   `key` has the number of the basket in its high bits, and that of the item in its low ones. #}
+{# In: the lines. Out: a row per line, in any order, with integers for its basket and its item. #}
 {% import "apriori/lists/in_arrays/keys.sql" as numbers %}
 {% from "apriori/baskets/amount.sql" import amount %}
 {% from "apriori/baskets/numbered_lines.sql" import numbered_lines %}
@@ -13,7 +12,12 @@ SELECT
     {% if customers %}
     coalesce({{ numbers.number(customers) }}, {{ anonymous }}) AS customer,
     {% endif %}
-    {{ numbers.number(keys) }} * {{ 2 ** item_bits }} + number AS key
-FROM {{ numbered_lines(lines, scratch, has_no_item) }}
+    {{ numbers.number(keys) }} AS key,
+    {{ numbers.item_hash(lines, of_numbers) }} AS item_hash
+{% if of_numbers %}
+FROM {{ numbered_lines(lines, scratch, with_no_item=true) }}
+{% else %}
+FROM (SELECT * FROM {{ lines.sql }} WHERE {{ lines.has_key }}) AS line
+{% endif %}
 {{ numbers.lookup(keys, scratch) }}
 {{ numbers.lookup(customers, scratch, "LEFT") if customers }}

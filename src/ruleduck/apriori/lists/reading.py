@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from ruleduck.apriori.lists import MONEY_UNITS
 from ruleduck.apriori.lists.block import Block
 from ruleduck.apriori.lists.in_arrays import ANONYMOUS, ArrayLists
+from ruleduck.apriori.lists.item_hashes import hash_items
 from ruleduck.apriori.lists.keys import number_customers, number_keys
 from ruleduck.apriori.lists.shelf import Columns, shelve
 from ruleduck.apriori.lists.sorting import Sorter
@@ -92,6 +94,18 @@ class LinesInArrays:
         return [name for name, is_read in has.items() if is_read]
 
     def _batches(self, lines: Lines) -> Iterator[Columns]:
+        """A line's `key` has the number of its basket in the high bits, and its item's below."""
+        hashes = hash_items(self._engine, lines)
+
+        def with_key(batch: pa.RecordBatch) -> Columns:
+            columns = {name: to_numpy(batch[name]) for name in self._names()}
+            numbers = hashes.numbers_of(to_numpy(batch["item_hash"]))
+            baskets = columns["key"]
+            if self._items.n_segments > 1:
+                baskets = baskets + self._items.segments.take(numbers) * np.int64(self._keys.span)
+            columns["key"] = baskets << self._item_bits | numbers
+            return columns
+
         batches = self._engine.stream(
             "apriori/lists/in_arrays/lines",
             2 * self._lines_per_block,
@@ -99,13 +113,11 @@ class LinesInArrays:
             keys=self._keys,
             customers=self._customers,
             anonymous=ANONYMOUS,
-            has_no_item=not self._items.is_item.all(),
-            item_bits=self._item_bits,
+            of_numbers=hashes.are_of_numbers,
             settings=self._settings,
             money_units=MONEY_UNITS,
         )
-        for batch in batches:
-            yield {name: to_numpy(batch[name]) for name in self._names()}
+        return in_parallel(with_key, batches, self._settings.threads)
 
     def _laid_out(self, sorted_lines: Columns) -> Columns:
         """Turn some whole baskets' lines into a block's columns. Repeated lines become one."""
