@@ -1,3 +1,3 @@
-{# In: a table `chunk` with one cell of bytes. Out: whether they match $pattern, or are not UTF-8. #}
-SELECT regexp_matches(try(decode(bytes)), $pattern) IS NOT false
-FROM chunk
+{# In: `chunks` of bytes. Out: whether any matches $pattern, or is not UTF-8. #}
+SELECT bool_or(regexp_matches(try(decode(bytes)), $pattern) IS NOT false)
+FROM chunks

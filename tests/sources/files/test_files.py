@@ -64,6 +64,7 @@ def test_a_file_gives_the_same_baskets_however_it_was_saved(form):
 @pytest.mark.parametrize("form", ["blank rows", "joined files", "total", "mixed line ends"])
 def test_an_oddity_is_found_in_any_part_of_a_long_file(form, monkeypatch):
     monkeypatch.setattr(delimited, "CHUNK_BYTES", 25)
+    monkeypatch.setattr(delimited, "CHUNKS_PER_STATEMENT", 2)
     assert read(saved("sales.csv", AS_SAVED[form])) == BASKETS
 
 

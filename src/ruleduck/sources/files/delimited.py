@@ -6,6 +6,7 @@ whole file, since copying a file row by row takes ten times as long as that sear
 
 import codecs
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -24,7 +25,9 @@ from ruleduck.sources.files.separators import find_separator
 from ruleduck.sources.files.text import MOST_LINE, Text
 from ruleduck.sources.relation import Relation
 
-CHUNK_BYTES = 4_000_000
+# A statement searches several chunks, so that its threads can share them.
+CHUNK_BYTES = 2_000_000
+CHUNKS_PER_STATEMENT = 16
 # DuckDB cannot read line ends unlike the header's, nor more than one space beside a quote.
 OTHER_LINE_ENDS = {b"\n": r"\r", b"\r\n": r"\r[^\n]|[^\r]\n|\r\z"}
 PADDED_QUOTE = '  "|"  '
@@ -80,26 +83,33 @@ def _empty_lines_after_data(
         irregular = f"(?m:^(?:{not_data}))|{OTHER_LINE_ENDS[line_end]}|{PADDED_QUOTE}"
 
         ending = b""
+        waiting = []
         while chunk := file.read(CHUNK_BYTES) + file.readline(MOST_LINE):
             is_last = not file.peek(1)
             lines = chunk.rstrip(b"\r\n") if is_last else chunk.removesuffix(line_end)
             ending = chunk[len(lines) :]
-            if ending.replace(line_end, b"") or _may_match(lines, irregular, workspace):
+            if ending.replace(line_end, b""):
                 return None
+            waiting.append(lines)
+            if is_last or len(waiting) == CHUNKS_PER_STATEMENT:
+                if _may_match(waiting, irregular, workspace):
+                    return None
+                waiting.clear()
     return max(ending.count(line_end) - 1, 0)
 
 
-def _may_match(lines: bytes, pattern: str, workspace: Session) -> bool:
-    """Whether the lines match, or are not UTF-8.
+def _may_match(chunks: Sequence[bytes], pattern: str, workspace: Session) -> bool:
+    """Whether some of these lines match, or are not UTF-8.
 
     DuckDB searches with RE2, which unlike Python's `re` takes one quick step for each byte.
     """
-    # `pyarrow.array` would import pandas, which outlasts a small job.
-    offsets = np.array([0, len(lines)], np.int64)
-    cell = pa.Array.from_buffers(
-        pa.large_binary(), 1, [None, pa.py_buffer(offsets), pa.py_buffer(lines)]
-    )
-    found = workspace.run(
-        render("sources/may_match"), {"pattern": pattern}, tables={"chunk": arrow_table(bytes=cell)}
-    )
+    tables = {"chunks": arrow_table(bytes=pa.chunked_array(map(_one_cell, chunks)))}
+    found = workspace.run(render("sources/may_match"), {"pattern": pattern}, tables=tables)
     return bool(found.column(0)[0].as_py())
+
+
+def _one_cell(content: bytes) -> pa.Array:
+    # `pyarrow.array` would import pandas, which outlasts a small job.
+    offsets = np.array([0, len(content)], np.int64)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(content)]
+    return pa.Array.from_buffers(pa.large_binary(), 1, buffers)
