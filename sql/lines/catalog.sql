@@ -2,7 +2,9 @@
    Both are the commonest; of equally common ones, the first in order. #}
 {% set same = "lower(spelling)" if settings.ignore_case else "spelling" %}
 WITH
-    pairs AS (SELECT spelling, nullif(trim(label), '') AS name, n_rows FROM {{ spellings }}),
+    pairs AS (
+        SELECT spelling, nullif(trim(label), '') AS name, n_rows FROM {{ spellings }} WHERE spelling IS NOT NULL
+    ),
     spellings AS (
         SELECT spelling, {{ same }} AS same, sum(n_rows) AS n_rows FROM pairs GROUP BY spelling
     ),

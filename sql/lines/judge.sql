@@ -12,16 +12,6 @@ WITH
         SELECT *, CAST(NULL AS STRING) AS left_out FROM {{ lines }}
         {% endif %}
     ),
-    {% if nets %}
-    {# Only a basket with a line of zero or less can lose anything, so no other is grouped. #}
-    doubtful AS (
-        SELECT {{ columns }}, item, quantity
-        FROM named AS line
-        SEMI JOIN (
-            SELECT {{ columns }} FROM named WHERE quantity IS NULL OR quantity < 1e-9
-        ) AS low ON {{ same_basket(key, "low") }}
-    ),
-    {% endif %}
     netted AS (
         {% if nets %}
         SELECT
@@ -32,15 +22,19 @@ WITH
             END AS left_out
         FROM named AS line
         LEFT JOIN (
+            {# Only what has a line of zero or less can lose anything, so nothing else is grouped. #}
             SELECT {{ columns }}, true AS is_return
-            FROM doubtful
+            FROM named AS line
+            SEMI JOIN (SELECT {{ columns }} FROM named WHERE quantity < 0) AS low ON {{ same_basket(key, "low") }}
             GROUP BY ALL
             HAVING min(quantity) < 0 AND max(quantity) <= 0
         ) AS refund ON {{ same_basket(key, "refund") }}
         LEFT JOIN (
             {# Decimals, so that 0.1 + 0.2 - 0.3 comes to zero. #}
             SELECT {{ columns }}, item, 'not_positive' AS left_out
-            FROM doubtful
+            FROM named AS line
+            SEMI JOIN (SELECT {{ columns }}, item FROM named WHERE quantity IS NULL OR quantity < 1e-9) AS low
+                ON {{ same_basket(key, "low") }} AND line.item = low.item
             GROUP BY ALL
             HAVING coalesce(sum(CAST(quantity AS DECIMAL(28, 9))), 0) <= 0
         ) AS unsold ON {{ same_basket(key, "unsold") }} AND line.item = unsold.item

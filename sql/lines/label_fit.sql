@@ -1,7 +1,9 @@
-{# In: the `spellings` of `possible_labels`. Out: one row, on how well the names go with the items.
+{# In: the `spellings` of the items, with their possible labels. Out: one row, on how well the names go with the items.
    An item's first line says nothing of that, so only its `n_repeats` further lines are judged. #}
 WITH
-    spellings AS MATERIALIZED (FROM {{ spellings }}),
+    spellings AS (
+        SELECT spelling AS item, nullif(trim(label), '') AS name, sum(n_rows) AS n_lines FROM {{ spellings }} GROUP BY ALL
+    ),
     items AS (
         SELECT item, first(name ORDER BY n_lines DESC, name) AS name, max(n_lines) AS n_same, sum(n_lines) AS n_all
         FROM spellings

@@ -44,12 +44,15 @@ class Defined(NamedTuple):
     """The lines of the baskets that were left out whole."""
 
 
-def define(lines: Relation, settings: BasketSettings, journal: Journal) -> Defined:
+def define(
+    lines: Relation, settings: BasketSettings, journal: Journal, spellings: str | None = None
+) -> Defined:
+    """It saves a pass to give the `spellings` of these very lines, if they are known."""
     workspace = lines.session
     nets = _has_unsold_lines(lines)
     catalog = labels = None
     if settings.ignore_case or settings.label or settings.include or settings.exclude:
-        catalog = _catalog(lines, settings)
+        catalog = _catalog(lines, settings, spellings)
     if settings.label:
         sql = render("lines/labels", catalog=catalog, ignore_case=settings.ignore_case)
         labels = workspace.run(sql)
@@ -104,9 +107,15 @@ def _has_unsold_lines(lines: Relation) -> bool:
     return "quantity" in lines.columns() and lines.has_row(IS_UNSOLD)
 
 
-def _catalog(lines: Relation, settings: BasketSettings) -> str:
+def spellings_of(lines: Relation, label: str | None) -> str:
+    """A scratch table that counts the lines of each item with each value of a column of labels."""
+    counted_lines = lines.bring(render("lines/spellings", lines=lines.sql, label=label))
+    return keep(lines.session, f"FROM {counted_lines}")
+
+
+def _catalog(lines: Relation, settings: BasketSettings, spellings: str | None = None) -> str:
     """A scratch table with the spellings of the items, and their labels."""
-    spellings = lines.bring(render("lines/spellings", lines=lines.sql, settings=settings))
+    spellings = spellings or spellings_of(lines, "label" if settings.label else None)
     return keep(lines.session, render("lines/catalog", spellings=spellings, settings=settings))
 
 

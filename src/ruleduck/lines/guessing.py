@@ -13,6 +13,7 @@ from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
 from ruleduck.lines import clues, recurring
 from ruleduck.lines.clues import Guesses, column_of
+from ruleduck.lines.definition import spellings_of
 from ruleduck.lines.keys import key_names
 from ruleduck.lines.shapes import Shaped
 from ruleduck.settings.mining import Settings
@@ -42,6 +43,8 @@ class Guessed:
     """With a column for each role that is in use, and still with the clues."""
     settings: Settings
     guesses: Guesses
+    spellings: str | None
+    """If the label was guessed just now, the result of `definition.spellings_of` for it."""
 
 
 def guess(shaped: Shaped, asked: Settings, journal: Journal, with_customer: bool = True) -> Guessed:
@@ -65,7 +68,7 @@ def guess(shaped: Shaped, asked: Settings, journal: Journal, with_customer: bool
         guesses["item"] = settings.item
     if settings.item and asked.shape is None:
         guesses["split"] = shaped.split
-    return Guessed(judge.lines, settings, guesses)
+    return Guessed(judge.lines, settings, guesses, judge.spellings)
 
 
 def as_it_was_read(stored: Mapping[str, Any], guessed: Guesses | None) -> tuple[Settings, Guesses]:
@@ -83,6 +86,7 @@ class _Judge:
         self.lines = shaped.lines
         self.settings = shaped.settings
         self.chosen: dict[str, str | None] = {}
+        self.spellings: str | None = None
         self._names = shaped.clues.names
         self._kept = shaped.clues.kept
         self._journal = journal
@@ -114,9 +118,7 @@ class _Judge:
         column = column_of("label")
         is_borne_out = False
         if self._needs_judging("label") and self.lines.columns()[column] == "VARCHAR":
-            spellings = self.lines.bring(
-                render("lines/possible_labels", lines=self.lines.sql, label=column)
-            )
+            spellings = spellings_of(self.lines, column)
             (found,) = self.lines.session.rows(render("lines/label_fit", spellings=spellings))
             is_borne_out = _are_names(found, str(self.settings.item), self._names["label"])
             lacks_codes = found["n_without_code"] > MOST_SHARE_WITHOUT_CODE * found["n_named"]
@@ -127,6 +129,7 @@ class _Judge:
             if may_be_item and self._are_line_numbers(found, is_borne_out):
                 self._take_names_for_items(f"{quoted(self.settings.item)} only numbers the lines")
                 return
+            self.spellings = spellings if is_borne_out else None
         self._choose("label", column, is_borne_out)
 
     def choose_customer(self, share_with_several: float) -> None:

@@ -109,7 +109,8 @@ def open_lines(
         basket_days = None
         if settings.time:
             as_read, basket_days = windows.within(as_read, settings, journal)
-        defined = define(as_read, settings, journal)
+        # A window has left lines out since the label was guessed.
+        defined = define(as_read, settings, journal, None if settings.time else guessed.spellings)
         if basket_days and defined.removed:
             key = list(key_names(settings))
             basket_days = special_baskets.without(basket_days, key, defined.removed)
