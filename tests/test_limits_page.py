@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from ruleduck.apriori import evidence
 from ruleduck.apriori.condensed import closures
+from ruleduck.apriori.evidence import tracing, weighing
 from ruleduck.apriori.steering import limits
 from ruleduck.db import quirks
 from ruleduck.export import workbooks
@@ -27,8 +27,8 @@ IN_CODE = {
     "itemsets in": [Settings.max_itemsets],
     "rules in": [Settings.max_rules],
     "ways to grow": [closures.STEPS_PER_ITEMSET],
-    "counts of": [evidence.MOST_HOLDINGS],
-    "the same, for": [evidence.MOST_UNASKED_HOLDINGS],
+    "counts of": [tracing.MOST_HOLDINGS],
+    "the same, for": [weighing.MOST_UNASKED_HOLDINGS],
     "dropped itemsets": [recounting.MOST_RECOUNTED],
     "a line": [text.MOST_LINE],
     "nesting": [quirks.MOST_JSON_DEPTH],

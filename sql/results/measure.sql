@@ -1,6 +1,8 @@
-{# In: four lists of counts, with a place for each rule; and the first rule's $size and $best general
-   confidence, its segment's $n_items and its run's $n_segments.
-   Out: a row of measures for each place in the lists. #}
+{# In: four lists of counts, with a place for each rule; and what the test needs of the first rule.
+   Out: a row of measures for each place in the lists. Those of the test hold for the first alone.
+
+   `falls_short` says that the count is significantly below the expected one. For a longer rule,
+   that may be only beside a more general rule, so its lift must be below 1 too. #}
 {% import "store/macros/measures.sql" as measures %}
 {% import "store/macros/significance.sql" as significance %}
 WITH
@@ -14,9 +16,16 @@ WITH
             $size::BIGINT AS size,
             $n_items::BIGINT AS n_items,
             $n_segments::BIGINT AS n_segments,
+            $is_textbook::BOOLEAN AS is_textbook,
+            $expected_count::DOUBLE AS tested_expectation,
+            $z::DOUBLE AS z,
             $best::DOUBLE AS best_general_confidence
     ),
     measured AS ({{ measures.measured("counted") }})
-SELECT * EXCLUDE (place, best_general_confidence, {{ significance.inputs }}, {{ significance.workings }})
-FROM ({{ significance.tested("measured") }})
+SELECT
+    * EXCLUDE (place, best_general_confidence, {{ significance.inputs }}, {{ significance.workings }}),
+    {{ significance.would_pass("$z_of_baskets::DOUBLE") }} AS passes_by_baskets,
+    {{ significance.would_pass("-coalesce($z_of_baskets::DOUBLE, phi * sqrt(n_baskets))") }}
+        AND (size = 2 OR leverage < 0) AS falls_short
+FROM ({{ significance.tested(significance.expected("measured")) }})
 ORDER BY place ASC

@@ -1,13 +1,12 @@
 import random
 from collections import Counter
-from fractions import Fraction
 
 import pyarrow as pa
 import pytest
 from shorthand import random_baskets, saved
 
 import ruleduck
-from ruleduck.apriori import evidence
+from ruleduck.apriori.evidence import tracing
 
 
 def sales(seed):
@@ -44,25 +43,18 @@ def traced(lines, rule):
         for line in each
         if line["item"] in items
     )
-    expected = 0
-    for size, n in Counter(map(len, held.values())).items():
-        one, other, *_ = (
-            sum(len(b) == size and item in b for b in held.values()) for item in items
-        )
-        expected += Fraction(one * other * (size - 1), n * size)
     return {
         "revenue": cents / 100,
         "customers": len(customers),
         "top_customer_share": max(customers.values(), default=0) / len(holders),
         "anonymous_share": anonymous / len(holders),
-        "adjusted_lift": float(len(holders) / expected) if len(items) == 2 else None,
     }
 
 
 @pytest.mark.parametrize("per_slice", [10**6, 900])
 @pytest.mark.parametrize("seed", range(3))
 def test_evidence_is_what_the_baskets_say(seed, per_slice, monkeypatch):
-    monkeypatch.setattr(evidence, "HOLDINGS_PER_SLICE", per_slice)
+    monkeypatch.setattr(tracing, "HOLDINGS_PER_SLICE", per_slice)
     lines = sales(seed)
     run = ruleduck.mine(
         pa.Table.from_pylist(lines),
@@ -70,7 +62,6 @@ def test_evidence_is_what_the_baskets_say(seed, per_slice, monkeypatch):
         price="price",
         quantity="quantity",
         customer="customer",
-        adjust_for_size=True,
         min_count=8,
         min_confidence=0.7,
     )
@@ -94,7 +85,7 @@ def test_min_customers_drops_just_the_rules_with_fewer(top):
 
 
 def test_a_try_for_the_top_that_is_too_much_to_trace_leaves_nothing_to_the_next(monkeypatch):
-    monkeypatch.setattr(evidence, "MOST_HOLDINGS", 200)
+    monkeypatch.setattr(tracing, "MOST_HOLDINGS", 200)
     held = ["ab"] * 20 + ["cdefgh"] * 19
     lines = [
         {"basket": key, "item": item, "who": key, "paid": 1}
@@ -109,7 +100,7 @@ def test_a_try_for_the_top_that_is_too_much_to_trace_leaves_nothing_to_the_next(
 def test_what_was_not_asked_for_is_null():
     file = saved("sales.csv", "basket,item,paid\n1,a,$1.10\n1,b,$2.20\n1,b,\n")
     (rule, _) = ruleduck.mine(file, item="item", revenue="paid", min_count=1).rules
-    assert (rule["revenue"], rule["customers"], rule["adjusted_lift"]) == (3.3, None, None)
+    assert (rule["revenue"], rule["customers"]) == (3.3, None)
 
 
 def test_a_basket_with_two_customers_is_reported():
@@ -120,14 +111,14 @@ def test_a_basket_with_two_customers_is_reported():
 
 def test_a_run_with_no_rules_needs_no_evidence():
     lines = pa.table({"basket": [1, 2], "item": ["a", "b"], "who": ["x", "y"]})
-    for options in ({"min_customers": 2}, {"adjust_for_size": True}):
+    for options in ({"min_customers": 2}, {}):
         assert ruleduck.mine(lines, customer="who", min_count=1, **options).n_rules == 0
 
 
 def test_lift_that_comes_from_basket_size_alone_adjusts_to_one():
     generator = random.Random(0)
     data = [generator.sample(range(30), generator.choice([1, 1, 1, 2, 15])) for _ in range(4000)]
-    run = ruleduck.mine(data, min_count=1, min_confidence=0, max_size=2, adjust_for_size=True)
+    run = ruleduck.mine(data, min_count=1, min_confidence=0, max_size=2)
     found = run.rules.to_pandas()
     assert found["lift"].median() > 2.5
     assert found["adjusted_lift"].median() == pytest.approx(1, abs=0.05)

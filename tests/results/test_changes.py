@@ -83,7 +83,7 @@ def test_changes_agree_with_counting_by_hand():
 
 def test_only_a_significant_shift_between_separate_periods_is_reported():
     days = ["ab*90 a*10 cd*60 c*40", "ab*40 a*60 cd*52 c*48"]
-    (shift,) = nights(days, [1, 2]).changes().shifts
+    (shift,) = nights(days, [1, 2], adjust_for_size=False).changes().shifts
     assert (shift["rule"], shift["shift"], shift["confidence"]) == ("{a} => {b}", "fell", 0.4)
     assert shift["z"] ** 2 == pytest.approx(chi2_contingency([[90, 10], [40, 60]]).statistic)
 

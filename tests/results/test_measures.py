@@ -23,7 +23,8 @@ def measured(connection, tables):
     """The measures for tables of both, antecedent, consequent and all."""
     names = ("counts", "antecedent_counts", "consequent_counts", "basket_counts")
     values = dict(zip(names, np.transpose(tables).tolist(), strict=True))
-    values |= {"size": 2, "n_items": 2, "n_segments": 1, "best": 0}
+    values |= {"size": 2, "n_items": 2, "n_segments": 1, "best": 0, "is_textbook": True}
+    values |= dict.fromkeys(("expected_count", "z", "z_of_baskets"))
     return connection.sql(render("results/measure"), params=values).to_arrow_table().to_pylist()
 
 
@@ -109,7 +110,9 @@ def test_zero_over_zero_is_null_and_more_over_zero_is_infinite():
 
 def test_the_correction_counts_every_rule_that_could_have_been_found():
     shops = {"x": random_baskets(2, 300), "y": random_baskets(3, 300, "abcde"), "z": baskets("p")}
-    run = ruleduck.mine(as_lines(shops), by="store", min_count=10, min_confidence=0.6)
+    run = ruleduck.mine(
+        as_lines(shops), by="store", min_count=10, min_confidence=0.6, adjust_for_size=False
+    )
     for row in run.rules:
         size = len(row["antecedent"] + row["consequent"])
         itemsets = combinations({"x": "abcdefgh", "y": "abcde"}[row["segment"]], size)

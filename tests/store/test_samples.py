@@ -14,6 +14,8 @@ from ruleduck.store import views
 
 SAMPLES = sorted(Path(__file__).with_name("samples").glob("*.duckdb.gz"))
 STORE = "shop.duckdb"
+# The first release had another test. test_migrations.py checks how its runs are judged now.
+JUDGED_ANEW = ("adjusted_p_value", "is_significant", "adjusted_lift")
 
 
 @pytest.fixture(params=SAMPLES, ids=lambda path: path.name[:4])
@@ -25,10 +27,11 @@ def expected(request):
 
 
 def assert_same(found, wanted):
-    """In any order, and with any columns that have been added since."""
+    """In any order, with any columns that have been added since, and however they are judged."""
 
     def rounded(rows):
-        text = json.dumps([{name: row[name] for name in wanted[0]} for row in rows], default=str)
+        names = [name for name in wanted[0] if name not in JUDGED_ANEW]
+        text = json.dumps([{name: row[name] for name in names} for row in rows], default=str)
         return sorted(json.loads(text, parse_float=lambda each: f"{float(each):.9g}"), key=str)
 
     assert rounded(found) == rounded(wanted)
@@ -52,6 +55,7 @@ def test_todays_views_give_the_same_rows(expected):
         for row in expected["rule_comparisons"]:
             if {row["run_id"], row["earlier_run_id"]} != {1, 2}:
                 row["crossed"] = "other"
+        del expected["best_rules"]  # They are chosen anew, too.
         for name, rows in expected.items():
             assert_same(store.sql(f"FROM ruleduck.{name}").to_arrow_table().to_pylist(), rows)
 

@@ -1,7 +1,6 @@
 {# Picks the rules to read first. Reliable rules are taken in order of leverage, one for each
    itemset, and passed over once an item of theirs is in two rows. #}
 {% import "store/macros/completeness.sql" as completeness %}
-{% import "store/macros/measures.sql" as measures %}
 {% import "store/macros/rules.sql" as rules %}
 {% import "store/macros/runs.sql" as runs %}
 {% import "store/macros/significance.sql" as significance %}
@@ -22,7 +21,7 @@ WITH RECURSIVE
         SELECT
             run_id, segment_id, {{ rules.stored_columns }}, {{ rules.counts }}, {{ significance.inputs }},
             leverage, confidence, confidence_low, is_redundant
-        FROM ({{ measures.measured(rules.counted(prefix, rule_rows, itemset_rows)) }})
+        FROM {{ rules.weighed(prefix, rule_rows, itemset_rows, among) }}
         WHERE {{ significance.is_clear() }}
             AND (consequent_size = 1 OR run_id IN (
                 SELECT run_id FROM {{ prefix }}runs WHERE NOT {{ completeness.has_single_consequents(overlook_ties=true) }}

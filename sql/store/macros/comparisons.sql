@@ -69,8 +69,8 @@ WITH
             SELECT *, {{ key("items") }} AS whole
             FROM (SELECT *, {{ names.of(prefix, "item_ids") }} AS items FROM either)
         ) AS either
-        {{ join_counts(prefix, side="") }}
-        {{ join_counts(prefix, side="earlier_") }}
+        {{ join_counts(prefix, among, side="") }}
+        {{ join_counts(prefix, among, side="earlier_") }}
     ),
     {# `gap` is the number of baskets that a setting would have to account for. #}
     explained AS (
@@ -147,8 +147,9 @@ LEFT JOIN (SELECT run_id, itemset_id, item_ids AS {{ name }}_ids FROM {{ itemset
 {% endfor %}
 {%- endmacro %}
 
-{# Of the stage `measured`: joins the run on this side, its segment, and its three counts of a rule. #}
-{% macro join_counts(prefix, side) -%}
+{# Of the stage `measured`: joins the run on this side, its segment, its three counts of a rule,
+   and any evidence on those. #}
+{% macro join_counts(prefix, among, side) -%}
 LEFT JOIN {{ prefix }}runs AS {{ side }}run ON {{ side }}run.run_id = either.{{ side }}run_id
 LEFT JOIN {{ prefix }}segments AS {{ side }}part ON {{ side }}part.run_id = either.{{ side }}run_id
     AND {{ side }}part.segment COLLATE "binary" IS NOT DISTINCT FROM either.segment
@@ -156,6 +157,14 @@ LEFT JOIN {{ prefix }}segments AS {{ side }}part ON {{ side }}part.run_id = eith
 LEFT JOIN known AS {{ side }}{{ name }}
     ON {{ side }}{{ name }}.run_id = either.{{ side }}run_id AND {{ side }}{{ name }}.key = either.{{ name }}
 {% endfor %}
+{% for name in ("whole", "left_side") %}
+LEFT JOIN {{ runs.rows(prefix, "stored_evidence", among) }} AS {{ side }}{{ name }}_evidence
+    ON {{ side }}{{ name }}_evidence.run_id = either.{{ side }}run_id
+    AND {{ side }}{{ name }}_evidence.itemset_id = {{ side }}{{ name }}.itemset_id
+{% endfor %}
+LEFT JOIN {{ runs.rows(prefix, "stored_verdicts", among) }} AS {{ side }}verdict
+    ON {{ side }}verdict.run_id = either.{{ side }}run_id AND {{ side }}verdict.itemset_id = {{ side }}whole.itemset_id
+    AND {{ side }}verdict.consequent_id = {{ side }}right_side.itemset_id
 {%- endmacro %}
 
 {# Of the stage `measured`: the columns that follow from `join_counts`. #}
@@ -169,6 +178,17 @@ LEFT JOIN known AS {{ side }}{{ name }}
 {{ measures.support(count, n_baskets) }} AS {{ side }}support,
 {{ measures.confidence(count, antecedent_count) }} AS {{ side }}confidence,
 {{ measures.lift(count, antecedent_count, consequent_count, n_baskets) }} AS {{ side }}lift,
+{# The textbook's test of a shift takes none of these into account. #}
+{% set adjusts = "NOT " ~ significance.is_textbook("run.settings") %}
+CASE WHEN {{ adjusts }} THEN {{ side }}whole_evidence.repeats END AS {{ side }}repeats,
+CASE WHEN {{ adjusts }} THEN {{ side }}left_side_evidence.repeats END AS {{ side }}antecedent_repeats,
+{# The consequent is left out of the size, or a shift would help to explain itself. #}
+CASE WHEN {{ adjusts }} THEN
+    {{ side }}part.mean_size - len(consequent_ids) * {{ measures.support(consequent_count, n_baskets) }}
+END AS {{ side }}mean_size,
+CASE WHEN {{ adjusts }} AND len(either.items) = 2 THEN
+    {{ measures.lift(side ~ "verdict.expected_count", antecedent_count, consequent_count, n_baskets) }}
+END AS {{ side }}size_lift,
 {{ side }}part.min_count AS {{ side }}min_count,
 {{ side }}run.settings AS {{ side }}settings
 {%- endmacro %}

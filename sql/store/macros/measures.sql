@@ -69,13 +69,12 @@ FROM {{ rows }}
 revenue,
 customers,
 {{ over("top_customer_count", "count") }} AS top_customer_share,
-{{ over("anonymous_count", "count") }} AS anonymous_share,
-{{ over("count", "expected_count") }} AS adjusted_lift
+{{ over("anonymous_count", "count") }} AS anonymous_share
 {%- endmacro %}
 
 {# The columns that `evidence` reads, and those that it gives. #}
-{% set evidence_inputs = "revenue, customers, top_customer_count, anonymous_count, expected_count" %}
-{% set evidence_outputs = "revenue, customers, top_customer_share, anonymous_share, adjusted_lift" %}
+{% set evidence_inputs = "revenue, customers, top_customer_count, anonymous_count, repeats" %}
+{% set evidence_outputs = "revenue, customers, top_customer_share, anonymous_share" %}
 
 {# The two ends of the 95% Wilson interval for a share. Rounding would miss an end of 0 or 1. #}
 {% macro wilson_low(hits, trials) -%}

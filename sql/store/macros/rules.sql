@@ -30,6 +30,7 @@
         n_baskets,
         n_items,
         n_segments,
+        is_textbook,
         whole.count,
         antecedent.count AS antecedent_count,
         consequent.count AS consequent_count,
@@ -45,10 +46,10 @@
     LEFT JOIN (
         SELECT
             run_id, itemset_id, item_ids, len(item_ids) AS size, count,
-            job, segment, segment_id, segments.n_baskets, n_items, n_segments
+            job, segment, segment_id, segments.n_baskets, n_items, n_segments, is_textbook
         FROM {{ itemset_rows }}
         LEFT JOIN {{ significance.segments(prefix) }} AS segments USING (run_id, segment_id)
-        LEFT JOIN {{ prefix }}runs USING (run_id)
+        LEFT JOIN (SELECT run_id, job, {{ significance.is_textbook() }} AS is_textbook FROM {{ prefix }}runs) USING (run_id)
     ) AS consequent ON consequent.run_id = rule.run_id AND consequent.itemset_id = rule.consequent_id
     LEFT JOIN {{ itemset_rows }} AS whole
         ON whole.run_id = rule.run_id AND whole.itemset_id = rule.itemset_id
@@ -65,11 +66,18 @@
 )
 {%- endmacro %}
 
-{# In: as for `counted`. `among` may narrow the evidence that is read to the rules' runs.
+{# In: as for `counted`. `among` may narrow what else is read to the rules' runs.
+   Out: as for `counted`, with the measures and the expected count, ready for `significance.tested`. #}
+{% macro weighed(prefix, rule_rows, itemset_rows, among="", names_antecedents=false) -%}
+{% set judged = significance.with_verdicts(prefix, rule_rows, among) %}
+{{ significance.expected("(" ~ measures.measured(counted(prefix, judged, itemset_rows, names_antecedents)) ~ ")") }}
+{%- endmacro %}
+
+{# In: as for `weighed`.
    Out: a row for each rule, with its names, its measures, its evidence and the `internals`.
    Unless `with_test`, it lacks the p-values. With `has_log_p`, `rule_rows` bring that column along. #}
 {% macro named(prefix, rule_rows, itemset_rows, among="", names_antecedents=false, with_test=true, has_log_p=false) -%}
-{% set measured = "(" ~ measures.measured(counted(prefix, rule_rows, itemset_rows, names_antecedents)) ~ ")" %}
+{% set measured = weighed(prefix, rule_rows, itemset_rows, among, names_antecedents) %}
 {{ select_named(prefix, measures.evidence(), "keeps_limit, " ~ measures.evidence_inputs, names_antecedents) }}
 {% if with_test %}
 FROM ({{ significance.tested(measured, has_log_p) }})
@@ -103,7 +111,7 @@ LEFT JOIN {{ runs.rows(prefix, "stored_evidence", among) }} USING (run_id, items
 )
 {% endset %}
 {{ select_named(prefix, measures.evidence_outputs, measures.evidence_outputs) }}
-FROM ({{ significance.tested("(" ~ measures.measured(sorted_rows) ~ ")") }})
+FROM ({{ significance.tested(significance.expected("(" ~ measures.measured(sorted_rows) ~ ")")) }})
 {%- endmacro %}
 
 {# The SELECT clause that puts a rule's columns in the manual's order. The `evidence` comes after
@@ -120,15 +128,17 @@ SELECT
     {% endif %}
     {{ counts }},
     * EXCLUDE (
-        job, run_id, segment, {{ counts }},
+        job, run_id, segment, {{ counts }}, expected_count, adjusted_lift,
         {% if names_antecedents %}
         antecedent_text, antecedent_key,
         {% endif %}
         {{ spent }}
     ),
     {{ evidence }},
+    adjusted_lift,
     {{ names.of(prefix, "antecedent_ids", "label") }} AS antecedent_labels,
-    {{ names.of(prefix, "consequent_ids", "label") }} AS consequent_labels
+    {{ names.of(prefix, "consequent_ids", "label") }} AS consequent_labels,
+    expected_count
 {%- endmacro %}
 
 {# In: `rule_rows` with the columns of the view `rules`. Out: a row for each item of each rule. #}

@@ -1,29 +1,59 @@
 {# What makes a rule significant, clear or reliable, and a shift significant. The views, the readers
-   and the report all take these tests from here. #}
+   and the report all take these tests from here.
+
+   A run stores the z of each rule that it tested: see ruleduck.apriori.evidence. One that was mined
+   with --no-adjust-for-size stores none, and gets the textbook's test, which is Fisher's. #}
+{% from "store/macros/keep_limit.sql" import keep_limit %}
 {% import "store/macros/fisher.sql" as fisher %}
+{% import "store/macros/measures.sql" as measures %}
+{% import "store/macros/runs.sql" as runs %}
 
 {% set error_rate = 0.05 %}
 
-{# The columns that `tested` reads beside the four counts, and those that it adds for its own use. #}
-{% set inputs = "n_items, n_segments, size" %}
+{# The columns that `expected` and `tested` read beside the four counts, and those that `tested`
+   adds for its own use. #}
+{% set inputs = "n_items, n_segments, size, is_textbook, tested_expectation, z" %}
 {% set workings = "log_p, log_adjusted_p" %}
 
-{# In: rows with count, antecedent_count, consequent_count and n_baskets, the rule's size, its
-   segment's n_items and its run's n_segments. With `has_log_p`, they have been through Fisher's test.
-   Out: the same rows, with p_value, adjusted_p_value and is_significant.
-   The test is slow to plan, so it stands apart from the other measures.
+{% macro is_textbook(settings="settings") -%}
+coalesce(({{ settings }} ->> 'adjust_for_size') = 'false', false)
+{%- endmacro %}
 
-   The correction is Bonferroni's, in layers. Rules of k items get 1 / (k (k - 1)) of the error rate,
-   which sums to 1 over all sizes, and share it among every way to choose k frequent items and to
-   split them in two, in every segment. #}
+{# In: `rule_rows` like those of `stored_rules`. Out: the same rows, with their `tested_expectation`
+   and `z`, which are NULL for a rule that was ruled out before the test. #}
+{% macro with_verdicts(prefix, rule_rows, among) -%}
+(
+    SELECT rule.*, expected_count AS tested_expectation, z
+    FROM {{ rule_rows }} AS rule
+    LEFT JOIN {{ runs.rows(prefix, "stored_verdicts", among) }} USING (run_id, itemset_id, consequent_id)
+    {{ keep_limit() }}
+)
+{%- endmacro %}
+
+{# In: rows with the four counts, best_general_confidence and the `inputs`.
+   Out: the same rows, with expected_count and adjusted_lift. #}
+{% macro expected(rows) -%}
+(
+    SELECT
+        *,
+        CASE
+            WHEN tested_expectation IS NOT NULL THEN tested_expectation
+            WHEN is_textbook THEN {{ measures.over("antecedent_count * consequent_count", "n_baskets") }}
+            ELSE antecedent_count * best_general_confidence
+        END AS expected_count,
+        {{ measures.over("count", "expected_count") }} AS adjusted_lift
+    FROM {{ rows }}
+)
+{%- endmacro %}
+
+{# In: rows with the four counts and the `inputs`. With `has_log_p`, they have been through Fisher's test.
+   Out: the same rows, with p_value, adjusted_p_value and is_significant.
+   Fisher's test is slow to plan, so this stands apart from the other measures. #}
 {% macro tested(rows, has_log_p=false) %}
-{% set log_layers = "ln(greatest(n_segments, 1) * size * (size - 1))" %}
-{% set log_splits = "ln(pow(2, size - 1) - 1)" %}
-{% set log_choices = "lgamma(greatest(n_items, size) + 1) - lgamma(size + 1) - lgamma(greatest(n_items, size) - size + 1)" %}
 SELECT
     *,
     exp(log_p) AS p_value,
-    log_p + {{ log_layers }} + {{ log_splits }} + {{ log_choices }} AS log_adjusted_p,
+    CASE WHEN is_textbook THEN log_p ELSE {{ log_tail("z") }} END + {{ log_correction() }} AS log_adjusted_p,
     exp(least(log_adjusted_p, 0)) AS adjusted_p_value,
     adjusted_p_value <= {{ error_rate }} AS is_significant
 {% if has_log_p %}
@@ -32,6 +62,30 @@ FROM {{ rows }}
 FROM ({{ fisher.with_log_p(rows) }})
 {% endif %}
 {% endmacro %}
+
+{# Whether a `z` would be significant for a rule that has the `inputs`. #}
+{% macro would_pass(z) -%}
+exp(least({{ log_tail(z) }} + {{ log_correction() }}, 0)) <= {{ error_rate }}
+{%- endmacro %}
+
+{# The correction is Bonferroni's, in layers. Rules of k items get 1 / (k (k - 1)) of the error rate,
+   which sums to 1 over all sizes, and share it among every way to choose k frequent items and to
+   split them in two, in every segment. #}
+{% macro log_correction() -%}
+{% set layers = "ln(greatest(n_segments, 1) * size * (size - 1))" %}
+{% set splits = "ln(pow(2, size - 1) - 1)" %}
+{% set choices = "lgamma(greatest(n_items, size) + 1) - lgamma(size + 1) - lgamma(greatest(n_items, size) - size + 1)" %}
+{{ layers }} + {{ splits }} + {{ choices }}
+{%- endmacro %}
+
+{# The logarithm of the chance that a normal variable is above `z`, by Börjesson and Sundberg's
+   formula. That chance is right to 0.3%, and is taken for 1 unless z is positive. #}
+{% macro log_tail(z) -%}
+CASE
+    WHEN {{ z }} > 0 THEN -pow({{ z }}, 2) / 2 - ln(sqrt(2 * pi()) * (0.661 * {{ z }} + 0.339 * sqrt(pow({{ z }}, 2) + 5.51)))
+    ELSE 0
+END
+{%- endmacro %}
 
 {# A segment with fewer than two frequent items has no rule to test. #}
 {% macro can_have_rules() -%}
@@ -57,27 +111,39 @@ CASE WHEN is_redundant THEN false ELSE confidence_low > best_general_confidence 
 {{ is_clear() }} AND is_significant
 {%- endmacro %}
 
-{# In: rows with a rule's count, antecedent_count and confidence, and the same with `earlier_`.
+{# In: rows with a rule's count, antecedent_count, confidence, repeats, antecedent_repeats, mean_size
+   and size_lift, and the same with `earlier_`. The last four may be NULL.
    Out: the same rows, with `z` for the difference in confidence where `is_testable` holds.
-   It compares two proportions, pooled, with Yates's correction. #}
+
+   It compares two proportions, pooled, with Yates's correction. Only the difference that the sizes
+   of the baskets do not explain counts: in baskets twice as large, the consequent has twice as many
+   chances. The variance grows as customers come again, for the rule or for its antecedent alone. #}
 {% macro with_shift_z(rows, is_testable) -%}
 SELECT
     *,
     CASE WHEN {{ is_testable }} AND confidence IS NOT NULL AND earlier_confidence IS NOT NULL THEN
-        sign(confidence - earlier_confidence)
-        * greatest(abs(confidence - earlier_confidence) - spread / 2, 0)
-        / nullif(sqrt(pooled * (1 - pooled) * spread), 0)
+        sign(unexplained) * greatest(abs(unexplained) - spread / 2, 0)
+        / nullif(sqrt(pooled * (1 - pooled) * spread * clustering), 0)
     END AS z
 FROM (
     SELECT
         *,
         1::DOUBLE / nullif(antecedent_count, 0) + 1::DOUBLE / nullif(earlier_antecedent_count, 0) AS spread,
-        (count + earlier_count)::DOUBLE / nullif(antecedent_count + earlier_antecedent_count, 0) AS pooled
+        (count + earlier_count)::DOUBLE / nullif(antecedent_count + earlier_antecedent_count, 0) AS pooled,
+        CASE WHEN mean_size > 0 AND earlier_mean_size > 0
+            THEN mean_size / earlier_mean_size * coalesce(size_lift / earlier_size_lift, 1)
+            ELSE 1
+        END AS growth,
+        1 - pow(1 - earlier_confidence, growth) AS grown_confidence,
+        greatest(confidence - greatest(earlier_confidence, grown_confidence), 0)
+            + least(confidence - least(earlier_confidence, grown_confidence), 0) AS unexplained,
+        (1 - pooled) * greatest(repeats, earlier_repeats, 1)
+            + pooled * greatest(repeats, earlier_repeats, antecedent_repeats, earlier_antecedent_repeats, 1) AS clustering
     FROM {{ rows }}
 )
 {%- endmacro %}
 
-{# Whether `z` is significant as one of `n_tests`. 2φ(z) / z bounds its two-sided p-value. #}
+{# Whether `z` is significant, in either direction, as one of `n_tests`. #}
 {% macro is_shift(z, n_tests) -%}
-{{ n_tests }} * sqrt(2 / pi()) * exp(-{{ z }} * {{ z }} / 2) <= {{ error_rate }} * abs({{ z }})
+2 * {{ n_tests }} * exp({{ log_tail("abs(" ~ z ~ ")") }}) <= {{ error_rate }}
 {%- endmacro %}

@@ -60,3 +60,61 @@ CREATE TABLE {{ schema }}.stored_histories (
     item_id INTEGER NOT NULL,
     share FLOAT NOT NULL
 );
+
+{# The rules that were tested. `z` allows for customers who come again, and `z_of_baskets` does not.
+   Any other rule is not significant, and is expected as often as its best general rule says. #}
+CREATE TABLE {{ schema }}.stored_verdicts (
+    run_id INTEGER NOT NULL USING COMPRESSION uncompressed,
+    itemset_id INTEGER NOT NULL USING COMPRESSION bitpacking,
+    consequent_id INTEGER NOT NULL USING COMPRESSION bitpacking,
+    expected_count DOUBLE NOT NULL USING COMPRESSION uncompressed,
+    z DOUBLE NOT NULL USING COMPRESSION uncompressed,
+    z_of_baskets DOUBLE NOT NULL USING COMPRESSION uncompressed
+);
+
+{# The first release kept no basket sizes, so its rules are tested here as if all baskets had one.
+   A longer rule is weighed against its best general rule, and a pair against any count that
+   --adjust-for-size expected. The table is that of ruleduck.apriori.evidence.g_test. #}
+{% macro deviance(expected, excess) -%}
+CASE WHEN {{ expected }} > 0 AND {{ expected }} + {{ excess }} > 0
+    THEN ({{ expected }} + {{ excess }}) * ln(({{ expected }} + {{ excess }}) / {{ expected }}) ELSE 0 END
+{%- endmacro %}
+INSERT INTO {{ schema }}.stored_verdicts
+SELECT run_id, itemset_id, consequent_id, expected_count, z, z
+FROM (
+    SELECT
+        *,
+        count - bar AS excess,
+        antecedent_count - bar AS left_alone,
+        general_count - bar AS right_alone,
+        left_alone * right_alone / bar AS neither,
+        sign(excess) * sqrt(2 * greatest(
+            {{ deviance("bar", "excess") }} + {{ deviance("neither", "excess") }}
+            + {{ deviance("left_alone", "-excess") }} + {{ deviance("right_alone", "-excess") }},
+            0
+        )) AS z
+    FROM (
+        SELECT
+            rule.*,
+            whole.count,
+            antecedent.count AS antecedent_count,
+            n_baskets * best_general_confidence AS general_count,
+            evidence.expected_count IS NOT NULL AS was_adjusted,
+            coalesce(evidence.expected_count, antecedent.count * best_general_confidence) AS expected_count,
+            greatest(evidence.expected_count, antecedent.count * best_general_confidence) AS bar
+        FROM {{ schema }}.stored_rules AS rule
+        LEFT JOIN {{ schema }}.stored_itemsets AS whole USING (run_id, itemset_id)
+        LEFT JOIN {{ schema }}.stored_evidence AS evidence USING (run_id, itemset_id)
+        LEFT JOIN {{ schema }}.segments USING (run_id, segment_id)
+        LEFT JOIN {{ schema }}.stored_itemsets AS antecedent
+            ON antecedent.run_id = rule.run_id AND antecedent.itemset_id = rule.antecedent_id
+    )
+)
+WHERE was_adjusted OR z > 2;
+
+{# The lines of a segment for each of its baskets. #}
+ALTER TABLE {{ schema }}.segments ADD COLUMN mean_size DOUBLE;
+
+{# How many of an itemset's baskets the buyer of one of them has bought, on average. #}
+ALTER TABLE {{ schema }}.stored_evidence ADD COLUMN repeats DOUBLE;
+ALTER TABLE {{ schema }}.stored_evidence DROP COLUMN expected_count;

@@ -137,6 +137,7 @@ def _rows(summary: Summary, lines: Lines, journal: Journal) -> RunRows:
         itemsets=tables.stored_itemsets,
         rules=tables.rules,
         evidence=tables.evidence,
+        verdicts=tables.verdicts,
         ancestors=lines.ancestors,
         left_out=map(dataclasses.asdict, journal.left_out),
     )

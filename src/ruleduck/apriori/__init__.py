@@ -22,6 +22,6 @@ Around those steps:
 - `plans` says which itemsets a search holds on to, and `level_log` records how it went.
 - `thresholds` turns shares into exact counts, and `steering` keeps the result to what is wanted.
 - `itemset_ids` lays the levels and their rules out as `rule_tables`, which is what a store keeps.
-  `evidence` adds each rule's revenue and customers, and `summary` the segments and the items.
+  `evidence` tests the rules and finds their customers, and `summary` adds the segments and items.
 - `layouts` and `workers` decide only how much time and memory the steps take.
 """

@@ -26,7 +26,7 @@ So the first basket is kept as [0, 2, 3], and the last as [2, 3]. Every itemset 
 rarest item, which leaves the fewest baskets to look through for the rest.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import chain, compress
@@ -39,7 +39,7 @@ from ruleduck.apriori.lists import LEFT_OUT, MOST_MASKS, BasketLists, NumberedLi
 from ruleduck.apriori.lists.on_cluster import LinesOnCluster
 from ruleduck.apriori.lists.reading import LinesInArrays
 from ruleduck.apriori.numbered_items import NumberedItems, names_of, number_items
-from ruleduck.arrays import Flags, Ints, arrow_table, owners_of, to_numpy
+from ruleduck.arrays import Flags, Floats, Ints, arrow_table, owners_of, paired, to_numpy
 from ruleduck.db.session import blaming
 from ruleduck.engines import Engine
 from ruleduck.engines.duckdb import DuckDBEngine
@@ -99,6 +99,15 @@ class Items:
     def __len__(self) -> int:
         return len(self.counts)
 
+    def coder(self) -> Callable[[Ints, Ints], Ints]:
+        """Return a function from items' segments and the ranks of their names to their codes."""
+        keys = paired(self.segments, self.name_ranks)
+        by_key = np.argsort(keys)
+        if not self.segments.any():  # Every name then has one code, so its rank is its place.
+            return lambda _, ranks: by_key.take(ranks)
+        keys = keys.take(by_key)
+        return lambda segments, ranks: by_key.take(np.searchsorted(keys, paired(segments, ranks)))
+
 
 @dataclass(frozen=True)
 class Census:
@@ -108,6 +117,8 @@ class Census:
     n_lines_without_key: int
     n_baskets: int
     n_empty_baskets: int
+    mean_sizes: Floats
+    """For each segment, its lines of items for each of its baskets."""
 
 
 @dataclass(frozen=True)
@@ -136,6 +147,13 @@ class Baskets:
     def is_frequent_item(self) -> Flags:
         return self.items.counts >= self.segments.min_counts.take(self.items.segments)
 
+    @property
+    def n_frequent_items(self) -> Ints:
+        """For each segment, the items that a rule could have had, whatever was asked for."""
+        of_frequent_items = self.items.segments[self.is_frequent_item]
+        n_coded = np.bincount(of_frequent_items, minlength=len(self.segments))
+        return n_coded + self.items.n_passed_over
+
     def at(self, min_counts: Ints) -> "Baskets":
         """Return these baskets with a higher threshold for each segment."""
         return replace(self, segments=replace(self.segments, min_counts=min_counts))
@@ -157,6 +175,7 @@ def code_baskets(
         n_lines_without_key=numbered.n_lines_without_key // lines.copies,
         n_baskets=int(read.n_baskets.sum()),
         n_empty_baskets=read.n_empty_baskets,
+        mean_sizes=numbered.n_lines_by_segment / np.maximum(read.n_baskets, 1),
     )
     _report(census, journal)
     segments = _segments(numbered.segment_names, read.n_baskets, settings, journal)

@@ -6,10 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from ruleduck.apriori import evidence, plans, thresholds
+from ruleduck.apriori import plans, thresholds
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.condensed.closed_rules import ClosedRules
 from ruleduck.apriori.condensed.closures import Closures
+from ruleduck.apriori.evidence import tracing
+from ruleduck.apriori.evidence.weighing import weigh
 from ruleduck.apriori.itemset_ids import NumberedLevels
 from ruleduck.apriori.level import Level, reaching, superset_flags
 from ruleduck.apriori.level_log import LevelLog
@@ -102,6 +104,8 @@ class _Driver:
         """The number of frequent itemsets of each size, as last found."""
         self._last_full_search: Search | None = None
         """The last search that was not for generators alone."""
+        self._itemsets: Itemsets | None = None
+        """Those from which rules were last derived."""
         self.fitting_counts: Ints | None = None
         """Thresholds at which the result was seen to fit."""
 
@@ -122,8 +126,8 @@ class _Driver:
 
         if settings.top:
             tables = top.first_rules(tables, settings.top, len(self._baskets.segments))
-        if settings.has_evidence and not settings.min_customers:  # That has gathered it already.
-            tables = self._with_evidence(tables)
+        assert self._itemsets is not None
+        tables = weigh(self._engine, self._baskets, tables, self._itemsets, self._journal)
         if self._baskets.wanted and not tables.n_kept:
             self._journal.notice("No frequent itemset has the items that were asked for.")
         return Summary(self._baskets, tables, self._log.reports(self._level_lengths))
@@ -237,6 +241,7 @@ class _Driver:
 
     def _derive_rules(self, itemsets: Itemsets) -> RuleTables:
         self._journal.starting("Deriving rules")
+        self._itemsets = itemsets
         if self._settings.min_confidence is None:
             tables = self._at_lowest_fitting_confidence(itemsets)
         else:
@@ -250,7 +255,9 @@ class _Driver:
             confidences = tables.of_rules("count") / tables.of_rules("count", "antecedent_id")
             tables = tables.where(confidences > to_numpy(tables.rules["best_general_confidence"]))
         if self._settings.min_customers and len(tables.rules):
-            tables = self._with_evidence(tables).with_customers(self._settings.min_customers)
+            wanted = tracing.wanted_itemsets(self._baskets, tables)
+            tables = tracing.traced(self._engine, self._baskets, tables, wanted, self._journal)
+            tables = tables.with_customers(self._settings.min_customers)
         return tables
 
     def _at_lowest_fitting_confidence(self, itemsets: Itemsets) -> RuleTables:
@@ -267,11 +274,6 @@ class _Driver:
         # Nothing higher is tried, so only the user's own limit holds here.
         self._choose_confidence(highest)
         return itemsets.rule_tables(self._settings)
-
-    def _with_evidence(self, tables: RuleTables) -> RuleTables:
-        self._journal.starting("Tracing rules to their baskets")
-        gathered = evidence.gather(self._engine, self._baskets, tables, self._journal)
-        return replace(tables, evidence=gathered)
 
     # Thresholds that were left out
 

@@ -1,6 +1,7 @@
 """Numbers the itemsets through all the levels, from 0, and lays them out with their rules."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -40,6 +41,23 @@ class NumberedLevels:
 
     def rule_tables(self, settings: Settings) -> RuleTables:
         return RuleTables.from_parts(self._itemsets, self._lay_out_rules(settings))
+
+    # The methods of `evidence.judging.Subsets`. Numbers run as ids do, but start at level 0.
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.concatenate([level.counts for level in self._levels])
+
+    def numbers(self, ids: Ints, codes: Ints) -> Ints:
+        return ids + len(self._levels[0])
+
+    def numbers_without(self, ids: Ints, codes: Ints, dropped: Ints) -> Ints:
+        size = codes.shape[1]
+        positions = sum((items < dropped).view(np.int8) for items in codes.T)
+        subsets: Ints = self._levels[size].subsets[positions, ids - self._first_id_of_size[size]]
+        if size == 1:
+            return subsets
+        return self.numbers(subsets + self._first_id_of_size[size - 1], codes)
 
     def _lay_out_level(self, ranks: Ints) -> pa.Table:
         """`ranks` has a row for each itemset of a level, with the ranks of its items' names."""

@@ -1,6 +1,6 @@
 """Holds itemsets and rules as Arrow tables, with the rows that a store keeps."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ruleduck.arrays import Flags, Ints, ranges, to_arrow, to_numpy
+from ruleduck.arrays import Flags, Ints, owners_of, paired, ranges, to_arrow, to_numpy
 
 ITEMSET_SCHEMA = pa.schema(
     {
@@ -49,7 +49,9 @@ class RuleTables:
     itemsets: pa.Table
     rules: pa.Table
     evidence: pa.Table | None = None
-    """It has a row for each itemset that has a rule."""
+    """It has a row for each itemset that was traced to its baskets."""
+    verdicts: pa.Table | None = None
+    """It has a row for each rule that was tested."""
 
     @classmethod
     def from_parts(cls, itemsets: Iterable[pa.Table], rules: Iterable[pa.Table]) -> "RuleTables":
@@ -58,6 +60,11 @@ class RuleTables:
     @property
     def n_kept(self) -> int:
         return sum(chunk.true_count for chunk in self.itemsets["is_kept"].chunks)
+
+    @property
+    def sizes(self) -> Ints:
+        """The number of items in each itemset."""
+        return np.diff(to_numpy(self._item_lists.offsets)).astype(np.int32)
 
     def where(self, is_chosen: Flags) -> "RuleTables":
         """Keep only some of the rules."""
@@ -82,6 +89,13 @@ class RuleTables:
         sizes = offsets.take(itemsets + 1) - starts
         return ItemLists(to_numpy(self._item_lists.values).take(ranges(starts, sizes)), sizes)
 
+    def codes(self, itemsets: Ints, coder: Callable[[Ints, Ints], Ints]) -> tuple[Ints, Ints]:
+        """Return the itemsets' item codes end to end, each rarest first, and their sizes."""
+        ranks, sizes = self.items(itemsets)
+        codes = coder(self._segments.take(itemsets).repeat(sizes), ranks)
+        # One sort orders the codes within every itemset, and the cast drops the itemset's number.
+        return np.sort(paired(owners_of(sizes), codes)).astype(np.int32), sizes
+
     def hold_only(self, is_allowed: Flags) -> Flags:
         """Say which itemsets have none but the allowed items."""
         starts = to_numpy(self._item_lists.offsets)[:-1]
@@ -103,10 +117,14 @@ class RuleTables:
     def _is_stored(self) -> Flags:
         """A store has the itemsets that are kept, the single items, and the sides of rules."""
         is_stored = to_numpy(self.itemsets["is_kept"].cast(pa.int8())).astype(bool)
-        is_stored |= np.diff(to_numpy(self._item_lists.offsets)) == 1
+        is_stored |= self.sizes == 1
         is_stored[to_numpy(self.rules["antecedent_id"])] = True
         is_stored[to_numpy(self.rules["consequent_id"])] = True
         return is_stored
+
+    @cached_property
+    def _segments(self) -> Ints:
+        return to_numpy(self.itemsets["segment_id"])
 
     @cached_property
     def _item_lists(self) -> pa.LargeListArray:

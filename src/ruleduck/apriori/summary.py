@@ -30,17 +30,16 @@ class Summary:
 
     def segments(self) -> pa.Table:
         """Return a row for each segment. One that was too small shows the count that was asked."""
-        segments, items = self.baskets.segments, self.baskets.items
+        segments = self.baskets.segments
         asked = thresholds.min_counts(segments.n_baskets, self.baskets.settings.min_support or 0)
-        of_frequent_items = items.segments[self.baskets.is_frequent_item]
-        n_frequent_items = np.bincount(of_frequent_items, minlength=len(segments))
         return arrow_table(
             segment_id=np.arange(len(segments)),
             segment=segments.names,
             n_baskets=segments.n_baskets,
             min_count=np.where(segments.is_too_small, asked, segments.min_counts),
-            n_items=n_frequent_items + items.n_passed_over,
+            n_items=self.baskets.n_frequent_items,
             is_too_small=segments.is_too_small,
+            mean_size=self.baskets.census.mean_sizes,
         )
 
     def items(self, labels: pa.Table | None) -> pa.Table:

@@ -50,6 +50,8 @@ def cell(column: str, value: Any) -> str:
         return "<1e-300"
     if column in SUPPORTS and value < 0.001:
         return f"{value * 100:.2g}%"
+    if column == "expected_count":
+        return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
     if column in DIGITS and isinstance(value, float):
         return str(float(f"{value:.{DIGITS[column]}g}"))
     if column in FORMATS:

@@ -27,6 +27,10 @@ class DeclaredOption(click.Option):
         if field.default is False:
             super().__init__(flags, help=declared.help, is_flag=True)
             return
+        if field.default is True:
+            both = f"{flags[0]}/{flag_name('no_' + field.name)}"
+            super().__init__([both], help=declared.help, default=None)
+            return
         is_repeatable = field.default == ()
         super().__init__(
             flags,

@@ -16,6 +16,8 @@ def decisive(settings_json: str) -> dict[str, Any]:
     One that names a variable is followed by its value's digest, so that a new value shows.
     """
     settings = json.loads(settings_json)
+    if settings.get("adjust_for_size"):  # It is the default, which the first release did not store.
+        del settings["adjust_for_size"]
     for name, digest in settings.pop(DIGESTS, {}).items():
         if isinstance(written := settings.get(name), list):
             settings[name] = [*written, f"#{digest}"]

@@ -11,6 +11,7 @@ from ruleduck.db.session import Session
 from ruleduck.journal import Journal
 from ruleduck.lines import hierarchy, shapes, special_baskets, times, windows
 from ruleduck.lines.clues import Guesses, column_of
+from ruleduck.lines.crowds import without_crowds
 from ruleduck.lines.definition import define, report_missing_items, survey_items, wanted_items
 from ruleduck.lines.guessing import guess
 from ruleduck.lines.keys import key_names
@@ -106,6 +107,7 @@ def open_lines(
         guessed = guess(_with_times(shaped, journal), settings, journal, guesses_customer)
         settings = guessed.settings
         as_read = _without_clues(guessed.lines, shaped, with_time)
+        as_read = without_crowds(as_read, settings, journal)
         basket_days = None
         if settings.time:
             as_read, basket_days = windows.within(as_read, settings, journal)

@@ -11,6 +11,7 @@ from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.results.baskets import OpenLines, baskets_sql
 from ruleduck.results.names import Items, segment_of
+from ruleduck.results.verdicts import Finding, Verdict, finding, tested_afresh
 from ruleduck.settings.filters import EVIDENCE, ItemsetFilter, WhichRule
 from ruleduck.store.location import OpenStore, Store
 
@@ -31,6 +32,8 @@ class Explanation:
     antecedent: list[str]
     consequent: list[str]
     segment: str | None
+    finding: Finding
+    """What it all comes to."""
     is_stored: bool
     """Whether the run has this rule."""
     counted_from: str
@@ -53,6 +56,8 @@ class _Question:
     consequent: Itemset
     segment: Mapping[str, Any]
     """Its row of `segments`."""
+    is_textbook: bool
+    """Whether the run has the textbook's test, which needs nothing but counts."""
 
     @property
     def items(self) -> Itemset:
@@ -68,6 +73,11 @@ class _Stored:
     best_general_confidence: float | None
     """It is None unless the run has the rule itself."""
     evidence: dict[str, Any]
+    verdict: Verdict
+
+    @property
+    def has_rule(self) -> bool:
+        return self.best_general_confidence is not None
 
 
 @dataclass(frozen=True)
@@ -79,6 +89,7 @@ class _Counted:
     general_antecedents: list[Itemset]
     """The proper subsets of the antecedent whose rules have counts."""
     baskets: Table
+    verdict: Verdict
 
 
 class _UnknownItem(InputError):
@@ -91,8 +102,9 @@ def explain(
     """Explain a rule of a run that was `mined` with these settings."""
     with store.reading(all_views=False) as opened:
         known = Items(opened, run_id, mined)
+    is_textbook = mined.get("adjust_for_size") is False
     try:
-        return _explained(store, run_id, known, choice, open_lines)
+        return _explained(store, run_id, is_textbook, known, choice, open_lines)
     except _UnknownItem:
         if "label" not in mined:
             raise
@@ -100,16 +112,22 @@ def explain(
     with open_lines() as (_, lines):
         rows = [] if lines.labels is None else lines.labels.to_pylist()
     known.add_rare({row["item"]: row["label"] for row in rows})
-    return _explained(store, run_id, known, choice, open_lines)
+    return _explained(store, run_id, is_textbook, known, choice, open_lines)
 
 
 def _explained(
-    store: Store, run_id: int, known: Items, choice: WhichRule, open_lines: OpenLines
+    store: Store,
+    run_id: int,
+    is_textbook: bool,
+    known: Items,
+    choice: WhichRule,
+    open_lines: OpenLines,
 ) -> Explanation:
     journal = Journal()
     with store.reading(all_views=choice.rule is not None) as opened:
         antecedent, consequent = _sides(opened, run_id, choice, known)
-        question = _Question(antecedent, consequent, segment_of(opened, run_id, choice.segment))
+        segment = segment_of(opened, run_id, choice.segment)
+        question = _Question(antecedent, consequent, segment, is_textbook)
         stored = _read_run(opened, question)
 
     counted = _count(question, stored, open_lines, choice.limit, journal)
@@ -120,6 +138,8 @@ def _explained(
     best_general_confidence = _best_general_confidence(question, stored, counted)
     with store.reading(all_views=False) as opened:
         measures, *general_measures = _measure(opened, question, counted, best_general_confidence)
+    signs = {name: measures.pop(name) for name in ("passes_by_baskets", "falls_short")}
+    measures |= {**stored.evidence, **counted.verdict.evidence}
 
     general_rules: Table = [
         {"rule": _written(subset, consequent, known), "antecedent": sorted(subset)}
@@ -132,10 +152,11 @@ def _explained(
         antecedent=sorted(antecedent),
         consequent=sorted(consequent),
         segment=question.segment["segment"],
-        is_stored=stored.best_general_confidence is not None,
+        finding=finding(measures, **signs),
+        is_stored=stored.has_rule,
         counted_from=counted.origin,
         table=_two_by_two(question, counted.counts),
-        measures=measures | stored.evidence,
+        measures=measures,
         general_rules=general_rules,
         baskets=counted.baskets,
         notices=journal.notices,
@@ -175,24 +196,24 @@ def _read_run(store: OpenStore, question: _Question) -> _Stored:
     counts = {NO_ITEMS: segment["n_baskets"]}
     counts |= {items: row["count"] for items, row in subsets.items()}
 
-    best_general_confidence = None
-    if question.antecedent in subsets and question.consequent in subsets:
-        best_general_confidence = store.session.value(
-            render("results/best_general_confidence", schema=store.schema),
-            run_id=segment["run_id"],
-            antecedent_id=subsets[question.antecedent]["itemset_id"],
-            consequent_id=subsets[question.consequent]["itemset_id"],
-        )
+    parts = {
+        "itemset_id": question.items,
+        "antecedent_id": question.antecedent,
+        "consequent_id": question.consequent,
+    }
+    ids = {name: subsets.get(items, {}).get("itemset_id") for name, items in parts.items()}
+    sql = render("results/stored_rule", schema=store.schema)
+    (rule,) = store.session.rows(sql, run_id=segment["run_id"], **ids)
 
     whole = subsets.get(question.items, {})
     evidence = {name: whole[name] for name in EVIDENCE if whole.get(name) is not None}
-    return _Stored(counts, best_general_confidence, evidence)
+    return _Stored(counts, rule.pop("best_general_confidence"), evidence, Verdict(**rule))
 
 
 def _count(
     question: _Question, stored: _Stored, open_lines: OpenLines, n_baskets: int, journal: Journal
 ) -> _Counted:
-    """Take the counts from the run if it has them all, or else from the source.
+    """Take the counts and the test from the run if it has them all, or else from the source.
 
     If the source cannot be read, the run's counts will do, so long as it has the rule's own.
     """
@@ -200,8 +221,10 @@ def _count(
     needed = {question.antecedent, *subsets}
     needed |= {antecedent | question.consequent for antecedent in needed}
     lacks_counts = not needed <= stored.counts.keys()
+    is_judged = question.is_textbook or stored.has_rule or stored.verdict.z is not None
+    needs_source = lacks_counts or not is_judged
     try:
-        overlaps, baskets = _read_source(open_lines, question, n_baskets, lacks_counts)
+        overlaps, baskets = _read_source(open_lines, question, n_baskets, needs_source)
     except InputError as error:
         if not {question.antecedent, question.consequent, question.items} <= stored.counts.keys():
             raise InputError(
@@ -210,6 +233,8 @@ def _count(
             ) from error
         if lacks_counts:
             journal.notice("Only the more general rules whose counts the run has kept are listed.")
+        if not is_judged:
+            journal.notice("The rule is not tested, as the sizes of its baskets are not known.")
         if n_baskets:
             journal.notice(f"No baskets are shown: {error}.")
         kept = [
@@ -217,10 +242,13 @@ def _count(
             for subset in subsets
             if subset in stored.counts and subset | question.consequent in stored.counts
         ]
-        return _Counted(stored.counts, "run", kept, baskets=[])
-    if lacks_counts:
-        return _Counted(_add_up(overlaps, needed), "source", subsets, baskets)
-    return _Counted(stored.counts, "run", subsets, baskets)
+        return _Counted(stored.counts, "run", kept, [], stored.verdict)
+    if not needs_source:
+        return _Counted(stored.counts, "run", subsets, baskets, stored.verdict)
+    verdict = stored.verdict
+    if not (question.is_textbook or stored.has_rule):
+        verdict = tested_afresh(sorted(question.antecedent), sorted(question.consequent), overlaps)
+    return _Counted(_add_up(overlaps, needed), "source", subsets, baskets, verdict)
 
 
 def _read_source(
@@ -289,6 +317,10 @@ def _measure(
         size=len(question.items),
         n_items=question.segment["n_items"],
         n_segments=question.segment["n_segments"],
+        is_textbook=question.is_textbook,
+        expected_count=counted.verdict.expected_count,
+        z=counted.verdict.z,
+        z_of_baskets=counted.verdict.z_of_baskets,
         best=best_general_confidence,
     )
 

@@ -61,9 +61,10 @@ class Rule(TypedDict):
     customers: int | None
     top_customer_share: float | None
     anonymous_share: float | None
-    adjusted_lift: float | None
+    adjusted_lift: float
     antecedent_labels: list[str]
     consequent_labels: list[str]
+    expected_count: float
 
 
 class BestRule(Rule):

@@ -28,11 +28,9 @@ RuleMeasure = Literal[
     "lift", "confidence", "support", "count", "leverage", "conviction", "improvement",
     "antecedent_support", "consequent_support", "confidence_low", "confidence_high",
     "added_value", "certainty", "zhangs_metric", "jaccard", "cosine", "kulczynski", "imbalance",
-    "odds_ratio", "phi", "chi_square", PValue,
+    "odds_ratio", "phi", "chi_square", "expected_count", "adjusted_lift", PValue,
 ]  # fmt: skip
-EvidenceMeasure = Literal[
-    "revenue", "customers", "top_customer_share", "anonymous_share", "adjusted_lift"
-]
+EvidenceMeasure = Literal["revenue", "customers", "top_customer_share", "anonymous_share"]
 Measure = Literal[RuleMeasure, EvidenceMeasure]
 ItemsetMeasure = Literal["support", "count", "size"]
 
@@ -45,7 +43,6 @@ EVIDENCE = {
     "customers": ("customer",),
     "top_customer_share": ("customer",),
     "anonymous_share": ("customer",),
-    "adjusted_lift": ("adjust_for_size",),
 }
 N_BEST_RULES = 20
 

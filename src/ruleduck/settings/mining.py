@@ -60,7 +60,12 @@ class Settings(RuleCriteria, StoringSettings, BasketSettings):
         whole(1), "N", "The fewest known customers behind a rule.", EVIDENCE
     )
     adjust_for_size: bool = option(
-        switch, "", "Give pairs a lift that allows for the size of their baskets.", EVIDENCE, False
+        switch,
+        "",
+        "Test rules against what basket sizes and regular customers explain, as is the default; "
+        "or use the textbook test.",
+        EVIDENCE,
+        True,
     )
 
     max_itemsets: int = option(
@@ -124,4 +129,5 @@ class Settings(RuleCriteria, StoringSettings, BasketSettings):
 
     @property
     def has_evidence(self) -> bool:
-        return self.has_revenue or bool(self.customer) or self.adjust_for_size
+        """Whether rules are to be traced to their baskets."""
+        return self.has_revenue or bool(self.customer)

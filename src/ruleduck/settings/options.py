@@ -55,7 +55,8 @@ class Option:
 def option(parse: Parser, metavar: str, help: str, heading: str, default: Any = None) -> Any:
     """Declare a field of an `Options` class.
 
-    The default also shapes the command line: False makes a flag, and () lets the option repeat.
+    The default also shapes the command line: False makes a flag, True makes one with a negative,
+    and () lets the option repeat.
     """
     metadata = {"option": Option(parse, metavar, help, heading)}
     return dataclasses.field(default=default, metadata=metadata)

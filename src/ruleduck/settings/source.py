@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import date
 from decimal import Decimal
 from typing import Literal
@@ -115,6 +115,10 @@ class SourceSettings(Options):
     def to_json(self) -> str:
         """Write the settings that are in force as `runs.settings` keeps them."""
         in_force = {name: value for name, value in vars(self).items() if is_given(value)}
+        # A switch that is on by default is kept whichever way it is set.
+        in_force |= {
+            each.name: getattr(self, each.name) for each in fields(self) if each.default is True
+        }
         for name in {"master", "scratch"} & set(in_force):
             in_force[name] = without_password(in_force[name])
         return json.dumps(in_force, default=_as_written, ensure_ascii=False)

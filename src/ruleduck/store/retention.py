@@ -22,6 +22,7 @@ TABLES_OF_RUNS = (
     "stored_itemsets",
     "stored_rules",
     "stored_evidence",
+    "stored_verdicts",
     "stored_ancestors",
     "stored_models",
     "stored_model_rules",

@@ -29,6 +29,7 @@ class RunRows:
     """It makes the rows once it is given the stored id of each of `items`."""
     rules: pa.Table
     evidence: pa.Table | None = None
+    verdicts: pa.Table | None = None
     ancestors: pa.Table | None = None
     left_out: Iterable[Mapping[str, Any]] = ()
 
@@ -50,6 +51,8 @@ def write_results(store: OpenStore, run_id: int, rows: RunRows) -> None:
     insert_table(store, "stored_rules", run_id, rows.rules)
     if rows.evidence:
         insert_table(store, "stored_evidence", run_id, rows.evidence)
+    if rows.verdicts:
+        insert_table(store, "stored_verdicts", run_id, rows.verdicts)
     if rows.ancestors:
         insert_table(store, "stored_ancestors", run_id, rows.ancestors)
     insert_rows(store, "levels", [{"run_id": run_id, **level} for level in rows.levels])

@@ -1,5 +1,5 @@
-{# In: the lines. Out: a row per basket, with a number, its size in items of any frequency, and its
-   owner: the number of its customer's first basket, or its own if it is anonymous. #}
+{# In: the lines. Out: a row per basket, with a number and its owner:
+   the number of its customer's first basket, or its own if it is anonymous. #}
 {% from "apriori/baskets/numbered_lines.sql" import numbered_lines %}
 {% set key %}{% for column in lines.key %}line.{{ column }}{{ ", " if not loop.last }}{% endfor %}{% endset %}
 {% set task = "hash(" ~ key ~ ") & 1023" %}
@@ -19,13 +19,9 @@ SELECT
 FROM (
     SELECT
         {{ key }},
-        min(segment_id) AS segment_id,
         {% if settings.customer %}
         min(customer) AS customer,
         min(customer) != max(customer) AS is_shared,
-        {% endif %}
-        {% if settings.adjust_for_size %}
-        count(DISTINCT CASE WHEN adds_to_size THEN number END) AS size,
         {% endif %}
         {# The number follows from the rows alone, so a task that is run again gives the same ones. #}
         (CAST({{ task }} AS BIGINT) << 32) + row_number() OVER (PARTITION BY {{ task }} ORDER BY {{ key }}) AS basket

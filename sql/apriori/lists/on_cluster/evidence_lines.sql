@@ -2,7 +2,7 @@
 {% from "apriori/baskets/amount.sql" import amount %}
 {% from "apriori/baskets/numbered_lines.sql" import numbered_lines %}
 {% from "lines/same_basket.sql" import same_basket %}
-SELECT basket, owner, is_known, code, revenue{{ ", size" if settings.adjust_for_size }}
+SELECT basket, owner, is_known, code, revenue
 FROM (
     SELECT
         {% for column in lines.key %}

@@ -112,6 +112,19 @@ class ClosedRules:
         itemsets = self._number(blocks)
         return RuleTables.from_parts(itemsets, [self._lay_out_rules(each) for each in of_rules])
 
+    # The methods of `evidence.judging.Subsets`. An itemset's number is that of a generator.
+
+    @property
+    def counts(self) -> Ints:
+        return self._closures.counts
+
+    def numbers(self, ids: Ints, codes: Ints) -> Ints:
+        return self._closures.find(codes)
+
+    def numbers_without(self, ids: Ints, codes: Ints, dropped: Ints) -> Ints:
+        rest = codes[codes != dropped[:, np.newaxis]].reshape(len(codes), codes.shape[1] - 1)
+        return self._closures.walk(self._baskets.items.segments.take(dropped), rest)
+
     def _allowed_closures(self) -> Iterator[tuple[Ints, Ints]]:
         """For each size, yield the generators whose closures a rule may hold, and the closures."""
         searched_size = self._constraints.searched_size

@@ -7,6 +7,7 @@ The statements that count are the same on every engine. They read the few relati
 - `on_cluster` does it with queries on Spark, so that no basket leaves the cluster.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -72,11 +73,23 @@ class BasketLists(Protocol):
     def longest(self, most: int, among: Ints | None = None) -> list[dict[str, Any]]:
         """The key, as `basket`, and the `size` of the baskets that hold most of some items."""
 
+    def count_by_size(self) -> pa.Table:
+        """Count the `n_baskets` of each `segment_id` and `whole_size`, perhaps in several rows.
+
+        A basket's whole size counts its rare items too, and not the groups of a hierarchy.
+        """
+
+    def count_items_by_class(self, codes: Ints, class_of_size: Ints) -> Ints:
+        """Count the baskets of some items, in a row for each and a column for each class."""
+
+    def count_itemsets_by_class(self, itemsets: Sequence[Ints], class_of_size: Ints) -> Ints:
+        """Do the same for longer itemsets, which come as several arrays with a row for each."""
+
     def keep_evidence(self, codes: Ints) -> None:
-        """Make the scratch tables `evidence_baskets`, and `evidence_lines` for these items."""
+        """Make the scratch table `evidence_lines`, for these items at least."""
 
     def drop_evidence(self) -> None:
-        """Let go of those tables, if they can be made again."""
+        """Let go of that table, if it can be made again."""
 
 
 class NumberedLines(Protocol):

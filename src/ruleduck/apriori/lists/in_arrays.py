@@ -1,5 +1,6 @@
 """The lists in NumPy arrays, which DuckDB reads as Arrow."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,11 +12,12 @@ import pyarrow as pa
 from ruleduck.apriori.covers import BASE, N_SCALES, cover_schema
 from ruleduck.apriori.lists import LEFT_OUT, Projection, packing
 from ruleduck.apriori.lists.block import Block
+from ruleduck.apriori.lists.class_counting import ItemsetCounter
 from ruleduck.apriori.lists.keys import KeyNumbers
 from ruleduck.apriori.lists.projecting import Projector
 from ruleduck.apriori.lists.sorting import Sorter
 from ruleduck.apriori.workers import in_parallel
-from ruleduck.arrays import Ints, arrow_table, flagged, to_arrow, to_numpy
+from ruleduck.arrays import Ints, arrow_table, flagged, paired, run_starts, to_arrow, to_numpy
 from ruleduck.engines import Engine, Stream
 
 Result = TypeVar("Result")
@@ -88,6 +90,46 @@ class ArrayLists:
         inputs = {"sizes": self._stream(rows), "keys": self.keys, "most": most}
         return list(self.engine.fetch("apriori/lists/in_arrays/longest", **inputs).to_pylist())
 
+    def count_by_size(self) -> pa.Table:
+        def rows(block: Block) -> pa.Table:
+            in_order = np.sort(paired(block["segment_id"], block["whole_size"]))
+            starts = run_starts(in_order)
+            segments, sizes = np.divmod(in_order.take(starts), 1 << 32)
+            n_baskets = np.diff(starts, append=len(in_order))
+            return arrow_table(segment_id=segments, whole_size=sizes, n_baskets=n_baskets)
+
+        return pa.concat_tables(self._each_block(rows))
+
+    def count_items_by_class(self, codes: Ints, class_of_size: Ints) -> Ints:
+        n_classes = int(class_of_size[-1]) + 1
+        # The other items share one more row, which costs less than leaving them out.
+        row_starts = np.full(self.n_codes, len(codes) * n_classes)
+        row_starts[codes] = np.arange(len(codes)) * n_classes
+
+        def cells(block: Block) -> Ints:
+            of_lines: Ints = row_starts.take(block["code"])
+            of_lines += class_of_size.take(block["whole_size"]).repeat(block["size"])
+            return of_lines
+
+        counts = np.zeros((len(codes) + 1, n_classes), np.int64)
+        for of_lines in self._each_block(cells):
+            np.add.at(counts.reshape(-1), of_lines, 1)
+        return counts[:-1]
+
+    def count_itemsets_by_class(self, itemsets: Sequence[Ints], class_of_size: Ints) -> Ints:
+        n_classes = int(class_of_size[-1]) + 1
+        counter = ItemsetCounter(itemsets, self.n_codes, n_classes)
+        counts = np.zeros((sum(map(len, itemsets)), n_classes), np.int64)
+        adding = threading.Lock()
+
+        def add(block: Block) -> None:
+            for cells, n_baskets in counter.count(block, class_of_size.take(block["whole_size"])):
+                with adding:
+                    np.add.at(counts.reshape(-1), cells, n_baskets)
+
+        list(self._each_block(add))
+        return counts
+
     def keep_evidence(self, codes: Ints) -> None:
         choice = _Choice(arrow_table(code=codes), "code")
 
@@ -106,23 +148,14 @@ class ArrayLists:
             columns["revenue"] = np.zeros(len(lines), np.int8)
             if "amount" in block.columns:
                 columns["revenue"] = block["amount"].take(lines)
-            if "whole_size" in block.columns:
-                columns["size"] = block["whole_size"].take(owners)
             return arrow_table(**columns)
-
-        def of_baskets(block: Block) -> pa.Table:
-            return arrow_table(segment_id=block["segment_id"], size=block["whole_size"])
 
         self.engine.keep(
             "evidence_lines", "apriori/lists/in_arrays/copy", copied=self._stream(of_lines)
         )
-        if "whole_size" in self.blocks[0].columns:
-            copied = self._stream(of_baskets)
-            self.engine.keep("evidence_baskets", "apriori/lists/in_arrays/copy", copied=copied)
 
     def drop_evidence(self) -> None:
         self.engine.drop("evidence_lines")
-        self.engine.drop("evidence_baskets")
 
     def _stream(self, rows: Callable[[Block], pa.Table]) -> Stream:
         """Make each block's rows just before SQL reads them, so that few are held at once."""

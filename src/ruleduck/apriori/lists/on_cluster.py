@@ -46,10 +46,11 @@ class LinesOnCluster:
             )
             inputs["coded"] = coded
             self._engine.keep("evidence_lines", "apriori/lists/on_cluster/evidence_lines", **inputs)
-        return self._lists("baskets", coded=coded, n_masks=n_masks)
+        with_sizes = self._settings.adjust_for_size
+        return self._lists("baskets", coded=coded, n_masks=n_masks, with_sizes=with_sizes)
 
     def whole(self) -> "ClusterLists":
-        return self._lists("whole_baskets", n_masks=0)
+        return self._lists("whole_baskets", n_masks=0, with_sizes=False)
 
     def _lists(self, table: str, **inputs: Any) -> "ClusterLists":
         inputs |= {"lines": self._lines, "collects_lists": True, "with_row_ids": True}
@@ -128,6 +129,34 @@ class ClusterLists:
             inputs["among"] = arrow_table(item=among)
         found = self.engine.fetch("apriori/lists/on_cluster/longest", table=self.table, **inputs)
         return list(found.to_pylist())
+
+    def count_by_size(self) -> pa.Table:
+        return self.engine.fetch("apriori/lists/on_cluster/by_size", table=self.table)
+
+    def count_items_by_class(self, codes: Ints, class_of_size: Ints) -> Ints:
+        return self.count_itemsets_by_class([codes[:, np.newaxis]], class_of_size)
+
+    def count_itemsets_by_class(self, itemsets: Sequence[Ints], class_of_size: Ints) -> Ints:
+        size = max(codes.shape[1] for codes in itemsets)
+        # In order, so that the baskets to look through are those of the rarest item.
+        padded = [
+            np.pad(np.sort(codes), [(0, 0), (0, size - codes.shape[1])], "edge")
+            for codes in itemsets
+        ]
+        rows = np.concatenate(padded).astype(np.int32)
+        columns = {f"item_{place}": codes for place, codes in enumerate(rows.T)}
+        sizes = np.arange(len(class_of_size), dtype=np.int32)
+        found = self.engine.fetch(
+            "apriori/lists/on_cluster/by_class",
+            table=self.table,
+            size=size,
+            itemsets=arrow_table(itemset=np.arange(len(rows)), **columns),
+            classes=arrow_table(whole_size=sizes, size_class=class_of_size),
+        )
+        counts = np.zeros((len(rows), class_of_size[-1] + 1), np.int64)
+        cells = to_numpy(found["itemset"]), to_numpy(found["size_class"])
+        counts[cells] = to_numpy(found["n_baskets"])
+        return counts
 
     def keep_evidence(self, codes: Ints) -> None:
         """They were made with the lists, while the lines were at hand."""

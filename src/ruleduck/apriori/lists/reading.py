@@ -40,6 +40,7 @@ class LinesInArrays:
         self._items = items
         self._settings = settings
         self._has_days = lines.day_number is not None
+        self._has_lines_without_size = not items.adds_to_size.all()
         self._item_bits = len(items).bit_length()
         self._keys = number_keys(engine, lines, items.n_segments, self._item_bits)
         self._customers = number_customers(engine, lines) if settings.customer else None
@@ -142,8 +143,10 @@ class LinesInArrays:
         columns["size"] = np.diff(starts, append=len(lines)).astype(np.int32)
         columns["code"] = (lines & ((1 << self._item_bits) - 1)).astype(np.int32)
         if self._settings.adjust_for_size:
-            is_counted = self._items.adds_to_size.take(columns["code"])
-            columns["whole_size"] = np.add.reduceat(is_counted, starts, dtype=np.int32)
+            columns["whole_size"] = columns["size"]
+            if self._has_lines_without_size:
+                is_counted = self._items.adds_to_size.take(columns["code"])
+                columns["whole_size"] = np.add.reduceat(is_counted, starts, dtype=np.int32)
             columns["segment_id"] = self._items.segments.take(columns["code"].take(starts))
         return columns
 

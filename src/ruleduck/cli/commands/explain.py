@@ -1,6 +1,6 @@
 """The command `ruleduck explain`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -18,12 +18,23 @@ from ruleduck.cli.store_options import (
 )
 from ruleduck.cli.tables import print_table
 from ruleduck.cli.terminal import note, printable
+from ruleduck.errors import counted
 from ruleduck.settings.filters import EVIDENCE, RULE_MEASURES, WhichRule
 
 if TYPE_CHECKING:
     from ruleduck.results.explanation import Explanation
 
 GENERAL_RULES_ON_SCREEN = 10
+FINDINGS = {
+    "significant": "the sides are together more often than chance explains",
+    "avoid": "the sides avoid each other",
+    "never together": "no basket holds both sides",
+    "one customer": "one customer is behind this rule",
+    "few customers": "this could be the habit of a few customers",
+    "redundant": "a more general rule is at least as confident",
+    "no excess": "the sides are together no more often than by chance",
+    "chance": "with so many rules to try, this could be chance",
+}
 
 
 @click.command(cls=Command)
@@ -56,7 +67,9 @@ def explain(quiet: bool, **options: Any) -> None:
 
 def _print(found: "Explanation", run_id: int) -> None:
     place = "" if found.segment == "" else f" in {found.segment}"
-    click.echo(printable(f"{found.rule}{place}: {_verdict(found.measures)}."))
+    click.echo(printable(f"{found.rule}{place}: {FINDINGS[found.finding]}."))
+    for sentence in _in_words(found):
+        click.echo(sentence)
     if not found.is_stored:
         click.echo(f"Run {run_id} does not have this rule.")
     if found.counted_from == "source":
@@ -77,16 +90,19 @@ def _print(found: "Explanation", run_id: int) -> None:
         _print_part(found.baskets, basket_columns(found.baskets))
 
 
-def _verdict(measures: dict[str, Any]) -> str:
-    if not measures["count"]:
-        return "no basket holds both sides"
-    if measures["leverage"] <= 0:
-        return "the sides are together no more often than by chance"
-    if measures["is_redundant"]:
-        return "a more general rule is at least as confident"
-    if not measures["is_significant"]:
-        return "with so many rules to try, this could be chance"
-    return "the sides are together more often than chance explains"
+def _in_words(found: "Explanation") -> Iterator[str]:
+    """Set the count beside the one that is expected, and say who bought those baskets."""
+    measures = found.measures
+    count, expected = measures["count"], measures["expected_count"]
+    if expected is not None:
+        is_pair = len(found.antecedent) == len(found.consequent) == 1
+        cause = "chance" if is_pair else "a simpler rule"
+        about = cell("expected_count", expected)
+        yield f"They are together in {counted(count, 'basket')}, where {cause} would give {about}."
+    if measures.get("customers"):
+        of_best = counted(round(measures["top_customer_share"] * count), "basket")
+        customers = counted(measures["customers"], "known customer")
+        yield f"Those come from {customers}, of whom the most frequent bought {of_best}."
 
 
 def _print_counts(both: int, left_only: int, right_only: int, neither: int) -> None:

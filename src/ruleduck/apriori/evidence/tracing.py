@@ -1,0 +1,105 @@
+"""Follows rules to their baskets, for their revenue and their customers.
+
+Covers cannot say which baskets they stand for, so this is a pass of its own. The itemsets form a
+tree by their prefixes, and a node's baskets are those of its parent that hold its item.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from ruleduck.apriori.baskets import Baskets
+from ruleduck.apriori.lists import MONEY_UNITS
+from ruleduck.apriori.rule_tables import RuleTables
+from ruleduck.arrays import Ints, arrow_table, distinct, starts_of, to_numpy
+from ruleduck.engines import BYTES_PER_LINE, Engine
+from ruleduck.errors import LimitError
+from ruleduck.journal import Journal
+
+# A holding is one itemset or item in one basket.
+HOLDINGS_PER_SLICE = 50_000_000
+MOST_HOLDINGS = 20_000_000_000
+
+
+def wanted_itemsets(baskets: Baskets, tables: RuleTables) -> Ints:
+    """List the ids of the itemsets that have a rule, in order.
+
+    A run with a window may be tested for shifts, which also depend on who buys an antecedent, even
+    where its rule has gone.
+    """
+    wanted = [to_numpy(tables.rules["itemset_id"])]
+    if baskets.settings.customer and baskets.settings.window_start:
+        wanted += [to_numpy(tables.rules["antecedent_id"]), np.flatnonzero(tables.sizes == 1)]
+    return distinct(np.concatenate(wanted)).astype(np.int32)
+
+
+def n_holdings(tables: RuleTables, itemsets: Ints) -> int:
+    return int(to_numpy(tables.itemsets["count"]).take(itemsets).sum())
+
+
+def traced(
+    engine: Engine, baskets: Baskets, tables: RuleTables, itemsets: Ints, journal: Journal
+) -> RuleTables:
+    """Add a row of evidence for each of some itemsets. What was not asked for is NULL."""
+    if not len(itemsets):
+        return tables
+    journal.starting("Tracing rules to their baskets")
+    settings = baskets.settings
+    n_slices = _n_slices(engine, n_holdings(tables, itemsets) + int(baskets.items.counts.sum()))
+    codes, sizes = tables.codes(itemsets, baskets.items.coder())
+    tree = list(_tree(baskets, itemsets, codes, starts_of(sizes), sizes))
+    asked = {"revenue": settings.has_revenue, "customer": bool(settings.customer)}
+
+    baskets.lists.keep_evidence(distinct(codes))
+    for part in range(n_slices):
+        _follow(engine, tree, {"part": part, "n_slices": n_slices, **asked})
+    evidence = engine.fetch("apriori/evidence/itemsets", money_units=MONEY_UNITS)
+    engine.drop("evidence_parts")
+    baskets.lists.drop_evidence()
+    return replace(tables, evidence=evidence)
+
+
+def _tree(
+    baskets: Baskets, itemsets: Ints, codes: Ints, starts: Ints, sizes: Ints
+) -> Iterator[pa.Table]:
+    """Yield the nodes at each depth. `itemset_id` is -1 at a node where no itemset ends."""
+    nodes = np.zeros(len(itemsets), np.int64)
+    for depth in range(sizes.max()):
+        going = np.flatnonzero(sizes > depth)
+        keys = nodes[going] * len(baskets.items) + codes.take(starts[going] + depth)
+        known, nodes[going] = np.unique(keys, return_inverse=True)
+        ending = np.full(len(known), -1, np.int32)
+        ending[nodes[sizes == depth + 1]] = itemsets[sizes == depth + 1]
+        parents, items = np.divmod(known, len(baskets.items))
+        yield arrow_table(
+            node=np.arange(len(known), dtype=np.int32),
+            parent=parents.astype(np.int32),
+            code=items.astype(np.int32),
+            itemset_id=ending,
+        )
+
+
+def _n_slices(engine: Engine, n_holdings: int) -> int:
+    if n_holdings > MOST_HOLDINGS:
+        raise LimitError(
+            f"the rules' itemsets are held {n_holdings:,} times in all, and revenue and customers "
+            f"are traced for up to {MOST_HOLDINGS:,}; raise --min-support or give --max-size"
+        )
+    if engine.is_distributed:
+        return 1
+    return math.ceil(n_holdings / min(HOLDINGS_PER_SLICE, engine.memory // BYTES_PER_LINE))
+
+
+def _follow(engine: Engine, tree: list[pa.Table], inputs: dict[str, int]) -> None:
+    """Add the totals of one slice, which has all the baskets of its customers."""
+    for depth, nodes in enumerate(tree):
+        engine.keep(f"held_{depth}", "apriori/evidence/held", nodes=nodes, depth=depth, **inputs)
+        engine.drop(f"held_{depth - 1}")
+        if (to_numpy(nodes["itemset_id"]) >= 0).any():
+            engine.keep(
+                "evidence_parts", "apriori/evidence/totals", nodes=nodes, depth=depth, **inputs
+            )
+    engine.drop(f"held_{len(tree) - 1}")
