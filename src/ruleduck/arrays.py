@@ -107,6 +107,17 @@ def starts_of(lengths: Ints) -> Ints:
     return np.cumsum(lengths) - lengths
 
 
+def running_totals(values: Ints | Flags, dtype: type[np.signedinteger[Any]] = np.int64) -> Ints:
+    """Add up the values before each place, and then all of them.
+
+    >>> running_totals(np.array([2, 0, 3])).tolist()
+    [0, 2, 2, 5]
+    """
+    totals = np.zeros(len(values) + 1, dtype)
+    np.cumsum(values, out=totals[1:])
+    return totals
+
+
 def owners_of(lengths: Ints) -> Ints:
     """Say which list each element belongs to, when several lie end to end.
 

@@ -22,7 +22,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ruleduck.apriori.lists.shelf import Columns, Shelved
-from ruleduck.arrays import Ints, owners_of, to_arrow
+from ruleduck.arrays import Ints, owners_of, running_totals, to_arrow
 
 # These columns, and `n_after`, have a value for each line. All others have one for each basket.
 OF_LINES = ("code", "amount")
@@ -43,6 +43,10 @@ class Block:
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self.columns[name][:]
+
+    def holding(self, name: str) -> "Block":
+        """Return this block with a column in memory, so that a filed one is read just once."""
+        return Block(self.columns | {name: self[name]}, self.first_basket)
 
     def owners(self) -> Ints:
         """Say for each line which of the block's baskets it is in."""
@@ -72,8 +76,7 @@ class Block:
         if len(kept) < len(new_codes):
             for name in set(OF_LINES) & set(columns):
                 columns[name] = columns[name].take(kept)
-            n_kept_before = np.zeros(len(new_codes) + 1, np.int32)
-            np.cumsum(new_codes >= 0, out=n_kept_before[1:])
+            n_kept_before = running_totals(new_codes >= 0, np.int32)
             ends = n_kept_before.take(np.cumsum(columns["size"]))
             columns["size"] = np.diff(ends, prepend=np.int32(0))
         return columns

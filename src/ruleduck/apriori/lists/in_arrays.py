@@ -53,7 +53,8 @@ class ArrayLists:
         """The columns that are named `of_baskets`, such as a weight, come along too."""
         choice = _Choice(heads, "head")
 
-        def rows(block: Block) -> pa.Table:
+        def rows(shelved: Block) -> pa.Table:
+            block = shelved.holding("code")
             lines, carried = choice.among(block["code"])
             for name in of_baskets:
                 carried[name] = block[name].repeat(block["size"]).take(lines)

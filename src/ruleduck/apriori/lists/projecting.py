@@ -13,7 +13,6 @@ from ruleduck.apriori.lists import LEFT_OUT, Projection, packing
 from ruleduck.apriori.lists.block import Block
 from ruleduck.apriori.lists.shelf import Columns
 from ruleduck.arrays import (
-    Flags,
     Ints,
     flagged,
     is_run_start,
@@ -21,6 +20,7 @@ from ruleduck.arrays import (
     paired,
     ranges,
     run_starts,
+    running_totals,
     runs_within,
     to_arrow,
     to_numpy,
@@ -82,7 +82,7 @@ class Projector:
         masks = []
         for bit_of_code, of_head in zip(self._bit_of_code, self._partners_of_head, strict=True):
             # An item is in a basket just once, so adding its bits sets them, even if totals wrap.
-            totals = _running_totals(bit_of_code.take(codes))
+            totals = running_totals(bit_of_code.take(codes))
             of_baskets = np.diff(totals.take(ends), prepend=0)
             masks.append(of_baskets.take(baskets) & of_head.take(heads))
         if self._n_rare_masks:
@@ -150,7 +150,7 @@ class _RarePairs:
         """Set a bit for each rare partner that lies between a head's line and its basket's end."""
         is_partner = self._is_partner.take(codes)
         all_partners = codes[is_partner]
-        n_before = _running_totals(is_partner)
+        n_before = running_totals(is_partner)
         rows = np.flatnonzero(self._is_head.take(codes.take(lines)))
         heads = codes.take(lines.take(rows))
         starts = n_before.take(lines.take(rows) + 1)
@@ -186,10 +186,3 @@ def _at_each_scale(rows: Ints, n_equal: Ints) -> tuple[Ints, Ints]:
         by_scale.append(rows[n_equal & 1 == 1])
         rows, n_equal = rows[n_equal > 1], n_equal[n_equal > 1] >> 1
     return np.concatenate(by_scale), owners_of(np.array([len(each) for each in by_scale]))
-
-
-def _running_totals(values: Ints | Flags) -> Ints:
-    """Add up the values before each place, and then all of them."""
-    totals = np.zeros(len(values) + 1, np.int64)
-    np.cumsum(values, out=totals[1:])
-    return totals

@@ -2,25 +2,33 @@
 
 import uuid
 import weakref
+from collections import deque
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+# A finalizer in Python could not pass on a Ctrl-C that came while it ran. So an array's end only
+# adds its reference to a queue, which runs no Python, and its file is removed afterwards.
+_files: dict["weakref.ref[FiledArray]", Path] = {}
+_unused: deque["weakref.ref[FiledArray]"] = deque()
+
 
 class FiledArray:
-    """An array in a file of its own, which goes when nothing refers to it.
+    """An array in a file of its own. Once nothing refers to it, that goes before another is made.
 
     A memory map would do the same, but its pages would count as the process's memory.
     """
 
     def __init__(self, array: NDArray[Any], folder: Path) -> None:
+        _remove_unused_files()
         self._path = folder / f"{uuid.uuid4().hex}.array"
         self._dtype = array.dtype
         self._length = len(array)
         self._path.write_bytes(array.data)
-        weakref.finalize(self, self._path.unlink, missing_ok=True)
+        _files[weakref.ref(self, _unused.append)] = self._path
 
     def __len__(self) -> int:
         return self._length
@@ -29,6 +37,12 @@ class FiledArray:
         start, stop, _ = part.indices(self._length)
         offset = start * self._dtype.itemsize
         return np.fromfile(self._path, self._dtype, stop - start, offset=offset)
+
+
+def _remove_unused_files() -> None:
+    with suppress(IndexError):  # The queue is empty. Other threads may have helped with that.
+        while True:
+            _files.pop(_unused.popleft()).unlink(missing_ok=True)
 
 
 # Slicing either kind gives an array in memory.
