@@ -15,7 +15,7 @@ from ruleduck.results import explanation
 from ruleduck.settings import dates, options, resources
 from ruleduck.settings import learning as learning
 from ruleduck.settings.mining import Settings
-from ruleduck.settings.recommending import MOST_OFFERS
+from ruleduck.settings.recommending import MOST_OFFERS, MOST_SLOTS
 from ruleduck.sources import relation
 from ruleduck.sources.files import archives, swelling, text
 
@@ -46,7 +46,7 @@ IN_CODE = {
     "values of": [survey.MOST_VALUES],
     "size of": [from_rows.LARGEST_TARGET],
     "`--known`": [reading.MOST_KNOWN],
-    "`--top`": [MOST_OFFERS, learning.MOST_SUBGROUPS],
+    "`--top`": [MOST_OFFERS, MOST_SLOTS, learning.MOST_SUBGROUPS],
     "`--max-conditions`": [learning.MOST_CONDITIONS, learning.LONGEST_SUBGROUP],
     "`--bins`": [learning.MOST_BINS],
     "`--beam`": [learning.WIDEST_BEAM],

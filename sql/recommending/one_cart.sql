@@ -1,2 +1,2 @@
-{# In: a $segment and some $items. Out: one row like those of carts.sql. #}
-SELECT 0 AS cart, $segment::VARCHAR AS segment_name, $items::VARCHAR[] AS items
+{# In: a $segment, some $items and a $customer. Out: one row like those of carts.sql. #}
+SELECT 0 AS cart, $segment::VARCHAR AS segment_name, $items::VARCHAR[] AS items, $customer::VARCHAR AS customer

@@ -17,13 +17,15 @@ if TYPE_CHECKING:
     from ruleduck.api.evaluation import evaluate
     from ruleduck.api.handles.learning_runs import ModelRun, SubgroupRun
     from ruleduck.api.handles.mining_run import Run
+    from ruleduck.api.handles.offer_run import OfferRun
     from ruleduck.api.learning import learn, predict, subgroups
     from ruleduck.api.mining import mine
+    from ruleduck.api.offering import offers
     from ruleduck.api.profiling import Profile, profile
     from ruleduck.api.stores import Results, open_store, recommend
     from ruleduck.jobs.running import run_jobs
     from ruleduck.loading import Loaded, load
-    from ruleduck.results.row_types import BestRule, Itemset, Offer, Rule
+    from ruleduck.results.row_types import BestRule, Itemset, Offer, PageOffer, Rule
     from ruleduck.results.rows import Rows
 
 __all__ = [
@@ -36,6 +38,8 @@ __all__ = [
     "LockedError",
     "ModelRun",
     "Offer",
+    "OfferRun",
+    "PageOffer",
     "Profile",
     "Results",
     "Rows",
@@ -49,6 +53,7 @@ __all__ = [
     "learn",
     "load",
     "mine",
+    "offers",
     "open_store",
     "predict",
     "profile",
@@ -64,6 +69,8 @@ _MODULE_OF = {
     "Loaded": "loading",
     "ModelRun": "api.handles.learning_runs",
     "Offer": "results.row_types",
+    "OfferRun": "api.handles.offer_run",
+    "PageOffer": "results.row_types",
     "Profile": "api.profiling",
     "Results": "api.stores",
     "Rows": "results.rows",
@@ -75,6 +82,7 @@ _MODULE_OF = {
     "learn": "api.learning",
     "load": "loading",
     "mine": "api.mining",
+    "offers": "api.offering",
     "open_store": "api.stores",
     "predict": "api.learning",
     "profile": "api.profiling",

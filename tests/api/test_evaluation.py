@@ -100,3 +100,28 @@ def test_the_search_is_steered_by_labels_and_customers():
     options = {"item": "item", "label": "name", "consequent": "y", "customer": "who"}
     assert ruleduck.evaluate(lines, min_customers=3, **options).n_rules == 1
     assert ruleduck.evaluate(lines, min_customers=4, **options).n_rules == 0
+
+
+def test_offers_are_compared_by_their_hits_their_breadth_and_what_is_new_to_a_customer():
+    # In the end Ann and Bob buy as they always have, and Cy buys as Ann does.
+    visits = [("ann", "pq"), ("bob", "rs"), ("cy", "x"), ("dee", "xy")] * 9
+    visits += [("ann", "pq"), ("ann", "pq"), ("bob", "rs"), ("cy", "pq")]
+    rows = [
+        {"basket": key, "item": item, "customer": who, "day": date(2026, 1, 1) + timedelta(key)}
+        for key, (who, basket) in enumerate(visits)
+        for item in basket
+    ]
+    lines = pa.Table.from_pylist(rows)
+    found = ruleduck.evaluate(lines, top=1, holdout=0.1, min_support=0.1)
+    offers, rules, popular = found.scores
+    assert (offers.method, rules.method, popular.method) == ("offers", "rules", "most popular")
+    assert (found.offers_hit_rate, offers.n_hits, offers.new_hit_share) == (1, 4, 0.25)
+    assert offers.catalogue_share == rules.catalogue_share > popular.catalogue_share == 1 / 6
+    assert (popular.n_hits, popular.new_hit_share) == (0, None)
+    assert "customer" not in found.offer_run.settings
+
+    found = ruleduck.evaluate(
+        lines, top=9, holdout=0.1, customer="customer", never_offer=list("pq")
+    )
+    assert found.scores[0].method == "offers with history"
+    assert {score.n_hits for score in found.scores} == {1}

@@ -13,7 +13,15 @@ REFERENCE = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encodin
 
 @pytest.mark.parametrize(
     "owner",
-    [ruleduck, ruleduck.Results, ruleduck.Run, ruleduck.ModelRun, ruleduck.SubgroupRun, Rules],
+    [
+        ruleduck,
+        ruleduck.Results,
+        ruleduck.Run,
+        ruleduck.OfferRun,
+        ruleduck.ModelRun,
+        ruleduck.SubgroupRun,
+        Rules,
+    ],
 )
 def test_every_public_name_is_in_the_reference(owner):
     public = {name for name in dir(owner) if not name.startswith("_")} - {"from_row"}

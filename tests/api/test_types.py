@@ -157,6 +157,8 @@ def test_the_types_of_rows_have_the_real_columns():
         (ruleduck.BestRule, run.first_screen()),
         (ruleduck.Itemset, run.itemsets),
         (ruleduck.Offer, run.recommend(carts=[["gin"]])),
+        (ruleduck.Offer, ruleduck.offers(BASKETS).recommend(carts=[["gin"]])),
+        (ruleduck.PageOffer, ruleduck.offers(BASKETS).offers),
     ]:
         types = get_type_hints(row_type)
         assert len(rows)

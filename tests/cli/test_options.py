@@ -23,6 +23,7 @@ OTHER_VALUES = {
 OTHER_SUBJECTS = {
     "--beam": "learn always has a beam, and subgroups only if asked",
     "--bins": "a few ranges make items, and many make conditions",
+    "--customer": "a column where a source is read, and one customer where a cart is given",
     "--ignore-case": "mine merges items, and predict matches a model's values",
     "--item": "a column where a source is read, and a value where a run is",
     "--max-conditions": "of a rule or of a subgroup",

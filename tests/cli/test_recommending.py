@@ -1,4 +1,5 @@
 import json
+import re
 
 from shorthand import saved
 
@@ -23,5 +24,22 @@ def test_recommend_for_a_cart_and_for_a_file_of_them(cli, shop):
 def test_evaluate_prints_the_hit_rate_beside_the_baseline(cli):
     path = saved("b.txt", "gin,tonic\n" * 50 + "tea\n" * 200)
     lines = cli("evaluate", path, "--top", 1).out.splitlines()
-    assert [line.split()[-1] for line in lines] == ["1", "100.0%", "100.0%", "0.0%"]
+    assert [re.split("  +", line) for line in lines] == [
+        ["method", "hits", "hit rate at 1", "catalogue offered"],
+        ["offers", "9", "100.0%", "66.7%"],
+        ["rules", "9", "100.0%", "66.7%"],
+        ["rules of --max-size 2", "9", "100.0%", "66.7%"],
+        ["most popular", "0", "0.0%", "33.3%"],
+    ]
     assert json.loads(cli("evaluate", path, "--format", "json").out)["n_held_out"] == 50
+
+
+def test_offers_shows_the_best_sellers_pages_and_recommend_then_uses_them(cli):
+    path = saved("b.txt", "gin,tonic\n" * 10 + "tea,bun\n" * 20 + "tea\n")
+    outcome = cli("offers", path, "--shape", "baskets")
+    assert outcome.out.splitlines()[:3] == ["item   goes with", "tea    bun", "bun    tea"]
+    assert "offers for 4 items and 4 rules for carts from 31 baskets" in outcome.err
+    outcome = cli("recommend", "results.duckdb", "--item", "gin", "--no-filler")
+    assert outcome.out.splitlines()[1:] == [
+        "   1  tonic  rule    {gin} => {tonic}      100.0%  3.10"
+    ]

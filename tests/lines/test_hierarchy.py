@@ -130,7 +130,8 @@ def test_a_hierarchy_that_cannot_be_used_is_refused(options, message):
 
 @pytest.mark.parametrize("level", [None, "aisle"])
 def test_a_cart_holds_the_groups_of_its_items(level):
-    run = ruleduck.mine(saved("sales.csv", SALES), hierarchy="aisle", level=level, min_count=1)
+    sales = saved("sales.csv", SALES + "3,soap,home\n")
+    run = ruleduck.mine(sales, hierarchy="aisle", level=level, min_count=1)
     offers = list(run.recommend("tonic", top=9))
     assert "drinks" not in [row["item"] for row in offers]
     assert "{drinks} => {bread}" in [row["rule"] for row in offers]

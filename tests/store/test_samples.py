@@ -56,6 +56,10 @@ def test_todays_views_give_the_same_rows(expected):
             if {row["run_id"], row["earlier_run_id"]} != {1, 2}:
                 row["crossed"] = "other"
         del expected["best_rules"]  # They are chosen anew, too.
+        # A rule with a lift of 1 or less is no longer a reason, so its item is now only popular.
+        _, fruit, _, melon = expected["recommend(['g'], job := 'groups')"]
+        assert fruit["lift"] < 1
+        fruit |= melon | {"rank": 2, "item": "fruit", "label": "fruit"}
         for name, rows in expected.items():
             assert_same(store.sql(f"FROM ruleduck.{name}").to_arrow_table().to_pylist(), rows)
 

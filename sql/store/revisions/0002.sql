@@ -19,7 +19,8 @@ CREATE TABLE {{ schema }}.load_spellings (
 );
 
 {# The items of a run of `offers`, which numbers them itself, and anew in each segment. One that
-   is too rare for rules has no `count`. `categories` has its groups, the broadest first. #}
+   is too rare for rules has no `count`. `categories` has its groups, the broadest first, and
+   `base_rate` is the weight of its rule with no antecedent. #}
 CREATE TABLE {{ schema }}.stored_offer_items (
     run_id INTEGER NOT NULL,
     item_id INTEGER NOT NULL,
@@ -29,7 +30,8 @@ CREATE TABLE {{ schema }}.stored_offer_items (
     categories VARCHAR[],
     may_be_offered BOOLEAN NOT NULL,
     count BIGINT,
-    weighted_count DOUBLE
+    weighted_count DOUBLE,
+    base_rate DOUBLE NOT NULL
 );
 
 {# The weighted rules that complete a cart. Each has one item on either side. #}

@@ -3,6 +3,6 @@
 {{ definition(
     "recommend",
     first_parameter="items",
-    given_lines="SELECT 1 AS cart, unnest(list_append(items::VARCHAR[], NULL)) AS item",
+    given_lines="SELECT 1 AS cart, unnest(list_append(items::VARCHAR[], NULL)) AS item, customer::VARCHAR AS of_customer",
     columns="* EXCLUDE (cart)"
 ) }}

@@ -3,6 +3,7 @@
 | file | calls |
 |---|---|
 | `mining` | `mine` |
+| `offering` | `offers` |
 | `learning` | `learn`, `subgroups` and `predict` |
 | `stores` | `open_store` with its `Results`, and `recommend` |
 | `evaluation`, `profiling`, `demo` | `evaluate`, `profile`, `demo` |

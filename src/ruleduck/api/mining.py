@@ -1,7 +1,6 @@
 """A mining run: code the baskets, let go of the source, search, and derive the rules."""
 
 import dataclasses
-import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Any
 from ruleduck.api.handles.mining_run import Run
 from ruleduck.apriori.baskets import code_baskets
 from ruleduck.apriori.driver import mine_baskets
-from ruleduck.apriori.summary import Summary
+from ruleduck.apriori.summary import Summary, facts_of_source
 from ruleduck.db.workspace import open_workspace
 from ruleduck.engines import Engine
 from ruleduck.engines.duckdb import DuckDBEngine
@@ -19,7 +18,7 @@ from ruleduck.engines.spark.engine import SparkEngine
 from ruleduck.errors import InputError, counted
 from ruleduck.history.attempt import Attempt
 from ruleduck.history.tracker import Tracker
-from ruleduck.journal import Journal, LeftOut
+from ruleduck.journal import Journal
 from ruleduck.lines import spark
 from ruleduck.lines.definition import report_case
 from ruleduck.lines.pipeline import Lines, open_lines
@@ -114,17 +113,10 @@ def _find(
 
 
 def _rows(summary: Summary, lines: Lines, journal: Journal) -> RunRows:
-    tables, census = summary.tables, summary.baskets.census
-    n_removed_rows = sum(each.n_rows for each in journal.left_out if each.n_baskets)
-    if census.n_lines_without_key:
-        journal.left_out.append(LeftOut("no_key", census.n_lines_without_key))
+    tables = summary.tables
     run = {
+        **facts_of_source(summary.baskets.census, lines, journal),
         "settings": summary.baskets.settings.to_json(),
-        "guessed": json.dumps(lines.guesses, ensure_ascii=False),
-        "n_rows": census.n_lines + n_removed_rows,
-        "n_skipped_rows": census.n_lines_without_key,
-        "n_baskets": census.n_baskets,
-        "n_empty_baskets": census.n_empty_baskets,
         "min_count": summary.min_count,
         "n_itemsets": tables.n_kept,
         "n_rules": len(tables.rules),

@@ -4,7 +4,9 @@ import os
 from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from ruleduck.api.handles.mining_run import Items, Run
+from ruleduck.api.handles.mining_run import Run
+from ruleduck.api.handles.offer_run import OfferRun
+from ruleduck.api.handles.recommender import Items
 from ruleduck.db.session import Connection
 from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.export.request import Export, Exported
@@ -12,7 +14,15 @@ from ruleduck.journal import Journal
 from ruleduck.results.changes import Changes
 from ruleduck.results.row_types import Offer
 from ruleduck.results.rows import Rows, stored_rows
-from ruleduck.results.run_choice import READERS, RunChoice, changes_of, chosen_row
+from ruleduck.results.run_choice import (
+    READERS,
+    RunChoice,
+    changes_of,
+    chosen_row,
+    preferred_kind,
+    reported_row,
+)
+from ruleduck.results.stored import StoredRun
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.exporting import ExportSettings
 from ruleduck.settings.filters import ItemsetFilter
@@ -66,6 +76,10 @@ class Results:
     ) -> Run: ...
     @overload
     def run(
+        self, run: RunChoice = None, *, job: str | None = None, kind: Literal["offers"]
+    ) -> OfferRun: ...
+    @overload
+    def run(
         self, run: RunChoice = None, *, job: str | None = None, kind: Literal["learn"]
     ) -> "ModelRun": ...
     @overload
@@ -75,17 +89,23 @@ class Results:
     @overload
     def run(
         self, run: RunChoice = None, *, job: str | None = None, kind: RunKind | None
-    ) -> "Run | ModelRun | SubgroupRun": ...
+    ) -> "Run | OfferRun | ModelRun | SubgroupRun": ...
     def run(
         self, run: RunChoice = None, *, job: str | None = None, kind: RunKind | None = "mine"
-    ) -> "Run | ModelRun | SubgroupRun":
+    ) -> "Run | OfferRun | ModelRun | SubgroupRun":
         """Return a run by its id or its date, or else a job's latest. An only job needs no naming.
 
-        `kind` is the command that made it: mine, learn or subgroups, or None for any of them.
+        `kind` is the command that made it: mine, offers, learn or subgroups. With None it is the
+        newest of any, but for one of `offers`, which hides no other.
         """
         if kind not in (None, *READERS):
             raise InputError(f"kind is {quoted(kind)}; choose from {listed(READERS)}, or None")
-        row = chosen_row(self._store, kind, run, job)
+        if kind is None:
+            row = reported_row(self._store, run, job)
+        else:
+            row = chosen_row(self._store, kind, run, job)
+        if row["kind"] == "offers":
+            return OfferRun.from_row(self._store, row)
         if row["kind"] == "mine":
             return Run.from_row(self._store, row)
         from ruleduck.api.handles.learning_runs import ModelRun, SubgroupRun
@@ -93,6 +113,12 @@ class Results:
         if row["kind"] == "learn":
             return ModelRun.from_row(self._store, row)
         return SubgroupRun.from_row(self._store, row)
+
+    def recommender(self, run: RunChoice = None, *, job: str | None = None) -> OfferRun | Run:
+        """Return the run that `recommend` uses: one of `offers` if there is one, else of `mine`."""
+        if preferred_kind(self._store, ("offers", "mine"), run, job) == "offers":
+            return self.run(run, job=job, kind="offers")
+        return self.run(run, job=job)
 
     def changes(
         self, run: RunChoice = None, *, against: RunChoice = None, job: str | None = None
@@ -112,7 +138,14 @@ class Results:
         """Publish a run, by default a job's latest, with the options of `ruleduck export`."""
         from ruleduck.export.publishing import publish
 
-        return publish(self.run(run, job=job), Export.to(target, options))
+        view = options.get("view")
+        if view is None:  # Offers are meant only where there are no rules.
+            kind = preferred_kind(self._store, ("mine", "offers"), run, job)
+        else:
+            kind = "offers" if view == "offers" else "mine"
+        export = Export.to(target, options, kind)
+        chosen = StoredRun.from_row(self._store, chosen_row(self._store, kind, run, job))
+        return publish(chosen, export)
 
     def prune(self, keep_runs: int, *, job: str | None = None, dry_run: bool = False) -> list[int]:
         """Delete all but the latest good runs of each job, or of one, and return their ids."""
@@ -157,6 +190,6 @@ def recommend(
     job: str | None = None,
     **options: Any,
 ) -> Rows[Offer]:
-    """Call `Run.recommend` on a stored run: by default, a job's latest."""
+    """Say what to offer, by a job's latest run of `offers`, or else by its mined rules."""
     results = Results(store, lock_timeout=options.pop("lock_timeout", None))
-    return results.run(run, job=job).recommend(items, **options)
+    return results.recommender(run, job=job).recommend(items, **options)

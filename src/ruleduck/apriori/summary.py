@@ -1,5 +1,6 @@
 """Sums a run up for the store: its thresholds, segments, items and levels, beside its rules."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,10 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from ruleduck.apriori import thresholds
-from ruleduck.apriori.baskets import Baskets
+from ruleduck.apriori.baskets import Baskets, Census
 from ruleduck.apriori.level_log import LevelReport
 from ruleduck.apriori.rule_tables import RuleTables
 from ruleduck.arrays import arrow_table
+from ruleduck.journal import Journal, LeftOut
+from ruleduck.lines.pipeline import Lines
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,20 @@ class Summary:
         """Return each item's name by rank, with its label."""
         names = self.baskets.items.distinct_names
         return arrow_table(place=np.arange(len(names)), item=names, label=labelled(names, labels))
+
+
+def facts_of_source(census: Census, lines: Lines, journal: Journal) -> dict[str, object]:
+    """Return the columns of `runs` that say what was read, and note any rows without a key."""
+    n_removed_rows = sum(each.n_rows for each in journal.left_out if each.n_baskets)
+    if census.n_lines_without_key:
+        journal.left_out.append(LeftOut("no_key", census.n_lines_without_key))
+    return {
+        "guessed": json.dumps(lines.guesses, ensure_ascii=False),
+        "n_rows": census.n_lines + n_removed_rows,
+        "n_skipped_rows": census.n_lines_without_key,
+        "n_baskets": census.n_baskets,
+        "n_empty_baskets": census.n_empty_baskets,
+    }
 
 
 def labelled(names: pa.ChunkedArray, labels: pa.Table | None) -> pa.ChunkedArray:

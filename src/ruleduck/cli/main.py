@@ -17,6 +17,7 @@ from ruleduck.cli.commands.learn import learn
 from ruleduck.cli.commands.load import load
 from ruleduck.cli.commands.mine import mine
 from ruleduck.cli.commands.model import model
+from ruleduck.cli.commands.offers import offers
 from ruleduck.cli.commands.predict import predict
 from ruleduck.cli.commands.profile import profile
 from ruleduck.cli.commands.prune import prune
@@ -37,7 +38,7 @@ from ruleduck.errors import InputError, RuleduckError, failure_of
     topics={
         "Find rules": [demo, profile, mine],
         "Read them": [rules, report, explain, itemsets, baskets],
-        "Act on them": [recommend, evaluate, export],
+        "Act on them": [offers, recommend, evaluate, export],
         "Mine every night": [load, run, changes, runs, prune],
         "Learn rules for a target column": [learn, model, predict, subgroups],
     },

@@ -14,6 +14,7 @@ from ruleduck.cli.terminal import note
 from ruleduck.errors import counted
 
 if TYPE_CHECKING:
+    from ruleduck.api.handles.any_run import AnyRun
     from ruleduck.learning.models.accuracy import Score
 
 FIRST_RULES = 10
@@ -31,7 +32,7 @@ def print_mining_summary(run: "ruleduck.Run", started: float) -> None:
     if run.status == "skipped":  # The notice has said why.
         return
     found = f"{counted(run.n_itemsets, 'itemset')} and {counted(run.n_rules, 'rule')}"
-    _print_headline(run, f"{found} from {counted(run.n_baskets, 'basket')}", started)
+    print_headline(run, f"{found} from {counted(run.n_baskets, 'basket')}", started)
     _print_first_screen(run)
 
 
@@ -39,7 +40,7 @@ def print_learning_summary(
     run: "ruleduck.ModelRun | ruleduck.SubgroupRun", noun: str, started: float
 ) -> None:
     rows = counted(run.n_rows - run.n_skipped_rows, "row")
-    _print_headline(run, f"{counted(run.n_rules, noun)} from {rows}", started)
+    print_headline(run, f"{counted(run.n_rules, noun)} from {rows}", started)
 
 
 def print_scores(run: "ruleduck.ModelRun") -> None:
@@ -56,9 +57,7 @@ def _score_in_words(score: "Score", rows: str) -> str:
     return f"RMSE on {rows}: {score.value:.4g}; the mean's is {score.baseline:.4g}."
 
 
-def _print_headline(
-    run: "ruleduck.Run | ruleduck.ModelRun | ruleduck.SubgroupRun", found: str, started: float
-) -> None:
+def print_headline(run: "AnyRun", found: str, started: float) -> None:
     kept = f"kept in {run.store}" if isinstance(run.store, Path) else "not kept"
     note(f"Run {run.run_id}: {found} in {time.perf_counter() - started:.1f} s, {kept}.")
 

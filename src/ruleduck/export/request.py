@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
-from ruleduck.errors import InputError
-from ruleduck.settings.exporting import PREFIX, VIEWS, ExportSettings
+from ruleduck.errors import InputError, listed, quoted
+from ruleduck.settings.exporting import FILTERS_OF_OFFERS, PREFIX, VIEWS_OF_KIND, ExportSettings
+from ruleduck.settings.filters import RuleFilter
 from ruleduck.settings.formats import EXPORT_FORMATS, format_named
 from ruleduck.settings.options import file_named, flag_name
 from ruleduck.settings.resources import CATALOG
@@ -22,9 +23,11 @@ class Export:
     target: str
     format: str
     settings: ExportSettings
+    kind: str
+    """The kind of run that it is of."""
 
     @classmethod
-    def to(cls, target: str | os.PathLike[str], options: Mapping[str, Any]) -> Self:
+    def to(cls, target: str | os.PathLike[str], options: Mapping[str, Any], kind: str) -> Self:
         """Check a request, and refuse any option that its target would ignore."""
         target = os.fspath(target)
         settings = ExportSettings.from_keywords(options)
@@ -39,7 +42,8 @@ class Export:
         for name in unused:
             if getattr(settings, name) is not None:
                 raise InputError(f"{flag_name(name)} does not apply to a {format} export")
-        export = cls(target, format, settings)
+        _check_kind(kind, format, settings)
+        export = cls(target, format, settings, kind)
         if settings.master and not export.is_for_spark:
             raise InputError(f"--master applies only to an export to {CATALOG}")
         return export
@@ -63,11 +67,30 @@ class Export:
     def views(self) -> tuple[str, ...]:
         if self.settings.view:
             return (self.settings.view,)
-        if self.format == DATABASE:
-            return VIEWS
+        if self.format == DATABASE or self.kind == "offers":
+            return VIEWS_OF_KIND[self.kind]
         if self.format == "xlsx":
             return ("rules", "itemsets")
         return ("rules",)
+
+
+def _check_kind(kind: str, format: str, settings: ExportSettings) -> None:
+    if kind not in VIEWS_OF_KIND:
+        raise InputError(
+            f"export is for mining jobs and offers; read the results of {kind} from the store"
+        )
+    if settings.view not in (None, *VIEWS_OF_KIND[kind]):
+        raise InputError(
+            f"`ruleduck {kind}` makes no view {quoted(settings.view)}; "
+            f"choose from {listed(VIEWS_OF_KIND[kind])}"
+        )
+    if kind != "offers":
+        return
+    if format == "pmml":
+        raise InputError("PMML holds mined rules, and not offers; choose another format")
+    for field in fields(RuleFilter):
+        if field.name not in FILTERS_OF_OFFERS and getattr(settings, field.name) != field.default:
+            raise InputError(f"{flag_name(field.name)} chooses rules, and does not apply to offers")
 
 
 @dataclass(frozen=True)

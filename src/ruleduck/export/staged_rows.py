@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from ruleduck.db.session import Connection, Session, new_database
 from ruleduck.db.templates import render
 from ruleduck.export.request import Export
+from ruleduck.results.pages import pages_of
 from ruleduck.results.patterns import Patterns
 from ruleduck.results.rows import Query, Rows, write_draft
 from ruleduck.results.stored import StoredRun
@@ -34,6 +35,8 @@ class StagedRows:
         if view == "rule_items":
             return Rows(self._rule_items, self.run.location, owns_connection=True)
         filters = self.export.settings.filters(view)
+        if view == "offers":
+            return cast(Rows, pages_of(self.run, **filters))
         chosen = RuleFilter(**filters) if view == "rules" else ItemsetFilter(**filters)
         return Patterns(self.run.location, self.run.run_id, chosen)
 

@@ -25,7 +25,11 @@ NUMBER_FORMATS = {
     "conviction": "0.00",
     "leverage": "0.0000",
 }
-WIDTHS = {"rule": 70, "items": 40, "labels": 40, "antecedent": 30, "consequent": 30, "value": 70}
+WIDTHS = {
+    **dict.fromkeys(("rule", "value"), 70),
+    **dict.fromkeys(("items", "labels", "label", "offer_label"), 40),
+    **dict.fromkeys(("antecedent", "consequent", "category"), 30),
+}
 RUN_FACTS = ("job", "run_id", "as_of", "started_at", "n_baskets", "n_itemsets", "n_rules")
 
 

@@ -7,13 +7,16 @@ from typing import Any
 
 from ruleduck.api.learning import learn, subgroups
 from ruleduck.api.mining import mine
+from ruleduck.api.offering import offers
 from ruleduck.db.workspace import open_workspace
 from ruleduck.journal import Journal
 from ruleduck.learning.examples.reading import read_examples
 from ruleduck.lines.pipeline import open_lines
+from ruleduck.recommending.fitting.reading import open_sales
 from ruleduck.settings.learning import LearnSettings, SubgroupSettings
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.options import Options
+from ruleduck.settings.recommending import OfferSettings
 from ruleduck.sources.source import Source
 
 
@@ -33,10 +36,16 @@ def _read_lines(source: Source, settings: Settings, journal: Journal) -> None:
         pass
 
 
+def _read_sales(source: Source, settings: OfferSettings, journal: Journal) -> None:
+    with open_workspace(settings) as workspace, open_sales(source, settings, workspace, journal):
+        pass
+
+
 _read_examples = partial(read_examples, is_class=None)
 
 COMMANDS = {
     "mine": Command(Settings, mine, _read_lines),
+    "offers": Command(OfferSettings, offers, _read_sales),
     "learn": Command(LearnSettings, learn, _read_examples),
     "subgroups": Command(SubgroupSettings, subgroups, _read_examples),
 }

@@ -99,9 +99,9 @@ def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) ->
                 _lend_columns(options, load)
 
     settings.from_keywords(options)  # A wrong option is refused now, before anything is loaded.
-    if export_tables and command != "mine":
-        raise InputError(f"export is for mining jobs; read the results of {command} from the store")
-    exports = [Export.to(located(each.pop("to"), folder), each) for each in export_tables]
+    if report and command == "offers":
+        raise InputError("a job of offers has no report; give export to publish its offers")
+    exports = [Export.to(located(each.pop("to"), folder), each, command) for each in export_tables]
     return Plan(command, source, options, loads, exports, report)
 
 

@@ -1,1 +1,12 @@
-"""Recommendations from stored rules."""
+"""What to offer: on an item's page, with a cart, and for a customer's next basket.
+
+| file | its job |
+|---|---|
+| `fitting/` | Makes a run of `offers` of baskets. |
+| `requests` | Answers `recommend`: for one cart, for many `carts`, or for every customer. |
+| `scoring` | Runs the one statement that ranks offers, which is in `sql/recommending/scoring/`. |
+| `trial` | Holds baskets out for `evaluate`, and scores the offers that were made for them. |
+| `blocking`, `days` | What those share: `--never-offer`, and the day of a line. |
+
+The room is not called `offers`, as `ruleduck.offers` is the call.
+"""

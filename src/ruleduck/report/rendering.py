@@ -76,6 +76,11 @@ def page(run: StoredRun, title: str | None, segment: str | None) -> str:
         title = None if title is None else text(title)
     except ValueError as error:
         raise InputError(f"--title is {quoted(title)}; {error}") from None
+    if run.kind == "offers":
+        raise InputError(
+            f"run {run.run_id} is of `ruleduck offers`, which has no report; "
+            "`ruleduck export` writes its offers, and `ruleduck mine` makes a run that has one"
+        )
     if segment is not None and run.kind != "mine":
         raise InputError(f"--segment is for mining runs, and run {run.run_id} is of {run.kind}")
     data: Json = {}

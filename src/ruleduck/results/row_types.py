@@ -75,16 +75,35 @@ class BestRule(Rule):
 
 
 class Offer(TypedDict):
-    """A row of `Run.recommend`. An item that is offered only for being popular has no rule."""
+    """A row of `recommend`. Unless its reason is a rule, the rule's fields are None."""
 
     basket: NotRequired[Any]
     """The cart's key, if there are many carts. A table's key columns keep their own names."""
     rank: int
     item: str
     label: str
-    reason: Literal["rule", "popular"]
+    reason: Literal["rule", "history", "popular"]
     rule: str | None
     confidence: float | None
     lift: float | None
     count: int | None
     rule_id: str | None
+    score: float | None
+
+
+class PageOffer(TypedDict):
+    """A row of `OfferRun.offers`: one slot of an item's page."""
+
+    job: str
+    run_id: int
+    segment: str | None
+    item: str
+    label: str
+    rank: int
+    offer: str
+    offer_label: str
+    score: float
+    count: int | None
+    """The baskets that hold both. It is None if the reason is the item's category."""
+    reason: Literal["rule", "category"]
+    category: str | None

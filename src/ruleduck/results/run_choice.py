@@ -1,5 +1,6 @@
 """Finds the runs that `--run`, `--job` and `--against` mean."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from ruleduck.errors import InputError, listed, quoted, suggestion
@@ -14,7 +15,7 @@ from ruleduck.store.retention import RunRow
 RunChoice = int | date | str | None
 """A run's id or its `as_of`, or the text of either. None is a job's latest."""
 
-READERS = {"mine": "rules", "learn": "model", "subgroups": "report"}
+READERS = {"mine": "rules", "offers": "recommend", "learn": "model", "subgroups": "report"}
 """The kinds of run, each named after its command, and a command that shows one."""
 
 
@@ -27,6 +28,29 @@ def chosen_row(store: Store, kind: str | None, run: RunChoice, job: str | None) 
         latest = _latest(store, kind or "mine", job)
         return _dated(store, latest["job"], latest["kind"], choice)
     return _numbered(store, kind, choice, job)
+
+
+def reported_row(store: Store, run: RunChoice, job: str | None) -> RunRow:
+    """Find the run that `report` means. One of `offers` has no page, so it hides no other."""
+    latest = stored_rows(store, "latest_runs", "WHERE kind != 'offers' ORDER BY run_id ASC")
+    by_job = {row["job"]: row for row in latest if job in (None, row["job"])}
+    if run is None and len(by_job) == 1:
+        (only,) = by_job.values()
+        return only
+    return chosen_row(store, None, run, job)
+
+
+def preferred_kind(store: Store, kinds: Sequence[str], run: RunChoice, job: str | None) -> str:
+    """Say which of some kinds a reader means: that of a run's id, or else the first that is there.
+
+    If none is, it is `mine`, and `chosen_row` then says what is wrong.
+    """
+    if str(run).isdecimal():
+        rows = stored_rows(store, "runs", "WHERE run_id::VARCHAR = $id", id=str(int(str(run))))
+    else:
+        rows = stored_rows(store, "latest_runs", "")
+    present = {row["kind"] for row in rows if job in (None, row["job"])}
+    return next((kind for kind in kinds if kind in present), "mine")
 
 
 def changes_of(store: Store, run: RunRow, against: RunChoice = None) -> Changes:
@@ -112,10 +136,12 @@ def _latest(store: Store, kind: str | None, job: str | None) -> RunRow:
         raise InputError(f"{store.name} has no results yet; run `ruleduck {kind or 'mine'}` first")
     # Where a job has runs of several kinds, the newest comes last, and so is kept.
     by_job = {row["job"]: row for row in rows if kind in (None, row["kind"])}
-    if not by_job:
-        other_kind = rows[-1]["kind"]
+    of_job = [row for row in rows if row["job"] == job]
+    if not by_job or (of_job and job not in by_job):
+        owner = f"job {quoted(job)}" if of_job else store.name
+        other_kind = (of_job or rows)[-1]["kind"]
         raise InputError(
-            f"{store.name} has no run of `ruleduck {kind}`; "
+            f"{owner} has no run of `ruleduck {kind}`; "
             f"`ruleduck {READERS[other_kind]}` shows its run of `ruleduck {other_kind}`"
         )
     if job is None:

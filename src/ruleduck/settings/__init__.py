@@ -11,6 +11,6 @@ An option is a field of a frozen dataclass, whose value is parsed when the class
 | `learn`, `subgroups` and `predict` | `learning` |
 | anything that reads a stored run | `which_run` |
 | `rules`, `itemsets` and `explain` | `filters`, which builds on `criteria` |
-| `recommend` and `evaluate` | `recommending` |
+| `offers`, `recommend` and `evaluate` | `recommending` |
 | `export` | `exporting` |
 """

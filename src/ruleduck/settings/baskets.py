@@ -132,13 +132,17 @@ class BasketSettings(SourceSettings):
             raise InputError("--bins needs --shape attributes")
 
     def _check_hierarchy(self) -> None:
-        self.allow_only_with("hierarchy", "level", "products")
+        self.allow_only_with("hierarchy", "level")
+        self._check_products_have_use()
         self.allow_only_with("products", "product_key")
         if self.level and self.level not in self.hierarchy:
             raise InputError(
                 f"--level {quoted(self.level)} is not in --hierarchy; "
                 + suggestion(self.level, self.hierarchy)
             )
+
+    def _check_products_have_use(self) -> None:
+        self.allow_only_with("hierarchy", "products")
 
     @property
     def basket_columns(self) -> list[str]:

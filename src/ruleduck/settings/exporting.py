@@ -10,8 +10,11 @@ from ruleduck.settings.options import choices, one_of, option, option_names, swi
 from ruleduck.settings.resources import MASTER_HELP
 
 TARGET = "Target"
-View = Literal["rules", "rule_items", "itemsets"]
+View = Literal["rules", "rule_items", "itemsets", "offers"]
 VIEWS = choices(View)
+VIEWS_OF_KIND = {"mine": ("rules", "rule_items", "itemsets"), "offers": ("offers",)}
+# The other filters are about rules.
+FILTERS_OF_OFFERS = ("segment", "limit")
 PREFIX = "ruleduck_"
 
 
@@ -40,6 +43,8 @@ class ExportSettings(RuleFilter):
     def filters(self, view: str) -> dict[str, Any]:
         """Return the filters that choose the rows of one view."""
         names = option_names(RuleFilter)
+        if view == "offers":
+            names = list(FILTERS_OF_OFFERS)
         if view == "itemsets":
             # Itemsets have a `sort` too, but by other measures.
             shared = set(option_names(ItemsetFilter)) - {"sort"}

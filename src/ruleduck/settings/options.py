@@ -62,6 +62,12 @@ def option(parse: Parser, metavar: str, help: str, heading: str, default: Any = 
     return dataclasses.field(default=default, metadata=metadata)
 
 
+def same_option(options: type["Options"], name: str) -> Any:
+    """Declare a field as another class has it."""
+    (field,) = (each for each in dataclasses.fields(options) if each.name == name)
+    return dataclasses.field(default=field.default, metadata=field.metadata)
+
+
 def declaration(field: dataclasses.Field[Any]) -> Option:
     """Return what `option` was told about a field."""
     declared: Option = field.metadata["option"]

@@ -1,22 +1,31 @@
-"""What `recommend` and `evaluate` can be told."""
+"""What `offers`, `recommend` and `evaluate` can be told."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal, Self
 
 from ruleduck.errors import InputError
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.settings.dates import days
 from ruleduck.settings.headings import FILTERS
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.options import (
+    Names,
     Number,
     Options,
     flag_name,
     one_of,
     option,
+    option_names,
+    same_option,
     share,
+    switch,
+    text,
+    texts,
     unicode,
     whole,
 )
+from ruleduck.settings.storing import StoringSettings
 
 # The headings of `--help` that only these commands have.
 OFFERS = "Offers"
@@ -24,6 +33,7 @@ TRIAL = "Trial"
 
 Split = Literal["time", "random"]
 MOST_OFFERS = 1_000_000
+MOST_SLOTS = 100
 # `evaluate` has no use for these options of `mine`.
 UNUSED_BY_TRIALS = (
     *("store", "job", "engine", "force", "keep_runs", "min_baskets", "max_staleness"),
@@ -32,19 +42,87 @@ UNUSED_BY_TRIALS = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Offers(Options):
-    top: int = option(whole(1, MOST_OFFERS), "N", "How many items to offer for a cart.", OFFERS, 5)
+class _Blocking(Options):
+    never_offer: Names = option(
+        texts,
+        "ITEM",
+        "Never offer this item, label or category; * is any text. Repeatable.",
+        OFFERS,
+        (),
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
-class Offering(_Offers):
+class _Ageing(Options):
+    half_life: str | int = option(
+        days(1), "DAYS", "A basket that is this much older counts half as much.", OFFERS, "90d"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class OfferSettings(_Ageing, _Blocking, StoringSettings, BasketSettings):
+    """Everything that `offers` can be told, apart from the source itself."""
+
+    customer: str | None = option(
+        text,
+        "COLUMN",
+        "Who bought each basket. This stores what each customer buys, for `recommend --customer`.",
+        OFFERS,
+    )
+    top: int = option(whole(1, MOST_SLOTS), "N", "The most offers on an item's page.", OFFERS, 5)
+    min_count: int | None = option(
+        whole(1),
+        "N",
+        "An item in fewer baskets is rare, and has no rules.  [default: 5, or less in under 50]",
+        OFFERS,
+    )
+    min_baskets: int | None = same_option(Settings, "min_baskets")
+    max_staleness: str | int | None = same_option(Settings, "max_staleness")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.allow_only_with("time", "max_staleness")
+
+    def _check_products_have_use(self) -> None:
+        """They give the categories, whose columns are found by name without --hierarchy."""
+
+    def for_reading(self) -> Settings:
+        """Return the settings by which `mine` would read the same lines."""
+        names = [*option_names(BasketSettings), "customer", "min_baskets", "max_staleness"]
+        return Settings(**_values_of(self, names))
+
+    def as_read_with(self, found: Settings) -> Self:
+        """Return these settings, with the columns that reading the lines has found."""
+        return replace(self, **_values_of(found, option_names(BasketSettings)))
+
+
+def _values_of(options: Options, names: list[str]) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in names}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranking(_Blocking):
+    """What a cart's list of offers may hold."""
+
+    top: int = option(whole(1, MOST_OFFERS), "N", "How many items to offer for a cart.", OFFERS, 5)
+    no_filler: bool = option(switch, "", "Offer no item only for being popular.", OFFERS, False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Offering(Ranking):
     """What `recommend` can be told, apart from the carts and how to read them."""
 
+    customer: str | int | None = option(
+        unicode,
+        "ID",
+        "Use this customer's history. With --carts, the column of customers.",
+        OFFERS,
+    )
     segment: str | None = option(unicode, "NAME", "Only this segment of a --by run.", FILTERS)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Trial(_Offers):
+class Trial(_Ageing, Ranking):
     """Which baskets `evaluate` holds out, and which of their items it hides."""
 
     holdout: Number = option(

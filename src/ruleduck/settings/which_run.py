@@ -7,7 +7,7 @@ from typing import Literal
 from ruleduck.settings.headings import RESULTS
 from ruleduck.settings.options import Options, option, text
 
-RunKind = Literal["mine", "learn", "subgroups"]
+RunKind = Literal["mine", "offers", "learn", "subgroups"]
 
 
 def id_or_date(value: object) -> int | date | str:

@@ -151,7 +151,7 @@ class Store:
             if revision is None:
                 raise InputError(
                     f"{self.name} has no results yet; "
-                    "run `ruleduck mine`, `learn` or `subgroups` first"
+                    "run `ruleduck mine`, `offers`, `learn` or `subgroups` first"
                 )
             if revision == migrate.latest_revision():
                 yield store

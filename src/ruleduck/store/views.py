@@ -22,6 +22,9 @@ OTHERS = (
     "latest_pairs",
     "rule_changes",
     "rule_comparisons",
+    # Of offers.
+    "offer_history",
+    "offers",
     # Of models and subgroups.
     "model_history",
     "models",

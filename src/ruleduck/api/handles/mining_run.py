@@ -1,12 +1,12 @@
 """The run that `mine` returns."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
-from ruleduck.api.handles.any_run import AnyRun
+from ruleduck.api.handles.recommender import Items, Recommender
 from ruleduck.db.session import Session
 from ruleduck.db.workspace import open_workspace
 from ruleduck.errors import InputError
@@ -18,14 +18,12 @@ from ruleduck.results import best, explanation, mlxtend
 from ruleduck.results.baskets import baskets_with
 from ruleduck.results.names import segment_of
 from ruleduck.results.patterns import Itemsets, Rules
-from ruleduck.results.row_types import BestRule, Offer, Rule
+from ruleduck.results.row_types import BestRule, Rule
 from ruleduck.results.rows import Rows
 from ruleduck.results.stored import rows_of
-from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.filters import ItemsetFilter, RuleFilter, WhichRule
 from ruleduck.settings.mining import INCIDENTAL, Settings
 from ruleduck.settings.options import flag_name, texts
-from ruleduck.settings.recommending import Offering
 from ruleduck.settings.signatures import SourceLike, arguments, method_takes
 from ruleduck.sources.source import (
     OWN_DATABASE,
@@ -41,9 +39,6 @@ if TYPE_CHECKING:
 
     from ruleduck.report.plot_methods import MiningPlots
 
-Items = str | int | Iterable[str | int]
-"""One item or several, each by its value or its label."""
-
 
 @arguments
 class _ExplainArguments(WhichRule):
@@ -52,15 +47,8 @@ class _ExplainArguments(WhichRule):
     source: SourceLike | None = None
 
 
-@arguments
-class _RecommendArguments(Offering, BasketSettings):
-    items: Items = ()
-    _: KW_ONLY
-    carts: SourceLike | None = None
-
-
 @dataclass(frozen=True)
-class Run(AnyRun):
+class Run(Recommender):
     """A run of `mine`, and the way to its results."""
 
     _unstored: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
@@ -131,29 +119,6 @@ class Run(AnyRun):
         reading = partial(self._lines, self._stand_in(source))
         return explanation.explain(self.location, self.run_id, self.settings, choice, reading)
 
-    @method_takes(_RecommendArguments)
-    def recommend(
-        self, items: Items = (), *, carts: SourceLike | None = None, **options: Any
-    ) -> Rows[Offer]:
-        """Say what to offer with the `items` of one cart, or for each of `carts`.
-
-        `carts` is any source that `mine` reads, with the same options; `item` is then its column.
-        """
-        from ruleduck.recommending.offers import for_cart, for_carts  # Slow to load.
-
-        offering = Offering.taken_from(options)
-        items = _items_or_item(items, options.pop("item", None))
-        if carts is None:
-            _refuse_options_of_carts(options)
-            offers = for_cart(self.location, self.run_id, self.settings, items, offering)
-        else:
-            options["item"] = _column_of_items(items)
-            source = parse_source(carts)
-            self.location.note_input(source, options)
-            mined = self._filled("basket", "item", "by")
-            offers = for_carts(self.location, self.run_id, mined, source, offering, options)
-        return cast(Rows[Offer], offers)
-
     def to_mlxtend(
         self, segment: str | None = None
     ) -> tuple["pandas.DataFrame", "pandas.DataFrame"]:
@@ -220,32 +185,3 @@ class Run(AnyRun):
         if self.source == OWN_DATABASE:
             return parse_source(self.location.place)
         return source_at(self._value_of("source"))
-
-
-def _items_or_item(items: Items, item: Items | None) -> Items:
-    """As on the command line, `item` names a cart's items too."""
-    if item is None:
-        return items
-    are_items_left_out = isinstance(items, tuple) and not items
-    if not are_items_left_out:
-        raise InputError("give either the items of one cart, or carts= with item= as its column")
-    return item
-
-
-def _column_of_items(names: Items) -> str | None:
-    columns = texts(names)
-    if len(columns) > 1:
-        raise InputError("with --carts, --item names the one column that holds the items")
-    return columns[0] if columns else None
-
-
-def _refuse_options_of_carts(options: Mapping[str, Any]) -> None:
-    """The command line passes every option, so those that are empty were not given."""
-    for name, value in options.items():
-        if value in (None, (), False):
-            continue
-        Settings.from_keywords({name: value})  # An unknown option has a message of its own.
-        message = f"{flag_name(name)} says how to read --carts, which is not given"
-        if name == "exclude":
-            message += "; to keep an item out of the offers, mine with --exclude"
-        raise InputError(message)

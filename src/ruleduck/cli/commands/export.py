@@ -25,10 +25,12 @@ def export(targets: tuple[str, ...], quiet: bool, **options: Any) -> None:
 
     TARGET is a .parquet, .csv, .json, .jsonl, .xlsx or .pmml file, or a SQLAlchemy URL. The export
     before is replaced in one step. Anything else that is there is left alone, unless --replace.
+    It publishes mined rules, or with --view offers, or if there are only those, offers.
 
     Examples:
       ruleduck export shop.duckdb postgresql://etl@warehouse/sales --schema marts
       ruleduck export shop.duckdb rules.xlsx --drop-redundant --job nightly
+      ruleduck export shop.duckdb offers.csv --view offers
     """
     choice = WhichRun.taken_from(options)
     results = opened_store(options)

@@ -12,7 +12,7 @@ from ruleduck.cli.help_layout import Command
 from ruleduck.cli.parameters import options_of
 from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.store_options import (
-    chosen_run,
+    opened_store,
     run_options,
 )
 from ruleduck.cli.tables import print_table
@@ -21,6 +21,7 @@ from ruleduck.errors import InputError
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.options import Names, Options, option, option_names, text, texts
 from ruleduck.settings.recommending import OFFERS, Offering
+from ruleduck.settings.which_run import WhichRun
 
 CARTS_ON_SCREEN = 4
 # The command has an --item and a --lock-timeout of its own.
@@ -51,18 +52,21 @@ class _Carts(Options):
 def recommend(item: tuple[str, ...], carts: str | None, quiet: bool, **options: Any) -> None:
     """Say what to offer with a cart, or with each of many carts.
 
-    Items come in the order of their most confident rule. Popular items fill up the list. To keep
-    an item out of all offers, mine with --exclude.
+    It uses the job's run of `offers` if it has one, and otherwise its mined rules. Popular items
+    fill up the list. --customer with no cart gives that customer's next basket, or with the name of
+    their column, every customer's.
 
     Examples:
       ruleduck recommend shop.duckdb --item milk --item bread --top 5
       ruleduck recommend shop.duckdb --carts carts.csv --output offers.parquet
+      ruleduck recommend shop.duckdb --customer 749 --never-offer "GASOLINE*" --no-filler
     """
-    if carts is None and not item:
-        raise InputError("give at least one --item, or --carts")
+    if carts is None and not item and options["customer"] is None:
+        raise InputError("give at least one --item, or --carts, or --customer")
     timeout = {"lock_timeout": options["lock_timeout"]} if carts else {}
     output = RowOutput.taken_from(options)
-    run = chosen_run(options)
+    choice = WhichRun.taken_from(options)
+    run = opened_store(options).recommender(choice.run, job=choice.job)
     with showing_progress(quiet):
         offers = run.recommend(item, carts=carts, **options, **timeout)
     if not output.is_table:

@@ -9,5 +9,5 @@ WITH drawn AS (
     FROM {{ baskets }}
     WHERE is_held_out AND len(items) > 1
 )
-SELECT row_number() OVER () AS cart, segment_name, hidden, list_filter(items, lambda item: item != hidden) AS items
+SELECT row_number() OVER () AS cart, segment_name, customer, hidden, list_filter(items, lambda item: item != hidden) AS items
 FROM drawn

@@ -13,6 +13,7 @@ WITH whole_baskets AS (
         {{ "CAST(segment AS VARCHAR)" if lines.segmented else "''" }} AS segment_name,
         md5(concat_ws(':', $seed, {{ key }})) AS lot,
         min({{ day or "NULL::DATE" }}) AS day,
+        {{ "CAST(min(customer) AS VARCHAR)" if lines.settings.customer else "NULL::VARCHAR" }} AS customer,
         list_distinct(list(CAST(item AS VARCHAR))) AS items
     FROM {{ lines.sql }}
     WHERE {{ lines.has_key }}

@@ -1,0 +1,47 @@
+{# In: the run's `items`, their `partners`, and the `n_slots` of a page.
+   Out: the rows of `stored_offer_pages`. A page has the first of these that has anything:
+   1. the item's sure partners;
+   2. those of its category, the finest one that has any;
+   3. the item's likeliest partner. #}
+WITH
+    sure AS (FROM partners WHERE is_sure),
+    memberships AS MATERIALIZED (
+        SELECT item_id, weighted_count, depth, path[-1] AS category, dense_rank() OVER (ORDER BY segment_id, path) AS category_id
+        FROM (
+            SELECT item_id, segment_id, weighted_count, depth, categories[:depth] AS path
+            FROM (SELECT *, generate_subscripts(categories, 1) AS depth FROM items)
+        )
+    ),
+    {# A category's cosine with an offer, as if its items were one. It has a slot to spare, as an
+       item is not offered on its own page. #}
+    of_categories AS (
+        SELECT category_id, offer_id, together / sqrt(of_category * weighted_count) AS score
+        FROM (SELECT category_id, offer_id, sum(together) AS together FROM sure JOIN memberships USING (item_id) GROUP BY ALL)
+        JOIN (SELECT category_id, sum(weighted_count) AS of_category FROM memberships GROUP BY ALL) USING (category_id)
+        JOIN items ON items.item_id = offer_id
+        QUALIFY row_number() OVER (PARTITION BY category_id ORDER BY score DESC, offer_id DESC) <= {{ n_slots + 1 }}
+    ),
+    fallbacks AS (
+        SELECT item_id, max_by(category_id, depth) AS category_id, max_by(category, depth) AS category
+        FROM memberships
+        ANTI JOIN sure USING (item_id)
+        SEMI JOIN of_categories ON of_categories.category_id = memberships.category_id AND offer_id != item_id
+        GROUP BY item_id
+    ),
+    slots AS (
+        SELECT item_id, offer_id, score, count FROM sure
+        UNION ALL BY NAME
+        SELECT item_id, offer_id, score, category
+        FROM fallbacks
+        JOIN of_categories USING (category_id)
+        WHERE offer_id != item_id
+        UNION ALL BY NAME
+        SELECT item_id, offer_id, score, count
+        FROM partners
+        ANTI JOIN sure USING (item_id)
+        ANTI JOIN fallbacks USING (item_id)
+    )
+SELECT *, row_number() OVER (PARTITION BY item_id ORDER BY score DESC, offer_id DESC) AS rank
+FROM slots
+QUALIFY rank <= {{ n_slots }}
+ORDER BY item_id, rank

@@ -1,0 +1,60 @@
+"""The command `ruleduck offers`."""
+
+import time
+from typing import Any
+
+import click
+
+import ruleduck
+from ruleduck.cli.help_layout import Command
+from ruleduck.cli.parameters import options_of, source_argument
+from ruleduck.cli.progress import quiet_option, showing_progress
+from ruleduck.cli.run_summary import print_headline
+from ruleduck.cli.shown_columns import with_segment
+from ruleduck.cli.tables import print_table
+from ruleduck.cli.terminal import note
+from ruleduck.errors import counted
+from ruleduck.settings.recommending import OfferSettings
+
+FIRST_PAGES = 10
+FIRST_SLOTS = 3
+HEADINGS = {"label": "item", "offer_labels": "goes with"}
+
+
+@click.command(cls=Command)
+@source_argument
+@options_of(OfferSettings)
+@quiet_option
+def offers(source: Any, quiet: bool, **options: Any) -> None:
+    """Find what goes with each item and completes a cart, and store it.
+
+    SOURCE is as for `mine`, and no option is needed. The view `offers` then has a page for each
+    item, which `export --view offers` publishes, and `recommend` completes carts. With --products
+    or --hierarchy, a rare item gets what goes with its category.
+
+    Examples:
+      ruleduck offers orders.csv
+      ruleduck offers shop.duckdb --time sold_at --customer household_id
+      ruleduck offers orders.csv --products products.csv --never-offer "POSTAGE*"
+    """
+    started = time.perf_counter()
+    with showing_progress(quiet):
+        run = ruleduck.offers(source, **options)
+    if not quiet:
+        _print_summary(run, started)
+
+
+def _print_summary(run: "ruleduck.OfferRun", started: float) -> None:
+    pages = run.first_screen(FIRST_PAGES)
+    n_pages = pages[0]["n_pages"] if pages else 0
+    found = f"offers for {counted(n_pages, 'item')} and {counted(run.n_rules, 'rule')} for carts"
+    print_headline(run, f"{found} from {counted(run.n_baskets, 'basket')}", started)
+    if not pages:
+        note("No two items meet more often than chance would have them.")
+        return
+    note("", "The best sellers that have offers:")
+    rows = [
+        page | {"offer_labels": ", ".join(page["offer_labels"][:FIRST_SLOTS])} for page in pages
+    ]
+    print_table(rows, with_segment(rows, *HEADINGS), HEADINGS)
+    note("", "`ruleduck export --view offers` writes them all; `ruleduck recommend` takes carts.")

@@ -1,0 +1,79 @@
+"""Chooses what goes with each item, for its page in a shop.
+
+The rules that complete a cart favour what everyone buys, and would put milk on every page. A page
+ranks partners by cosine, which a staple scores low on, and takes only those that meet the item
+more often than chance would have them. Large baskets are allowed for: there, any two items meet.
+"""
+
+import numpy as np
+import pyarrow as pa
+
+from ruleduck.apriori.evidence.g_test import z_of_luck, z_scores
+from ruleduck.arrays import Flags, Floats, arrow_table
+from ruleduck.recommending.fitting.pairs import Pairs, expected_counts
+from ruleduck.recommending.fitting.strongest import Strongest
+from ruleduck.recommending.fitting.weighing import WeighedBaskets
+
+# One basket is no pattern, however unlikely it was.
+FEWEST_MEETINGS = 2
+# An item that has no sure partner may have one that it meets so many times as often as expected.
+LEAST_EXCESS = 2
+
+
+class PageMaker:
+    """Give it every stripe of pairs with `add`, and then ask for the `partners`."""
+
+    def __init__(self, baskets: WeighedBaskets, may_be_offered: Flags, n_slots: int) -> None:
+        self._baskets = baskets
+        self._may_be_offered = may_be_offered
+        self._sure = Strongest(np.full(baskets.n_items, n_slots))
+        self._likeliest = Strongest(np.full(baskets.n_items, 1))
+        segments = baskets.coded.items.segments
+        self._all_companions = np.bincount(segments, baskets.n_companions)[segments]
+        # Luck gives this z to about one of an item's possible partners.
+        of_segments = [z_of_luck(int(n_items), size=1) for n_items in np.bincount(segments)]
+        self._least_z = np.array(of_segments)[segments]
+
+    def add(self, stripe: Pairs) -> None:
+        expected = np.maximum(
+            self._expected_by_size(stripe), expected_counts(stripe, self._baskets.coded)
+        )
+        is_above = stripe.counts > expected
+        stripe, expected = stripe[is_above], expected[is_above]
+        counts = self._baskets.coded.items.counts
+        z = z_scores(stripe.counts, counts[stripe.items], counts[stripe.partners], expected)
+        is_sure = (z >= self._least_z[stripe.items]) & (stripe.counts >= FEWEST_MEETINGS)
+        is_likely = stripe.counts >= LEAST_EXCESS * expected
+        for pairs in (stripe, stripe.swapped()):
+            is_allowed = self._may_be_offered[pairs.partners]
+            sure = pairs[is_sure & is_allowed]
+            self._sure.add(sure, self._cosines(sure))
+            self._likeliest.add(pairs[is_likely & is_allowed], z[is_likely & is_allowed])
+
+    def partners(self) -> pa.Table:
+        """Return each item's sure partners, and its likeliest one, which may be among them."""
+        sure, likeliest = self._sure.pairs(), self._likeliest.pairs()
+        pairs = Pairs.joined([sure, likeliest])
+        return arrow_table(
+            item_id=pairs.items,
+            offer_id=pairs.partners,
+            is_sure=np.arange(len(pairs)) < len(sure),
+            score=self._cosines(pairs),
+            count=pairs.counts,
+            together=pairs.weighted_counts,
+        )
+
+    def _expected_by_size(self, pairs: Pairs) -> Floats:
+        """Say how often pairs would meet if items took their places in baskets at random.
+
+        That is too seldom for a staple, which cannot take two places in one basket.
+        """
+        companions = self._baskets.n_companions
+        partners_share = companions[pairs.partners] / self._all_companions[pairs.items]
+        expected: Floats = companions[pairs.items] * partners_share
+        return expected
+
+    def _cosines(self, pairs: Pairs) -> Floats:
+        own = self._baskets.weighted_counts
+        cosines: Floats = pairs.weighted_counts / np.sqrt(own[pairs.items] * own[pairs.partners])
+        return cosines

@@ -1,0 +1,97 @@
+"""Opens a source's lines as offers need them: with a day, and with categories set apart."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import pyarrow as pa
+
+from ruleduck.db.session import Session
+from ruleduck.db.templates import render
+from ruleduck.errors import InputError, listed, quoted
+from ruleduck.journal import Journal
+from ruleduck.lines.clues import Guesses
+from ruleduck.lines.hierarchy import product_columns
+from ruleduck.lines.pipeline import Lines, open_lines
+from ruleduck.recommending.days import day_of_lines
+from ruleduck.settings.recommending import OfferSettings
+from ruleduck.sources.columns import bare
+from ruleduck.sources.source import Source
+
+# Patterns for the names of columns that group products, from the broadest kind to the finest.
+CATEGORY_NAMES = (
+    "department|dept|division|level1",
+    "category|group|family|aisle|commodity|class|kategorie|warengruppe|cat[eé]gor(ie|[ií]a)|level2",
+    "sub(category|group|commodity|class)|type|level3",
+)
+
+
+@dataclass(frozen=True)
+class Sales:
+    lines: Lines
+    """No group is among their items, unless `--level` has put groups in the items' place."""
+    categories: pa.Table | None
+    """`item`, its `categories` with the broadest first, and whether it `is_unsold`."""
+
+
+@contextmanager
+def open_sales(
+    source: Source,
+    settings: OfferSettings,
+    workspace: Session,
+    journal: Journal,
+    kept: Guesses | None = None,
+) -> Iterator[Sales]:
+    """Hold the source while its lines are needed. No customer is ever guessed."""
+    if settings.products is not None and not settings.hierarchy:
+        columns = product_columns(source, settings, workspace)
+        settings = replace(settings, hierarchy=_guessed_levels(columns, journal))
+    reading = settings.for_reading()
+    with open_lines(
+        source, reading, workspace, journal, kept, with_time=True, guesses_customer=False
+    ) as lines:
+        if not settings.time and day_of_lines(lines):
+            journal.notice(
+                "Weighing recent baskets more, by the source's dates; --plain weighs all alike."
+            )
+        if not settings.hierarchy or settings.level:
+            yield Sales(lines, None)
+            return
+        without_groups = f"(FROM {lines.sql} WHERE NOT is_group)"
+        lines = replace(lines, sql=without_groups, copies=1, ancestors=None)
+        yield Sales(lines, _categories(lines, workspace))
+
+
+def category_columns(columns: Iterable[str]) -> list[str]:
+    """Return the columns that are named like groups of products, the broadest first.
+
+    >>> category_columns(["sku", "product_type", "brand", "Department"])
+    ['Department', 'product_type']
+    """
+    names = list(columns)
+    levels = []
+    for pattern in CATEGORY_NAMES:
+        whole_name = re.compile(f"(product|item|article)?({pattern})(name|desc|description)?")
+        levels += [name for name in names if whole_name.fullmatch(bare(name))][:1]
+    return levels
+
+
+def _guessed_levels(columns: list[str], journal: Journal) -> list[str]:
+    levels = category_columns(columns)
+    if not levels:
+        choices = f", one of {listed(columns)}" if columns else ""
+        raise InputError(
+            f"cannot tell which column of --products is the category; give --hierarchy{choices}"
+        )
+    flags = " ".join(f"--hierarchy {quoted(level)}" for level in levels)
+    journal.notice(f"Using {flags} for the categories of rare items.")
+    return levels
+
+
+def _categories(lines: Lines, workspace: Session) -> pa.Table:
+    tables = {} if lines.products is None else {"products": lines.products}
+    levels = lines.settings.level_roles()
+    step = "recommending/fitting/categories"
+    sql = render(step, lines=lines, levels=levels, has_products=bool(tables))
+    return workspace.run(sql, tables=tables, step=step)
