@@ -1,5 +1,7 @@
 import gzip
+import math
 import shutil
+import signal
 import subprocess
 import sys
 from importlib.resources import files
@@ -7,12 +9,15 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from nights import query
+from scipy import stats
 from shorthand import HARDWARE
 
 import ruleduck
 from ruleduck.db.session import Session
 from ruleduck.store import migrate
 
+COUNTS = ("count", "antecedent_count", "consequent_count", "n_baskets")
 NEXT_REVISION = """
 import sqlalchemy as sa
 from alembic import op
@@ -68,11 +73,10 @@ def test_the_revisions_lead_to_the_tables_of_a_new_store(connection):
 
 def test_an_upgraded_store_of_the_first_release_has_the_schema_of_a_new_one():
     """This fails if the text of a released revision is changed."""
-    sample = Path(__file__).with_name("samples") / "0001.duckdb.gz"
-    Path("old.duckdb").write_bytes(gzip.decompress(sample.read_bytes()))
-    ruleduck.open_store("old.duckdb").runs().to_arrow()
+    old = released_store()
+    ruleduck.open_store(old).runs().to_arrow()
     ruleduck.mine(HARDWARE, store="new.duckdb")
-    with duckdb.connect("old.duckdb") as upgraded, duckdb.connect("new.duckdb") as new:
+    with duckdb.connect(old) as upgraded, duckdb.connect("new.duckdb") as new:
         assert tables_of(upgraded) == tables_of(new)
         assert views_of(upgraded) == views_of(new)
 
@@ -109,3 +113,82 @@ for _ in range(2):
 print({"alembic", "sqlalchemy"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def released_store():
+    sample = Path(__file__).with_name("samples") / "0001.duckdb.gz"
+    Path("shop.duckdb").write_bytes(gzip.decompress(sample.read_bytes()))
+    return "shop.duckdb"
+
+
+def test_the_first_releases_rules_are_judged_as_if_all_baskets_had_one_size():
+    run = ruleduck.open_store(released_store()).run(job="groups")
+    (segment,) = run.segments
+    pairs = list(run.rules.filter(max_size=2))
+    assert {rule["is_significant"] for rule in pairs} == {True, False}
+    for rule in pairs:
+        a, x, y, n = (rule[name] for name in COUNTS)
+        table = [[a, x - a], [y - a, n - x - y + a]]
+        g = stats.chi2_contingency(table, correction=False, lambda_=0).statistic
+        p = stats.norm.sf(math.sqrt(g)) * 2 * math.comb(segment["n_items"], 2)
+        assert rule["expected_count"] == pytest.approx(x * y / n)
+        assert rule["is_significant"] == (rule["lift"] > 1 and p <= 0.05)
+        if rule["is_significant"]:
+            assert rule["adjusted_p_value"] == pytest.approx(p, rel=0.005, abs=0)
+
+
+def test_a_longer_rule_of_the_first_release_must_beat_its_simpler_rules():
+    run = ruleduck.open_store(released_store()).run(1)
+    longer = list(run.rules.filter(min_size=3))
+    assert longer
+    for rule in longer:
+        general_confidence = rule["confidence"] - rule["improvement"]
+        assert rule["expected_count"] == pytest.approx(rule["antecedent_count"] * general_confidence)
+        assert not (rule["is_redundant"] and rule["is_significant"])
+
+
+def test_the_lifts_that_the_first_release_adjusted_are_kept():
+    adjusted = "SELECT segment, rule_id, adjusted_lift FROM ruleduck.rules WHERE job = 'stores'"
+    store = released_store()
+    before = {row for row in query(adjusted) if row[-1] is not None}
+    ruleduck.open_store(store).runs().to_arrow()
+    assert before and before <= set(query(adjusted))
+
+
+# Runs the command line, and kills it once the tables are upgraded, or after some statement.
+KILLED_UPGRADE = """
+import os, signal, sys
+from ruleduck.cli.main import main
+from ruleduck.db.session import Session
+from ruleduck.store import migrate
+
+def upgrade_and_die(session, catalog):
+    upgrade(session, catalog)
+    if sys.argv[1] == "tables":
+        os.kill(os.getpid(), signal.SIGKILL)
+
+def run_and_die(self, sql, *values, **options):
+    result = run(self, sql, *values, **options)
+    if sys.argv[1] in sql:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return result
+
+upgrade, migrate.upgrade = migrate.upgrade, upgrade_and_die
+run, Session.run = Session.run, run_and_die
+main(["runs", "shop.duckdb"])
+"""
+
+
+@pytest.mark.parametrize("after", ["tables", "rule_history", "COMMIT"])
+def test_a_store_whose_upgrade_is_killed_is_whole_in_one_format_or_the_other(after):
+    rules = "SELECT run_id, segment, rule_id, count, lift FROM ruleduck.rule_history ORDER BY ALL"
+    store = released_store()
+    before = query(rules)
+    killed = subprocess.run([sys.executable, "-c", KILLED_UPGRADE, after], check=False)
+    assert killed.returncode == -signal.SIGKILL
+
+    revision = migrate.latest_revision() if after == "COMMIT" else "0001"
+    assert query("FROM ruleduck.alembic_version", read_only=False) == [(revision,)]
+    assert query(rules) == before
+    assert len(ruleduck.open_store(store).run(job="groups").best_rules) > 0
+    assert query(rules) == before

@@ -182,12 +182,14 @@ LEFT JOIN {{ runs.rows(prefix, "stored_verdicts", among) }} AS {{ side }}verdict
 {% set adjusts = "NOT " ~ significance.is_textbook("run.settings") %}
 CASE WHEN {{ adjusts }} THEN {{ side }}whole_evidence.repeats END AS {{ side }}repeats,
 CASE WHEN {{ adjusts }} THEN {{ side }}left_side_evidence.repeats END AS {{ side }}antecedent_repeats,
-{# The consequent is left out of the size, or a shift would help to explain itself. #}
-CASE WHEN {{ adjusts }} THEN
-    {{ side }}part.mean_size - len(consequent_ids) * {{ measures.support(consequent_count, n_baskets) }}
-END AS {{ side }}mean_size,
+CASE WHEN {{ adjusts }} THEN {{ consequent_count }} - {{ count }} END AS {{ side }}count_elsewhere,
+{{ n_baskets }} - {{ antecedent_count }} AS {{ side }}n_elsewhere,
 CASE WHEN {{ adjusts }} AND len(either.items) = 2 THEN
-    {{ measures.lift(side ~ "verdict.expected_count", antecedent_count, consequent_count, n_baskets) }}
+    {% set expected = side ~ "verdict.expected_count" %}
+    nullif({{ measures.over(
+        expected ~ " * (" ~ n_baskets ~ " - " ~ antecedent_count ~ ")",
+        antecedent_count ~ " * greatest(" ~ consequent_count ~ " - " ~ expected ~ ", 0)"
+    ) }}, 0)
 END AS {{ side }}size_lift,
 {{ side }}part.min_count AS {{ side }}min_count,
 {{ side }}run.settings AS {{ side }}settings

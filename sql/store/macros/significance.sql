@@ -111,13 +111,16 @@ CASE WHEN is_redundant THEN false ELSE confidence_low > best_general_confidence 
 {{ is_clear() }} AND is_significant
 {%- endmacro %}
 
-{# In: rows with a rule's count, antecedent_count, confidence, repeats, antecedent_repeats, mean_size
-   and size_lift, and the same with `earlier_`. The last four may be NULL.
+{# In: rows with these columns of a rule, and the same with `earlier_`. Any but the first three may be NULL.
+     count, antecedent_count and confidence;
+     `repeats` and `antecedent_repeats`, from the evidence on its itemset and on its antecedent;
+     `n_elsewhere`, the baskets without its antecedent, and `count_elsewhere`, those with its consequent;
+     `size_lift`, how many times as often as there the sizes of its baskets would give it the consequent.
    Out: the same rows, with `z` for the difference in confidence where `is_testable` holds.
 
-   It compares two proportions, pooled, with Yates's correction. Only the difference that the sizes
-   of the baskets do not explain counts: in baskets twice as large, the consequent has twice as many
-   chances. The variance grows as customers come again, for the rule or for its antecedent alone. #}
+   It compares two proportions, pooled, with Yates's correction. If the consequent has twice as many
+   chances as before, because baskets are larger or it sells better everywhere, then only the
+   difference beyond that counts. The variance grows with the customers who come again. #}
 {% macro with_shift_z(rows, is_testable) -%}
 SELECT
     *,
@@ -130,10 +133,9 @@ FROM (
         *,
         1::DOUBLE / nullif(antecedent_count, 0) + 1::DOUBLE / nullif(earlier_antecedent_count, 0) AS spread,
         (count + earlier_count)::DOUBLE / nullif(antecedent_count + earlier_antecedent_count, 0) AS pooled,
-        CASE WHEN mean_size > 0 AND earlier_mean_size > 0
-            THEN mean_size / earlier_mean_size * coalesce(size_lift / earlier_size_lift, 1)
-            ELSE 1
-        END AS growth,
+        {# A growth that rests on few baskets is believed only in part. #}
+        1 - 20 / (20e0 + count_elsewhere + earlier_count_elsewhere) AS belief,
+        coalesce(pow({{ chances("") }} / {{ chances("earlier_") }}, belief), 1) AS growth,
         1 - pow(1 - earlier_confidence, growth) AS grown_confidence,
         greatest(confidence - greatest(earlier_confidence, grown_confidence), 0)
             + least(confidence - least(earlier_confidence, grown_confidence), 0) AS unexplained,
@@ -141,6 +143,14 @@ FROM (
             + pooled * greatest(repeats, earlier_repeats, antecedent_repeats, earlier_antecedent_repeats, 1) AS clustering
     FROM {{ rows }}
 )
+{%- endmacro %}
+
+{# How many times the consequent would be picked for a basket of the antecedent by chance, in the run
+   on one side. Sizes are allowed for only if both runs know them. #}
+{% macro chances(side) -%}
+{% set share_elsewhere = "(" ~ side ~ "count_elsewhere + 0.5) / (" ~ side ~ "n_elsewhere + 1)" %}
+{% set for_size = "CASE WHEN size_lift * earlier_size_lift IS NULL THEN 1 ELSE " ~ side ~ "size_lift END" %}
+(-ln(1 - least({{ share_elsewhere }} * {{ for_size }}, 0.999)))
 {%- endmacro %}
 
 {# Whether `z` is significant, in either direction, as one of `n_tests`. #}

@@ -114,9 +114,6 @@ FROM (
 )
 WHERE was_adjusted OR z > 2;
 
-{# The lines of a segment for each of its baskets. #}
-ALTER TABLE {{ schema }}.segments ADD COLUMN mean_size DOUBLE;
-
 {# How many of an itemset's baskets the buyer of one of them has bought, on average. #}
 ALTER TABLE {{ schema }}.stored_evidence ADD COLUMN repeats DOUBLE;
 ALTER TABLE {{ schema }}.stored_evidence DROP COLUMN expected_count;

@@ -117,8 +117,6 @@ class Census:
     n_lines_without_key: int
     n_baskets: int
     n_empty_baskets: int
-    mean_sizes: Floats
-    """For each segment, its lines of items for each of its baskets."""
 
 
 @dataclass(frozen=True)
@@ -175,7 +173,6 @@ def code_baskets(
         n_lines_without_key=numbered.n_lines_without_key // lines.copies,
         n_baskets=int(read.n_baskets.sum()),
         n_empty_baskets=read.n_empty_baskets,
-        mean_sizes=numbered.n_lines_by_segment / np.maximum(read.n_baskets, 1),
     )
     _report(census, journal)
     segments = _segments(numbered.segment_names, read.n_baskets, settings, journal)

@@ -35,11 +35,6 @@ class NumberedItems:
     def n_segments(self) -> int:
         return len(self.segment_names)
 
-    @property
-    def n_lines_by_segment(self) -> Ints:
-        """Only the lines that add to a basket's size count."""
-        return np.bincount(self.segments, self.n_lines * self.adds_to_size, self.n_segments)
-
 
 def number_items(engine: Engine, lines: Lines) -> NumberedItems:
     engine.keep("items", "apriori/baskets/items", lines=lines)

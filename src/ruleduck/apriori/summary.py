@@ -42,7 +42,6 @@ class Summary:
             min_count=np.where(segments.is_too_small, asked, segments.min_counts),
             n_items=self.baskets.n_frequent_items,
             is_too_small=segments.is_too_small,
-            mean_size=self.baskets.census.mean_sizes,
         )
 
     def items(self, labels: pa.Table | None) -> pa.Table:

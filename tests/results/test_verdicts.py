@@ -1,0 +1,107 @@
+"""`explain` and the shifts of `changes` weigh the same evidence as a run's own test."""
+
+from datetime import date
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+from planted import lines, plant, unrelated
+
+import ruleduck
+
+STORE = "shop.duckdb"
+
+
+@pytest.fixture(scope="module")
+def sales():
+    shop = plant(unrelated(0, 6000, 30), ["i20", "i21", "i22"], 0.06, chance=0.9)
+    customers = [None if number % 7 == 0 else number % 900 for number in range(len(shop))]
+    for number, basket in enumerate(shop):
+        if "i0" in basket:
+            basket.discard("i1")
+        if number < 60:
+            basket |= {"quince", "lard"}
+            customers[number] = 1
+        elif number < 120:
+            basket |= {"i28", "i29"}
+            customers[number] = 2 + number % 4
+    return lines(shop, customer=customers)
+
+
+@pytest.fixture(scope="module")
+def run(sales):
+    return ruleduck.mine(sales, min_count=30, min_confidence=0.05, max_size=3)
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "finding"),
+    [
+        (["i20"], "i21", "significant"),
+        (["i20", "i21"], "i22", "significant"),
+        (["i0"], "i1", "avoid"),
+        (["quince"], "lard", "one customer"),
+        (["i28"], "i29", "few customers"),
+        (["i2"], "i3", "chance"),
+    ],
+)
+def test_a_rule_is_judged_alike_whether_or_not_the_run_has_it(sales, run, left, right, finding):
+    found = run.explain(antecedent=left, consequent=right, limit=0)
+    assert (found.finding, found.is_stored) == (finding, finding != "avoid")
+
+    without_rules = ruleduck.mine(sales, min_count=30, max_size=1)
+    afresh = without_rules.explain(antecedent=left, consequent=right, limit=0)
+    assert (afresh.finding, afresh.counted_from) == (finding, "source")
+    assert afresh.measures == pytest.approx(found.measures, rel=1e-3)
+
+
+def test_a_rule_that_the_run_lacks_has_the_test_of_its_mirror_image():
+    shop = [["tea", "milk"]] * 40 + [["milk", "rice"], ["rice", "jam"], ["jam"]] * 100
+    run = ruleduck.mine(iter(shop), min_count=5, min_confidence=0.9)
+    found = run.explain(antecedent="milk", consequent="tea", limit=0)
+    assert (found.is_stored, found.finding, found.notices) == (False, "significant", [])
+
+    untested = run.explain(antecedent="milk", consequent="rice", limit=0)
+    assert not untested.measures["is_significant"] and "is not tested" in untested.notices[0]
+
+
+def test_the_command_gives_the_expected_count_and_the_customers_in_words(cli, sales):
+    pq.write_table(sales, "sales.parquet")
+    ruleduck.mine("sales.parquet", store=STORE, min_count=30, min_confidence=0.05, max_size=2)
+    first, second, third, *_ = cli("explain", STORE, "{quince} => {lard}").out.splitlines()
+    assert first == "{quince} => {lard}: one customer is behind this rule."
+    assert second.startswith("They are together in 60 baskets, where chance would give ")
+    assert third == "Those come from 1 known customer, of whom the most frequent bought 60 baskets."
+    avoiding = cli("explain", STORE, "--antecedent", "i0", "--consequent", "i1").out
+    assert avoiding.startswith("{i0} => {i1}: the sides avoid each other.")
+
+
+def shifts(before, after, customers=None, **options):
+    days = [date(2026, 3, 1)] * len(before) + [date(2026, 3, 2)] * len(after)
+    sales = lines(before + after, sold=days, customer=customers or np.arange(len(days)))
+    options |= {"min_count": 20, "min_confidence": 0.05, "max_size": 2, "store": STORE}
+    job = f"adjusts {options.get('adjust_for_size')}"
+    for day in sorted(set(days)):
+        ruleduck.mine(sales, time="sold", window="1d", as_of=day, job=job, **options)
+    found = ruleduck.open_store(STORE).changes(job=job).shifts
+    return {row["rule"]: row["shift"] for row in found}
+
+
+def test_larger_baskets_are_no_shift_but_a_pair_that_parts_is_one():
+    before = plant(unrelated(0, 8000, 25, 3), ["i20", "i21"], 0.1)
+    after = plant(unrelated(1, 8000, 25, 5), ["i20"], 0.1)
+    assert shifts(before, after) == {"{i20} => {i21}": "fell", "{i21} => {i20}": "fell"}
+    assert len(shifts(before, after, adjust_for_size=False)) > 100
+
+
+def test_a_consequent_that_sells_more_everywhere_is_no_shift():
+    before, after = unrelated(0, 4000, 25), plant(unrelated(1, 4000, 25), ["i9"], 0.3)
+    assert "{i0} => {i9}" in shifts(before, after, adjust_for_size=False)
+    assert [rule for rule in shifts(before, after) if rule.endswith("{i9}")] == []
+
+
+@pytest.mark.parametrize("habit", [{"i20", "i21"}, {"i20"}], ids=len)
+def test_a_new_habit_of_one_household_is_no_shift(habit):
+    before, after = (plant(unrelated(n, 2000, 25), ["i20", "i21"], 0.03) for n in (0, 1))
+    after += [set(habit) for _ in range(400)]
+    assert "{i20} => {i21}" in shifts(before, after, adjust_for_size=False)
+    assert shifts(before, after, customers=[*range(4000), *[-1] * 400]) == {}
