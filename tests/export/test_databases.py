@@ -154,3 +154,22 @@ def test_a_job_of_the_same_name_in_another_store_is_not_replaced(url):
     assert execute(url, "SELECT DISTINCT item FROM ruleduck_rule_items") == [("a",), ("b",)]
     ruleduck.open_store("other.duckdb").export(url, replace=True)
     assert execute(url, "SELECT DISTINCT item FROM ruleduck_rule_items") == [("c",), ("d",)]
+
+
+def test_a_table_of_an_earlier_release_gains_columns_and_keeps_its_rows_and_views(url):
+    results("pq*2", job="north").export(url, job="north")
+    execute(url, "ALTER TABLE ruleduck_rules DROP COLUMN expected_count")
+    without = "replace(column_names, ',expected_count', '')"
+    execute(url, f"UPDATE ruleduck_exports SET column_names = {without}")
+    execute(url, "CREATE VIEW lifts AS SELECT job, lift FROM ruleduck_rules")
+
+    filled = "SELECT job, count(expected_count) FROM ruleduck_rules GROUP BY job"
+    results("pq*3", job="south").export(url, job="south")
+    assert execute(url, filled) == [("north", 0), ("south", 2)]
+    results("pq*4", job="north").export(url, job="north")
+    assert execute(url, filled) == [("north", 2), ("south", 2)]
+    assert len(execute(url, "SELECT * FROM lifts")) == 4
+
+    execute(url, "ALTER TABLE ruleduck_rules ADD precious INTEGER")
+    with pytest.raises(ruleduck.InputError, match="--replace"):
+        results("pq*5", job="north").export(url, job="north")

@@ -87,9 +87,9 @@ def shifts(before, after, customers=None, **options):
 
 
 def test_larger_baskets_are_no_shift_but_a_pair_that_parts_is_one():
-    before = plant(unrelated(0, 8000, 25, 3), ["i20", "i21"], 0.1)
-    after = plant(unrelated(1, 8000, 25, 5), ["i20"], 0.1)
-    assert shifts(before, after) == {"{i20} => {i21}": "fell", "{i21} => {i20}": "fell"}
+    before = plant(unrelated(0, 8000, 25, 3), ["gin", "tonic"], 0.02)
+    after = plant(plant(unrelated(1, 8000, 25, 5), ["gin", "tonic"], 0.01), ["gin"], 0.01, seed=1)
+    assert shifts(before, after) == {"{gin} => {tonic}": "fell"}
     assert len(shifts(before, after, adjust_for_size=False)) > 100
 
 

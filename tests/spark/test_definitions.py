@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pyarrow as pa
 import pytest
+from planted import lines, plant, significant, unrelated
 
 import ruleduck
 
@@ -73,7 +74,6 @@ CASES = {
         "quantity": "units",
         "customer": "who",
         "min_customers": 2,
-        "adjust_for_size": True,
         "by": "shop",
     },
     "query": {"query": "SELECT * FROM data WHERE sku != 'bun';", "revenue": "each"},
@@ -144,3 +144,14 @@ def test_a_named_job_skips_recounts_and_guards(spark):
             ruleduck.mine(source(nights[0]), store=store, min_baskets=1000, **options)
     assert found["spark"] == found["duckdb"]
     assert any(row["change"] == "dropped" and row["count"] for row in found["spark"][0])
+
+
+def test_the_same_rules_are_significant(on_both):
+    shop = plant(unrelated(0, 2500, 25, 3), ["i20", "i21", "i22"], 0.12, chance=0.9)
+    shop += [{f"rare {number}"} for number in range(50)]
+    customers = [
+        "Guest" if number % 4 == 0 else f"no. {number % 700}" for number in range(len(shop))
+    ]
+    sales = lines(shop, customer=customers)
+    run = on_both(sales, min_count=100, min_confidence=0.3, max_size=3)
+    assert frozenset(["i20", "i21", "i22"]) in significant(run)

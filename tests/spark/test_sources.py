@@ -187,3 +187,20 @@ def test_a_folder_does_not_replace_the_files_own_column(spark):
     pq.write_table(pa.table({"basket": [1, 1], "item": ["p", "q"]}), "lake/item=zzz/a.parquet")
     run = ruleduck.mine("lake", engine="spark", min_count=1, max_size=1)
     assert [row["items"] for row in run.itemsets] == [["p"], ["q"]]
+
+
+def test_a_table_of_an_earlier_release_gains_columns_and_keeps_its_rows(spark, schema, monkeypatch):
+    def export(job):
+        ruleduck.mine(LINES, store="s.duckdb", job=job, **SMALL)
+        ruleduck.open_store("s.duckdb").export("catalog://shop", job=job, view="rules")
+
+    with monkeypatch.context() as patch:
+        read_schema = pq.read_schema
+        patch.setattr(pq, "read_schema", lambda path: pa.schema(list(read_schema(path))[:-1]))
+        export("north")
+    export("south")
+    rows = spark.table("shop.ruleduck_rules").collect()
+    assert {(row.job, row.expected_count is None) for row in rows} == {
+        ("north", True),
+        ("south", False),
+    }

@@ -138,13 +138,21 @@ def test_the_first_releases_rules_are_judged_as_if_all_baskets_had_one_size():
 
 
 def test_a_longer_rule_of_the_first_release_must_beat_its_simpler_rules():
-    run = ruleduck.open_store(released_store()).run(1)
-    longer = list(run.rules.filter(min_size=3))
-    assert longer
-    for rule in longer:
-        general_confidence = rule["confidence"] - rule["improvement"]
-        assert rule["expected_count"] == pytest.approx(rule["antecedent_count"] * general_confidence)
-        assert not (rule["is_redundant"] and rule["is_significant"])
+    # The sample has only pairs. These two certain rules have a weak rival and a strong one.
+    store = released_store()
+    with duckdb.connect(store) as connection:
+        connection.execute(
+            """
+            INSERT INTO ruleduck.stored_itemsets
+            SELECT 1, id, 0, items, count, true, true, true, true
+            FROM (VALUES (100, [1, 2], 30), (101, [1, 2, 3], 30), (102, [3], 32))
+                AS added(id, items, count);
+            INSERT INTO ruleduck.stored_rules VALUES (1, 101, 100, 102, 0.5), (1, 101, 100, 0, 0.98)
+            """
+        )
+    rules = ruleduck.open_store(store).run(1).rules.filter(min_size=3)
+    found = {(round(rule["expected_count"], 1), rule["is_significant"]) for rule in rules}
+    assert found == {(15, True), (29.4, False)}
 
 
 def test_the_lifts_that_the_first_release_adjusted_are_kept():

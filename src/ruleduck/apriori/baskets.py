@@ -39,7 +39,7 @@ from ruleduck.apriori.lists import LEFT_OUT, MOST_MASKS, BasketLists, NumberedLi
 from ruleduck.apriori.lists.on_cluster import LinesOnCluster
 from ruleduck.apriori.lists.reading import LinesInArrays
 from ruleduck.apriori.numbered_items import NumberedItems, names_of, number_items
-from ruleduck.arrays import Flags, Floats, Ints, arrow_table, owners_of, paired, to_numpy
+from ruleduck.arrays import Flags, Ints, arrow_table, owners_of, paired, to_numpy
 from ruleduck.db.session import blaming
 from ruleduck.engines import Engine
 from ruleduck.engines.duckdb import DuckDBEngine

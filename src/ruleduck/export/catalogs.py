@@ -122,8 +122,13 @@ class _Table:
         staged = pq.read_table(self._path, columns=self._columns, partitioning=None)
         rows = frame_of(self._spark, staged)
         column_names = ",".join([*self._columns, "job"])
-        if self._properties.get(COLUMNS_PROPERTY) != column_names:
+        *present, _job = self._properties.get(COLUMNS_PROPERTY, "job").split(",")
+        if not present or present != self._columns[: len(present)]:
             self._create(rows, column_names)
+        elif missing := self._columns[len(present) :]:  # An earlier release made the table.
+            definitions = rows.select(*missing).schema.toDDL()
+            self._spark.sql(f"ALTER TABLE {self._name} ADD COLUMNS ({definitions})")
+            self._set_property(COLUMNS_PROPERTY, column_names)
         self._note("")  # A write that is cut short must not pass for the export before it.
         insert = f"INSERT OVERWRITE {self._name} PARTITION (job = {literal(self._job)})"
         # PySpark fills in {rows}, and would take any other brace for a place to fill too.
@@ -153,6 +158,7 @@ class _Table:
         return self._spark.table(self._name).where(f"job = {literal(self._job)}")
 
     def _note(self, content: str) -> None:
-        self._spark.sql(
-            f"ALTER TABLE {self._name} SET TBLPROPERTIES ('{self._job_property}' = '{content}')"
-        )
+        self._set_property(self._job_property, content)
+
+    def _set_property(self, name: str, value: str) -> None:
+        self._spark.sql(f"ALTER TABLE {self._name} SET TBLPROPERTIES ('{name}' = '{value}')")

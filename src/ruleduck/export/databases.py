@@ -14,7 +14,7 @@ from ruleduck.errors import InputError
 from ruleduck.export import collations
 from ruleduck.export.export_log import ExportLog, mistaken_name
 from ruleduck.export.inserts import insert
-from ruleduck.export.ledger import Ledger, column_names
+from ruleduck.export.ledger import Ledger, column_names, starts_with
 from ruleduck.export.staged_rows import StagedRows
 from ruleduck.privacy.variables import VARIABLE
 from ruleduck.sources import places
@@ -76,14 +76,14 @@ class _Target:
         self._job = staged.run.job
         self._metadata = sa.MetaData(schema=self._schema)
         self._ledger = Ledger(connection, self._metadata)
+        self._tables = [self._table(name) for name in self._view_of_table]
 
     def is_up_to_date(self) -> bool:
         """The rows are counted too, since somebody may have deleted some."""
-        for name in self._view_of_table:
-            entry = self._ledger.entry(name, self._job)
+        for table in self._tables:
+            entry = self._ledger.entry(table, self._job)
             if entry is None or entry.content != self._log.content:
                 return False
-            table = sa.table(name, sa.column("job"), schema=self._schema)
             n_rows = sa.select(sa.func.count()).where(table.c.job == self._job)
             if self._connection.scalar(n_rows) != entry.n_rows:
                 return False
@@ -91,14 +91,14 @@ class _Target:
 
     def claim(self, address: str) -> None:
         """Note the export in the store, unless the job's rows here are from another store."""
-        for name in self._view_of_table:
-            entry = self._ledger.entry(name, self._job)
-            target = f"{address} {self._schema or ''} {name}"
-            self._log.claim_table(name, target, entry.content if entry else None)
+        for table in self._tables:
+            entry = self._ledger.entry(table, self._job)
+            target = f"{address} {self._schema or ''} {table.name}"
+            self._log.claim_table(table.name, target, entry.content if entry else None)
 
     def replace(self) -> None:
         self._connection.rollback()  # Reading the store may take a while.
-        tables = [self._table(name) for name in self._view_of_table]
+        tables = self._tables
         for table in tables:  # Refuse a foreign table before anything is made.
             self._is_ready(table)
 
@@ -112,10 +112,11 @@ class _Target:
         for table in tables:
             self._ledger.open_entry(table, self._job, self._facts(table))
 
-        # MySQL commits at each CREATE, so all of those come after the ledger and before any row.
+        # MySQL commits at each CREATE or ALTER, so those come after the ledger and before any row.
         for table in to_make:
             table.create(self._connection)
-        if to_make:  # Those commits let other exports in.
+        have_grown = [self._add_missing_columns(table) for table in tables]
+        if to_make or any(have_grown):  # Those commits let other exports in.
             self._ledger.take_turn()
             self._keep_apart(to_make)
 
@@ -152,14 +153,26 @@ class _Target:
             return
 
     def _is_ready(self, table: sa.Table) -> bool:
-        """Say whether it is there already, with these columns. One that is not ours is refused."""
+        """Say whether it is there already, and can take these columns. Another's is refused."""
         present = column_names(self._connection, table.name, self._schema)
-        is_foreign = bool(present) and not self._ledger.entries(table.name)
+        is_foreign = bool(present) and not self._ledger.entries(table)
         if is_foreign:
             check_table(table.name, self._inputs, is_foreign=True)
             self._log.check_foreign_table(table.fullname)
             return False
-        return present == table.columns.keys()
+        return bool(present) and starts_with(table.columns.keys(), present)
+
+    def _add_missing_columns(self, table: sa.Table) -> bool:
+        """Extend a table that an earlier release made, and say whether there was any need."""
+        dialect = self._connection.dialect
+        name = dialect.identifier_preparer.format_table(table)
+        missing = table.columns.values()[
+            len(column_names(self._connection, table.name, self._schema)) :
+        ]
+        for column in missing:
+            definition = sa.schema.CreateColumn(column).compile(dialect=dialect)
+            self._connection.exec_driver_sql(f"ALTER TABLE {name} ADD {definition}")
+        return bool(missing)
 
     def _table(self, name: str) -> sa.Table:
         fields = pq.read_schema(self._staged.path(self._view_of_table[name]))

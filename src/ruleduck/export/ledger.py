@@ -1,6 +1,6 @@
 """The table that ruleduck keeps in a database that it exports to."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -17,6 +17,11 @@ def column_names(connection: sa.Connection, table: str, schema: str | None) -> l
     if not inspector.has_table(table, schema):
         return []
     return [column["name"] for column in inspector.get_columns(table, schema)]
+
+
+def starts_with(columns: Sequence[str], first: Sequence[str]) -> bool:
+    """A release adds columns only at the end of a view, so an earlier one's table starts alike."""
+    return list(columns[: len(first)]) == list(first)
 
 
 class Ledger:
@@ -40,19 +45,27 @@ class Ledger:
             sa.Column("exported_at", sa.DateTime),
         )
 
-    def entries(self, table_name: str) -> list[sa.Row[Any]]:
-        """List a table's entries. There are none if it has since been dropped or altered."""
+    def entries(self, table: sa.Table) -> list[sa.Row[Any]]:
+        """List a table's entries. There are none if somebody has since dropped or altered it.
+
+        It may have grown since an entry was made, but only by columns that `table` has.
+        """
         own_columns = self._columns(LEDGER)
         if not own_columns:
             return []
         if own_columns != self.table.columns.keys():
             raise InputError(f"table {LEDGER} exists, and ruleduck did not make it; give --schema")
-        entries = self._connection.execute(self.table.select().filter_by(table_name=table_name))
-        present = ",".join(self._columns(table_name))
-        return [entry for entry in entries.all() if entry.column_names == present]
+        entries = self._connection.execute(self.table.select().filter_by(table_name=table.name))
+        present = self._columns(table.name)
+        may_have_grown = starts_with(table.columns.keys(), present)
 
-    def entry(self, table_name: str, job: str) -> sa.Row[Any] | None:
-        return next((entry for entry in self.entries(table_name) if entry.job == job), None)
+        def is_valid(written: list[str]) -> bool:
+            return starts_with(present, written) if may_have_grown else present == written
+
+        return [entry for entry in entries.all() if is_valid(entry.column_names.split(","))]
+
+    def entry(self, table: sa.Table, job: str) -> sa.Row[Any] | None:
+        return next((entry for entry in self.entries(table) if entry.job == job), None)
 
     def take_turn(self) -> None:
         """Wait for any other export, and keep others out until the next commit.

@@ -254,6 +254,10 @@ def test_a_name_for_all_who_gave_none_is_not_one_customer(crowd, n_baskets):
 
 
 def test_the_negative_is_a_flag_and_a_setting_of_jobs(cli, shop):
-    for flags, stored in ([[], True], [["--adjust-for-size"], True], [["--no-adjust-for-size"], False]):
+    for flags, stored in (
+        [[], True],
+        [["--adjust-for-size"], True],
+        [["--no-adjust-for-size"], False],
+    ):
         assert cli("mine", shop, *flags).code == 0
         assert ruleduck.open_store(shop).run().settings["adjust_for_size"] is stored
