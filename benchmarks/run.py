@@ -16,6 +16,7 @@ from pathlib import Path
 
 from features import print_features
 from files import print_csv_overhead
+from findings import print_default_costs, print_findings
 from latency import print_latencies
 from learning import print_accuracy, print_learning_scale, print_learning_speed
 from loading import print_loads
@@ -52,6 +53,8 @@ PARTS: dict[str, Callable[[Options], None]] = {
         o.work,
         o.repeats,
     ),
+    "findings": lambda o: print_findings(o.data, o.work),
+    "no-options": lambda o: print_default_costs(o.data, o.work, o.repeats),
     "load": lambda o: print_loads(o.work, o.rows, o.formats),
     "scale": lambda o: print_scaling(o.data, o.work),
     "csv": lambda o: print_csv_overhead(o.data, o.work, o.repeats),
@@ -68,7 +71,7 @@ PARTS: dict[str, Callable[[Options], None]] = {
     "spark": spark,
 }
 # The parts that have targets.
-MAIN_PARTS = ("peers", "nightly", "load", "scale")
+MAIN_PARTS = ("peers", "nightly", "findings", "no-options", "load", "scale")
 WITHOUT_DATA = {"features", "load"}
 
 

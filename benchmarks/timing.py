@@ -90,4 +90,5 @@ def print_targets(targets: Iterable[Target]) -> None:
     for target in targets:
         figures = (f"{each:,.2f} {target.unit}" for each in (target.measured, target.limit))
         verdict = "met" if target.measured <= target.limit else "**missed**"
-        print_row([target.name, *figures, f"{target.measured / target.limit:.2f}×", verdict])
+        ratio = f"{target.measured / target.limit:.2f}×" if target.limit else ""
+        print_row([target.name, *figures, ratio, verdict])
