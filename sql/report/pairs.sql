@@ -1,8 +1,13 @@
-{# In: $run_id and $segment_id; $items and $others, either of which may be NULL for any; the
-   `most_items` to take, commonest first, and the `most_others` for each.
-   Out: a row for each item and another that it is stored with, those that most exceed chance first. #}
+{# In: $run_id, whether that run `is_textbook`, and $segment_id; $items and $others, either of which
+   may be NULL for any; the `most_items` to take, commonest first, and the `most_others` for each.
+   Out: a row for each item and another that it is stored with. The reliable pairs come first, by their
+   baskets beyond the expected count, and then the rest by leverage. A pair of which the run has no
+   rule has no verdict, so its expected_count and is_reliable are NULL. #}
 {% import "store/macros/measures.sql" as measures %}
+{% import "store/macros/rules.sql" as rules %}
 {% import "store/macros/significance.sql" as significance %}
+{% set among = "WHERE run_id = $run_id" %}
+{% set strongest_first = "CASE WHEN is_reliable THEN count - expected_count END DESC NULLS LAST, leverage DESC" %}
 WITH
     itemsets AS NOT MATERIALIZED (FROM {{ schema }}.stored_itemsets WHERE run_id = $run_id AND segment_id = $segment_id),
     singles AS MATERIALIZED (
@@ -12,9 +17,18 @@ WITH
     ),
     {# Each pair comes twice, once in each direction. #}
     pairs AS (
-        SELECT unnest(item_ids) AS one_id, unnest([item_ids[2], item_ids[1]]) AS other_id, count
+        SELECT itemset_id, unnest(item_ids) AS one_id, unnest([item_ids[2], item_ids[1]]) AS other_id, count
         FROM itemsets
         WHERE len(item_ids) = 2
+    ),
+    rules_of_pairs AS (
+        FROM {{ schema }}.stored_rules {{ among }} AND itemset_id IN (SELECT itemset_id FROM itemsets WHERE len(item_ids) = 2)
+    ),
+    {# A rule in either direction speaks for the pair. #}
+    verdicts AS (
+        SELECT itemset_id, max(expected_count) AS expected_count, bool_or({{ significance.is_reliable() }}) AS is_reliable
+        FROM {{ rules.judged(schema ~ ".", "rules_of_pairs", among, is_textbook) }}
+        GROUP BY itemset_id
     ),
     wanted_items AS (
         FROM singles
@@ -30,6 +44,8 @@ WITH
             one.item,
             other.item AS other,
             pairs.count,
+            expected_count,
+            is_reliable,
             one.count AS antecedent_count,
             other.count AS consequent_count,
             n_baskets,
@@ -37,11 +53,10 @@ WITH
         FROM pairs
         JOIN wanted_items AS one ON one.item_id = one_id
         JOIN wanted_others AS other ON other.item_id = other_id
+        LEFT JOIN verdicts USING (itemset_id)
         CROSS JOIN (SELECT n_baskets FROM {{ schema }}.segments WHERE run_id = $run_id AND segment_id = $segment_id)
     )
-SELECT
-    item, other, count, antecedent_count, confidence, consequent_support, lift, leverage,
-    {{ significance.is_clear() }} AS is_clear
+SELECT item, other, count, expected_count, antecedent_count, confidence, consequent_support, lift, is_reliable
 FROM ({{ measures.measured("counted") }})
-QUALIFY row_number() OVER (PARTITION BY item ORDER BY leverage DESC, other ASC) <= {{ most_others }}
-ORDER BY leverage DESC, item ASC, other ASC
+QUALIFY row_number() OVER (PARTITION BY item ORDER BY {{ strongest_first }}, other ASC) <= {{ most_others }}
+ORDER BY {{ strongest_first }}, item ASC, other ASC

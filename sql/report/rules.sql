@@ -1,18 +1,18 @@
-{# In: $run_id, $segment_id (NULL for all), the `orders` to choose by, and the `most` to take by each.
-   Out: a row for each chosen rule, with how many of all were clear. The chosen are the first by each
+{# In: $run_id, whether that run `is_textbook`, $segment_id (NULL for all), the `orders` to choose by,
+   and the `most` to take by each.
+   Out: a row for each chosen rule, with how many of all were reliable. The chosen are the first by each
    order, an even sample, and the first for each consequent, so that the rarer items can be found too.
 
-   Clear rules come first, then the rest that are not redundant. With `only_clear`, no other is
-   looked at. Rules are chosen before any is named or tested. #}
+   Reliable rules come first, then the rest that are not redundant. With `only_reliable`, no other is
+   looked at. Rules are chosen before any is named. #}
 {% import "store/macros/completeness.sql" as completeness %}
-{% import "store/macros/measures.sql" as measures %}
 {% import "store/macros/rules.sql" as rules %}
 {% import "store/macros/runs.sql" as runs %}
 {% import "store/macros/significance.sql" as significance %}
 {% set prefix = schema ~ "." %}
-{% set rule_rows = runs.rows(prefix, "stored_rules", "WHERE run_id = $run_id") %}
-{% set itemset_rows = runs.rows(prefix, "stored_itemsets", "WHERE run_id = $run_id") %}
-{% set grades = {"redundant": 0, "unclear": 1, "clear": 2} %}
+{% set among = "WHERE run_id = $run_id" %}
+{% set itemset_rows = runs.rows(prefix, "stored_itemsets", among) %}
+{% set grades = {"redundant": 0, "unproven": 1, "reliable": 2} %}
 {% set at_random = "hash(itemset_id, consequent_id)" %}
 WITH
     {# A rule is plain unless the run also has a rule for each item of its consequent. Confidence and
@@ -21,25 +21,26 @@ WITH
         SELECT
             {{ rules.stored_columns }},
             CASE
+                WHEN {{ significance.is_reliable() }} THEN {{ grades.reliable }}
                 WHEN is_redundant THEN {{ grades.redundant }}
-                WHEN {{ significance.is_clear() }} THEN {{ grades.clear }}
-                ELSE {{ grades.unclear }}
+                ELSE {{ grades.unproven }}
             END::TINYINT AS grade,
             consequent_size = 1 OR NOT (
                 SELECT {{ completeness.has_single_consequents() }} FROM {{ prefix }}runs WHERE run_id = $run_id
             ) AS is_plain,
-            leverage * n_baskets AS extra,
+            count - expected_count AS extra,
             confidence_low AS confidence,
             confidence_low / consequent_support AS lift
             {{ ", revenue" if "revenue" in orders }}
-        FROM ({{ measures.measured(rules.counted(prefix, rule_rows, itemset_rows)) }})
+        {% if only_reliable %}
+        FROM {{ rules.reliable(prefix, among, is_textbook) }}
+        {% else %}
+        FROM {{ rules.judged(prefix, runs.rows(prefix, "stored_rules", among), among, is_textbook) }}
+        {% endif %}
         {% if "revenue" in orders %}
         LEFT JOIN {{ prefix }}stored_evidence USING (run_id, itemset_id)
         {% endif %}
-        WHERE ($segment_id::INTEGER IS NULL OR segment_id = $segment_id)
-            {% if only_clear %}
-            AND {{ significance.is_clear() }}
-            {% endif %}
+        WHERE $segment_id::INTEGER IS NULL OR segment_id = $segment_id
     ),
     chosen AS MATERIALIZED (
         (
@@ -61,9 +62,9 @@ WITH
         {% endfor %}
     )
 SELECT
-    segment, antecedent, consequent, count, antecedent_count, support, confidence, consequent_support,
-    lift, leverage * n_baskets AS extra, revenue, customers,
+    segment, antecedent, consequent, count, expected_count, antecedent_count, support, confidence,
+    consequent_support, lift, count - expected_count AS extra, revenue, customers,
     {{ significance.is_reliable() }} AS is_reliable,
-    (SELECT count(*) FROM graded WHERE grade = {{ grades.clear }}) AS n_clear
-FROM ({{ rules.named(prefix, "chosen", itemset_rows) }})
-ORDER BY extra DESC, confidence DESC, itemset_id ASC, consequent_id ASC
+    (SELECT count(*) FROM graded WHERE grade = {{ grades.reliable }}) AS n_reliable
+FROM ({{ rules.named(prefix, "chosen", itemset_rows, among, with_p_value=false, may_be_textbook=is_textbook) }})
+ORDER BY is_reliable DESC, extra DESC, confidence DESC, itemset_id ASC, consequent_id ASC

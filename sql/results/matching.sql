@@ -1,4 +1,53 @@
 {# The clauses of a filter. Each condition begins with AND, and reads the filter's bound values. #}
+{% import "store/macros/rules.sql" as rules %}
+
+{# In: `rule_rows` like those of `stored_rules`, of a run that `is_textbook` or not.
+   Out: the FROM and WHERE clauses that give the rows of `rules.named` that match. Fisher's test is
+   there only if a condition or the order needs it. #}
+{% macro from_rules(schema, rule_rows, filter, is_textbook) %}
+    FROM ({{ rules.named(
+        schema ~ ".",
+        with_items(schema, rule_rows, filter),
+        schema ~ ".stored_itemsets",
+        among="WHERE run_id = $run_id",
+        with_p_value="p_value" in filter.measures,
+        may_be_textbook=is_textbook and "adjusted_p_value" in filter.measures
+    ) }})
+    WHERE run_id = $run_id {{ rule_conditions(filter) }}
+{% endmacro %}
+
+{# Out: those of the `rule_rows` that have the items asked for, which is decided by ids alone. #}
+{% macro with_items(schema, rule_rows, filter) %}
+    (
+        FROM {{ rule_rows }}
+        WHERE true
+            {{ holds(schema, "itemset_id", "containing", filter.containing) }}
+            {{ holds(schema, "antecedent_id", "antecedent", filter.antecedent) }}
+            {{ holds(schema, "consequent_id", "consequent", filter.consequent) }}
+    )
+{% endmacro %}
+
+{# The conditions on a rule's measures. #}
+{% macro rule_conditions(filter) %}
+    {{ shared_conditions(filter) }}
+    {{ within_bounds("at_least", ">=", filter.at_least) }}
+    {{ within_bounds("at_most", "<=", filter.at_most) }}
+    {{ "AND NOT is_redundant" if filter.drop_redundant }}
+    {{ "AND is_significant" if filter.significant }}
+{% endmacro %}
+
+{# The logarithms still differ where a p-value is too small for a double. #}
+{% macro order_of_rules(measure) %}
+    ORDER BY
+        {% if measure == "p_value" %}
+        log_p ASC NULLS LAST,
+        {% elif measure == "adjusted_p_value" %}
+        log_adjusted_p ASC NULLS LAST,
+        {% else %}
+        {{ measure }} DESC NULLS LAST,
+        {% endif %}
+        count DESC, antecedent_count ASC, itemset_id ASC, consequent_id ASC
+{% endmacro %}
 
 {# The conditions that rules and itemsets share. A measure is one correctly rounded division, so
    comparing it with the nearest double keeps a row that sits exactly on the threshold. #}

@@ -122,11 +122,22 @@ def test_an_earlier_output_is_replaced_though_the_source_has_gone(cli):
 def test_the_first_screen_shows_reliable_rules_in_words(cli):
     outcome = cli("mine", saved("b.txt", "gin,tonic\n" * 30 + "tonic\n" * 10 + "tea\n" * 60))
     assert outcome.out.splitlines() == [
-        "baskets with  also have  confidence  base rate  lift  count",
-        "gin           tonic          100.0%     40.00%  2.50     30",
+        "baskets with  also have  confidence  base rate  lift  count  expected",
+        "gin           tonic          100.0%     40.00%  2.50     30        24",
     ]
     assert "100% of the 30 baskets with gin also have tonic, against 40% of all" in outcome.err
     assert cli("rules", "results.duckdb", "--best").out.count("=>") == 1
+
+
+def test_a_table_leads_with_what_holds_and_a_file_with_the_highest_lift(cli):
+    shop = "gin,tonic\n" * 30 + "tonic,tea\n" * 10 + "tea,milk\n" * 960 + "caviar,soap\n"
+    cli("mine", saved("b.txt", shop), "--min-count", 1, "--min-confidence", 0.9)
+    assert [line.split() for line in cli("rules", "results.duckdb").out.splitlines()[:2]] == [
+        ["rule", "count", "expected", "support", "confidence", "lift", "holds"],
+        ["{gin}", "=>", "{tonic}", "30", "1.2", "3.00%", "100.0%", "25.02", "yes"],
+    ]
+    for options in (["--sort", "lift"], ["--format", "csv"]):
+        assert "caviar" in cli("rules", "results.duckdb", *options).out.splitlines()[1]
 
 
 def test_a_table_shows_the_measures_that_were_asked_for(cli, shop):

@@ -76,7 +76,9 @@ class Shop:
         for item, count, share in zip(ITEMS, self.together.diagonal(), shares, strict=False):
             of_rules = sum(weights.get((each, item), 0) for each in cart) * (1.5 if share else 1)
             reason = "rule" if of_rules > 0.75 * share else "history" if share else "popular"
-            popularity = weights["", item] * bool(set(cart) & set(ITEMS)) + 0.2 * count / len(self.baskets)
+            popularity = weights["", item] * bool(set(cart) & set(ITEMS)) + 0.2 * count / len(
+                self.baskets
+            )
             score = (of_rules + 0.75 * share + popularity) / (count + 1) ** 0.1
             if item not in cart:
                 found[item] = score, reason

@@ -3,6 +3,7 @@
 import pyarrow as pa
 import pytest
 from nights import sales
+from shorthand import baskets
 
 import ruleduck
 
@@ -54,11 +55,11 @@ def test_the_table_sorts_and_grows_by_keyboard(visit, demo, demo_page):
     for order, expected in (("descending", revenues[::-1]), ("ascending", revenues)):
         page.keyboard.press("Enter")
         assert page.get_attribute("[data-sort=revenue]", "aria-sort") == order
-        assert column(page, 8) == [f"{each:,.2f}" for each in expected[:12]]
+        assert column(page, 9) == [f"{each:,.2f}" for each in expected[:12]]
     page.keyboard.press("Tab")
     page.keyboard.press("Tab")
     page.keyboard.press("Space")
-    assert len(column(page, 8)) == 112
+    assert len(column(page, 9)) == 112
 
 
 def test_an_item_is_picked_from_the_list_by_search_or_in_the_network(visit, demo, demo_page):
@@ -66,7 +67,7 @@ def test_an_item_is_picked_from_the_list_by_search_or_in_the_network(visit, demo
     first, status = page.locator("#companions tr").first, page.locator("#item-status")
     page.select_option("#item", label="gin")
     assert status.inner_text() == "gin is in 602 baskets."
-    assert first.inner_text().split() == ["tonic", "water", "51%", "3.6%", "14.5×", "310"]
+    assert first.inner_text().split() == ["tonic", "water", "51%", "3.6%", "14.5×", "310", "32"]
 
     first.get_by_role("button").press("Enter")
     assert status.inner_text().startswith("tonic water is in")
@@ -91,6 +92,19 @@ def test_it_fits_the_screen_and_no_names_overlap(visit, width):
                 one[at] >= other[at] + other[size] or other[at] >= one[at] + one[size]
                 for at, size in (("x", "width"), ("y", "height"))
             )
+
+
+def test_only_a_pair_that_failed_the_test_may_be_chance(visit):
+    shop = baskets("ab*30 ac*2 c1*2 ad*3 d1*27 12*900")
+    page = visit(ruleduck.mine(shop, min_count=2, min_confidence=0.5).report())
+    page.select_option("#item", label="a")
+    rows = {row.split()[0]: row for row in page.locator("#companions tr").all_inner_texts()}
+    assert {other: "may be chance" in row for other, row in rows.items()} == {
+        "b": False,
+        "c": True,
+        "d": False,
+    }
+    assert page.locator("#companions [data-label=expected]").all_inner_texts().count("") == 1
 
 
 def test_the_best_rules_can_be_read_without_scripts(visit, demo, demo_page):

@@ -279,7 +279,7 @@ def test_a_jobs_page_says_that_later_nights_failed_until_one_goes_well(read):
 
 def test_the_matrix_has_its_cells_as_a_table(read):
     (matrix,) = read(ruleduck.mine(SHOP, min_count=5).report())[1]["plots"]["matrix"]
-    assert ["a", "b", "100%", "3.33×", "30"] in matrix["table"]
+    assert ["a", "b", "100%", "3.33×", "30", "21"] in matrix["table"]
     assert len(matrix["table"]) - 1 == len(matrix["figure"]["data"][1]["text"]) == 8
 
 

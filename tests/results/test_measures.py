@@ -11,7 +11,7 @@ from shorthand import baskets, rules
 
 import ruleduck
 from ruleduck.db.templates import render
-from ruleduck.settings.filters import P_VALUES, RULE_MEASURES
+from ruleduck.settings.filters import RULE_MEASURES
 
 
 @pytest.fixture(scope="module")
@@ -133,7 +133,7 @@ def test_noise_has_rules_that_pass_the_plain_test_but_none_that_is_significant()
 @pytest.mark.parametrize("measure", RULE_MEASURES)
 def test_every_measure_sorts_and_filters(run, measure):
     values = [row["value"] for row in query(run, f"SELECT {measure} AS value FROM ruleduck.rules")]
-    values.sort(reverse=measure not in P_VALUES)
+    values.sort(reverse=not measure.endswith("p_value"))
     ends = values[5], values[20]
     bounds = {"at_least": {measure: min(ends)}, "at_most": f"{measure}={max(ends)!r}"}
     found = run.rules.filter(sort=measure, limit=1000, **bounds).to_arrow()[measure].to_pylist()

@@ -16,22 +16,23 @@
 ] %}
 
 {# In: rows with count, antecedent_count, consequent_count and n_baskets.
-   Out: the same rows, with log_p: the logarithm of the one-sided p, to about five digits. #}
-{% macro with_log_p(rows) %}
+   Out: the same rows, with a column of this `name`: the logarithm of the one-sided p, to about five
+   digits. A row that does not meet `only_if` costs next to nothing, and gets 0. #}
+{% macro with_log_p(rows, name="log_p", only_if="true") %}
 SELECT
     * EXCLUDE (is_above, a, b, c, d, room, ratio, half, a_far, b_far, c_far, d_far, log_far, log_tail),
-    CASE WHEN is_above THEN log_tail WHEN log_tail IS NULL THEN 0 ELSE ln(1 - exp(log_tail)) END AS log_p
-FROM {{ with_tail(with_span(with_far_table(with_first_table(rows)))) }}
+    CASE WHEN is_above THEN log_tail WHEN log_tail IS NULL THEN 0 ELSE ln(1 - exp(log_tail)) END AS {{ name }}
+FROM {{ with_tail(with_span(with_far_table(with_first_table(rows, only_if)))) }}
 {% endmacro %}
 
 {# Stage 1 adds a, b, c and d, the cells of the first term's two-by-two table. Each later term has
    one more in a and d, and one fewer in b and c. Below the mean, the other tail is summed. #}
-{% macro with_first_table(rows) -%}
+{% macro with_first_table(rows, only_if) -%}
 (
     SELECT
         *,
         count * n_baskets > antecedent_count * consequent_count AS is_above,
-        CASE WHEN is_above THEN count ELSE antecedent_count - count + 1 END::DOUBLE AS a,
+        CASE WHEN NOT {{ only_if }} THEN NULL WHEN is_above THEN count ELSE antecedent_count - count + 1 END::DOUBLE AS a,
         antecedent_count - a AS b,
         CASE WHEN is_above THEN consequent_count ELSE n_baskets - consequent_count END - a AS c,
         n_baskets - a - b - c AS d

@@ -69,26 +69,35 @@
 {# In: as for `counted`. `among` may narrow what else is read to the rules' runs.
    Out: as for `counted`, with the measures and the expected count, ready for `significance.tested`. #}
 {% macro weighed(prefix, rule_rows, itemset_rows, among="", names_antecedents=false) -%}
-{% set judged = significance.with_verdicts(prefix, rule_rows, among) %}
-{{ significance.expected("(" ~ measures.measured(counted(prefix, judged, itemset_rows, names_antecedents)) ~ ")") }}
+{% set with_verdicts = significance.with_verdicts(prefix, rule_rows, among) %}
+{{ significance.expected("(" ~ measures.measured(counted(prefix, with_verdicts, itemset_rows, names_antecedents)) ~ ")") }}
 {%- endmacro %}
 
-{# In: as for `weighed`.
-   Out: a row for each rule, with its names, its measures, its evidence and the `internals`.
-   Unless `with_test`, it lacks the p-values. With `has_log_p`, `rule_rows` bring that column along. #}
-{% macro named(prefix, rule_rows, itemset_rows, among="", names_antecedents=false, with_test=true, has_log_p=false) -%}
+{# In: `rule_rows` like those of `stored_rules`. Out: as for `weighed`, with the verdict. #}
+{% macro judged(prefix, rule_rows, among, may_be_textbook=true) -%}
+{% set measured = weighed(prefix, rule_rows, runs.rows(prefix, "stored_itemsets", among), among) %}
+({{ significance.tested(measured, with_p_value=false, may_be_textbook=may_be_textbook) }})
+{%- endmacro %}
+
+{# Out: as for `judged`, for the reliable rules of some runs. #}
+{% macro reliable(prefix, among, may_be_textbook=true) -%}
+{% set rule_rows = significance.may_be_significant(prefix, among, may_be_textbook) %}
+{% set measured = weighed(prefix, rule_rows, runs.rows(prefix, "stored_itemsets", among), among) %}
+{% set clear = "(FROM " ~ measured ~ " WHERE " ~ significance.is_clear() ~ ")" %}
+(FROM ({{ significance.tested(clear, with_p_value=false, may_be_textbook=may_be_textbook) }}) WHERE is_significant)
+{%- endmacro %}
+
+{# In: as for `weighed`, and the options of `significance.tested`.
+   Out: a row for each rule, with its names, its measures, its evidence and the `internals`. #}
+{% macro named(prefix, rule_rows, itemset_rows, among="", names_antecedents=false, with_p_value=true, may_be_textbook=true) -%}
 {% set measured = weighed(prefix, rule_rows, itemset_rows, among, names_antecedents) %}
 {{ select_named(prefix, measures.evidence(), "keeps_limit, " ~ measures.evidence_inputs, names_antecedents) }}
-{% if with_test %}
-FROM ({{ significance.tested(measured, has_log_p) }})
-{% else %}
-FROM {{ measured }}
-{% endif %}
+FROM ({{ significance.tested(measured, with_p_value, may_be_textbook) }})
 LEFT JOIN {{ runs.rows(prefix, "stored_evidence", among) }} USING (run_id, itemset_id)
 {{ keep_limit() }}
 {%- endmacro %}
 
-{# Out: as for `named`, for all the rules of some runs. #}
+{# Out: as for `named`, for all the rules of some runs. Without `with_test`, the verdicts are not to be read. #}
 {% macro all_named(prefix, among, with_test=true) -%}
 {{ named(
     prefix,
@@ -96,14 +105,15 @@ LEFT JOIN {{ runs.rows(prefix, "stored_evidence", among) }} USING (run_id, items
     runs.rows(prefix, "stored_itemsets", among),
     among=among,
     names_antecedents=true,
-    with_test=with_test
+    with_p_value=with_test,
+    may_be_textbook=with_test
 ) }}
 {%- endmacro %}
 
 {# In: `from_and_order`, the clauses of a query that filters and sorts the rows of `named`.
    Out: as for `named`, in that order. A sort holds all its rows, so only the counts and the ids go
    into it, and they get their names and measures as they leave. No join follows to disturb them. #}
-{% macro named_after_sorting(prefix, from_and_order) -%}
+{% macro named_after_sorting(prefix, from_and_order, may_be_textbook) -%}
 {% set sorted_rows %}
 (
     SELECT job, run_id, segment, {{ counts }}, {{ working_columns }}, {{ measures.evidence_outputs }}
@@ -111,7 +121,7 @@ LEFT JOIN {{ runs.rows(prefix, "stored_evidence", among) }} USING (run_id, items
 )
 {% endset %}
 {{ select_named(prefix, measures.evidence_outputs, measures.evidence_outputs) }}
-FROM ({{ significance.tested(significance.expected("(" ~ measures.measured(sorted_rows) ~ ")")) }})
+FROM ({{ significance.tested(significance.expected("(" ~ measures.measured(sorted_rows) ~ ")"), may_be_textbook=may_be_textbook) }})
 {%- endmacro %}
 
 {# The SELECT clause that puts a rule's columns in the manual's order. The `evidence` comes after

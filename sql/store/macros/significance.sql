@@ -46,22 +46,50 @@ coalesce(({{ settings }} ->> 'adjust_for_size') = 'false', false)
 )
 {%- endmacro %}
 
-{# In: rows with the four counts and the `inputs`. With `has_log_p`, they have been through Fisher's test.
+{# In: rows with the four counts and the `inputs`.
    Out: the same rows, with p_value, adjusted_p_value and is_significant.
-   Fisher's test is slow to plan, so this stands apart from the other measures. #}
-{% macro tested(rows, has_log_p=false) %}
+
+   Fisher's test is slow to plan and to run. So a reader leaves it out unless it is `with_p_value`,
+   or the run `may_be_textbook`. The verdict has a test of its own, so that it does not wait for the
+   p_value of other runs. #}
+{% macro tested(rows, with_p_value=true, may_be_textbook=true) %}
+{% set rows = "(" ~ fisher.with_log_p(rows) ~ ")" if with_p_value else rows %}
+{% set rows = "(" ~ fisher.with_log_p(rows, "textbook_log_p", only_if="is_textbook") ~ ")" if may_be_textbook else rows %}
 SELECT
-    *,
-    exp(log_p) AS p_value,
-    CASE WHEN is_textbook THEN log_p ELSE {{ log_tail("z") }} END + {{ log_correction() }} AS log_adjusted_p,
+    * {{ "EXCLUDE (textbook_log_p)" if may_be_textbook }},
+    {{ "exp(log_p) AS p_value," if with_p_value }}
+    CASE
+        {% if may_be_textbook %}
+        WHEN is_textbook THEN textbook_log_p + {{ log_correction() }}
+        {% endif %}
+        WHEN z > 0 THEN {{ log_tail("z") }} + {{ log_correction() }}
+    END AS log_adjusted_p,
     exp(least(log_adjusted_p, 0)) AS adjusted_p_value,
     adjusted_p_value <= {{ error_rate }} AS is_significant
-{% if has_log_p %}
 FROM {{ rows }}
-{% else %}
-FROM ({{ fisher.with_log_p(rows) }})
-{% endif %}
 {% endmacro %}
+
+{# Out: rows of `stored_rules` that include all the significant ones, which spares weighing millions.
+   Only a textbook run, which stores no z, gives any others. #}
+{% macro may_be_significant(prefix, among, may_be_textbook=true) -%}
+(
+    FROM {{ runs.rows(prefix, "stored_rules", among) }}
+    SEMI JOIN (
+        SELECT run_id, itemset_id, consequent_id
+        FROM (FROM {{ runs.rows(prefix, "stored_verdicts", among) }} WHERE z > 0)
+        JOIN (
+            SELECT run_id, itemset_id, segment_id, len(item_ids) AS size FROM {{ runs.rows(prefix, "stored_itemsets", among) }}
+        ) USING (run_id, itemset_id)
+        JOIN {{ segments(prefix) }} USING (run_id, segment_id)
+        WHERE {{ would_pass("z") }}
+    ) USING (run_id, itemset_id, consequent_id)
+    {% if may_be_textbook %}
+    UNION ALL
+    FROM {{ runs.rows(prefix, "stored_rules", among) }}
+    WHERE run_id IN (SELECT run_id FROM {{ prefix }}runs WHERE {{ is_textbook() }})
+    {% endif %}
+)
+{%- endmacro %}
 
 {# Whether a `z` would be significant for a rule that has the `inputs`. #}
 {% macro would_pass(z) -%}
@@ -101,9 +129,10 @@ n_items > 1
 {%- endmacro %}
 
 {# A measured rule is clear if even the low end of its confidence beats every simpler rule. No
-   redundant rule can be, so asking that first spares most rules the interval. #}
+   redundant rule can be, so asking that first spares most rules the interval. The textbook's test
+   alone needs this, as the other makes each item earn its place. #}
 {% macro is_clear() -%}
-CASE WHEN is_redundant THEN false ELSE confidence_low > best_general_confidence END
+CASE WHEN NOT is_textbook THEN true WHEN is_redundant THEN false ELSE confidence_low > best_general_confidence END
 {%- endmacro %}
 
 {# A measured and tested rule is reliable if neither a simpler rule nor chance explains it. #}

@@ -5,11 +5,9 @@
 {% import "store/macros/runs.sql" as runs %}
 {% set latest = "WHERE " ~ runs.is_latest() %}
 {% set itemset_rows = runs.rows("", "stored_itemsets", latest) %}
-WITH picked AS MATERIALIZED (
-    SELECT * EXCLUDE (segment_id, n_pooled)
-    FROM ({{ best.picks("", latest, scope="run_id, segment_id", most=n_best_rules) }})
-    WHERE rank > 0
-)
+WITH
+    contenders AS MATERIALIZED ({{ best.contenders("", latest) }}),
+    picked AS MATERIALIZED ({{ best.picks("", latest, "contenders", "contenders", scope="run_id, segment_id", most=n_best_rules) }})
 SELECT * EXCLUDE ({{ rules.internals }})
-FROM ({{ worded(rules.named("", "picked", itemset_rows, among=latest, has_log_p=true)) }})
+FROM ({{ worded(rules.named("", "picked", itemset_rows, among=latest)) }})
 ORDER BY run_id ASC, segment_id ASC, rank ASC

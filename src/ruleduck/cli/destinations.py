@@ -4,7 +4,7 @@ import json
 import math
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -134,6 +134,7 @@ class RowOutput(_FormattedOutput):
         *,
         why_none: Callable[[], str] = lambda: "",
         users_own: Columns = lambda _: (),
+        headings: Mapping[str, str] = {},
     ) -> list[Row]:
         """Write or print the rows, up to a `--limit`, and return those that are on the screen.
 
@@ -147,7 +148,7 @@ class RowOutput(_FormattedOutput):
         if not shown:
             note(f"No {noun} to show. {why_none()}".rstrip())
             return []
-        print_table(shown, columns(shown), users_own=users_own(shown))
+        print_table(shown, columns(shown), headings, users_own=users_own(shown))
         may_have_more = limit is None and len(shown) == ROWS_ON_SCREEN
         if may_have_more and (total := len(rows)) > len(shown):
             note(f"Showing {len(shown)} of {total:,} {noun}; --limit shows more.")

@@ -25,6 +25,7 @@ HEADINGS = {
     "consequent_support": "base rate",
     "lift": "lift",
     "count": "count",
+    "expected_count": "expected",
 }
 
 
@@ -63,10 +64,12 @@ def print_headline(run: "AnyRun", found: str, started: float) -> None:
 
 
 def _print_first_screen(run: "ruleduck.Run") -> None:
+    from ruleduck.results.best import first_screen  # Here, so that `--help` does not wait for it.
+
     if not run.n_rules:
         return
     if best := run.first_screen(FIRST_RULES):
-        note("", "The reliable rules that most exceed chance:")
+        note("", "The reliable rules that most exceed chance, one for each family of items:")
         _print_in_words(best)
         note("", f"The first says: {best[0]['summary']}")
         return
@@ -75,7 +78,7 @@ def _print_first_screen(run: "ruleduck.Run") -> None:
         f"No rule is reliable: among {counted(run.n_baskets, 'basket')}, chance or a simpler "
         "rule could explain each. These come closest:",
     )
-    _print_in_words(list(run.rules.filter(sort="leverage", limit=FIRST_RULES)))
+    _print_in_words(first_screen(run.location, run.run_id, FIRST_RULES, closest=True))
 
 
 def _print_in_words(rules: Sequence[Mapping[str, Any]]) -> None:

@@ -25,7 +25,6 @@ CLEAREST_LATTICE_ITEMS = 4
 
 def content(facts: MiningFacts) -> tuple[Json, Json]:
     """Return the variables of the template `mine.html`, and the data for its script."""
-    rules = facts.rules
     comparison = facts.comparison
     segments, side_by_side = rule_plots.side_by_side(facts)
     single = {
@@ -46,9 +45,10 @@ def content(facts: MiningFacts) -> tuple[Json, Json]:
         "all_segments": facts.segments,
         "items": facts.items,
         "most_items": MOST_ITEMS,
+        "is_textbook": facts.is_textbook,
         "is_complete": facts.is_complete,
         "has_all_rules": facts.has_all_rules,
-        "best": facts.best or rules[:6],
+        "best": facts.best or facts.closest,
         "is_reliable": bool(facts.best),
         "n_rules": facts.n_rules,
         "selection": selection(facts),
@@ -72,10 +72,10 @@ def selection(facts: MiningFacts) -> str:
         return ""
     if len(rules) == n_rules:
         return f"This page has all {n_rules:,} rules." if n_rules > 1 else "There is one rule."
-    if n_clear := rules[0]["n_clear"]:
-        priority = f"The {n_clear:,} that clearly beat every simpler rule had priority."
+    if n_reliable := rules[0]["n_reliable"]:
+        priority = f"The {n_reliable:,} that are reliable had priority."
     else:
-        priority = "None clearly beats every simpler rule."
+        priority = "None is reliable."
     *firsts, last = (ORDERS.get(name, name) for name in facts.orders)
     return (
         f"This page has {len(rules):,} of the {n_rules:,} rules: the top {facts.n_by_each:,} by "
@@ -127,7 +127,7 @@ def _script_data(facts: MiningFacts) -> Json:
     def number_of(item: str) -> int:
         return numbers.setdefault(item, len(numbers))
 
-    columns = ["count", "confidence", "consequent_support", "lift", "extra"]
+    columns = ["count", "expected_count", "confidence", "consequent_support", "lift", "extra"]
     for name in ("revenue", "customers"):
         if any(rule[name] is not None for rule in facts.rules):
             columns.append(name)
@@ -148,8 +148,9 @@ def _script_data(facts: MiningFacts) -> Json:
         if number not in companions:
             companions[number] = {"count": pair["antecedent_count"], "others": []}
         if pair["lift"] > 1:
-            measures = [_short(pair[name]) for name in ("count", "consequent_support", "lift")]
-            companion = [number_of(pair["other"]), *measures, int(pair["is_clear"])]
+            names = ("count", "expected_count", "consequent_support", "lift")
+            measures = [_short(pair[name]) for name in names]
+            companion = [number_of(pair["other"]), *measures, pair["is_reliable"]]
             companions[number]["others"].append(companion)
 
     # The page opens at the companions of the best rule's first item, if that has any.

@@ -12,6 +12,7 @@ from ruleduck.errors import InputError, quoted
 from ruleduck.report.plotly_json import Row
 from ruleduck.report.words import clipped, joined
 from ruleduck.results.best import first_screen
+from ruleduck.results.filtering import is_textbook
 from ruleduck.results.names import Items, segment_of, segments_of
 from ruleduck.results.patterns import Patterns
 from ruleduck.results.run_choice import changes_of
@@ -22,6 +23,7 @@ from ruleduck.store.location import OpenStore
 
 UNNAMED = "(none)"
 N_BEST = 9
+N_CLOSEST = 6
 # A page has all rules up to this many, and of a larger run the top ones by each of a few orders.
 MOST_RULES = 4000
 N_BY_EACH = 800
@@ -56,6 +58,7 @@ class MiningFacts:
     def __init__(self, run: StoredRun, opened: OpenStore, segment: str | None) -> None:
         self.run = run
         self._opened = opened
+        self.is_textbook = is_textbook(run.settings)
         self.segments = sorted(segments_of(opened, run.run_id), key=lambda row: -row["n_baskets"])
         self.chosen = None if segment is None else self._segment(segment)
         self._chosen_id = self.chosen["segment_id"] if self.chosen else None
@@ -113,6 +116,16 @@ class MiningFacts:
         return [row for row in best if row["segment"] == self.chosen["segment"]][:N_BEST]
 
     @cached_property
+    def closest(self) -> list[Row]:
+        """These stand in for the best rules if none is reliable. No two have the same items."""
+        if self.chosen is None:
+            return first_screen(self.run.location, self.run.run_id, N_CLOSEST, closest=True)
+        by_items: dict[tuple[str, ...], Row] = {}
+        for rule in self.rules:
+            by_items.setdefault(tuple(items_of(rule)), rule)
+        return list(by_items.values())[:N_CLOSEST]
+
+    @cached_property
     def orders(self) -> list[str]:
         """The page has the top rules by each of these measures."""
         orders = ["extra", "confidence", "lift"]
@@ -132,16 +145,21 @@ class MiningFacts:
 
     @cached_property
     def rules(self) -> list[Row]:
-        def chosen(only_clear: bool) -> list[Row]:
-            options = {"orders": self.orders, "most": self.n_by_each, "only_clear": only_clear}
+        def chosen(only_reliable: bool) -> list[Row]:
+            options = {
+                "orders": self.orders,
+                "most": self.n_by_each,
+                "only_reliable": only_reliable,
+                "is_textbook": self.is_textbook,
+            }
             return self._rows("report/rules", options, segment_id=self._chosen_id)
 
-        # The clear rules nearly always fill the page, which spares ranking the others.
+        # The reliable rules often fill the page, which spares ranking the others.
         if self.n_rules > MOST_RULES:
-            clear = chosen(only_clear=True)
-            if clear and clear[0]["n_clear"] >= N_BY_EACH:
-                return clear
-        return chosen(only_clear=False)
+            reliable = chosen(only_reliable=True)
+            if reliable and reliable[0]["n_reliable"] >= N_BY_EACH:
+                return reliable
+        return chosen(only_reliable=False)
 
     @cached_property
     def items(self) -> list[Row]:
@@ -156,7 +174,7 @@ class MiningFacts:
 
     def pairs(self, items: list[str] | None, others: list[str] | None, most: int) -> list[Row]:
         """Return up to `most` companions of each item, among `others`. `None` stands for all."""
-        options = {"most_items": MOST_ITEMS, "most_others": most}
+        options = {"most_items": MOST_ITEMS, "most_others": most, "is_textbook": self.is_textbook}
         segment_id = self.part["segment_id"]
         return self._rows(
             "report/pairs", options, segment_id=segment_id, items=items, others=others

@@ -10,12 +10,10 @@ import numpy as np
 from ruleduck.report import network_layout, plotly_json
 from ruleduck.report.mining_facts import MiningFacts
 from ruleduck.report.plotly_json import Json, LiftColours, Plot, Row
-from ruleduck.report.words import isolated, percent, plotted, times, wrapped
+from ruleduck.report.words import expected, isolated, percent, plotted, times, wrapped
 
 MOST_LINKS_OF_ITEM = 4
-# Any two common items meet a little more often than by chance, in the large baskets. Such ties are
-# drawn only if there are too few others, counting each pair from both ends.
-LEAST_LIFT = 1.25
+# Other pairs are drawn only if fewer than so many are reliable, counting each from both ends.
 ENOUGH_PAIRS = 10
 ROW_HEIGHT = 68
 ROW_HEIGHT_OF_LONG_NAMES = 86
@@ -35,16 +33,10 @@ NARROW = Screen(most_items=16, most_columns=3, name_width=12, font_size=11)
 
 
 def top_pairs(facts: MiningFacts, most_items: int) -> list[Row]:
-    """Choose the pairs that most exceed chance: a few for each item, or milk would have all."""
-    above = [pair for pair in facts.companions if pair["lift"] > 1]
-    clear = [pair for pair in above if pair["is_clear"]]
-    strong = [pair for pair in clear if pair["lift"] >= LEAST_LIFT]
-    if len(strong) >= ENOUGH_PAIRS:
-        candidates = strong
-    elif len(clear) >= ENOUGH_PAIRS:
-        candidates = clear
-    else:
-        candidates = above
+    """Choose the strongest pairs: a few for each item, or milk would have all."""
+    candidates = [pair for pair in facts.companions if pair["is_reliable"]]
+    if len(candidates) < ENOUGH_PAIRS:
+        candidates = [pair for pair in facts.companions if pair["lift"] > 1]
 
     links: Counter[str] = Counter()
     chosen: dict[frozenset[str], Row] = {}
@@ -59,6 +51,13 @@ def top_pairs(facts: MiningFacts, most_items: int) -> list[Row]:
     return list(chosen.values())
 
 
+def which_pairs(pairs: Sequence[Row]) -> str:
+    """Say what the `top_pairs` are."""
+    if all(pair["is_reliable"] for pair in pairs):
+        return "These are the reliable pairs with the most extra baskets."
+    return "Few pairs are known to be reliable, so others with a lift above 1 are here too."
+
+
 def items_in(pairs: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(pair[end] for pair in pairs for end in ("item", "other")))
 
@@ -67,13 +66,12 @@ def network(facts: MiningFacts) -> Plot | None:
     pairs = top_pairs(facts, WIDE.most_items)
     if not pairs:
         return None
-    caption = f"The pairs that most exceed chance, with at most {MOST_LINKS_OF_ITEM} for an item."
-    if all(pair["lift"] >= LEAST_LIFT for pair in pairs):
-        caption += f" Each has a lift of {LEAST_LIFT} or more."
-    table = [("Item", "Other item", "Baskets with both", "Lift")]
+    caption = f"{which_pairs(pairs)} An item has at most {MOST_LINKS_OF_ITEM}."
+    table = [("Item", "Other item", "Baskets with both", "Expected", "Lift")]
     for pair in pairs:
         item, other = facts.label(pair["item"]), facts.label(pair["other"])
-        table.append((item, other, f"{pair['count']:,}", times(pair["lift"])))
+        counts = f"{pair['count']:,}", expected(pair["expected_count"])
+        table.append((item, other, *counts, times(pair["lift"])))
     narrow = _drawn(facts, top_pairs(facts, NARROW.most_items), NARROW)
     return Plot(_drawn(facts, pairs, WIDE), caption, table, narrow=narrow)
 
@@ -81,9 +79,19 @@ def network(facts: MiningFacts) -> Plot | None:
 def pair_tip(facts: MiningFacts, pair: Row) -> str:
     one, other = (plotted(isolated(facts.label(pair[end]), 40)) for end in ("item", "other"))
     return (
-        f"<b>{one}</b><br><b>+ {other}</b><br>{pair['count']:,} baskets, lift {times(pair['lift'])}"
-        f"<br>{percent(pair['confidence'])} of those with the first have the second"
+        f"<b>{one}</b><br><b>+ {other}</b><br>{baskets_in_words(pair)}"
+        f"<br>{percent(pair['confidence'])} of those with the first have the second, "
+        f"lift {times(pair['lift'])}"
     )
+
+
+def baskets_in_words(rule_or_pair: Row) -> str:
+    """Give the count beside the expected one, and any doubt. An untested pair has only a count."""
+    words = f"{rule_or_pair['count']:,} baskets"
+    if rule_or_pair["is_reliable"] is None:
+        return words
+    words += f", {expected(rule_or_pair['expected_count'])} expected"
+    return words if rule_or_pair["is_reliable"] else f"{words}: may be chance"
 
 
 def _drawn(facts: MiningFacts, pairs: Sequence[Row], screen: Screen) -> Json:

@@ -25,7 +25,7 @@ class MiningPlots:
         return self._drawn(rule_plots.scatter, segment)
 
     def network(self, *, segment: str | None = None) -> Figure:
-        """The items of the pairs that most exceed chance."""
+        """The items of the strongest pairs."""
         return self._drawn(network.network, segment)
 
     def matrix(self, *, segment: str | None = None) -> Figure:

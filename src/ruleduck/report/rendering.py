@@ -18,9 +18,7 @@ from ruleduck.report.mining_facts import MiningFacts, segment_name
 from ruleduck.report.plotly_json import Json
 from ruleduck.results.best import first_screen
 from ruleduck.results.disclosure import disclosed, public_settings, source_name, without_folders
-from ruleduck.results.patterns import Patterns
 from ruleduck.results.stored import StoredRun, rows_of
-from ruleduck.settings.filters import RuleFilter
 from ruleduck.settings.options import file_named, flag_name, text
 from ruleduck.settings.resources import DEFAULT_JOB
 from ruleduck.sources.source import OWN_DATABASE
@@ -42,6 +40,7 @@ _environment = minijinja.Environment(
         "clipped": words.clipped,
         "counted": counted,
         "disclosed": disclosed,
+        "expected": words.expected,
         "flag": flag_name,
         "percent": words.percent,
         "times": words.times,
@@ -127,8 +126,7 @@ def summary(run: StoredRun) -> str:
     variables: dict[str, Any]
     if run.kind == "mine":
         best = first_screen(run.location, run.run_id, SUMMARY_ROWS)
-        strongest = RuleFilter(sort="leverage", limit=SUMMARY_ROWS)
-        rows = best or list(Patterns(run.location, run.run_id, strongest))
+        rows = best or first_screen(run.location, run.run_id, SUMMARY_ROWS, closest=True)
         variables = {"rows": rows, "is_reliable": bool(best), "segment_name": segment_name}
         if not rows:
             with run.location.reading() as opened:

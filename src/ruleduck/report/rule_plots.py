@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ruleduck.errors import counted
 from ruleduck.report import plotly_json
 from ruleduck.report.mining_facts import N_COMPANIONS, MiningFacts, items_of, segment_name, sides_of
-from ruleduck.report.network import items_in, pair_tip, top_pairs
+from ruleduck.report.network import baskets_in_words, items_in, pair_tip, top_pairs, which_pairs
 from ruleduck.report.plotly_json import (
     BLUE,
     FAINT,
@@ -21,7 +21,16 @@ from ruleduck.report.plotly_json import (
     Series,
     axis,
 )
-from ruleduck.report.words import amount, clipped, isolated, percent, plotted, times, wrapped
+from ruleduck.report.words import (
+    amount,
+    clipped,
+    expected,
+    isolated,
+    percent,
+    plotted,
+    times,
+    wrapped,
+)
 
 MATRIX_ITEMS = 20
 NARROW_MATRIX_ITEMS = 7
@@ -83,22 +92,23 @@ def _rule_tip(facts: MiningFacts, rule: Row) -> str:
     lines = [f"<b>{side(rule['antecedent'])}<br>→ {side(rule['consequent'])}</b>"]
     if facts.mixes_segments:
         lines.append(plotted(clipped(segment_name(rule["segment"]), 36)))
-    lines.append(
-        f"{rule['count']:,} baskets, {percent(rule['confidence'])}, lift {times(rule['lift'])}"
-    )
+    lines.append(baskets_in_words(rule))
+    lines.append(f"{percent(rule['confidence'])}, lift {times(rule['lift'])}")
     return "<br>".join(lines)
 
 
 def matrix(facts: MiningFacts) -> Plot | None:
-    items = _grouped(top_pairs(facts, MATRIX_ITEMS))
+    strongest = top_pairs(facts, MATRIX_ITEMS)
+    items = _grouped(strongest)
     if not items:
         return None
     pairs = {(pair["item"], pair["other"]): pair for pair in facts.pairs(items, items, len(items))}
-    table = [("Baskets with", "Also have", "How often", "Lift", "Baskets")]
+    table = [("Baskets with", "Also have", "How often", "Lift", "Baskets", "Expected")]
     for item, other in product(items, items):
         if pair := pairs.get((item, other)):
-            measures = percent(pair["confidence"]), times(pair["lift"]), f"{pair['count']:,}"
-            table.append((facts.label(item), facts.label(other), *measures))
+            measures = percent(pair["confidence"]), times(pair["lift"])
+            counts = f"{pair['count']:,}", expected(pair["expected_count"])
+            table.append((facts.label(item), facts.label(other), *measures, *counts))
 
     why_empty = "is too rare to have been kept" if facts.is_complete else "the run did not keep"
     if facts.mixes_levels:
@@ -106,8 +116,8 @@ def matrix(facts: MiningFacts) -> Plot | None:
     fewer_items = _grouped(top_pairs(facts, NARROW_MATRIX_ITEMS))
     return Plot(
         _matrix_figure(facts, items, pairs, is_narrow=False),
-        "These are the items of the pairs that most exceed chance. "
-        f"An empty cell is a pair that {why_empty}.",
+        f"{which_pairs(strongest)} The other cells pair up their items, and an empty one is a pair "
+        f"that {why_empty}.",
         table,
         narrow=_matrix_figure(facts, fewer_items, pairs, is_narrow=True),
     )

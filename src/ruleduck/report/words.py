@@ -46,6 +46,19 @@ def amount(value: float | None) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
+def expected(count: float | None) -> str:
+    """Write an expected count, which an untested pair lacks, as a rule's `summary` does.
+
+    >>> expected(1234.5678), expected(8.84), expected(0.0004), expected(None)
+    ('1,235', '8.8', 'under 0.01', '')
+    """
+    if count is None:
+        return ""
+    if count >= 10:
+        return f"{count:,.0f}"
+    return f"{count:.2g}" if count >= 0.01 else "under 0.01"
+
+
 def day(when: date) -> str:
     return f"{when.day} {when:%B %Y}"
 

@@ -3,20 +3,25 @@
 import json
 import math
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
+from ruleduck.db.templates import render
 from ruleduck.errors import InputError, quoted
-from ruleduck.results import best
 from ruleduck.results.names import Items, segments_of
-from ruleduck.settings.filters import EVIDENCE, Filter, RuleFilter
+from ruleduck.settings.filters import EVIDENCE, N_BEST_RULES, Filter, RuleFilter
 from ruleduck.settings.options import flag_name
 from ruleduck.store.location import OpenStore
 
 ITEM_OPTIONS = ("containing", "antecedent", "consequent")
 LOOSER_IF = {"min_confidence": operator.lt, "min_lift": operator.lt, "max_size": operator.gt}
+
+
+def is_textbook(settings: Mapping[str, Any]) -> bool:
+    """Say whether a run's verdicts need Fisher's test, which other runs' queries can leave out."""
+    return settings.get("adjust_for_size") is False
 
 
 class Filtering:
@@ -28,6 +33,17 @@ class Filtering:
         self._filter = chosen
         self._asked = chosen.values()
 
+    def sql(self, counting: bool = False, **of_best: Any) -> str:
+        """Return the filter's query. `of_best` may set the options of `results/best`."""
+        options = {"schema": self._store.schema, "filter": self._filter, "counting": counting}
+        if not isinstance(self._filter, RuleFilter):
+            return render("results/itemsets", **options)
+        options["is_textbook"] = is_textbook(self._mined)
+        if not self._filter.best:
+            return render("results/rules", **options)
+        as_in_view = {"most": N_BEST_RULES, "by_segment": True, "closest": False}
+        return render("results/best", **options, **(as_in_view | of_best))
+
     def values(self) -> dict[str, Any]:
         """Return what the filter's query needs bound, with each item's name turned into ids."""
         values = {"run_id": self._run_id, **self._asked}
@@ -37,7 +53,8 @@ class Filtering:
             for measure in EVIDENCE.keys() & self._filter.measures:
                 self._check_evidence(measure)
             if self._filter.best:
-                values |= best.picks(self._store, self._run_id)
+                of_names = [ids for option in ITEM_OPTIONS for ids in values.get(option, ())]
+                values["asked_ids"] = [item_id for ids in of_names for item_id in ids]
         return values
 
     def notices(self) -> Iterator[str]:

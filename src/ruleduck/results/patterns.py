@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from ruleduck.db.templates import render
 from ruleduck.errors import counted
 from ruleduck.results.filtering import Filtering
 from ruleduck.results.row_types import Itemset
@@ -59,10 +58,9 @@ class Patterns(Rows[Row]):
 
     @contextmanager
     def _query(self, counting: bool = False) -> Iterator[Query]:
-        step = "results/rules" if isinstance(self._filter, RuleFilter) else "results/itemsets"
         with self._store.reading(all_views=False) as store:
-            sql = render(step, schema=store.schema, filter=self._filter, counting=counting)
-            yield store.session, sql, Filtering(store, self._run_id, self._filter).values()
+            filtering = Filtering(store, self._run_id, self._filter)
+            yield store.session, filtering.sql(counting), filtering.values()
 
 
 class Rules(Patterns[Row]):

@@ -34,7 +34,6 @@ EvidenceMeasure = Literal["revenue", "customers", "top_customer_share", "anonymo
 Measure = Literal[RuleMeasure, EvidenceMeasure]
 ItemsetMeasure = Literal["support", "count", "size"]
 
-P_VALUES = choices(PValue)
 RULE_MEASURES = choices(RuleMeasure)
 SORTABLE = choices(Measure)
 # A run has each of these measures only if it was mined with one of these options.
@@ -136,7 +135,7 @@ class RuleFilter(RuleCriteria, Filter):
     """Which rules to read, and in what order."""
 
     noun = "rule"
-    main_columns = ("rule", "count", "confidence", "lift")
+    main_columns = ("rule", "count", "expected_count", "confidence", "lift", "is_significant")
 
     antecedent: Names = option(
         texts, "ITEM", "Must have this item on the left. Repeatable.", FILTERS, ()
@@ -149,13 +148,16 @@ class RuleFilter(RuleCriteria, Filter):
     )
     at_most: Bounds = option(bounds, "MEASURE=X", "The greatest value. Repeatable.", THRESHOLDS, ())
     significant: bool = option(
-        switch, "", "Only rules whose adjusted p-value is 0.05 or less.", FILTERS, False
+        switch, "", "Only rules that hold: an adjusted p-value of 0.05 or less.", FILTERS, False
     )
-    best: bool = option(switch, "", "Only the rules to read first, in order.", FILTERS, False)
+    best: bool = option(
+        switch, "", "Pick the rules to read first, among those left.", FILTERS, False
+    )
     sort: Measure | None = option(
         one_of(Measure),
         "MEASURE",
-        f"Highest first, or lowest for a p-value: {', '.join(SORTABLE)}.  [default: lift]",
+        f"Highest first, or lowest for a p-value: {', '.join(SORTABLE)}.  "
+        "[default: adjusted_p_value in a table, or else lift]",
         OUTPUT,
     )
 
@@ -167,10 +169,6 @@ class RuleFilter(RuleCriteria, Filter):
         if self.significant:
             measures.append("adjusted_p_value")
         return measures
-
-    @property
-    def needs_test(self) -> bool:
-        return not set(self.measures).isdisjoint(P_VALUES)
 
 
 @dataclass(frozen=True, kw_only=True)

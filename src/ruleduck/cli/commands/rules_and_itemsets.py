@@ -19,7 +19,8 @@ from ruleduck.errors import counted, quoted
 from ruleduck.settings.filters import ItemsetFilter, RuleFilter
 from ruleduck.settings.which_run import WhichRun
 
-RULE_COLUMNS = ("rule", "count", "support", "confidence", "lift")
+RULE_COLUMNS = ("rule", "count", "expected_count", "support", "confidence", "lift")
+HEADINGS = {"expected_count": "expected", "is_significant": "holds"}
 
 
 @click.command(cls=Command)
@@ -29,7 +30,8 @@ RULE_COLUMNS = ("rule", "count", "support", "confidence", "lift")
 def rules(**options: Any) -> None:
     """List the rules of a run, or write them to a file.
 
-    Start with --best, which leaves out mirror images and what chance or a simpler rule explains.
+    A rule holds if its count is significantly above the one that is expected. Start with --best,
+    which picks a few that hold, without mirror images or a second rule of a family.
 
     Examples:
       ruleduck rules shop.duckdb --best
@@ -40,7 +42,13 @@ def rules(**options: Any) -> None:
     asked = RuleFilter(
         sort=options["sort"], at_least=options["at_least"], at_most=options["at_most"]
     )
-    _list("rules", [*RULE_COLUMNS, *asked.measures], options)
+    columns = list(RULE_COLUMNS)
+    output = RowOutput.taken_from(options)
+    if not options["best"]:  # The best rules all hold, and have their own order.
+        columns.append("is_significant")
+        if output.is_table and not asked.sort:
+            options["sort"] = "adjusted_p_value"
+    _list("rules", [*columns, *asked.measures], output, options)
 
 
 @click.command(cls=Command)
@@ -53,29 +61,35 @@ def itemsets(**options: Any) -> None:
     Examples:
       ruleduck itemsets shop.duckdb --maximal --min-size 2
     """
-    _list("itemsets", ["items", "size", "count", "support"], options)
+    _list("itemsets", ["items", "size", "count", "support"], RowOutput.taken_from(options), options)
 
 
-def _list(noun: str, columns: list[str], options: dict[str, Any]) -> None:
+def _list(noun: str, columns: list[str], output: RowOutput, options: dict[str, Any]) -> None:
     """Show a run's "rules" or its "itemsets", as `noun` says."""
-    output = RowOutput.taken_from(options)
     choice = WhichRun.taken_from(options)
     limit = options.pop("limit")
     results = opened_store(options)
     run = results.run(choice.run, job=choice.job)
     found = getattr(run, noun).filter(**options)
     note(*found.notices)
-    why_none = partial(_why_none, results, run, noun)
-    output.emit(found, limit, lambda rows: with_segment(rows, *columns), noun, why_none=why_none)
+    why_none = partial(_why_none, results, run, noun, options.get("best", False))
+    output.emit(
+        found,
+        limit,
+        lambda rows: with_segment(rows, *columns),
+        noun,
+        why_none=why_none,
+        headings=HEADINGS,
+    )
 
 
-def _why_none(results: "ruleduck.Results", run: "ruleduck.Run", noun: str) -> str:
+def _why_none(results: "ruleduck.Results", run: "ruleduck.Run", noun: str, is_best: bool) -> str:
     """Blame the filters, or else point to an earlier run, which a mistaken one may be hiding."""
     count = f"n_{noun}"
     if n_found := getattr(run, count):
-        return (
-            f"Run {run.run_id} has {counted(n_found, noun.removesuffix('s'))} before the filters."
-        )
+        found = counted(n_found, noun.removesuffix("s"))
+        hint = " --best shows only those that are reliable." if is_best else ""
+        return f"Run {run.run_id} has {found} before the filters.{hint}"
     said = f"Run {run.run_id}, of {quoted(run.source)}, found none."
     for row in results.runs(run.job):
         if (row["kind"], row["status"]) == ("mine", "succeeded") and row[count]:

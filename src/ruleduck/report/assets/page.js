@@ -13,10 +13,14 @@ function make(tag, properties = {}, ...children) {
   return element;
 }
 
-// These three follow words.py.
+// These four follow words.py.
 const digits = (n) => ({ minimumFractionDigits: n, maximumFractionDigits: n });
 const whole = (x) => (Math.round(x) + 0).toLocaleString("en");
 const times = (x) => x.toLocaleString("en", digits(x < 9.995 ? 2 : x < 100 ? 1 : 0)) + "×";
+function expected(x) {
+  if (x === null) return "";
+  return x >= 10 ? whole(x) : x >= 0.01 ? String(Number(x.toPrecision(2))) : "under 0.01";
+}
 function percent(x) {
   if (x > 0 && x < 0.001) return Number((100 * x).toPrecision(2)) + "%";
   const isClose = (x > 0 && x < 0.1) || (x > 0.99 && x < 1);
@@ -85,17 +89,18 @@ function showCompanions() {
     make("b", {}, name(data.labels[item])), ` is in ${whole(count)} basket${count > 1 ? "s" : ""}.`,
     others.length ? "" : " Nothing goes with it more often than usual.",
   ] : ["No item of this page matches."]);
-  $("#companions").replaceChildren(...others.map(([other, both, usual, lift, isClear]) => {
+  $("#companions").replaceChildren(...others.map(([other, both, anyway, usual, lift, isReliable]) => {
+    const mayBeChance = isReliable === false; // An untested pair has null.
     const button = make("button", { onclick: () => pickItem(other) }, name(data.labels[other]));
-    const bar = make("span", { className: isClear ? "bar" : "bar unclear" },
+    const bar = make("span", { className: mayBeChance ? "bar unclear" : "bar" },
       make("i", { style: `width:${100 * both / count}%` }), make("u", { style: `left:${100 * usual}%` }));
     return make("tr", {},
       make("td", { className: "lead" }, other in data.companions ? button : button.firstChild,
-        " ", isClear ? "" : tag("may be chance")),
+        " ", mayBeChance ? tag("may be chance") : ""),
       make("td", { className: "mix" },
         make("div", { className: "meter" }, bar, make("b", {}, percent(both / count)))),
       numberCell("usually", percent(usual)), numberCell("lift", times(lift)),
-      numberCell("baskets", whole(both)));
+      numberCell("baskets", whole(both)), numberCell("expected", expected(anyway)));
   }));
 }
 
@@ -115,7 +120,9 @@ function startRules() {
   const form = $("#filters"), fields = form.elements, table = $("#rule-table");
   const headings = [...table.querySelectorAll("th")];
   const money = (x) => x.toLocaleString("en", digits(2));
-  const formats = { confidence: percent, consequent_support: percent, lift: times, revenue: money };
+  const formats = {
+    expected_count: expected, confidence: percent, consequent_support: percent, lift: times, revenue: money,
+  };
   const rules = data.rules.map(([left, right, segment, isReliable, ...values], place) => ({
     place, segment, isReliable, sides: [left, right],
     antecedent: left.map((item) => data.labels[item]).join(" "),
@@ -132,6 +139,7 @@ function startRules() {
     $("tbody", table).replaceChildren(...matches.slice(0, nShown).map((rule) => {
       const sides = rule.sides.map(sideCell);
       if (rule.segment) sides[1].append(" ", tag(rule.segment));
+      if (!rule.isReliable) sides[1].append(" ", tag("may be chance"));
       return make("tr", {}, ...sides, ...data.columns.map((key, at) =>
         numberCell(headings[at + 2].textContent.toLowerCase(), (formats[key] ?? whole)(rule[key]))));
     }));
