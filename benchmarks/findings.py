@@ -150,10 +150,9 @@ def print_default_costs(data: Path, work: Path, repeats: int) -> None:
         source = data / "sales" / file
         run = mine(source)
         n_pairs = len(set(significant(run, max_size=2)))
-        chosen = {
-            each: run.settings.get(each)
-            for each in ("min_support", "min_count", "min_confidence", "max_size")
-        }
+        # The same share would be a higher count, as --plain takes returns for baskets.
+        chosen = {each: run.settings.get(each) for each in ("min_confidence", "max_size")}
+        chosen["min_count"] = run.min_count
 
         def time_of(source: Path = source, **options: Any) -> float:
             store = fresh_store(work)

@@ -1,8 +1,9 @@
 {# In: four lists of counts, with a place for each rule; and what the test needs of the first rule.
    Out: a row of measures for each place in the lists. Those of the test hold for the first alone.
 
-   `falls_short` says that the count is significantly below the expected one. For a longer rule,
-   that may be only beside a more general rule, so its lift must be below 1 too. #}
+   `falls_short` says that the count is significantly below the expected one. That errs on the high
+   side for staples, so the gap must be wide too. A longer rule may fall short only of a more general
+   rule, so its lift must be below 1 as well. #}
 {% import "store/macros/measures.sql" as measures %}
 {% import "store/macros/significance.sql" as significance %}
 WITH
@@ -26,6 +27,7 @@ SELECT
     * EXCLUDE (place, best_general_confidence, {{ significance.inputs }}, {{ significance.workings }}),
     {{ significance.would_pass("$z_of_baskets::DOUBLE") }} AS passes_by_baskets,
     {{ significance.would_pass("-coalesce($z_of_baskets::DOUBLE, phi * sqrt(n_baskets))") }}
+        AND adjusted_lift <= 0.8
         AND (size = 2 OR leverage < 0) AS falls_short
 FROM ({{ significance.tested(significance.expected("measured")) }})
 ORDER BY place ASC

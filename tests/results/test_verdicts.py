@@ -1,6 +1,7 @@
 """`explain` and the shifts of `changes` weigh the same evidence as a run's own test."""
 
 from datetime import date
+from itertools import compress
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -62,6 +63,17 @@ def test_a_rule_that_the_run_lacks_has_the_test_of_its_mirror_image():
 
     untested = run.explain(antecedent="milk", consequent="rice", limit=0)
     assert not untested.measures["is_significant"] and "is not tested" in untested.notices[0]
+
+
+def test_unrelated_staples_do_not_avoid_each_other():
+    random = np.random.default_rng(0)
+    chances = {"milk": 0.3, "bread": 0.25} | {f"i{number}": 0.05 for number in range(40)}
+    is_bought = random.random((60_000, len(chances))) < list(chances.values())
+    shop = [set(compress(chances, row)) for row in is_bought]
+    run = ruleduck.mine(lines(shop), min_count=1000, min_confidence=0.1, max_size=2)
+    found = run.explain(antecedent="milk", consequent="bread", limit=0)
+    assert found.measures["count"] < 0.95 * found.measures["expected_count"]
+    assert found.finding == "no excess"
 
 
 def test_the_command_gives_the_expected_count_and_the_customers_in_words(cli, sales):

@@ -126,7 +126,7 @@ class Choosing(WithinBudget):
         return level
 
     def gives_up(self, levels: Sequence[Level]) -> bool:
-        if self._may_stop_at(levels[-1]) and not self._budget.has_room_to_join(levels[-1]):
+        if self._may_stop_at(levels[-1]) and not self._budget.has_room_to_join(levels):
             self.chosen_size = levels[-1].size
             return True
         return super().gives_up(levels)

@@ -126,9 +126,10 @@ class Budget:
             held.append(part)
         return Level.from_parts(held)
 
-    def has_room_to_join(self, level: Level) -> bool:
-        """Say whether the candidates that a level gives are few enough with no climbing."""
-        return int(self._joins(level, self.rungs).sum()) <= self._most_joins
+    def has_room_to_join(self, levels: Sequence[Level]) -> bool:
+        """Say whether the next level's candidates are few enough for what is left of the budget."""
+        n_left = self._most_rules - int(self._costs(levels[1:], self.rungs).sum())
+        return int(self._joins(levels[-1], self.rungs).sum()) <= JOINS_PER_RULE * n_left
 
     def _climb(self, needs_at: Callable[[Ints], Ints], share: int) -> None:
         """Take each climber to the lowest rung at which it needs no more than its share."""
