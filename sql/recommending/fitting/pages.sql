@@ -3,6 +3,10 @@
    1. the item's sure partners;
    2. those of its category, the finest one that has any;
    3. the item's likeliest partner. #}
+{# A huge category would put its offers on so many pages that they were filler. So categories give
+   an offer to at most this share of the items, or this many, and to the best sellers first. #}
+{% set most_share_of_pages = 0.01 %}
+{% set most_pages_anyway = 100 %}
 WITH
     sure AS (FROM partners WHERE is_sure),
     memberships AS MATERIALIZED (
@@ -28,20 +32,29 @@ WITH
         SEMI JOIN of_categories ON of_categories.category_id = memberships.category_id AND offer_id != item_id
         GROUP BY item_id
     ),
+    by_category AS MATERIALIZED (
+        SELECT item_id, offer_id, score, category
+        FROM (
+            SELECT *
+            FROM fallbacks
+            JOIN of_categories USING (category_id)
+            WHERE offer_id != item_id
+            QUALIFY row_number() OVER (PARTITION BY item_id ORDER BY score DESC, offer_id DESC) <= {{ n_slots }}
+        )
+        JOIN items USING (item_id)
+        QUALIFY row_number() OVER (PARTITION BY offer_id ORDER BY count DESC NULLS LAST, item_id ASC)
+            <= (SELECT greatest({{ most_share_of_pages }} * count(*), {{ most_pages_anyway }}) FROM items)
+    ),
     slots AS (
         SELECT item_id, offer_id, score, count FROM sure
         UNION ALL BY NAME
-        SELECT item_id, offer_id, score, category
-        FROM fallbacks
-        JOIN of_categories USING (category_id)
-        WHERE offer_id != item_id
+        FROM by_category
         UNION ALL BY NAME
         SELECT item_id, offer_id, score, count
         FROM partners
         ANTI JOIN sure USING (item_id)
-        ANTI JOIN fallbacks USING (item_id)
+        ANTI JOIN by_category USING (item_id)
     )
 SELECT *, row_number() OVER (PARTITION BY item_id ORDER BY score DESC, offer_id DESC) AS rank
 FROM slots
-QUALIFY rank <= {{ n_slots }}
 ORDER BY item_id, rank

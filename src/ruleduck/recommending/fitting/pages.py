@@ -14,6 +14,8 @@ from ruleduck.recommending.fitting.pairs import Pairs, expected_counts
 from ruleduck.recommending.fitting.strongest import Strongest
 from ruleduck.recommending.fitting.weighing import WeighedBaskets
 
+# Luck alone puts a sure partner on about one page in so many.
+PAGES_PER_FLUKE = 20
 # One basket is no pattern, however unlikely it was.
 FEWEST_MEETINGS = 2
 # An item that has no sure partner may have one that it meets so many times as often as expected.
@@ -30,8 +32,8 @@ class PageMaker:
         self._likeliest = Strongest(np.full(baskets.n_items, 1))
         segments = baskets.coded.items.segments
         self._all_companions = np.bincount(segments, baskets.n_companions)[segments]
-        # Luck gives this z to about one of an item's possible partners.
-        of_segments = [z_of_luck(int(n_items), size=1) for n_items in np.bincount(segments)]
+        n_tries = PAGES_PER_FLUKE * np.bincount(segments)
+        of_segments = [z_of_luck(int(each), size=1) for each in n_tries]
         self._least_z = np.array(of_segments)[segments]
 
     def add(self, stripe: Pairs) -> None:
