@@ -47,6 +47,12 @@ def ruleduck_job(source: str, store: str, **options: Any) -> None:
     ruleduck.mine(source, store=store, max_consequent=1, **options)
 
 
+def ruleduck_offers(source: str, store: str, **options: Any) -> None:
+    import ruleduck
+
+    ruleduck.offers(source, store=store, **options)
+
+
 def ruleduck_load(source: str, store: str, **options: Any) -> None:
     import ruleduck
 
@@ -180,7 +186,10 @@ MINERS: dict[str, tuple[list[str], Callable[..., None]]] = {
     "mlxtend": (["mlxtend.frequent_patterns"], partial(peer_job, mlxtend)),
     "efficient-apriori": (["efficient_apriori", "pandas"], partial(peer_job, efficient_apriori)),
 }
-JOBS = MINERS | {"load": (["ruleduck.loading"], ruleduck_load)}
+JOBS = MINERS | {
+    "load": (["ruleduck.loading"], ruleduck_load),
+    "offers": (["ruleduck.api.offering"], ruleduck_offers),
+}
 
 
 def peak_megabytes() -> float:

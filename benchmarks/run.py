@@ -17,13 +17,15 @@ from pathlib import Path
 from features import print_features
 from files import print_csv_overhead
 from findings import print_default_costs, print_findings
+from hit_rates import print_hit_rates
 from latency import print_latencies
 from learning import print_accuracy, print_learning_scale, print_learning_speed
 from loading import print_loads
 from miners import MINERS
 from nightly import NIGHTLY_WORKLOADS, print_nightly
+from offer_speeds import print_offer_speeds, print_page_facts
 from peers import SMALL_DATA_ONLY, print_comparison
-from recommending import print_cart_speeds, print_hit_rates
+from recommending import print_cart_speeds
 from replay import print_replay
 from report import print_report_speeds
 from reruns import print_rerun_costs
@@ -64,6 +66,8 @@ PARTS: dict[str, Callable[[Options], None]] = {
     "learning": lambda o: print_learning_speed(o.data, o.work, o.repeats),
     "learning-scale": lambda o: print_learning_scale(o.data, o.work),
     "hit-rates": lambda o: print_hit_rates(o.data),
+    "pages": lambda o: print_page_facts(o.data),
+    "offers": lambda o: print_offer_speeds(o.data, o.work, o.repeats),
     "carts": lambda o: print_cart_speeds(o.data, o.work, o.repeats),
     "report": lambda o: print_report_speeds(o.data, o.work, o.repeats),
     "reruns": lambda o: print_rerun_costs(o.data),

@@ -1,4 +1,4 @@
-"""How good `ruleduck offers` is, beside tuned peers on the same carts, and how fast it is."""
+"""How good `ruleduck offers` is, beside tuned peers on the same carts."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -139,8 +139,7 @@ def hit_rates(trial: Trial, settings: dict[str, dict[str, float]]) -> Iterator[t
     yield "`offers`", trial.hit_rate(run)
     for peer, (fit, _) in PEERS.items():
         yield peer, trial.peer_hit_rate(fit(trial.basket_matrix, **settings[peer]))
-    pairs = ruleduck.mine(trial.training, **columns, max_size=2, plain=True)
-    yield "`mine --max-size 2`", trial.hit_rate(pairs)
+    yield "`mine`", trial.hit_rate(ruleduck.mine(trial.training, **columns, plain=True))
     yield "the most popular", trial.peer_hit_rate(sparse.csr_array((len(trial.items),) * 2))
 
 
