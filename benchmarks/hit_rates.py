@@ -1,10 +1,10 @@
 """How good `ruleduck offers` is, beside tuned peers on the same carts."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from statistics import mean
 from typing import Any
 
 import duckdb
@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from offer_peers import PEERS, Weights, best_items
 from scipy import sparse
-from timing import print_header, print_row
+from timing import Target, print_header, print_row, print_targets
 from workloads import fimi
 
 import ruleduck
@@ -24,8 +24,15 @@ from ruleduck.recommending.trial import split_baskets
 from ruleduck.settings.recommending import EvaluationSettings
 from ruleduck.sources.source import parse_source
 
+PeerSettings = dict[str, dict[str, float]]
+
 TOP = 5
 SEEDS = range(5)
+# The targets, in points of the hit rate.
+MOST_BEHIND = 0.5
+LEAST_ON_ONLINE_RETAIL = 23.5
+LEAST_GAIN = 1.5
+
 ONLINE_RETAIL = """
     SELECT InvoiceNo AS basket, StockCode AS item, InvoiceDate AS date, CustomerID::INTEGER AS who
     FROM online_retail
@@ -79,20 +86,20 @@ class Trial:
         training = lines.filter(pc.is_in(lines["basket"], keys.combine_chunks()))
         return cls(training, split.carts.sort_by("cart").combine_chunks())
 
+    @classmethod
+    def of_all_seeds(cls, lines: pa.Table) -> list["Trial"]:
+        """A split by time is the same for every seed, so then one trial has all their carts."""
+        trials = [cls.of(lines, seed) for seed in SEEDS]
+        if "date" not in lines.column_names:
+            return trials
+        carts = pa.concat_tables(trial.carts for trial in trials).drop_columns("cart")
+        return [cls(trials[0].training, carts.append_column("cart", [np.arange(len(carts))]))]
+
     def hit_rate(self, run: ruleduck.Run | ruleduck.OfferRun, **options: Any) -> float:
-        carts = self.carts.select(["cart", "items", "customer"])
-        lines = duckdb.from_arrow(carts).select("cart AS basket, unnest(items) AS item, customer")
-        offers = run.recommend(carts=lines.to_arrow_table(), top=TOP, plain=True, **options)
-        hits = (
-            offers.to_arrow()
-            .select(["basket", "item"])
-            .join(
-                self.carts.select(["cart", "hidden"]),
-                ["basket", "item"],
-                ["cart", "hidden"],
-                "inner",
-            )
-        )
+        carts = duckdb.from_arrow(self.carts)
+        lines = carts.select("cart AS basket, unnest(items) AS item, customer").to_arrow_table()
+        offers = run.recommend(carts=lines, top=TOP, plain=True, **options).to_arrow()
+        hits = duckdb.from_arrow(offers).join(carts, "basket = cart AND item = hidden")
         return len(hits) / len(self.carts)
 
     @cached_property
@@ -105,7 +112,7 @@ class Trial:
         return self._matrix(baskets.indices, self.training["item"], len(baskets.dictionary))
 
     def peer_hit_rate(self, weights: Weights) -> float:
-        items = self.carts["items"]
+        items = self.carts["items"].combine_chunks()
         carts = self._matrix(pc.list_parent_indices(items), pc.list_flatten(items), len(items))
         offered = np.array(list(best_items(weights, carts, self.basket_matrix.sum(axis=0), TOP)))
         return float((offered == self._codes(self.carts["hidden"])[:, None]).any(axis=1).mean())
@@ -121,16 +128,22 @@ class Trial:
         return (counts > 0).astype(np.float32)
 
 
-def tuned(peer: str, trial: Trial) -> dict[str, float]:
-    """Return the peer's best settings on a validation split of the training baskets."""
-    fit, grid = PEERS[peer]
-    validation = Trial.of(trial.training, seed=0)
-    return max(
-        grid, key=lambda each: validation.peer_hit_rate(fit(validation.basket_matrix, **each))
-    )
+def tuned(trial: Trial, kept: Path) -> PeerSettings:
+    """Return each peer's best settings on a validation split of the training baskets.
+
+    That takes minutes, so they are `kept` in a file for the next run.
+    """
+    if not kept.exists():
+        validation = Trial.of(trial.training, seed=0)
+        best = {}
+        for peer, (fit, grid) in PEERS.items():
+            fits = (fit(validation.basket_matrix, **settings) for settings in grid)
+            best[peer] = grid[np.argmax([validation.peer_hit_rate(each) for each in fits])]
+        kept.write_text(json.dumps(best))
+    return json.loads(kept.read_text())
 
 
-def hit_rates(trial: Trial, settings: dict[str, dict[str, float]]) -> Iterator[tuple[str, float]]:
+def hit_rates(trial: Trial, settings: PeerSettings) -> Iterator[tuple[str, float]]:
     columns: dict[str, Any] = {"basket": "basket", "item": "item"}
     has_customers = "who" in trial.training.column_names
     run = ruleduck.offers(trial.training, **columns, customer="who" if has_customers else None)
@@ -143,22 +156,33 @@ def hit_rates(trial: Trial, settings: dict[str, dict[str, float]]) -> Iterator[t
     yield "the most popular", trial.peer_hit_rate(sparse.csr_array((len(trial.items),) * 2))
 
 
-def print_hit_rates(data: Path) -> None:
+def print_hit_rates(data: Path, work: Path) -> None:
     table: dict[str, dict[str, str]] = {}
+    targets = []
     for name in DATA_SETS:
-        lines = lines_of(name, data)
-        trials = [Trial.of(lines, seed) for seed in SEEDS]
-        settings = {peer: tuned(peer, trials[0]) for peer in PEERS}
-        by_seed = [dict(hit_rates(trial, settings)) for trial in trials]
-        rates = {method: mean(each[method] for each in by_seed) for method in by_seed[0]}
-        lead = rates["`offers`"] - max(rates[peer] for peer in PEERS)
-        cells = {method: f"{100 * rate:.1f}" for method, rate in rates.items()}
-        cells["`offers`, less the better peer"] = f"{100 * lead:+.1f}"
-        cells["carts of one seed"] = f"{len(trials[0].carts):,}"
+        trials = Trial.of_all_seeds(lines_of(name, data))
+        settings = tuned(trials[0], work / f"peers of {name}.json")
+        by_trial = [dict(hit_rates(trial, settings)) for trial in trials]
+        rates = {way: 100 * np.mean([each[way] for each in by_trial]) for way in by_trial[0]}
+        cells = {way: f"{rate:.1f}" for way, rate in rates.items()}
+        cells["carts of one seed"] = f"{sum(len(each.carts) for each in trials) // len(SEEDS):,}"
         for peer, best in settings.items():
             cells[f"{peer}: {', '.join(best)}"] = ", ".join(map(str, best.values()))
         for row, cell in cells.items():
             table.setdefault(row, {})[name] = cell
+        targets += _targets(name, rates)
     print_header("hit rate at 5, in %", *DATA_SETS)
     for row, cells in table.items():
         print_row([row, *(cells.get(name, "") for name in DATA_SETS)])
+    print_targets(targets)
+
+
+def _targets(name: str, rates: dict[str, float]) -> Iterator[Target]:
+    ours = rates["`offers`"]
+    behind = max(rates[peer] for peer in PEERS) - ours
+    yield Target(f"{name}, behind the better peer", behind, MOST_BEHIND, "points")
+    if name == "Online Retail":
+        yield Target(f"{name}, misses", 100 - ours, 100 - LEAST_ON_ONLINE_RETAIL, "%")
+    if with_history := rates.get("`offers --customer`"):
+        gain = with_history - ours
+        yield Target(f"{name}, gain wanted beside that of `--customer`", LEAST_GAIN, gain, "points")

@@ -5,7 +5,7 @@ cart's scores are the sum of its items' rows.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 from scipy import linalg, sparse
@@ -14,6 +14,8 @@ Weights = sparse.csr_array
 # EASE inverts a dense matrix, so it gets only the commonest items.
 EASE_ITEMS = 4_000
 CARTS_PER_BATCH = 1_000
+# It is taken off the score of an item that the cart holds.
+HELD = 1e9
 
 
 def ease(baskets: sparse.csr_array, *, ridge: float) -> Weights:
@@ -39,7 +41,7 @@ def rp3beta(baskets: sparse.csr_array, *, alpha: float, beta: float, neighbours:
     to_item = sparse.diags_array(sizes**-alpha) @ baskets @ sparse.diags_array(counts**-beta)
     weights = sparse.csr_array(to_basket @ to_item)
     weights.setdiag(0)
-    for start, stop in zip(weights.indptr[:-1], weights.indptr[1:], strict=True):
+    for start, stop in pairwise(weights.indptr):
         if stop - start > neighbours:
             row = weights.data[start:stop]
             row[np.argpartition(row, -neighbours)[:-neighbours]] = 0
@@ -52,7 +54,7 @@ def grid(**values: tuple[float, ...]) -> list[dict[str, float]]:
 
 
 PEERS: dict[str, tuple[Callable[..., Weights], list[dict[str, float]]]] = {
-    "EASE": (ease, grid(ridge=(10, 30, 100, 300, 1_000, 3_000, 10_000))),
+    "EASE": (ease, grid(ridge=(1, 3, 10, 30, 100, 300, 1_000, 3_000))),
     "RP3beta": (
         rp3beta,
         grid(alpha=(0.3, 0.6, 1, 1.3), beta=(0, 0.2, 0.4, 0.6), neighbours=(50, 500)),
@@ -63,10 +65,13 @@ PEERS: dict[str, tuple[Callable[..., Weights], list[dict[str, float]]]] = {
 def best_items(
     weights: Weights, carts: sparse.csr_array, popularity: np.ndarray, top: int
 ) -> Iterator[np.ndarray]:
-    """Yield each cart's best items. Popularity breaks ties, and so fills a list up."""
-    tie_breaks = popularity / popularity.max() * 1e-12
+    """Yield each cart's best items. Popular ones fill a list up."""
+    fillers = np.argsort(-popularity, kind="stable")[: top + int(carts.sum(axis=1).max())]
+    tie_breaks = popularity[fillers] / popularity.max() * 1e-12
+    filler_row = sparse.csr_array((tie_breaks, (0 * fillers, fillers)), (1, len(popularity)))
     for start in range(0, carts.shape[0], CARTS_PER_BATCH):
         batch = carts[start : start + CARTS_PER_BATCH]
-        scores = (batch @ weights).toarray() + tie_breaks
-        scores[batch.nonzero()] = -np.inf
-        yield from np.argpartition(-scores, top, axis=1)[:, :top]
+        scores = batch @ weights + filler_row[np.zeros(batch.shape[0], int)] - HELD * batch
+        for first, stop in pairwise(scores.indptr):
+            best = np.argpartition(scores.data[first:stop], -top)[-top:]
+            yield scores.indices[first:stop][best]

@@ -12,7 +12,8 @@ import ruleduck
 # Each copy has keys and customers of its own, and lacks a different eleventh of the lines.
 TEN_TIMES = """
     SELECT * EXCLUDE (file_row_number, copy) REPLACE (
-        copy * 100_000_000_000 + basket_id AS basket_id, copy * 10_000 + household_id AS household_id
+        copy * 100_000_000_000 + basket_id AS basket_id,
+        copy * 10_000 + household_id AS household_id
     )
     FROM read_parquet($lines, file_row_number = true), range(11) AS copies(copy)
     WHERE (file_row_number + copy) % 11 > 0
@@ -21,14 +22,18 @@ TEN_TIMES = """
 PAGE_FACTS = """
     WITH
         frequent AS (SELECT item FROM ruleduck.stored_offer_items WHERE count >= 5),
+        pages AS (SELECT DISTINCT item, reason FROM ruleduck.offers),
         uses AS (SELECT count(*) AS n_pages FROM ruleduck.offers GROUP BY offer)
     SELECT
-        (SELECT count(*) FROM frequent),
-        (SELECT count(*) FROM frequent ANTI JOIN ruleduck.offers USING (item)),
-        count(DISTINCT item),
         count(*),
+        count(*) FILTER (reason = 'rule'),
+        count(*) FILTER (reason = 'category'),
+        count(*) FILTER (reason = 'guess'),
+        count(*) FILTER (reason IS NULL),
+        (SELECT count(*) FROM pages),
         (SELECT max(n_pages) FROM uses)
-    FROM ruleduck.offers
+    FROM frequent
+    LEFT JOIN pages USING (item)
 """
 CUSTOMER = {"customer": "household_id"}
 
@@ -70,11 +75,11 @@ def _print_cart_speeds(lines: Path, store: Path, repeats: int) -> None:
 def print_page_facts(data: Path) -> None:
     sales = data / "sales"
     print_header(
-        *("options", "items in 5 baskets or more", "of those, with no offer"),
-        *("pages", "offers", "the most pages that one item is on"),
+        *("options", "items in 5 baskets or more", "by `rule`", "by `category`", "by `guess`"),
+        *("with no offer", "all pages", "the most pages that one item is on"),
     )
     for name, products in {"": None, "`--products`": sales / "journey_products.parquet"}.items():
         run = ruleduck.offers(sales / "journey_lines.parquet", products=products, store=":memory:")
         ((*counts, most_uses),) = run.store.sql(PAGE_FACTS).fetchall()
-        n_pages = counts[2]
+        n_pages = counts[-1]
         print_row([name, *(f"{each:,}" for each in counts), f"{most_uses / n_pages:.1%}"])

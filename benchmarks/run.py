@@ -65,7 +65,7 @@ PARTS: dict[str, Callable[[Options], None]] = {
     "accuracy": lambda o: print_accuracy(o.data),
     "learning": lambda o: print_learning_speed(o.data, o.work, o.repeats),
     "learning-scale": lambda o: print_learning_scale(o.data, o.work),
-    "hit-rates": lambda o: print_hit_rates(o.data),
+    "hit-rates": lambda o: print_hit_rates(o.data, o.work),
     "pages": lambda o: print_page_facts(o.data),
     "offers": lambda o: print_offer_speeds(o.data, o.work, o.repeats),
     "carts": lambda o: print_cart_speeds(o.data, o.work, o.repeats),

@@ -1,12 +1,12 @@
-{# In: $run_id, of `offers`, and $most. Out: a row for each of its commonest items that have offers,
-   with their labels in order, and with the `n_pages` of the whole run. #}
+{# In: $run_id, of `offers`, and $most. Out: a row for each of its commonest items that have a page
+   of rules, with their offers' labels in order. #}
 WITH items AS (FROM {{ schema }}.stored_offer_items WHERE run_id = $run_id)
-SELECT segment, own.label, offer_labels, count(*) OVER () AS n_pages
+SELECT segment, own.label, offer_labels
 FROM (
     SELECT page.item_id, list(label ORDER BY rank ASC) AS offer_labels
     FROM {{ schema }}.stored_offer_pages AS page
     JOIN items ON items.item_id = offer_id
-    WHERE page.run_id = $run_id
+    WHERE page.run_id = $run_id AND reason = 'rule'
     GROUP BY page.item_id
 )
 JOIN items AS own USING (item_id)

@@ -29,6 +29,7 @@ OTHER_SUBJECTS = {
     "--max-conditions": "of a rule or of a subgroup",
     "--max-rules": "a model is made to fit it, and mine refuses what does not",
     "--min-count": "of baskets, or of a learner's rows",
+    "--no-filler": "a guess on a page, or a popular item for a cart",
     "--time": "it bounds a window of baskets, and load tells by it what a file restates",
     "--top": "the best rules, offers or subgroups",
 }

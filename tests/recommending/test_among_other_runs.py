@@ -32,7 +32,7 @@ export = ["offers.csv", "sqlite:///mart.db"]
 """
 
 
-def sales(text="pqr*9 x*9"):
+def sales(text="pqr*30 x*30"):
     rows = [f"{key},{item},{CUSTOMER}" for key, each in enumerate(baskets(text)) for item in each]
     return saved("sales.csv", "\n".join(["order,item,email", *rows]))
 

@@ -14,7 +14,8 @@ from shorthand import baskets, saved
 import ruleduck
 from ruleduck.apriori.lists import reading
 from ruleduck.recommending import scoring
-from ruleduck.recommending.fitting import pairs, rule_weights, strongest
+from ruleduck.recommending.fitting import rule_weights
+from ruleduck.recommending.pairs import counting, strongest
 
 ITEMS = "abcdefghijkl"
 LAST_DAY = date(2026, 6, 30)
@@ -75,10 +76,13 @@ class Shop:
         found = {}
         for item, count, share in zip(ITEMS, self.together.diagonal(), shares, strict=False):
             of_rules = sum(weights.get((each, item), 0) for each in cart) * (1.5 if share else 1)
-            reason = "rule" if of_rules > 0.75 * share else "history" if share else "popular"
-            popularity = weights["", item] * bool(set(cart) & set(ITEMS)) + 0.2 * count / len(
-                self.baskets
-            )
+            popularity = 0.2 * count / len(self.baskets)
+            if set(cart) & set(ITEMS):
+                popularity += weights["", item]
+            if share:
+                reason = "rule" if of_rules >= 0.75 * share else "history"
+            else:
+                reason = "rule" if of_rules >= popularity / 2 else "popular"
             score = (of_rules + 0.75 * share + popularity) / (count + 1) ** 0.1
             if item not in cart:
                 found[item] = score, reason
@@ -110,9 +114,9 @@ def test_weights_are_those_of_a_plain_solver_however_the_work_is_cut_up(seed, mo
     if seed % 2:
         monkeypatch.setattr(reading, "FEWEST_LINES_PER_BLOCK", 100)
         monkeypatch.setattr(reading, "SHARE_OF_MEMORY", 0)
-        monkeypatch.setattr(pairs, "PAIRS_PER_STRIPE", 20)
+        monkeypatch.setattr(counting, "PAIRS_PER_STRIPE", 20)
         monkeypatch.setattr(rule_weights, "CELLS_PER_BATCH", 50)
-    monkeypatch.setattr(pairs, "MOST_CELLS_PER_PAIR", [0, 0.02, 0.02, 100][seed])
+    monkeypatch.setattr(counting, "MOST_CELLS_PER_PAIR", [0, 0.02, 0.02, 100][seed])
     shop = Shop(seed)
     run = ruleduck.offers(shop.lines, min_count=1, **({"time": "day"} if seed < 2 else {}))
     assert stored_weights(run) == pytest.approx(shop.weights(), abs=1e-4)
@@ -134,7 +138,7 @@ def test_the_strongest_partners_are_kept_in_any_order(monkeypatch):
     strengths, most = chance.integers(0, 6, 900) / 4, chance.integers(1, 4, 30)
     kept = strongest.Strongest(most)
     for part in np.split(np.arange(900), 18):
-        kept.add(pairs.Pairs(items, partners, items, strengths)[part], strengths[part])
+        kept.add(counting.Pairs(items, partners, items, strengths)[part], strengths[part])
     in_order = sorted(zip(items, -strengths, -partners, strict=True))
     expected = [-row[2] for place, row in enumerate(in_order) if place % 30 < most[row[0]]]
     assert kept.pairs().partners.tolist() == expected
@@ -211,7 +215,7 @@ def test_blocked_items_give_way_to_others_and_still_lead_to_offers(call):
 
 
 def test_what_a_run_never_offers_is_in_no_page_and_no_cart():
-    lines = as_lines({"": baskets("pqr*10 x*10")}).rename_columns({"store": "who"})
+    lines = as_lines({"": baskets("pqr*30 x*30")}).rename_columns({"store": "who"})
     run = ruleduck.offers(lines, never_offer=["q", "z"], customer="who")
     assert {row["offer"] for row in run.offers} == {"p", "r"}
     assert {row["item"] for row in run.offers} == {"p", "q", "r"}
@@ -334,6 +338,6 @@ def test_a_run_in_which_every_item_is_rare_offers_nothing():
 
 
 def test_a_basket_that_is_too_long_is_refused_by_its_key(monkeypatch):
-    monkeypatch.setattr(pairs, "LONGEST_BASKET", 3)
+    monkeypatch.setattr(counting, "LONGEST_BASKET", 3)
     with pytest.raises(ruleduck.LimitError, match=r'basket "1" has 4 .* --max-basket-size'):
         ruleduck.offers(baskets("pq pqrs"))

@@ -42,9 +42,27 @@ def test_neither_a_staple_nor_the_chance_of_large_baskets_fills_the_pages():
     assert len(rows) < 100  # Of 515 slots.
 
 
-def test_an_item_with_no_sure_partner_gets_only_its_likeliest():
+def test_staples_that_meet_only_as_large_baskets_hold_both_are_on_no_page():
+    chance = random.Random(0)
+    others = [f"item {number}" for number in range(100)]
+    sales = [chance.sample(others, chance.choice([1, 4])) for _ in range(4000)]
+    for basket in sales:
+        rate = 0.05 if len(basket) == 1 else 0.6
+        basket += [staple for staple in ("milk", "bread", "eggs") if chance.random() < rate]
+    assert not [row for row in ruleduck.offers(sales).offers if row["item"] == "milk"]
+
+
+def test_an_item_with_no_sure_partner_gets_one_guess_that_says_so(cli):
     sales = baskets("pqr p*5 q*5 r*9 xy*100")
-    assert pages(ruleduck.offers(sales))["p"] in ("q", "r")
+    run = ruleduck.offers(sales)
+    assert {row["item"]: row["reason"] for row in run.offers} == (
+        dict.fromkeys("pqr", "guess") | dict.fromkeys("xy", "rule")
+    )
+    assert pages(run)["p"] == "q"
+    assert [page["label"] for page in run.first_screen()] == ["x", "y"]
+    assert pages(ruleduck.offers(sales, no_filler=True)) == {"x": "y", "y": "x"}
+    path = saved("sales.txt", "\n".join(map(",".join, sales)))
+    assert "Could only guess for 3 items" in cli("offers", path, "--shape", "baskets").err
 
 
 SALES = "sp*20 mo*20 t*2 k xy*50"

@@ -1,8 +1,8 @@
-{# In: the run's `items`, their `partners`, and the `n_slots` of a page.
+{# In: the run's `items`, their `partners`, the `n_slots` of a page, and the flag `no_filler`.
    Out: the rows of `stored_offer_pages`. A page has the first of these that has anything:
-   1. the item's sure partners;
-   2. those of its category, the finest one that has any;
-   3. the item's likeliest partner. #}
+   1. the item's sure partners, each by its 'rule';
+   2. those of its 'category', the finest one that has any;
+   3. the item's likeliest partner, as a 'guess'. #}
 {# A huge category would put its offers on so many pages that they were filler. So categories give
    an offer to at most this share of the items, or this many, and to the best sellers first. #}
 {% set most_share_of_pages = 0.01 %}
@@ -33,7 +33,7 @@ WITH
         GROUP BY item_id
     ),
     by_category AS MATERIALIZED (
-        SELECT item_id, offer_id, score, category
+        SELECT item_id, offer_id, score, 'category' AS reason, category
         FROM (
             SELECT *
             FROM fallbacks
@@ -46,14 +46,15 @@ WITH
             <= (SELECT greatest({{ most_share_of_pages }} * count(*), {{ most_pages_anyway }}) FROM items)
     ),
     slots AS (
-        SELECT item_id, offer_id, score, count FROM sure
+        SELECT item_id, offer_id, score, count, 'rule' AS reason FROM sure
         UNION ALL BY NAME
         FROM by_category
         UNION ALL BY NAME
-        SELECT item_id, offer_id, score, count
+        SELECT item_id, offer_id, score, count, 'guess' AS reason
         FROM partners
         ANTI JOIN sure USING (item_id)
         ANTI JOIN by_category USING (item_id)
+        WHERE {{ "false" if no_filler else "true" }}
     )
 SELECT *, row_number() OVER (PARTITION BY item_id ORDER BY score DESC, offer_id DESC) AS rank
 FROM slots

@@ -12,6 +12,8 @@
 {% set history_weight = 0.75 %}
 {% set popularity_weight = 0.2 %}
 {% set damping_power = 0.1 %}
+{# Rules that add less than this share to an item's popularity are no reason: chance gives as much. #}
+{% set least_share_of_popularity = 0.5 %}
 {# A score in millionths and an item's id make one integer, which is all that there is to rank. #}
 {% set score_units = 1000000 %}
 {% set id_span = 2 ** 31 %}
@@ -25,6 +27,16 @@
    something else, so it is no part of a next basket. #}
 {% macro by_itself(habit) -%}
 ({{ habit }} + {{ popularity_weight }}e0 * share_of_all + CASE WHEN has_items THEN base_rate ELSE 0 END)
+{%- endmacro %}
+
+{# Why an item is offered, given the columns `of_rules` and `habit`, which may be NULL. #}
+{% macro reason() -%}
+CASE
+    WHEN habit IS NULL AND of_rules >= {{ least_share_of_popularity }}e0 * {{ by_itself(0) }} THEN 'rule'
+    WHEN habit IS NULL THEN 'popular'
+    WHEN {{ for_customer("of_rules") }} >= habit THEN 'rule'
+    ELSE 'history'
+END
 {%- endmacro %}
 
 {% macro by_weights(prefix, top, no_filler) -%}
@@ -89,6 +101,7 @@
         JOIN weighted_carts USING (cart_id)
         LEFT JOIN habits USING (customer_id, item_id)
         ANTI JOIN held USING (cart_id, item_id)
+        WHERE NOT {{ no_filler }} OR {{ reason() }} != 'popular'
     ),
     {# Of equal scores, the commoner item's comes first. DuckDB keeps fewer than a million. #}
     winners AS MATERIALIZED (
@@ -102,7 +115,7 @@
             )
         )
     ),
-    {# The reason is the heaviest rule, unless the customer's history weighs more than all rules. #}
+    {# Where rules are the reason, the heaviest of them is shown. #}
     heaviest_rules AS (
         SELECT
             cart_id, item_id, sum(weight::DOUBLE) AS of_rules,
@@ -115,14 +128,11 @@
     with_reasons AS MATERIALIZED (
         SELECT
             cart_id, rank, item_id, score,
-            CASE
-                WHEN {{ for_customer("of_rules") }} >= coalesce(habit, 0) THEN 'rule'
-                WHEN habit IS NOT NULL THEN 'history'
-                ELSE 'popular'
-            END AS reason,
+            {{ reason() }} AS reason,
             CASE WHEN reason = 'rule' THEN antecedent_id END AS antecedent_id
         FROM winners
         LEFT JOIN heaviest_rules USING (cart_id, item_id)
+        JOIN item_terms USING (item_id)
         JOIN weighted_carts USING (cart_id)
         LEFT JOIN habits USING (customer_id, item_id)
     ),

@@ -51,6 +51,7 @@ CREATE TABLE {{ schema }}.stored_offer_pages (
     offer_id INTEGER NOT NULL,
     score DOUBLE NOT NULL,
     count BIGINT,
+    reason VARCHAR NOT NULL,
     category VARCHAR
 );
 

@@ -10,7 +10,7 @@ SELECT
     offered.label AS offer_label,
     score,
     page.count,
-    CASE WHEN category IS NULL THEN 'rule' ELSE 'category' END AS reason,
+    reason,
     category
 FROM stored_offer_pages AS page
 JOIN stored_offer_items AS own ON own.run_id = page.run_id AND own.item_id = page.item_id

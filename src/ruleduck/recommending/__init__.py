@@ -3,6 +3,7 @@
 | file | its job |
 |---|---|
 | `fitting/` | Makes a run of `offers` of baskets. |
+| `pairs/` | Counts and tests every pair for that. |
 | `requests` | Answers `recommend`: for one cart, for many `carts`, or for every customer. |
 | `scoring` | Runs the one statement that ranks offers, which is in `sql/recommending/scoring/`. |
 | `trial` | Holds baskets out for `evaluate`, and scores the offers that were made for them. |

@@ -26,10 +26,14 @@ def pages_of(
 
 
 def first_pages(run: StoredRun, most: int) -> list[dict[str, Any]]:
-    """Return the `segment`, `label` and `offer_labels` of the commonest items that have offers.
-
-    Each row also has the run's `n_pages`.
-    """
+    """Return the `segment`, `label` and `offer_labels` of the best sellers that have rules."""
     with run.location.reading(all_views=False) as store:
         sql = render("results/first_pages", schema=store.schema)
         return store.session.rows(sql, run_id=run.run_id, most=most)
+
+
+def count_pages(run: StoredRun) -> dict[str, int]:
+    """Count the run's pages by their `reason`."""
+    with run.location.reading(all_views=False) as store:
+        sql = render("results/page_counts", schema=store.schema)
+        return {row["reason"]: row["n_pages"] for row in store.session.rows(sql, run_id=run.run_id)}

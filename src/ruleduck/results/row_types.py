@@ -105,5 +105,5 @@ class PageOffer(TypedDict):
     score: float
     count: int | None
     """The baskets that hold both. It is None if the reason is the item's category."""
-    reason: Literal["rule", "category"]
+    reason: Literal["rule", "category", "guess"]
     category: str | None

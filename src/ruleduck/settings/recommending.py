@@ -70,6 +70,7 @@ class OfferSettings(_Ageing, _Blocking, StoringSettings, BasketSettings):
         OFFERS,
     )
     top: int = option(whole(1, MOST_SLOTS), "N", "The most offers on an item's page.", OFFERS, 5)
+    no_filler: bool = option(switch, "", "Put no mere guess on an item's page.", OFFERS, False)
     min_count: int | None = option(
         whole(1),
         "N",

@@ -19,7 +19,7 @@ class OfferRun(Recommender):
         return pages_of(self)
 
     def first_screen(self, most: int = 10) -> list[dict[str, Any]]:
-        """Return the pages that `ruleduck offers` prints: those of the commonest items."""
+        """Return the pages that `ruleduck offers` prints: those of best sellers with rules."""
         return first_pages(self, int(most))
 
     def _repr_html_(self) -> str:

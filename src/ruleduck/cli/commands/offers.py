@@ -45,14 +45,21 @@ def offers(source: Any, quiet: bool, **options: Any) -> None:
 
 
 def _print_summary(run: "ruleduck.OfferRun", started: float) -> None:
+    from ruleduck.results.pages import count_pages  # Here, so that `--help` does not wait for it.
+
+    n_pages = count_pages(run)
+    items, rules = counted(sum(n_pages.values()), "item"), counted(run.n_rules, "rule")
+    found = f"offers for {items} and {rules} for carts from {counted(run.n_baskets, 'basket')}"
+    print_headline(run, found, started)
+    if n_borrowed := n_pages.get("category"):
+        note(f"Used what goes with the category for {counted(n_borrowed, 'item')}.")
+    if n_guesses := n_pages.get("guess"):
+        note(f"Could only guess for {counted(n_guesses, 'item')}; --no-filler leaves those out.")
     pages = run.first_screen(FIRST_PAGES)
-    n_pages = pages[0]["n_pages"] if pages else 0
-    found = f"offers for {counted(n_pages, 'item')} and {counted(run.n_rules, 'rule')} for carts"
-    print_headline(run, f"{found} from {counted(run.n_baskets, 'basket')}", started)
     if not pages:
-        note("No two items meet more often than chance would have them.")
+        note("No two items meet more often than chance could have them.")
         return
-    note("", "The best sellers that have offers:")
+    note("", "The best sellers that have sure offers:")
     rows = [
         page | {"offer_labels": ", ".join(page["offer_labels"][:FIRST_SLOTS])} for page in pages
     ]

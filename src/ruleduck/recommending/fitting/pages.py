@@ -3,22 +3,25 @@
 The rules that complete a cart favour what everyone buys, and would put milk on every page. A page
 ranks partners by cosine, which a staple scores low on, and takes only those that meet the item
 more often than chance would have them. Large baskets are allowed for: there, any two items meet.
+
+Such a partner is *sure*. An item that has none may still get its *likeliest* one, as a guess.
 """
 
 import numpy as np
 import pyarrow as pa
 
-from ruleduck.apriori.evidence.g_test import z_of_luck, z_scores
+from ruleduck.apriori.evidence.g_test import z_of_luck
 from ruleduck.arrays import Flags, Floats, arrow_table
-from ruleduck.recommending.fitting.pairs import Pairs, expected_counts
-from ruleduck.recommending.fitting.strongest import Strongest
 from ruleduck.recommending.fitting.weighing import WeighedBaskets
+from ruleduck.recommending.pairs.chance import ChanceBySize, expected_counts, z_of_pairs
+from ruleduck.recommending.pairs.counting import Pairs
+from ruleduck.recommending.pairs.strongest import Strongest
 
 # Luck alone puts a sure partner on about one page in so many.
 PAGES_PER_FLUKE = 20
 # One basket is no pattern, however unlikely it was.
 FEWEST_MEETINGS = 2
-# An item that has no sure partner may have one that it meets so many times as often as expected.
+# A guess must have met its item so many times as often as expected.
 LEAST_EXCESS = 2
 
 
@@ -28,6 +31,7 @@ class PageMaker:
     def __init__(self, baskets: WeighedBaskets, may_be_offered: Flags, n_slots: int) -> None:
         self._baskets = baskets
         self._may_be_offered = may_be_offered
+        self._by_size = ChanceBySize(baskets.coded)
         self._sure = Strongest(np.full(baskets.n_items, n_slots))
         self._likeliest = Strongest(np.full(baskets.n_items, 1))
         segments = baskets.coded.items.segments
@@ -37,20 +41,19 @@ class PageMaker:
         self._least_z = np.array(of_segments)[segments]
 
     def add(self, stripe: Pairs) -> None:
-        expected = np.maximum(
-            self._expected_by_size(stripe), expected_counts(stripe, self._baskets.coded)
-        )
+        coded = self._baskets.coded
+        expected = np.maximum(self._roughly_by_size(stripe), expected_counts(stripe, coded))
         is_above = stripe.counts > expected
         stripe, expected = stripe[is_above], expected[is_above]
-        counts = self._baskets.coded.items.counts
-        z = z_scores(stripe.counts, counts[stripe.items], counts[stripe.partners], expected)
-        is_sure = (z >= self._least_z[stripe.items]) & (stripe.counts >= FEWEST_MEETINGS)
+        z = z_of_pairs(stripe, coded, expected)
+
+        promising = stripe[(z >= self._least_z[stripe.items]) & (stripe.counts >= FEWEST_MEETINGS)]
+        z_by_size = z_of_pairs(promising, coded, self._by_size.expected_counts(promising))
+        sure = promising[z_by_size >= self._least_z[promising.items]]
+        self._offer_both_ways(self._sure, sure, self._cosines(sure))
+
         is_likely = stripe.counts >= LEAST_EXCESS * expected
-        for pairs in (stripe, stripe.swapped()):
-            is_allowed = self._may_be_offered[pairs.partners]
-            sure = pairs[is_sure & is_allowed]
-            self._sure.add(sure, self._cosines(sure))
-            self._likeliest.add(pairs[is_likely & is_allowed], z[is_likely & is_allowed])
+        self._offer_both_ways(self._likeliest, stripe[is_likely], z[is_likely])
 
     def partners(self) -> pa.Table:
         """Return each item's sure partners, and its likeliest one, which may be among them."""
@@ -65,10 +68,16 @@ class PageMaker:
             together=pairs.weighted_counts,
         )
 
-    def _expected_by_size(self, pairs: Pairs) -> Floats:
+    def _offer_both_ways(self, kept: Strongest, pairs: Pairs, strengths: Floats) -> None:
+        for each in (pairs, pairs.swapped()):
+            is_allowed = self._may_be_offered[each.partners]
+            kept.add(each[is_allowed], strengths[is_allowed])
+
+    def _roughly_by_size(self, pairs: Pairs) -> Floats:
         """Say how often pairs would meet if items took their places in baskets at random.
 
-        That is too seldom for a staple, which cannot take two places in one basket.
+        That is quick enough for every pair. But it is too seldom for a staple, which cannot take
+        two places in one basket.
         """
         companions = self._baskets.n_companions
         partners_share = companions[pairs.partners] / self._all_companions[pairs.items]

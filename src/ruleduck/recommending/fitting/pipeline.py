@@ -22,10 +22,10 @@ from ruleduck.recommending.blocking import Blocking
 from ruleduck.recommending.days import day_of_lines
 from ruleduck.recommending.fitting.histories import histories
 from ruleduck.recommending.fitting.pages import PageMaker
-from ruleduck.recommending.fitting.pairs import count_pairs
 from ruleduck.recommending.fitting.reading import Sales
 from ruleduck.recommending.fitting.rule_weights import RuleFitter
 from ruleduck.recommending.fitting.weighing import NO_DAY, WeighedBaskets, weigh
+from ruleduck.recommending.pairs.counting import check_basket_lengths, stripes_of
 from ruleduck.settings.dates import days_in
 from ruleduck.settings.recommending import OfferSettings
 from ruleduck.store.location import OpenStore
@@ -61,7 +61,9 @@ def weighed_baskets(
     if day := day_of_lines(lines):
         day_number = f"coalesce(date_diff('day', DATE '1970-01-01', {day}), {NO_DAY})"
         lines = replace(lines, day_number=day_number)
-    return weigh(code_baskets(engine, lines, coding, journal), days_in(settings.half_life))
+    baskets = code_baskets(engine, lines, coding, journal)
+    check_basket_lengths(baskets)
+    return weigh(baskets, days_in(settings.half_life))
 
 
 def fit(
@@ -79,9 +81,10 @@ def fit(
     journal.starting(f"Counting the pairs of {counted(baskets.n_items, 'item')}")
     rule_fitter = RuleFitter(baskets, may_be_offered)
     page_maker = PageMaker(baskets, may_be_offered, settings.top)
-    for stripe in count_pairs(engine, baskets):
-        rule_fitter.add(stripe)
-        page_maker.add(stripe)
+    for stripe in stripes_of(baskets.coded, engine.memory):
+        pairs = stripe.count(engine, baskets.coded)
+        rule_fitter.add(pairs)
+        page_maker.add(pairs)
 
     journal.starting("Fitting the rules' weights")
     weights = rule_fitter.fit()
@@ -95,6 +98,7 @@ def fit(
             items=items,
             partners=page_maker.partners(),
             n_slots=settings.top,
+            no_filler=settings.no_filler,
         ),
     }
     if sales.lines.ancestors:

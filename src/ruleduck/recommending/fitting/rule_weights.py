@@ -29,9 +29,10 @@ from numpy.typing import NDArray
 
 from ruleduck.apriori.workers import in_parallel
 from ruleduck.arrays import Flags, Floats, Ints, arrow_table, paired, run_starts, starts_of
-from ruleduck.recommending.fitting.pairs import Pairs, expected_counts
-from ruleduck.recommending.fitting.strongest import Strongest
 from ruleduck.recommending.fitting.weighing import WeighedBaskets
+from ruleduck.recommending.pairs.chance import expected_counts
+from ruleduck.recommending.pairs.counting import Pairs
+from ruleduck.recommending.pairs.strongest import Strongest
 
 Matrix = NDArray[np.floating[Any]]
 

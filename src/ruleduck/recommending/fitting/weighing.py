@@ -34,7 +34,7 @@ class WeighedBaskets:
 
     coded: Baskets
     lists: ArrayLists
-    """Each basket there has its `recency` and its `weight`."""
+    """Those of `coded`. Each basket has its `recency` and its `weight`."""
     weighted_counts: Floats
     n_companions: Floats
     """How many other items the item's baskets hold, in all."""
@@ -78,9 +78,10 @@ def weigh(baskets: Baskets, half_life: int) -> WeighedBaskets:
         np.add.at(all_in_company, segments, unless_alone)
         added = {"weight": weights, "recency": recencies(ages.of(block), half_life)}
         blocks.append(replace(block, columns=block.columns | shelve(added, lists.folder)))
+    lists_with_weights = replace(lists, blocks=blocks)
     return WeighedBaskets(
-        coded=baskets,
-        lists=replace(lists, blocks=blocks),
+        coded=replace(baskets, lists=lists_with_weights),
+        lists=lists_with_weights,
         weighted_counts=weighted_counts,
         n_companions=n_companions,
         in_company=in_company,

@@ -1,4 +1,4 @@
-"""Counts every pair of items that ever met, and adds up the weights of its baskets.
+"""Counts every pair of frequent items that ever met, and adds up any weights of its baskets.
 
 The statement is the miner's own, on the miner's tails. But no threshold thins these pairs out, so
 they come in small stripes, and whoever reads them keeps only what it needs of each.
@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ruleduck.apriori.baskets import Baskets
+from ruleduck.apriori.lists.in_arrays import ArrayLists
 from ruleduck.apriori.steering.limits import LONGEST_BASKET
 from ruleduck.arrays import (
     Flags,
@@ -23,7 +24,6 @@ from ruleduck.arrays import (
 )
 from ruleduck.engines import Engine
 from ruleduck.errors import LimitError, quoted
-from ruleduck.recommending.fitting.weighing import WeighedBaskets
 
 # A stripe makes at most so many distinct pairs, and fewer if memory is short.
 PAIRS_PER_STRIPE = 1_000_000
@@ -40,6 +40,7 @@ class Pairs:
     partners: Ints
     counts: Ints
     weighted_counts: Floats
+    """They are the plain counts, unless the baskets have a `weight`."""
 
     @classmethod
     def joined(cls, parts: Sequence["Pairs"]) -> "Pairs":
@@ -57,58 +58,57 @@ class Pairs:
         return Pairs(self.partners, self.items, self.counts, self.weighted_counts)
 
 
-def count_pairs(engine: Engine, baskets: WeighedBaskets) -> Iterator[Pairs]:
-    """Yield each pair of frequent items once, with its rarer item first, a stripe at a time."""
-    _check_basket_lengths(baskets.coded)
-    items = baskets.coded.items
-    is_frequent = baskets.coded.is_frequent_item
-    # A head's partners are the codes after its own, up to the end of its segment.
+@dataclass(frozen=True)
+class Stripe:
+    """Some heads. A head's partners are the codes after its own, up to the end of its segment."""
+
+    heads: Ints
+    n_partners: Ints
+    in_array: bool
+
+    def count(self, engine: Engine, baskets: Baskets, min_count: int = 1) -> Pairs:
+        """Return the heads' pairs with frequent partners, in no order."""
+        lists = baskets.lists
+        assert isinstance(lists, ArrayLists)
+        summed = ["weight"] if "weight" in lists.blocks[0].columns else []
+        starts = starts_of(self.n_partners)
+        # A partner's cell is its code plus its head's base.
+        bases = starts - self.heads - 1
+        found = engine.fetch(
+            "apriori/pairs/count",
+            tails=lists.tails(arrow_table(head=self.heads, base=bases), of_baskets=summed),
+            summed=summed,
+            screening=False,
+            array_size=int(self.n_partners.sum()) if self.in_array else 0,
+            min_count=min_count,
+        )
+        cells, counts = to_numpy(found["cell"]), to_numpy(found["count"])
+        owners = np.searchsorted(starts, cells, "right") - 1
+        pairs = Pairs(
+            items=self.heads[owners].astype(np.int32),
+            partners=(cells - bases[owners]).astype(np.int32),
+            counts=counts,
+            weighted_counts=to_numpy(found["weight"]) if summed else counts.astype(float),
+        )
+        return pairs[baskets.is_frequent_item[pairs.partners]]
+
+
+def stripes_of(baskets: Baskets, memory: int) -> Iterator[Stripe]:
+    """Share the frequent items out, so that each of their pairs is in one stripe."""
+    items = baskets.items
     ends = np.searchsorted(items.segments, items.segments, "right")
     n_partners = ends - np.arange(len(items)) - 1
+    is_head = baskets.is_frequent_item & (items.n_pairs > 0)
     suits_array = n_partners <= MOST_CELLS_PER_PAIR * items.n_pairs
-    budget = min(PAIRS_PER_STRIPE, engine.memory // BYTES_PER_PAIR)
+    budget = min(PAIRS_PER_STRIPE, memory // BYTES_PER_PAIR)
 
     for in_array, n_distinct in ((True, n_partners), (False, items.n_pairs)):
-        heads = np.flatnonzero(is_frequent & (items.n_pairs > 0) & (suits_array == in_array))
+        heads = np.flatnonzero(is_head & (suits_array == in_array))
         for run in runs_within(n_distinct[heads], budget):
-            stripe = heads[run]
-            pairs = _count_stripe(engine, baskets, stripe, n_partners[stripe], in_array)
-            yield pairs[is_frequent[pairs.partners]]
+            yield Stripe(heads[run], n_partners[heads[run]], in_array)
 
 
-def expected_counts(pairs: Pairs, baskets: Baskets) -> Floats:
-    """Return the counts at which the pairs would have a lift of 1."""
-    counts = baskets.items.counts
-    n_baskets = baskets.segments.n_baskets[baskets.items.segments[pairs.items]]
-    expected: Floats = counts[pairs.items] * counts[pairs.partners] / n_baskets
-    return expected
-
-
-def _count_stripe(
-    engine: Engine, baskets: WeighedBaskets, heads: Ints, n_partners: Ints, in_array: bool
-) -> Pairs:
-    starts = starts_of(n_partners)
-    # A partner's cell is its code plus its head's base.
-    bases = starts - heads - 1
-    found = engine.fetch(
-        "apriori/pairs/count",
-        tails=baskets.lists.tails(arrow_table(head=heads, base=bases), of_baskets=["weight"]),
-        summed=["weight"],
-        screening=False,
-        array_size=int(n_partners.sum()) if in_array else 0,
-        min_count=1,
-    )
-    cells = to_numpy(found["cell"])
-    owners = np.searchsorted(starts, cells, "right") - 1
-    return Pairs(
-        items=heads[owners].astype(np.int32),
-        partners=(cells - bases[owners]).astype(np.int32),
-        counts=to_numpy(found["count"]),
-        weighted_counts=to_numpy(found["weight"]),
-    )
-
-
-def _check_basket_lengths(baskets: Baskets) -> None:
+def check_basket_lengths(baskets: Baskets) -> None:
     if baskets.lists.most_items <= LONGEST_BASKET:
         return
     (longest,) = baskets.lists.longest(1)

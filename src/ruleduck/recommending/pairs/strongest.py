@@ -15,7 +15,7 @@ Item 0 may keep two partners, and meets three:
 import numpy as np
 
 from ruleduck.arrays import Floats, Ints
-from ruleduck.recommending.fitting.pairs import Pairs
+from ruleduck.recommending.pairs.counting import Pairs
 
 KEY_BITS = 63
 # The bits of a positive float32, which sort as its values do.
