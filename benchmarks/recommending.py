@@ -17,7 +17,8 @@ SPEED_JOBS = (
     ("retail", {"min_count": 13, "min_confidence": 0.1}),
     ("mushroom", {"min_support": 0.2, "min_confidence": 0.9, "max_consequent": 1}),
 )
-# The table's own baskets, over again if there are too few, each without about a fifth of its items.
+# The table's own baskets, over again if there are too few. Each loses about a fifth of its items,
+# but never all.
 CARTS = f"""
     WITH numbered AS (
         SELECT dense_rank() OVER (ORDER BY hash(basket), basket) - 1 AS number, * FROM sales
@@ -27,7 +28,7 @@ CARTS = f"""
         SELECT range, range % (SELECT max(number) + 1 FROM numbered) AS number FROM range({N_CARTS})
     )
     JOIN numbered USING (number)
-    WHERE hash(range, item) % 5 > 0
+    QUALIFY hash(range, item) % 5 > 0 OR item = min(item) OVER (PARTITION BY range)
 """
 
 

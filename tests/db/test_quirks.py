@@ -201,3 +201,18 @@ def test_left_to_guess_duckdb_misreads_ordinary_files(database):
     assert database.execute("SELECT item FROM 'codes.csv'").fetchall() == [(12000.0,), (1400.0,)]
     Path("stray.csv").write_text("order,item\n1,tea\n2,milk\n3,salt,fine\n")
     assert len(database.execute("FROM 'stray.csv'").fetchall()) < 3
+
+
+def test_duckdb_mixes_up_the_sides_of_a_view_that_joins_one_table_twice():
+    """So the view `offers` does not. Once this fails, a page may hold its offers' ids."""
+    with duckdb.connect() as connection:
+        connection.execute("""
+            CREATE TABLE items AS SELECT range AS id, 'item ' || range AS name FROM range(10);
+            CREATE TABLE slots AS SELECT range % 10 AS own, range % 2 AS other FROM range(100);
+            CREATE VIEW pages AS
+            SELECT a.name AS item, b.name AS offer
+            FROM slots JOIN items AS a ON a.id = own JOIN items AS b ON b.id = other
+        """)
+        most = "(SELECT max(n) FROM (SELECT count(*) AS n FROM pages GROUP BY {}))".format
+        both = connection.sql(f"SELECT {most('item')}, {most('offer')}").fetchall()
+    assert both != [(10, 50)]

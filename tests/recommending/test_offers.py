@@ -260,6 +260,15 @@ def test_a_customer_goes_by_their_number_in_any_type(kind):
     assert offered(run.recommend(carts=carts, customer="customer_id", top=1)) == "p"
 
 
+def test_carts_get_no_history_unless_their_customer_is_named():
+    lines = visits(ann="p*6 q*6", bob="r*8")
+    run = ruleduck.offers(lines, customer="customer_id")
+    assert "history" not in {row["reason"] for row in run.recommend(carts=lines)}
+    assert "history" in {
+        row["reason"] for row in run.recommend(carts=lines, customer="customer_id")
+    }
+
+
 def test_histories_are_stored_only_if_the_customer_was_named():
     lines = visits(ann="pq*6", bob="r*8")
     assert ruleduck.mine(lines, store="s.duckdb").settings["customer"] == "customer_id"

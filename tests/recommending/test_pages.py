@@ -30,6 +30,13 @@ def test_a_page_is_ranked_by_cosine_and_counts_whole_baskets():
     assert (scores["pq"], scores["xy"]) == pytest.approx((20 / (60 * 20) ** 0.5, 1))
 
 
+def test_one_query_can_read_the_view_by_item_and_by_offer():
+    run = ruleduck.offers(baskets("pq*20 pr*20 ps*20 xy*300"), top=1)
+    most = "(SELECT max(n) FROM (SELECT count(*) AS n FROM ruleduck.offers GROUP BY {}))".format
+    found = query(run, f"SELECT {most('item')} AS slots, {most('offer')} AS pages")
+    assert found == [{"slots": 1, "pages": 3}]
+
+
 def test_neither_a_staple_nor_the_chance_of_large_baskets_fills_the_pages():
     chance = random.Random(0)
     others = [f"item {number}" for number in range(100)]

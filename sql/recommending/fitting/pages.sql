@@ -56,6 +56,7 @@ WITH
         ANTI JOIN by_category USING (item_id)
         WHERE {{ "false" if no_filler else "true" }}
     )
-SELECT *, row_number() OVER (PARTITION BY item_id ORDER BY score DESC, offer_id DESC) AS rank
+SELECT * EXCLUDE (offer_id), row_number() OVER (PARTITION BY item_id ORDER BY score DESC, offer_id DESC) AS rank
 FROM slots
+JOIN (SELECT item_id AS offer_id, item AS offer, label AS offer_label FROM items) USING (offer_id)
 ORDER BY item_id, rank

@@ -43,12 +43,14 @@ CREATE TABLE {{ schema }}.stored_offer_rules (
     count BIGINT NOT NULL
 );
 
-{# The slots of each item's page. One that was filled from a `category` has no `count`. #}
+{# The slots of each item's page. One that was filled from a `category` has no `count`.
+   An offer goes by its name, so that no view joins the items twice: see tests/db/test_quirks.py. #}
 CREATE TABLE {{ schema }}.stored_offer_pages (
     run_id INTEGER NOT NULL,
     item_id INTEGER NOT NULL,
     rank INTEGER NOT NULL,
-    offer_id INTEGER NOT NULL,
+    offer VARCHAR NOT NULL,
+    offer_label VARCHAR NOT NULL,
     score DOUBLE NOT NULL,
     count BIGINT,
     reason VARCHAR NOT NULL,

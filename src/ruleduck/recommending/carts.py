@@ -42,7 +42,7 @@ def read_carts(
 def _read(source: Source, settings: Settings, segment: str | None) -> Carts:
     with (
         open_workspace(settings) as workspace,
-        open_lines(source, settings, workspace, Journal()) as lines,
+        open_lines(source, settings, workspace, Journal(), guesses_customer=False) as lines,
     ):
         values = {} if lines.segmented else {"segment": segment}
         table = workspace.run(render("recommending/carts", lines=lines), values, step="carts")
