@@ -18,6 +18,7 @@ from features import print_features
 from files import print_csv_overhead
 from findings import print_default_costs, print_findings
 from hit_rates import print_hit_rates
+from lakes import print_lakes
 from latency import print_latencies
 from learning import print_accuracy, print_learning_scale, print_learning_speed
 from loading import print_loads
@@ -60,6 +61,7 @@ PARTS: dict[str, Callable[[Options], None]] = {
     "load": lambda o: print_loads(o.work, o.rows, o.formats),
     "scale": lambda o: print_scaling(o.data, o.work),
     "csv": lambda o: print_csv_overhead(o.data, o.work, o.repeats),
+    "lakes": lambda o: print_lakes(o.work, o.repeats),
     "latency": lambda o: print_latencies(o.data, o.work, o.repeats),
     "features": lambda o: print_features(o.work, o.features),
     "accuracy": lambda o: print_accuracy(o.data),
@@ -76,7 +78,7 @@ PARTS: dict[str, Callable[[Options], None]] = {
 }
 # The parts that have targets.
 MAIN_PARTS = ("peers", "nightly", "findings", "no-options", "load", "scale")
-WITHOUT_DATA = {"features", "load"}
+WITHOUT_DATA = {"features", "lakes", "load"}
 
 
 def parse_options() -> Options:
@@ -122,7 +124,7 @@ def parse_options() -> Options:
 
     options = parser.parse_args()
     if options.data is None and not WITHOUT_DATA.issuperset(options.parts):
-        parser.error("every part but features and load needs --data")
+        parser.error("every part but features, lakes and load needs --data")
     if "ruleduck" not in options.miners:
         parser.error("--miners must include ruleduck")
     return options

@@ -14,6 +14,9 @@ from ruleduck.cli.main import main
 # They need Java and several minutes, so they run only when asked for, as by .ci/spark.
 collect_ignore = [] if os.environ.get("RULEDUCK_TEST_SPARK") else ["spark"]
 
+# No library may ask a cloud for credentials.
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
 # With the worked examples in `src`, these are the tier that `pytest -m quick` runs.
 QUICK = [
     "api/test_reference.py",

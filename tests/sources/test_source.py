@@ -13,6 +13,7 @@ from ruleduck.lines.pipeline import open_lines
 from ruleduck.settings.mining import Settings
 from ruleduck.sources import relation
 from ruleduck.sources.source import (
+    Lake,
     OpenDatabase,
     Paths,
     PythonData,
@@ -32,6 +33,8 @@ from ruleduck.sources.source import (
         ("-", Paths),
         ("sqlite:///shop.db", Server),
         ("catalog://sales", SparkAddress),
+        ("file:///in/sales.parquet", Paths),
+        ("s3://shop/sales", Lake),
         ([["milk"]], PythonData),
         (["may.csv"], PythonData),
         ([], PythonData),

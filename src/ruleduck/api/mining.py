@@ -38,8 +38,9 @@ class _MineArguments(Settings):
 def mine(source: SourceLike, **options: Any) -> Run:
     """Find frequent itemsets and association rules, and keep them in a store.
 
-    `source` is a file, a pattern of files, a database's URL, a DuckDB connection or relation, a
-    data frame, an Arrow table, a list of baskets, or a Spark session or DataFrame.
+    `source` is a file, a folder, a pattern of files, the URL of a database or an object store, a
+    DuckDB connection or relation, a data frame, an Arrow table or dataset, a Delta table, a list
+    of baskets, or a Spark session or DataFrame.
     The options are those of `ruleduck mine`, spelled with underscores.
 
     >>> run = mine([["milk", "bread"], ["milk"]], min_count=1, min_confidence=1)
@@ -68,6 +69,8 @@ def _with_engine(source: Source, options: dict[str, Any]) -> tuple[Source, Setti
     if isinstance(source, OnSpark):
         if options.get("engine") == "duckdb":
             raise InputError('--engine is "duckdb", and only Spark can read this source')
+        options = {**options, "engine": options.get("engine") or "spark"}
+    elif spark.url_of(source) and (options.get("master") or options.get("scratch")):
         options = {**options, "engine": options.get("engine") or "spark"}
     settings = Settings.from_keywords(options)
     return spark.expanded(source) if settings.engine == "spark" else source, settings

@@ -15,6 +15,7 @@ from ruleduck.settings.options import Number
 from ruleduck.settings.resources import DEFAULT_JOB, DEFAULT_STORE
 from ruleduck.sources.source import (
     OWN_DATABASE,
+    Lake,
     OpenDatabase,
     Paths,
     Server,
@@ -144,7 +145,7 @@ def _without_passwords(settings: Any) -> RunSettings:
     """The settings as they may be stored: `--products` can be a URL with a password."""
     products = parse_source(getattr(settings, "products", None))
     public: RunSettings = settings
-    if isinstance(products, Server | SparkAddress):
+    if isinstance(products, Server | Lake | SparkAddress):
         public = replace(settings, products=products.address)
     return public
 
@@ -165,7 +166,7 @@ def _store_for(source: Source, settings: RunSettings) -> Store:
     match source:
         case Paths():
             return Store.at(source.duckdb_file or DEFAULT_STORE, settings.lock_timeout)
-        case Server() | SparkAddress():
+        case Server() | Lake() | SparkAddress():
             return Store.at(DEFAULT_STORE, settings.lock_timeout)
         case OpenDatabase(connection) if Session(connection).is_writable():
             return Store(connection)

@@ -4,7 +4,7 @@ from ruleduck.jobs.kinds import COMMANDS
 from ruleduck.jobs.planning import Plan
 from ruleduck.journal import Journal
 from ruleduck.sources import places
-from ruleduck.sources.source import OnSpark, Paths, Server, Source, parse_source
+from ruleduck.sources.source import Lake, OnSpark, Paths, Server, Source, parse_source
 from ruleduck.store.outputs import check_output
 
 
@@ -22,14 +22,17 @@ def check_job(planned: Plan, loaded_stores: set[str], journal: Journal) -> None:
     products = getattr(settings, "products", None)
     products_source = parse_source(products)
 
-    if not is_on_spark:  # There, the source may be a folder.
+    if not is_on_spark:  # There, the source may be a table's bare name.
         _check_source(source, loaded_stores)
     for load in planned.loads:
         _check_source(parse_source(load.source), loaded_stores)
-    if places.is_file_name(products):  # Otherwise it names a table of the source.
+    is_left_to_spark = is_on_spark and isinstance(products_source, Lake)
+    if places.is_file_name(products) and not is_left_to_spark:  # Or it names a source's table.
         _check_source(products_source, loaded_stores)
 
-    is_elsewhere = any(isinstance(each, Server | OnSpark) for each in (source, products_source))
+    is_elsewhere = any(
+        isinstance(each, Server | Lake | OnSpark) for each in (source, products_source)
+    )
     if str(planned.source) in loaded_stores:
         journal.notice("Did not check the columns, as a load comes before they are read.")
     elif is_on_spark or is_elsewhere:
@@ -42,6 +45,8 @@ def _check_source(source: Source, loaded_stores: set[str]) -> None:
     """A URL must be usable, and files must be there unless a load is to make them."""
     if isinstance(source, Server):
         _check_address(source.url, writes=False)
+    elif isinstance(source, Lake):
+        source.check()
     elif isinstance(source, Paths) and (source.is_list or source.names[0] not in loaded_stores):
         places.files_of(source.names)
 

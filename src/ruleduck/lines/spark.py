@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote
 
 import pyarrow as pa
 
@@ -25,10 +26,18 @@ from ruleduck.settings.baskets import dated_column
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.options import flag_name
 from ruleduck.settings.resources import CATALOG
-from ruleduck.sources import places
+from ruleduck.sources import folders, places
 from ruleduck.sources.databases.duckdb_tables import choose_table
 from ruleduck.sources.relation import NUMBER_TYPE, Relation, before_semicolon, scratch_name
-from ruleduck.sources.source import OnSpark, Paths, Source, SparkAddress, SparkObject, parse_source
+from ruleduck.sources.source import (
+    Lake,
+    OnSpark,
+    Paths,
+    Source,
+    SparkAddress,
+    SparkObject,
+    parse_source,
+)
 
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame, SparkSession
@@ -39,16 +48,25 @@ NAMING_TYPE = re.compile(r"VARCHAR|(TINY|SMALL|BIG)INT|INTEGER|BOOLEAN|DATE|DECI
 # Arrow's names for the types in a Parquet file that Spark cannot read.
 UNREADABLE_TYPE = re.compile(r"timestamp\[ns|time\d\d\[")
 AMOUNTS = ("quantity", "revenue", "price")
+DELTA_ON_SPARK = "give its name in Spark's catalog, or its folder without --engine spark"
 RESHAPE = "Spark reads a row for each item, or a column of arrays; make one with --query"
 
 
+def url_of(source: Source) -> str | None:
+    """The URL of files that was given, which either engine may read."""
+    return source.url if isinstance(source, Lake | Paths) else None
+
+
 def expanded(source: Source) -> Source:
-    """A bare table name or a folder, as the address on Spark that it is short for."""
+    """A URL, a folder of Parquet or a bare table name, as the address that Spark is to read."""
+    if url := url_of(source):
+        return SparkAddress(url)
     if not isinstance(source, Paths) or source.is_list:
         return source
     name = os.path.expanduser(source.names[0])  # noqa: PTH111 (Path raises for an unknown user)
     if os.path.isdir(name):  # noqa: PTH112 (Path raises on an overlong name)
-        return SparkAddress(_pattern_for(Path(name)))
+        is_parquet = places.kind_of(source.files[0]) == "parquet"
+        return SparkAddress(_pattern_for(Path(name))) if is_parquet else source
     could_be_table = TABLE_NAME.fullmatch(name) and not places.is_file_name(name)
     if could_be_table and not os.path.exists(name):  # noqa: PTH110
         return SparkAddress(CATALOG + name)
@@ -56,7 +74,11 @@ def expanded(source: Source) -> Source:
 
 
 def _pattern_for(path: Path) -> str:
-    return "file://" + re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path.absolute().as_posix())
+    return "file://" + _escaped(path.absolute().as_posix())
+
+
+def _escaped(name: str) -> str:
+    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", name)
 
 
 def session_of(source: Source) -> "SparkSession | None":
@@ -116,6 +138,8 @@ class SparkReader:
         if isinstance(given, str) and not places.is_file_name(given):  # It names a table.
             given = CATALOG + given
         products = parse_source(given)
+        if url := url_of(products):
+            products = SparkAddress(url)
         if not isinstance(products, OnSpark):
             return None
         opened = SparkReader(products, self._cluster)._open(Settings())
@@ -227,12 +251,25 @@ class SparkReader:
     def _parquet(self, paths: list[str]) -> "DataFrame":
         """Spark lets a folder such as `day=…` replace the files' own column of that name."""
         frame = _checked(self._spark.read.parquet(*paths))
-        folders = re.findall(r"/([^/=]+)=[^/]*(?=/)", "".join(frame.inputFiles()[:1]))
-        if not folders:
+        folders.refuse_files_of_tables(frame.inputFiles(), self._logs_in, DELTA_ON_SPARK)
+        named = re.findall(r"/([^/=]+)=[^/]*(?=/)", "".join(frame.inputFiles()[:1]))
+        if not named:
             return frame
         own = _checked(self._spark.read.option("recursiveFileLookup", True).parquet(*paths))
-        is_replaced = set(map(str.lower, folders)) & set(map(str.lower, own.columns))
+        is_replaced = set(map(str.lower, named)) & set(map(str.lower, own.columns))
         return own if is_replaced else frame
+
+    def _logs_in(self, folder: str) -> list[str]:
+        """The logs that would make a folder a table. Spark Connect cannot list a folder."""
+        from pyspark.errors import AnalysisException
+
+        found = []
+        for log in (folders.DELTA_LOG, ".hoodie"):
+            with suppress(AnalysisException):  # There is no such path.
+                path = f"{_escaped(unquote(folder))}/{log}"
+                _checked(self._spark.read.format("binaryFile").load(path))
+                found.append(log)
+        return found
 
     def _table(self, table: str | None) -> _Opened:
         catalog = self._spark.catalog

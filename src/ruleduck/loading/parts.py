@@ -61,9 +61,9 @@ def data_files(source: Source) -> list[Path]:
     if not isinstance(source, Paths):
         return []
     paths = source.files
-    if {"stream", "duckdb", "sqlite"} & set(map(places.kind_of, paths)):
+    if {"stream", "duckdb", "sqlite", "delta"} & set(map(places.kind_of, paths)):
         if len(paths) > 1:
-            raise InputError("a database or a pipe must be loaded by itself")
+            raise InputError("a database, a Delta table or a pipe must be loaded by itself")
         return []
     return paths
 

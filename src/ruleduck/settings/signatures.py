@@ -47,9 +47,17 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self, *args: Any, **kwargs: Any) -> Any: ...
 
 
+class LakeTable(Protocol):
+    """A dataset of pyarrow, or a Delta table."""
+
+    @property
+    def schema(self) -> Any: ...
+
+
 FileName = str | os.PathLike[str]
 Baskets = Iterable[Iterable[object]]
-SourceLike = FileName | Iterable[os.PathLike[str]] | Database | Frame | ArrowStream | Baskets
+Tabular = Frame | ArrowStream | LakeTable
+SourceLike = FileName | Iterable[os.PathLike[str]] | Database | Tabular | Baskets
 """Whatever a user may give as a source."""
 
 

@@ -3,13 +3,15 @@
 import glob
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote
 
 from ruleduck.db.session import blaming, turn_at
 from ruleduck.errors import InputError, quoted
 from ruleduck.privacy.passwords import without_password
+from ruleduck.sources import folders
 
 STANDARD_INPUT = "-"
 SIGNATURES = {
@@ -27,6 +29,8 @@ SIGNATURES = {
 }
 SIGNATURE_BYTES = 512
 SPARK_ADDRESS = re.compile(r"(catalog|file|hdfs|viewfs|s3[an]?|gs|abfss?|wasbs?|dbfs|oss|ofs)://")
+OBJECT_STORE = re.compile(r"(s3[an]?|gs|abfss?)://")
+FILE_URL = re.compile(r"file://(localhost)?(/(?=[A-Za-z]:/))?(?P<path>.*)", re.DOTALL)
 FILE_NAME = re.compile(
     r"(?i)[/\\]|\.(csv|tsv|txt|gz|zip|arff|parquet|jsonl?|xlsx?|duckdb|db|sqlite)$"
 )
@@ -37,8 +41,18 @@ def is_url(name: str) -> bool:
 
 
 def is_spark_url(name: str) -> bool:
-    """Whether it is a URL that only Spark can read."""
+    """Whether it is a URL that Spark can read."""
     return bool(SPARK_ADDRESS.match(name))
+
+
+def path_in_url(name: str) -> str | None:
+    """The path that a `file:` URL stands for, or None if the name is no such URL.
+
+    >>> path_in_url("file:///in/may%20sales.csv"), path_in_url("file:///C:/in/may.csv")
+    ('/in/may sales.csv', 'C:/in/may.csv')
+    """
+    url = FILE_URL.match(name)
+    return unquote(url["path"]) if url else None
 
 
 def is_file_name(name: object) -> bool:
@@ -47,15 +61,53 @@ def is_file_name(name: object) -> bool:
 
 
 def files_of(names: Iterable[str]) -> list[Path]:
-    """The files that some paths or patterns match, each once."""
+    """The files that some paths, folders or patterns stand for, each once.
+
+    A Delta table is not its files, so it stays a folder.
+    """
     paths = [path for name in names for path in _matching(name)]
+    _refuse_files_of_tables(paths)
     return list({os.path.realpath(path): path for path in paths}.values())
+
+
+def is_delta_table(path: Path) -> bool:
+    return os.path.isdir(path / folders.DELTA_LOG)  # noqa: PTH112 (Path raises on an overlong name)
+
+
+def _refuse_files_of_tables(paths: Iterable[Path]) -> None:
+    def names_in(folder: str) -> list[str]:
+        with suppress(OSError):
+            return [each.name for each in Path(folder).iterdir()]
+        return []
+
+    folders.refuse_files_of_tables((path.absolute().as_posix() for path in paths), names_in)
+
+
+def _in_folder(folder: Path) -> list[Path]:
+    with blaming(f"cannot read {quoted(folder)}"):
+        paths = list(_data_files(folder, above=frozenset()))
+    _refuse_files_of_tables(paths)
+    folders.check_one_format(str(folder), [path.name for path in paths])
+    return paths
+
+
+def _data_files(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+    """The files at any depth that have rows, in order. A link to a folder `above` is a loop."""
+    real_folder = folder.resolve()
+    if real_folder in above:
+        return
+    for path in sorted(folder.iterdir()):
+        if path.is_dir():
+            if not folders.is_hidden(path.name):
+                yield from _data_files(path, above | {real_folder})
+        elif folders.is_data(path.name) and path.stat().st_size:
+            yield path
 
 
 def _matching(name: str) -> list[Path]:
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path raises for an unknown user)
     if name and os.path.isdir(path):  # noqa: PTH112 (Path raises on an overlong name)
-        raise InputError(f"{quoted(name)} is a folder; give a pattern, as {quoted(path / '*.csv')}")
+        return [path] if is_delta_table(path) else _in_folder(path)
     if name == STANDARD_INPUT or (name and os.path.exists(path)):  # noqa: PTH110
         return [path]
     matches = map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
@@ -69,13 +121,15 @@ def _matching(name: str) -> list[Path]:
 
 def is_stream(path: Path) -> bool:
     """Whether a path can be read only once, as standard input or a pipe can."""
-    return str(path) == STANDARD_INPUT or not path.is_file()
+    return str(path) == STANDARD_INPUT or not (path.is_file() or path.is_dir())
 
 
 def kind_of(path: Path) -> str:
-    """A key of `SIGNATURES`, or else "text" or "stream"."""
+    """A key of `SIGNATURES`, or else "text", "stream" or "delta"."""
     if is_stream(path):
         return "stream"
+    if path.is_dir():
+        return "delta"
     if path.suffix.lower() in (".duckdb", ".ddb"):
         return "duckdb"
     return kind_by_content(path)

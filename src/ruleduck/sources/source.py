@@ -9,6 +9,7 @@ The readers are imported when a source is opened, as most runs need only one of 
 import glob
 import json
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -18,7 +19,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ruleduck.db.session import Connection, Session
-from ruleduck.errors import InputError
+from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
 from ruleduck.privacy.passwords import without_password
 from ruleduck.settings.resources import CATALOG
@@ -38,24 +39,37 @@ def parse_source(given: object) -> "Source":
     """The kind of source that a caller gave.
 
     >>> parse_source("sales/*.csv")
-    Paths(names=('sales/*.csv',), is_list=False)
+    Paths(names=('sales/*.csv',), is_list=False, url=None)
     >>> parse_source("postgresql://ann:secret@db.example/shop").address
     'postgresql://ann@db.example/shop'
     """
-    if isinstance(given, str) and places.is_spark_url(given):
+    if isinstance(given, str) and given.startswith(CATALOG):
         return SparkAddress(given)
+    if isinstance(given, str) and (path := places.path_in_url(given)) is not None:
+        return Paths((path,), url=given)
+    if isinstance(given, str) and places.is_spark_url(given):
+        return Lake(given)
     if isinstance(given, str) and places.is_url(given):
         return Server(given)
     if isinstance(given, str | os.PathLike):
         return Paths((os.fspath(given),))
     if isinstance(given, Connection):
         return OpenDatabase(given)
-    if any(kind.__module__.startswith("pyspark.sql.") for kind in type(given).__mro__):
+    if _is_of(given, "pyspark.sql."):
         return SparkObject(given)
+    if _is_of(given, "deltalake.table"):
+        return DeltaObject(given)
+    if _is_of(given, "pyarrow._dataset") and hasattr(given, "get_fragments"):
+        return ArrowDataset(given)
     # A list of text is a mistaken list of baskets, so only path objects make a list of files.
     if isinstance(given, list | tuple) and given and all(map(_is_path_object, given)):
         return Paths(tuple(map(os.fspath, given)), is_list=True)
     return PythonData(given)
+
+
+def _is_of(value: object, module: str) -> bool:
+    """Whether its class is from a library, which need not be installed or imported for this."""
+    return any(kind.__module__.startswith(module) for kind in type(value).__mro__)
 
 
 def _is_path_object(value: object) -> bool:
@@ -111,15 +125,17 @@ class Source(ABC):
 
 @dataclass(frozen=True)
 class Paths(Source):
-    """Names on this machine: of data files, of one DuckDB or SQLite file, or of a pipe.
+    """Names on this machine: of data files or their folder, of one database, or of a pipe.
 
     The disk is looked at when something is first asked about the files, and not again.
     """
 
     names: tuple[str, ...]
-    """Paths or patterns, as they were given."""
+    """Paths or patterns."""
     is_list: bool = False
     """Whether they were given as a list, even a list of one."""
+    url: str | None = None
+    """The `file:` URL that was given in place of a path. Spark takes it as it is."""
 
     @cached_property
     def files(self) -> list[Path]:
@@ -174,11 +190,79 @@ class Paths(Source):
 
             with servers.reading(self.files[0], settings, workspace) as rows:
                 yield rows
+        elif self.kind == "delta":
+            from ruleduck.sources.lakes import delta
+
+            name = quoted(self.files[0])
+            table = delta.at(str(self.files[0].absolute()), name)
+            yield delta.select(table, name, settings, workspace)
         else:
             from ruleduck.sources.files import pipeline, where_and_query
 
-            with pipeline.reading(self.files, settings, workspace, journal) as rows:
+            files = list(map(str, self.files))
+            with pipeline.reading(files, settings, workspace, journal, self.is_list) as rows:
                 yield where_and_query.apply(rows, settings)
+
+
+@dataclass(frozen=True, repr=False)
+class Lake(Source):
+    """Files or a Delta table in an object store, or on a file system of a cluster."""
+
+    url: str
+    """As it was given, with any password."""
+
+    @property
+    def address(self) -> str:
+        # Any parameter may be a signature. A question mark alone is a wildcard.
+        return without_password(re.sub(r"(?s)\?[\w-]+=.*", "", self.url))
+
+    def check(self) -> None:
+        """Refuse a URL that cannot be read here. No connection is made."""
+        if not places.OBJECT_STORE.match(self.url):
+            raise InputError(
+                f"only Spark reads {quoted(self.address)}; give --engine spark to `ruleduck mine`"
+            )
+        if self.address != self.url:
+            raise InputError(
+                f"give {quoted(self.address)} with no password or parameters; they are found in "
+                "the usual places, such as AWS_ACCESS_KEY_ID and AWS_ENDPOINT_URL"
+            )
+
+    def _open(
+        self, settings: SourceSettings, workspace: Session, journal: Journal
+    ) -> AbstractContextManager["Unread"]:
+        from ruleduck.sources.lakes import object_stores
+
+        self.check()
+        return object_stores.reading(self.url, settings, workspace, journal)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ArrowDataset(Source):
+    """A `Dataset` of pyarrow."""
+
+    dataset: Any
+
+    def _open(
+        self, settings: SourceSettings, workspace: Session, journal: Journal
+    ) -> AbstractContextManager["Unread"]:
+        from ruleduck.sources.lakes import datasets
+
+        return nullcontext(datasets.select(self.dataset, "the dataset", settings, workspace))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DeltaObject(Source):
+    """A `DeltaTable` of `deltalake`, at the version and with the credentials that it has."""
+
+    table: Any
+
+    def _open(
+        self, settings: SourceSettings, workspace: Session, journal: Journal
+    ) -> AbstractContextManager["Unread"]:
+        from ruleduck.sources.lakes import delta
+
+        return nullcontext(delta.select(self.table, "the Delta table", settings, workspace))
 
 
 @dataclass(frozen=True, repr=False)
@@ -253,7 +337,7 @@ class OnSpark(Source):
 
 @dataclass(frozen=True, repr=False)
 class SparkAddress(OnSpark):
-    """Spark's catalog or a table in it, or Parquet on a file system that Spark reaches."""
+    """Spark's catalog or a table in it; or, once Spark has been asked for, a folder or a URL."""
 
     url: str
     """As it was given, with any password."""

@@ -14,6 +14,7 @@ from ruleduck.db.session import Session, blaming
 from ruleduck.db.templates import identifier
 from ruleduck.errors import InputError, StepError
 from ruleduck.sources import cleaning
+from ruleduck.sources.recent import Recent
 from ruleduck.sources.relation import Relation, comparable, keep, literal, planning, refuse_too_wide
 
 
@@ -108,6 +109,8 @@ class FileScan(Scan):
     """The words that stand for a missing value in text."""
     is_columnar: bool = False
     """Whether it is one Parquet file as it is, which is quicker to scan by column than to copy."""
+    is_table: bool = False
+    """Whether it is the rows of several Parquet files, of which a scan may skip some."""
     checks: Sequence[Callable[[], object]] = ()
     """Slow passes that say where a file is malformed, once DuckDB has failed on it."""
     check_unchanged: Callable[[], None]
@@ -128,11 +131,17 @@ class FileScan(Scan):
     def read_by_column(self, workspace: Session, names: Sequence[str]) -> Relation:
         return self.outline if self.is_columnar else self.read(workspace, names)
 
+    def since(self, first: date, time: str, basket: str) -> Unread:
+        if not self.is_table:
+            return self
+        narrowed = Recent(first, time, basket).narrowed(self.outline)
+        return replace(self, outline=narrowed, is_columnar=False)
+
     def without(self, missing: Sequence[str]) -> Unread:
         return replace(self, outline=self.outline.without(missing), is_columnar=False)
 
     def nested(self, rows: Relation) -> Unread:
-        return replace(self, outline=rows, is_columnar=False)
+        return replace(self, outline=rows, is_columnar=False, is_table=False)
 
     def _copy(self, workspace: Session, types: dict[str, str], codes: Collection[str]) -> str:
         if not self.outline.is_text:

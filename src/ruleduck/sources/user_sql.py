@@ -69,6 +69,45 @@ def uses(session: Session, query: str | None, condition: str | None) -> Uses:
     return found
 
 
+def part_about(session: Session, condition: str, columns: Iterable[str]) -> str | None:
+    """The terms of a condition that every row must meet, and that these columns alone decide.
+
+    >>> from ruleduck.db.session import new_database
+    >>> session = Session(new_database())
+    >>> part_about(session, "shop > 3 AND qty > 0 AND (shop = 7 OR qty = 1)", ["Shop"])
+    '(shop > 3)'
+    """
+    statement = f"SELECT 1 WHERE (\n{condition}\n)"
+    tree = json.loads(session.value("SELECT json_serialize_sql($sql)", sql=statement))
+    if tree["error"] or len(tree["statements"]) != 1:
+        return None
+    select = tree["statements"][0]["node"]
+    if not (whole := select.get("where_clause")):
+        return None
+    if any(node.get("class") == "SUBQUERY" for node in _nodes(whole)):
+        return None  # It may look at the very rows that the other terms rule out.
+    terms = whole["children"] if whole["type"] == "CONJUNCTION_AND" else [whole]
+    allowed = set(map(str.lower, columns))
+    decided = [term for term in terms if _is_decided_by(session, term, allowed)]
+    if not decided:
+        return None
+    select["where_clause"] = decided[0] if len(decided) == 1 else {**whole, "children": decided}
+    sql: str = session.value("SELECT json_deserialize_sql($tree)", tree=json.dumps(tree))
+    return sql.partition(" WHERE ")[2]
+
+
+def _is_decided_by(session: Session, term: Node, columns: set[str]) -> bool:
+    nodes = [node for node in _nodes(term) if "class" in node]
+    if any(node["class"] in ("STAR", "POSITIONAL_REFERENCE") for node in nodes):
+        return False
+    # A name of several parts may be a field of another column.
+    names = {".".join(each["column_names"]).lower() for each in nodes if _column(each)}
+    if not names or not names <= columns:
+        return False
+    functions = [node["function_name"] for node in nodes if node["class"] == "FUNCTION"]
+    return not (functions and session.value(render("sources/is_volatile"), functions=functions))
+
+
 def _nodes(tree: object) -> Iterator[Node]:
     """Every node of a parse tree, at any depth."""
     if isinstance(tree, dict):

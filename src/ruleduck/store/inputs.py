@@ -22,6 +22,7 @@ from ruleduck.sources.source import (
     OWN_DATABASE,
     PIPED_DATA,
     PYTHON_DATA,
+    ArrowDataset,
     Paths,
     PythonData,
     Server,
@@ -145,13 +146,22 @@ def _moved_with(folder: Path, recorded: Input) -> Iterator[Input]:
 
 def _places_of(source: Source | None) -> Iterator[str]:
     match source:
-        case Paths(names):
+        case Paths(names, _, url):
             yield from (_absolute(name) for name in names if name)
+            if url:
+                yield _unescaped(url)
         case SparkAddress(url) if url.startswith("file://"):
-            # This is Spark's name for a folder, with its wildcards escaped.
-            yield re.sub(r"\\(.)", r"\1", url.removeprefix("file://"))
+            yield _unescaped(url)
         case SparkAddress(url) | Server(url):
             yield url
+        case ArrowDataset(dataset) if getattr(dataset, "filesystem", None):
+            if dataset.filesystem.type_name == "local":
+                yield from map(_absolute, dataset.files)
+
+
+def _unescaped(url: str) -> str:
+    """The path in Spark's name for a folder, which has its wildcards escaped."""
+    return re.sub(r"\\(.)", r"\1", url.removeprefix("file://"))
 
 
 def _files_in(sql: str, folder: Path | None) -> Iterator[Input]:

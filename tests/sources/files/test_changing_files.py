@@ -33,8 +33,8 @@ def after_first_pass(monkeypatch):
     """Has something happen to a file once its layout is known, and before its rows are read."""
 
     def arrange(change, changed):
-        def read_and_change(path, *others, original=pipeline._read):
-            relation = original(path, *others)
+        def read_and_change(name, path, *others, original=pipeline._read):
+            relation = original(name, path, *others)
             if path.name == changed:
                 change(path)
             return relation

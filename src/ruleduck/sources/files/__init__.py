@@ -6,5 +6,6 @@
    cells, as `workbooks` does a sheet.
 4. `layout` finds the header among the first rows, and `data_rows` says which later ones to skip.
 5. `grids` hands the rows to DuckDB.
-6. `where_and_query` applies the user's SQL to the rows of all the files.
+6. `partitions` adds the columns that folders stand for, and rules files out by them beforehand.
+7. `where_and_query` applies the user's SQL to the rows of all the files.
 """

@@ -19,6 +19,7 @@ from ruleduck.errors import InputError, LimitError, listed, quoted, suggestion
 from ruleduck.sources import places
 from ruleduck.sources.files import refused_formats, swelling
 from ruleduck.sources.files.reader import Reader
+from ruleduck.sources.folders import COMPRESSED_SUFFIX, DOCUMENT, LITTER
 
 # What opens a compressed file, by its kind in `places.SIGNATURES`.
 OPENERS: dict[str, Callable[[Path], Any]] = {
@@ -28,15 +29,8 @@ OPENERS: dict[str, Callable[[Path], Any]] = {
     "zstd": partial(pa.input_stream, compression="zstd"),
     "lz4": partial(pa.input_stream, compression="lz4"),
 }
-COMPRESSED_SUFFIX = re.compile(r"(?i)\.(gz|gzip|bz2|xz|zstd?|lz4)$")
 DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, ValueError)
 MOST_LAYERS = 4
-# What operating systems and other programs leave beside the files that someone packed.
-LITTER = re.compile(r"(?i)(.*/)?(__MACOSX/.*|(\.|~\$)[^/]*|Thumbs\.db|desktop\.ini|_SUCCESS)")
-DOCUMENT = re.compile(
-    r"(?i)(.*/)?([^/]*read[ _-]?me[^/.]*|licen[cs]e|copying|notice|changelog|citation)(\.txt)?"
-    r"|.*\.(md|rst|pdf|docx?|rtf|html?|png|jpe?g|names)"
-)
 ENCRYPTED_FLAG = 0x1
 
 

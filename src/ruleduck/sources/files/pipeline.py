@@ -3,10 +3,12 @@
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from pathlib import Path
+from itertools import groupby
+from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from ruleduck.db.scratch import scratch_folder
 from ruleduck.db.session import Session, blaming
@@ -18,8 +20,10 @@ from ruleduck.sources import places
 from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.files import parquet, refused_formats
 from ruleduck.sources.files.archives import DataFile, unpacked
+from ruleduck.sources.files.partitions import Partitions, partitions_of
 from ruleduck.sources.files.reader import Reader
 from ruleduck.sources.files.stamps import unchanged
+from ruleduck.sources.files.where_and_query import named_columns
 from ruleduck.sources.missing import missing_words
 from ruleduck.sources.relation import Relation, literal
 from ruleduck.sources.unread import FileScan
@@ -34,28 +38,91 @@ SKIPPED = {
 }
 
 
+Fetch = Callable[[Sequence[str], Reader], list[Path]]
+"""It copies files from elsewhere into the reader's folder."""
+
+
+class _Part(NamedTuple):
+    """One file, or a run of Parquet files that are scanned together."""
+
+    files: Sequence[str]
+    rows: Relation
+
+    def of_each_file(self, values: Sequence[str | None], type_name: str) -> str:
+        """The SQL for a column that has one of these values throughout each file."""
+        cells = ["NULL" if value is None else literal(value) for value in values]
+        if len(set(cells)) == 1:
+            return f"CAST({cells[0]} AS {type_name})"
+        return f"CAST([{', '.join(cells)}] AS {type_name}[])[{parquet.FILE_INDEX}::BIGINT + 1]"
+
+
 @contextmanager
 def reading(
-    paths: Sequence[Path], settings: SourceSettings, workspace: Session, journal: Journal
+    files: Sequence[str],
+    settings: SourceSettings,
+    workspace: Session,
+    journal: Journal,
+    is_list: bool = False,
+    fetch: Fetch | None = None,
 ) -> Iterator[FileScan]:
     """The rows of the files. With several, a column says which one each row is from.
 
-    The block fails as it ends if a file has changed meanwhile.
+    The files are paths, or with `fetch` URLs. The block fails as it ends if a file on this machine
+    has changed meanwhile.
     """
-    with scratch_folder() as folder, unchanged(paths) as check:
+    partitions = partitions_of(files, settings)
+    names_files = len(files) > 1 and (is_list or needs_source_file(partitions, settings))
+    with scratch_folder() as folder:
         reader = Reader(settings, workspace, folder)
-        partitions = parquet.partitions_of(paths, settings)
-        parts = {path: _read(path, partitions[path], reader) for path in paths}
-        _report(reader, journal)
-        whole = _union(parts) if len(parts) > 1 else parts[paths[0]]
-        yield FileScan(
-            replace(whole, sure_decimals=reader.sure_decimals),
-            is_ordered=True,
-            missing=missing_words(settings),
-            is_columnar=len(paths) == 1 and not whole.is_text and not partitions[paths[0]],
-            checks=reader.checks,
-            check_unchanged=check,
-        )
+        if len(files) > 1 and partitions.may_choose(settings):
+            files = _chosen(files[0], partitions, reader, fetch)
+        with unchanged([] if fetch else list(map(Path, files))) as check:
+            parts = list(_parts(files, reader, fetch))
+            _report(reader, journal)
+            whole = _union(parts, partitions, names_files)
+            is_parquet = not whole.is_text
+            yield FileScan(
+                replace(whole, sure_decimals=reader.sure_decimals),
+                is_ordered=True,
+                missing=missing_words(settings),
+                is_columnar=is_parquet and len(files) == 1 and whole is parts[0].rows,
+                is_table=is_parquet and len(files) > 1,
+                checks=reader.checks,
+                check_unchanged=check,
+            )
+
+
+def needs_source_file(partitions: Partitions, settings: SourceSettings) -> bool:
+    """Whether the files' names may say something that their partitions do not, or are asked for."""
+    is_named = bare(SOURCE_FILE) in map(bare, settings.named_columns())
+    return is_named or bool(named_columns(settings, [SOURCE_FILE])) or not partitions.are_a_table()
+
+
+def refuse_own_source_file(columns: Collection[str], owner: str) -> None:
+    if SOURCE_FILE in map(str.lower, columns):
+        raise InputError(f"{owner} has a column {SOURCE_FILE}, which ruleduck adds itself")
+
+
+def _chosen(first: str, partitions: Partitions, reader: Reader, fetch: Fetch | None) -> list[str]:
+    """The files that `--where` needs. The first shows which columns the files have themselves."""
+    with scratch_folder() as folder:
+        unheard = Reader(reader.settings, reader.workspace, folder)
+        ((_, rows),) = _parts([first], unheard, fetch)
+        return partitions.chosen(rows.columns(), rows.is_text, reader.settings, reader.workspace)
+
+
+def _parts(files: Sequence[str], reader: Reader, fetch: Fetch | None) -> Iterator[_Part]:
+    if fetch:
+        for file, copy in zip(files, fetch(files, reader), strict=True):
+            yield _Part([file], _read(file, copy, reader))
+        return
+    for is_parquet, run in groupby(files, lambda file: places.kind_of(Path(file)) == "parquet"):
+        if not is_parquet or reader.settings.table is not None:
+            yield from (_Part([file], _read(file, Path(file), reader)) for file in run)
+            continue
+        for alike in parquet.alike(list(run), reader.workspace):
+            paths = list(map(Path, alike))
+            yield _Part(alike, parquet.read(paths, quoted(alike[0]), reader.workspace))
 
 
 def _report(reader: Reader, journal: Journal) -> None:
@@ -73,16 +140,16 @@ def _report(reader: Reader, journal: Journal) -> None:
             journal.notice(f"Skipped {wording.format(counted(n_rows, 'row'))}.")
 
 
-def _read(path: Path, partitions: Mapping[str, str], reader: Reader) -> Relation:
-    owner = "standard input" if str(path) == places.STANDARD_INPUT else quoted(path)
+def _read(name: str, path: Path, reader: Reader) -> Relation:
+    owner = "standard input" if name == places.STANDARD_INPUT else quoted(name)
     with blaming(f"cannot read {owner}"):
         kept = _copy_of_stream(path, reader) if places.is_stream(path) else path
-        file = unpacked(DataFile(kept, path.name, owner, places.kind_of(kept)), reader)
+        file = unpacked(DataFile(kept, PurePath(name).name, owner, places.kind_of(kept)), reader)
         if file.member is None:
-            return _read_unpacked(file, partitions, reader)
+            return _read_unpacked(file, reader)
         # The archive has used up --table.
         reader = replace(reader, settings=replace(reader.settings, table=None))
-        return replace(_read_unpacked(file, partitions, reader), table=file.member)
+        return replace(_read_unpacked(file, reader), table=file.member)
 
 
 def _copy_of_stream(path: Path, reader: Reader) -> Path:
@@ -99,13 +166,15 @@ def _copy_of_stream(path: Path, reader: Reader) -> Path:
     return copy
 
 
-def _read_unpacked(file: DataFile, partitions: Mapping[str, str], reader: Reader) -> Relation:
+def _read_unpacked(file: DataFile, reader: Reader) -> Relation:
     path, owner = file.path, file.owner
     if file.kind in ("duckdb", "sqlite"):
         raise InputError(
             f"{owner} is a database, so it must be the only source, and a plain file; "
             "if it is for the results, give it to --store"
         )
+    if file.kind == "delta":
+        raise InputError(f"{owner} is a Delta table, so it must be the only source")
     refused_formats.check_file(places.first_bytes(path), file.suffix, owner)
     if file.kind == "workbook":
         from ruleduck.sources.files import workbooks
@@ -114,7 +183,7 @@ def _read_unpacked(file: DataFile, partitions: Mapping[str, str], reader: Reader
     if reader.settings.table is not None:
         raise InputError(f"--table needs a database or a workbook; {owner} is one table")
     if file.kind == "parquet" or file.suffix == ".parquet":
-        return parquet.read(path, owner, partitions, reader)
+        return parquet.read([path], owner, reader.workspace)
     return _read_text(file, reader)
 
 
@@ -133,20 +202,23 @@ def _read_text(file: DataFile, reader: Reader) -> Relation:
     return delimited.read(text, file.suffix, reader)
 
 
-def _union(parts: Mapping[Path, Relation]) -> Relation:
-    """The rows of several files. Columns are matched by name, in any order, case and spacing."""
+def _union(parts: Sequence[_Part], partitions: Partitions, names_files: bool) -> Relation:
+    """The rows of all the files. Columns are matched by name, in any order, case and spacing."""
+    n_files = sum(len(part.files) for part in parts)
+    if n_files == 1 and not (partitions.types or names_files):
+        return parts[0].rows
     spellings: dict[str, str] = {}
     columns_by_file = {}
     selects = []
-    for path, part in parts.items():
-        columns = _respelled(list(part.columns()), spellings)
-        if SOURCE_FILE in map(str.lower, columns):
-            raise InputError(f"{part.name} has a column {SOURCE_FILE}, which ruleduck adds itself")
-        columns_by_file[part.name] = columns
-        with_file = part.select({**columns, SOURCE_FILE: literal(path)})
-        selects.append(f"FROM {with_file.sql}")
+    for part in parts:
+        columns = _respelled(_with_partitions(part, partitions), spellings)
+        columns_by_file[part.rows.name] = columns
+        if names_files:
+            refuse_own_source_file(columns, part.rows.name)
+            columns = {**columns, SOURCE_FILE: part.of_each_file(part.files, "VARCHAR")}
+        selects.append(f"FROM {part.rows.select(columns).sql}")
 
-    relations = list(parts.values())
+    relations = [part.rows for part in parts]
     headless = [part.name for part in relations if part.is_headless]
     if 0 < len(headless) < len(relations):
         raise InputError(
@@ -160,24 +232,34 @@ def _union(parts: Mapping[Path, Relation]) -> Relation:
     }
     return replace(
         relations[0],
-        name=f"the {len(parts):,} files",
+        name=f"the {n_files:,} files" if n_files > 1 else relations[0].name,
         sql="(" + "\nUNION ALL BY NAME\n".join(selects) + ")",
         is_text=any(part.is_text for part in relations),
-        table=None,
+        table=None if n_files > 1 else relations[0].table,
         gaps=gaps,
     )
 
 
-def _respelled(names: Sequence[str], spellings: dict[str, str]) -> dict[str, str]:
+def _with_partitions(part: _Part, partitions: Partitions) -> dict[str, str]:
+    """The SQL for each of a part's own columns, and for those that its folders add."""
+    columns = {name: identifier(name) for name in part.rows.columns()}
+    for name in partitions.added_to(columns, part.files):
+        values = [partitions.values[file].get(name) for file in part.files]
+        type_name = "VARCHAR" if part.rows.is_text else partitions.types[name]
+        columns[name] = part.of_each_file(values, type_name)
+    return columns
+
+
+def _respelled(own: dict[str, str], spellings: dict[str, str]) -> dict[str, str]:
     """The SQL for a file's columns, each under the name that it had in the first file to have it.
 
     `spellings` has those names by their bare form, and gains the new ones.
     """
-    n_alike = Counter(map(bare, names))
+    n_alike = Counter(map(bare, own))
     columns = {}
-    for name in names:
+    for name, sql in own.items():
         # Of two columns that differ only in spelling, neither can be matched by its bare name.
         is_distinct = n_alike[bare(name)] == 1
         spelling = spellings.setdefault(bare(name), name) if is_distinct else name
-        columns[spelling] = identifier(name)
+        columns[spelling] = sql
     return columns

@@ -7,14 +7,17 @@ two stay text where the SQL treats them as text, as in `invoice LIKE '5%' AND qu
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ruleduck.db import quirks
 from ruleduck.db.session import Session
 from ruleduck.db.templates import identifier
-from ruleduck.errors import InputError, listed, quoted
+from ruleduck.errors import InputError, StepError, listed, quoted
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import user_sql, values
+from ruleduck.sources.missing import missing_words
 from ruleduck.sources.relation import Relation
 from ruleduck.sources.unread import FileScan, Scan, Unread
 
@@ -52,9 +55,12 @@ def apply(files: FileScan, settings: SourceSettings) -> Unread:
         return files
     if not files.outline.is_text:
         chosen = _filtered(files.outline, {}, settings)
-        return replace(files, outline=chosen, is_ordered=False, is_columnar=False)
+        is_table = files.is_table and settings.query is None
+        return replace(
+            files, outline=chosen, is_ordered=False, is_columnar=False, is_table=is_table
+        )
     workspace = files.outline.session
-    if _may_read_any_column(workspace, settings):
+    if may_read_any_column(workspace, settings):
         return Scan(_filtered_text(files.read(workspace), settings))
     return _FilteredText(files.outline, files=files, settings=settings)
 
@@ -64,7 +70,31 @@ def named_columns(settings: SourceSettings, columns: Collection[str]) -> list[st
     return user_sql.named_columns(f"{settings.query or ''}\n{settings.where or ''}", columns)
 
 
-def _may_read_any_column(session: Session, settings: SourceSettings) -> bool:
+def possible_rows(
+    parts: Relation, names: Sequence[str], wanted: str, settings: SourceSettings
+) -> list[Any]:
+    """The column `wanted` of those parts of a source that `--where` may keep rows of.
+
+    `parts` has a row for each, and the columns with these `names` are the same throughout a part.
+    """
+    session = parts.session
+    condition = settings.where and user_sql.part_about(session, settings.where, names)
+    # A fault in the condition is better reported where it meets all the columns.
+    with suppress(InputError, StepError):
+        if condition and parts.is_text:
+            cleaned = parts.without(missing_words(settings))
+            return _column_of(_filtered_text(cleaned, replace(settings, where=condition)), wanted)
+        if condition:
+            return _column_of(parts.where(condition), wanted)
+    return _column_of(parts, wanted)
+
+
+def _column_of(rows: Relation, name: str) -> list[Any]:
+    return list(rows.fetch(f"SELECT {identifier(name)} FROM {rows.sql}")[0].to_pylist())
+
+
+def may_read_any_column(session: Session, settings: SourceSettings) -> bool:
+    """Whether `--query` or `--where` may need columns that it does not name."""
     if settings.query is not None or named_columns(settings, [TABLE]):
         return True
     uses = user_sql.uses(session, None, settings.where)

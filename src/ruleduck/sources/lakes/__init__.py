@@ -1,0 +1,1 @@
+"""Reads tables in lakes: pyarrow's datasets, Delta tables, and files in object stores."""
