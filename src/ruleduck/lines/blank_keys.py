@@ -1,6 +1,6 @@
 """Deals with a column of basket keys that is mostly or wholly blank."""
 
-from ruleduck.db.templates import render
+from ruleduck.db.templates import identifier, render
 from ruleduck.errors import InputError, counted, listed
 from ruleduck.journal import Journal
 from ruleduck.lines import roles
@@ -26,6 +26,8 @@ def mended(
     """
     key = settings.basket_columns
     inputs = {"rows": rows.sql, "key": key, "item": str(settings.item)}
+    if not rows.has_row(" OR ".join(f"{identifier(name)} IS NULL" for name in key)):
+        return rows  # Statistics often say so without a scan.
     (found,) = rows.session.rows(render("lines/blank_keys", **inputs))
     n_blank = found["n_blank"]
     n_keyed = found["n_keyed"]

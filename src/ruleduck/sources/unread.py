@@ -7,7 +7,7 @@ and `read` then brings only those into the workspace, as a `Relation`.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from ruleduck.db.session import Session, blaming
@@ -15,7 +15,18 @@ from ruleduck.db.templates import identifier
 from ruleduck.errors import InputError, StepError
 from ruleduck.sources import cleaning
 from ruleduck.sources.recent import Recent
-from ruleduck.sources.relation import Relation, comparable, keep, literal, planning, refuse_too_wide
+from ruleduck.sources.relation import (
+    Relation,
+    comparable,
+    keep,
+    literal,
+    planning,
+    refuse_too_wide,
+    scratch_name,
+)
+
+# Parquet is decoded anew in each pass, and each column that plays a part brings passes of its own.
+MOST_COLUMNS_IN_PLACE = 3
 
 
 @dataclass(frozen=True)
@@ -111,7 +122,9 @@ class FileScan(Scan):
     """Whether it is one Parquet file as it is, which is quicker to scan by column than to copy."""
     is_table: bool = False
     """Whether it is the rows of several Parquet files, of which a scan may skip some."""
-    checks: Sequence[Callable[[], object]] = ()
+    may_stay_in_place: bool = False
+    """Whether it is a partitioned table as it is, which need not be copied."""
+    checks: list[Callable[[], object]] = field(default_factory=list)
     """Slow passes that say where a file is malformed, once DuckDB has failed on it."""
     check_unchanged: Callable[[], None]
     """It fails if a file has changed since it was opened."""
@@ -119,6 +132,8 @@ class FileScan(Scan):
     def read(
         self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
     ) -> Relation:
+        if self.may_stay_in_place and 0 < len(set(names)) <= MOST_COLUMNS_IN_PLACE:
+            return self._in_place(names)
         try:
             rows = super().read(workspace, names, codes)
         except InputError:
@@ -135,13 +150,32 @@ class FileScan(Scan):
         if not self.is_table:
             return self
         narrowed = Recent(first, time, basket).narrowed(self.outline)
-        return replace(self, outline=narrowed, is_columnar=False)
+        return self.with_rows(narrowed, is_table=True)
 
     def without(self, missing: Sequence[str]) -> Unread:
-        return replace(self, outline=self.outline.without(missing), is_columnar=False)
+        return self.with_rows(self.outline.without(missing), self.is_table)
 
     def nested(self, rows: Relation) -> Unread:
-        return replace(self, outline=rows, is_columnar=False, is_table=False)
+        return self.with_rows(rows, is_table=False)
+
+    def with_rows(self, rows: Relation, is_table: bool) -> "FileScan":
+        """Some SQL on the files, which is worth running only once."""
+        return replace(
+            self, outline=rows, is_table=is_table, is_columnar=False, may_stay_in_place=False
+        )
+
+    def _in_place(self, names: Sequence[str]) -> Relation:
+        """A view, so that the statements which a run stores do not list the files."""
+        rows = self.outline.select({name: identifier(name) for name in names})
+        view = scratch_name()
+        rows.session.run(f"CREATE TEMP VIEW {view} AS FROM {rows.sql}")
+
+        def check_pages() -> None:
+            with blaming(f"cannot read {rows.name}"):
+                rows.fetch(f"SELECT max(hash(COLUMNS(*))) FROM {view}")
+
+        self.checks.append(check_pages)
+        return replace(rows, sql=view, is_in_place=True)
 
     def _copy(self, workspace: Session, types: dict[str, str], codes: Collection[str]) -> str:
         if not self.outline.is_text:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ruleduck.db.scratch import scratch_folder
 from ruleduck.db.session import Session, blaming
 from ruleduck.db.templates import identifier
-from ruleduck.errors import InputError, counted, listed, quoted
+from ruleduck.errors import InputError, StepError, counted, listed, quoted
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import places
@@ -81,15 +81,22 @@ def reading(
             _report(reader, journal)
             whole = _union(parts, partitions, names_files)
             is_parquet = not whole.is_text
-            yield FileScan(
+            rows = FileScan(
                 replace(whole, sure_decimals=reader.sure_decimals),
                 is_ordered=True,
                 missing=missing_words(settings),
                 is_columnar=is_parquet and len(files) == 1 and whole is parts[0].rows,
                 is_table=is_parquet and len(files) > 1,
+                may_stay_in_place=is_parquet and len(files) > len(parts) == 1 and not names_files,
                 checks=reader.checks,
                 check_unchanged=check,
             )
+            try:
+                yield rows
+            except StepError:  # A file that is scanned in place may be at fault.
+                for find_fault in rows.checks:
+                    find_fault()
+                raise
 
 
 def needs_source_file(partitions: Partitions, settings: SourceSettings) -> bool:

@@ -56,9 +56,7 @@ def apply(files: FileScan, settings: SourceSettings) -> Unread:
     if not files.outline.is_text:
         chosen = _filtered(files.outline, {}, settings)
         is_table = files.is_table and settings.query is None
-        return replace(
-            files, outline=chosen, is_ordered=False, is_columnar=False, is_table=is_table
-        )
+        return replace(files.with_rows(chosen, is_table), is_ordered=False)
     workspace = files.outline.session
     if may_read_any_column(workspace, settings):
         return Scan(_filtered_text(files.read(workspace), settings))
