@@ -115,13 +115,18 @@ END
             )
         )
     ),
-    {# Where rules are the reason, the heaviest of them is shown. #}
+    {# Where rules are the reason, the heaviest of them is shown. Left to itself, the planner would
+       list all the rules of each winner, which are many more than its cart's items. #}
+    possible_rules AS MATERIALIZED (
+        SELECT cart_id, antecedent_id, item_id
+        FROM winners
+        JOIN (SELECT cart_id, item_id AS antecedent_id FROM held) USING (cart_id)
+    ),
     heaviest_rules AS (
         SELECT
             cart_id, item_id, sum(weight::DOUBLE) AS of_rules,
             max_by(antecedent_id, (weight, antecedent_id)) AS antecedent_id
-        FROM winners
-        JOIN (SELECT cart_id, item_id AS antecedent_id FROM held) USING (cart_id)
+        FROM possible_rules
         JOIN weighted_rules USING (antecedent_id, item_id)
         GROUP BY cart_id, item_id
     ),
