@@ -13,6 +13,8 @@ from ruleduck.cli.main import main
 
 # They need Java and several minutes, so they run only when asked for, as by .ci/spark.
 collect_ignore = [] if os.environ.get("RULEDUCK_TEST_SPARK") else ["spark"]
+# It needs an environment of its own, which .ci/dbt makes.
+collect_ignore += [] if os.environ.get("RULEDUCK_TEST_DBT") else ["dbt"]
 
 # No library may ask a cloud for credentials.
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"

@@ -5,6 +5,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
+import ruleduck
 from ruleduck.db.session import Session
 from ruleduck.db.workspace import open_workspace
 from ruleduck.errors import InputError
@@ -49,6 +50,16 @@ def test_a_connection_has_tables_and_no_address():
         source = parse_source(connection)
     assert isinstance(source, OpenDatabase)
     assert (source.has_tables, source.address) == (True, None)
+
+
+def test_a_wrapper_stands_for_its_connection(connection):
+    class Wrapper:
+        def __getattr__(self, name):
+            return getattr(connection, name)
+
+    run = ruleduck.mine(Wrapper(), query="SELECT 1 AS basket, 'tea' AS item", min_count=1)
+    assert run.store is connection
+    assert ruleduck.open_store(Wrapper()).run() == run
 
 
 def test_a_file_need_not_exist_until_it_is_asked_about(tmp_path):

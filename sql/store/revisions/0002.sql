@@ -2,6 +2,8 @@
 
 {# What a run guessed about its source, so that its job's later runs read it in the same way. #}
 ALTER TABLE {{ schema }}.runs ADD COLUMN guessed JSON;
+{# The type that a mining run's items had in its source, unless they were text. #}
+ALTER TABLE {{ schema }}.runs ADD COLUMN item_type VARCHAR;
 
 {# `Record`, in ruleduck.loading, describes these columns. #}
 ALTER TABLE {{ schema }}.loads ADD COLUMN n_latest_rows BIGINT;

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from ruleduck.api.handles.mining_run import Run
 from ruleduck.api.handles.offer_run import OfferRun
 from ruleduck.api.handles.recommender import Items
-from ruleduck.db.session import Connection
+from ruleduck.db.session import Connection, connection_in
 from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.export.request import Export, Exported
 from ruleduck.journal import Journal
@@ -50,6 +50,7 @@ class Results:
     """The runs that are kept in a DuckDB file, or in a connection's database."""
 
     def __init__(self, store: Place, *, lock_timeout: Number | None = None) -> None:
+        store = connection_in(store) or store
         if not isinstance(store, str | os.PathLike | Connection):
             raise InputError(
                 f"a store is a DuckDB file's name or a connection, not {type(store).__name__}"

@@ -115,7 +115,9 @@ class _Driver:
 
     def run(self, is_pinned: bool) -> Summary:
         settings = self._settings
-        if settings.top and settings.min_confidence is None:
+        if thresholds.lift_stands_alone(settings):
+            self._adopt(replace(settings, min_confidence=Decimal(0)))
+        elif settings.top and settings.min_confidence is None:
             self._choose_confidence(TOP_CONFIDENCE)
 
         if thresholds.follow_from_top(settings):
@@ -262,6 +264,8 @@ class _Driver:
 
     def _at_lowest_fitting_confidence(self, itemsets: Itemsets) -> RuleTables:
         *lower, highest = CONFIDENCES
+        if self._settings.min_lift is not None:
+            lower.insert(0, Decimal(0))
         most_rules = most_chosen_rules(self._settings)
         for confidence in lower:
             trial = replace(self._settings, min_confidence=confidence, max_rules=most_rules)
@@ -311,7 +315,8 @@ class _Driver:
         self._adopt(replace(self._settings, min_count=None))
 
     def _choose_confidence(self, confidence: Decimal) -> None:
-        self._journal.notice(f"No confidence was given, so --min-confidence is {confidence}.")
+        if confidence:
+            self._journal.notice(f"No confidence was given, so --min-confidence is {confidence}.")
         self._adopt(replace(self._settings, min_confidence=confidence))
 
     def _adopt(self, settings: Settings) -> None:

@@ -57,6 +57,7 @@ def facts_of_source(census: Census, lines: Lines, journal: Journal) -> dict[str,
         journal.left_out.append(LeftOut("no_key", census.n_lines_without_key))
     return {
         "guessed": json.dumps(lines.guesses, ensure_ascii=False),
+        "item_type": lines.item_type,
         "n_rows": census.n_lines + n_removed_rows,
         "n_skipped_rows": census.n_lines_without_key,
         "n_baskets": census.n_baskets,

@@ -52,6 +52,15 @@ def follow_from_top(settings: Settings) -> bool:
     return bool(settings.top) and settings.keep != "maximal"
 
 
+def lift_stands_alone(settings: Settings) -> bool:
+    """Say whether a lift was given in place of a confidence, in a question that is complete.
+
+    If the support is chosen too, it may be so low that the rules fit only with a confidence.
+    """
+    is_in_place = settings.min_lift is not None and settings.min_confidence is None
+    return is_in_place and (settings.has_support or bool(settings.top))
+
+
 def lowest_counts(settings: Settings, n_baskets: Ints) -> Ints:
     """Return each segment's count at the user's own support, or the lowest that may be chosen."""
     if settings.by and not settings.has_support:

@@ -13,7 +13,7 @@ import click
 
 from ruleduck.cli.cells import Row
 from ruleduck.cli.tables import print_table
-from ruleduck.cli.terminal import note
+from ruleduck.cli.terminal import note, print_exactly
 from ruleduck.errors import InputError, quoted
 from ruleduck.settings.formats import FlatFormat
 from ruleduck.settings.headings import OUTPUT
@@ -46,7 +46,7 @@ class FileOutput(Options):
 
     def write_text(self, text: str) -> None:
         if self.output is None:
-            print(text)  # click.echo would strip the control codes that a value may hold.
+            print_exactly(text)
             return
         from ruleduck.store.outputs import drafting
 

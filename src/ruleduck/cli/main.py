@@ -28,7 +28,7 @@ from ruleduck.cli.commands.run import run
 from ruleduck.cli.commands.runs import runs
 from ruleduck.cli.commands.subgroups import subgroups
 from ruleduck.cli.help_layout import Topics
-from ruleduck.cli.terminal import printable
+from ruleduck.cli.terminal import escape_what_cannot_be_encoded, printable
 from ruleduck.cli.usage_errors import usage_message
 from ruleduck.errors import InputError, RuleduckError, failure_of
 
@@ -58,6 +58,7 @@ def cli() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up, as for Ctrl-C.
+    escape_what_cannot_be_encoded()
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or arguments[0] == "help":
         command = arguments[1:2]  # `ruleduck help mine` is `ruleduck mine --help`.

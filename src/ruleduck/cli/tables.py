@@ -15,6 +15,7 @@ from itertools import zip_longest
 import click
 
 from ruleduck.cli.cells import Row, cell
+from ruleduck.cli.terminal import as_it_will_print
 
 NARROWEST_WRAPPED_COLUMN = 20
 BETWEEN_COLUMNS = "  "
@@ -47,9 +48,9 @@ def print_table(
 
     table = []
     for name in columns:
-        heading = headings.get(name, name)
+        heading = as_it_will_print(headings.get(name, name))
         formatted_as = "" if name in users_own else name
-        cells = [cell(formatted_as, row[name]) for row in rows]
+        cells = [as_it_will_print(cell(formatted_as, row[name])) for row in rows]
         width = max(map(cell_len, [heading, *cells]))
         has_numbers = any(type(row[name]) in (int, float) for row in rows)
         table.append(_Column(heading, cells, width, aligns_right=has_numbers))

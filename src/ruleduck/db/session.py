@@ -223,6 +223,12 @@ def _check_resources(error: Exception, where: str = "") -> None:
         ) from error
 
 
+def connection_in(given: object) -> Connection | None:
+    """A connection, also from inside a wrapper that passes calls on, as dbt's `session` does."""
+    owner = getattr(getattr(given, "interrupt", None), "__self__", None)
+    return owner if isinstance(owner, Connection) else None
+
+
 def new_database(config: Config | None = None) -> Connection:
     """Connect to an empty database in memory."""
     return duckdb.connect(config=NO_DOWNLOADS | (config or {}))

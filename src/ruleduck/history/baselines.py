@@ -78,6 +78,8 @@ def pins_from(latest: RunRow, asked: Settings, store: Store, journal: Journal) -
     if any(bool(getattr(asked, name)) != (name in were_given) for name in SHAPING):
         return Pins()
     names = [name for name in _left_open(asked) if name in were_chosen]
+    if (asked.min_lift is not None) != ("min_lift" in earlier):  # It stands in for a confidence.
+        names = [name for name in names if name != "min_confidence"]
     options = {name: earlier[name] for name in names if name in earlier}
     segment_counts = {}
     had_own_counts = "min_count" in names and "min_count" not in earlier

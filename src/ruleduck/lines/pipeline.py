@@ -58,6 +58,8 @@ class Lines:
     """The SQL for a line's day as an integer, if each coded basket is to have its earliest."""
     products: pa.Table | None = None
     """With `--products`, each `item` there, sold or not, and its levels."""
+    item_type: str | None = None
+    """The type that the items had in the source, unless they were text."""
     is_surveyed: bool = True
     """Whether all items were checked for slips. In the user's own table that would cost a pass."""
 
@@ -131,6 +133,7 @@ def open_lines(
             guesses=guessed.guesses,
             basket_days=basket_days,
             products=workspace.run(f"FROM {products}") if products else None,
+            item_type=None if settings.level else shaped.item_type,
             is_surveyed=not (as_read.is_in_place and keeps_names),
         )
         if not (as_read.is_in_place and is_untouched):

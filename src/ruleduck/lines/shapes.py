@@ -1,5 +1,6 @@
 """Finds how the rows hold their items, and brings every shape to a line for each item."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -26,6 +27,8 @@ class Shaped:
     clues: Clues
     split: str | None = None
     """How the cells of the item column were split, if they were."""
+    item_type: str | None = None
+    """The type that the items had in the source, unless they were text."""
 
 
 def to_lines(
@@ -54,13 +57,15 @@ def to_lines(
         roles.announce(asked, settings, outline, journal)
         if not settings.plain:
             rows = blank_keys.mended(rows, source, settings, settled, journal)
-        return _of_item_column(rows, settings, journal, kept_now)
+        return _with_item_type(_of_item_column(rows, settings, journal, kept_now), outline, rows)
     if settings.item is None:
         # In a wide table a usual name is not enough: "ticket" may be one of the products.
         lines, settings = wide.to_lines(rows, replace(settings, basket=settled.basket), journal)
-        shaped = Shaped(lines, settings, Clues(clues.of_baskets(rows.columns(), settings)))
+        of_baskets = Clues(clues.of_baskets(rows.columns(), settings))
+        item_type = outline.heading_type if settings.shape == "matrix" else None
+        shaped = Shaped(lines, settings, of_baskets, item_type=item_type)
     else:
-        shaped = _of_item_column(rows, settings, journal, kept_now)
+        shaped = _with_item_type(_of_item_column(rows, settings, journal, kept_now), outline, rows)
     if outline.is_headless and settings.item == lists.HEADLESS_COLUMN:
         return replace(shaped, settings=replace(shaped.settings, shape="baskets", item=None))
     roles.announce(asked, shaped.settings, outline, journal)
@@ -118,6 +123,25 @@ def _of_item_column(rows: Relation, settings: Settings, journal: Journal, kept: 
     of_lines = clues.of_lines(types, settings, kept)
     lines = _plain_lines(rows, settings, of_lines)
     return Shaped(lines, settings, Clues(of_baskets | of_lines, kept))
+
+
+def _with_item_type(shaped: Shaped, outline: Relation, rows: Relation) -> Shaped:
+    """Reading makes text of some types; but a server's types show only once it has been read."""
+    if rows.is_text:
+        return shaped
+    item = str(shaped.settings.item)
+    before, after = (type_of_items(each.columns()[item]) for each in (outline, rows))
+    return replace(shaped, item_type=outline.item_type or before or after)
+
+
+def type_of_items(column_type: str) -> str | None:
+    """The type of a column's items, unless they are text.
+
+    >>> type_of_items("INTEGER[]"), type_of_items("DATE"), type_of_items("VARCHAR")
+    ('INTEGER', 'DATE', None)
+    """
+    item_type = re.sub(r"\[\d*\]$", "", column_type)
+    return None if item_type.startswith(("VARCHAR", "ENUM", "JSON")) else item_type
 
 
 def _plain_lines(rows: Relation, settings: Settings, spare: Mapping[str, str]) -> Relation:

@@ -19,7 +19,7 @@ from ruleduck.journal import Journal
 from ruleduck.lines import clues, lists, roles
 from ruleduck.lines.clues import Clues, Guesses
 from ruleduck.lines.keys import key_names
-from ruleduck.lines.shapes import Shaped
+from ruleduck.lines.shapes import Shaped, type_of_items
 from ruleduck.lines.spark_relation import SparkRelation, types_of
 from ruleduck.privacy.passwords import without_password
 from ruleduck.settings.baskets import dated_column
@@ -175,11 +175,13 @@ class SparkReader:
             else:
                 rows = replace(rows, sql=self._cluster.write(scratch_name(), lines))
             self._cluster.expect(rows.count())
+        item_type = type_of_items(types[str(settings.item)])
         if has_lists:
-            return Shaped(rows, replace(settings, shape="lists"), Clues(spare), lists.LIST)
+            settings = replace(settings, shape="lists")
+            return Shaped(rows, settings, Clues(spare), lists.LIST, item_type)
         if types[str(settings.item)] == "VARCHAR" and settings.shape is None:
             _refuse_delimited(rows, settings)
-        return Shaped(rows, settings, Clues(spare, kept))
+        return Shaped(rows, settings, Clues(spare, kept), item_type=item_type)
 
     def _is_address_of_files(self) -> bool:
         source = self._source

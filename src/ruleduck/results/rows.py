@@ -1,19 +1,21 @@
 """Rows of a store, read each time they are asked for."""
 
+import operator
 import os
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, TypeVar, overload
 
+import duckdb
 import pyarrow as pa
 
 from ruleduck.db.session import Session, blaming, new_database, own_errors
 from ruleduck.db.templates import identifier
-from ruleduck.errors import InputError, counted
-from ruleduck.results import writing
+from ruleduck.errors import InputError, StepError, counted, quoted, suggestion
+from ruleduck.results import display, writing
 from ruleduck.settings.filters import ItemsetFilter
 from ruleduck.settings.formats import FlatFormat
 from ruleduck.settings.options import file_named
@@ -62,12 +64,18 @@ class Rows(Generic[Row]):
         """Why rows that you may expect are missing."""
         return []
 
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns."""
+        with self._open() as (session, sql, values), own_errors():
+            return list(session.connection.sql(sql, params=dict(values) or None).columns)
+
     def head(self, n: int = 5) -> "Rows[Row]":
         """The first rows."""
         most = ItemsetFilter(limit=n).limit  # It is checked as any limit is.
         with self._open() as (session, sql, values):
             first = session.run(f"FROM ({sql}) LIMIT {most}", values, step="read")
-        return _HeldRows(first, self._store, notices=())
+        return self._held(first)
 
     def select(self, *columns: str) -> "Rows":
         """Only these columns. The others are then not worked out."""
@@ -111,14 +119,72 @@ class Rows(Generic[Row]):
         table = self._being_iterated()
         return self._count() if table is None else len(table)
 
+    @overload
+    def __getitem__(self, key: str) -> list[Any]: ...
+    @overload
+    def __getitem__(self, key: list[str]) -> "Rows": ...
+    @overload
+    def __getitem__(self, key: slice) -> "Rows[Row]": ...
+    @overload
+    def __getitem__(self, key: SupportsIndex) -> Row: ...
+
+    def __getitem__(self, key: Any) -> Any:
+        """A row by its place, some rows by a slice, or columns by their names."""
+        if isinstance(key, str):
+            return self[[key]].to_arrow()[0].to_pylist()
+        if isinstance(key, list) and key and all(isinstance(name, str) for name in key):
+            known = self.columns
+            for name in key:
+                if name not in known:
+                    raise KeyError(f"there is no column {quoted(name)}; {suggestion(name, known)}")
+            return self.select(*key)
+        if isinstance(key, slice):
+            return self._held(self._sliced(key))
+        if not isinstance(key, SupportsIndex):
+            raise TypeError(
+                f"rows take a number, a slice or a column's name in brackets, and not "
+                f"{type(key).__name__}; to choose by value, use filter() or to_pandas()"
+            )
+        place = operator.index(key)
+        found = self._sliced(slice(place, place + 1 or None)).to_pylist()
+        if not found:
+            raise IndexError(f"there is no row {place}, as there are {len(self):,}")
+        return found[0]
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """With this, DuckDB, Polars and pyarrow take the rows as they are."""
+        try:
+            table = self.to_arrow()
+        except StepError as error:
+            if isinstance(error.__cause__, duckdb.ResourceInUseException):
+                raise InputError(
+                    "this connection holds the rows, and cannot read them in the midst of another "
+                    "query; give it rows.to_arrow(), or select from its schema ruleduck"
+                ) from error
+            raise
+        return table.__arrow_c_stream__(requested_schema)
+
     def __repr__(self) -> str:
+        return display.as_text(*self._preview(), self.notices)
+
+    def _repr_html_(self) -> str:
+        return display.as_html(*self._preview(), self.notices)
+
+    def _preview(self) -> tuple[str, pa.Table]:
+        """A heading, and the main columns of the first rows."""
         first = self.head(N_SHOWN + 1).to_arrow()
         has_more = len(first) > N_SHOWN
         n_rows = len(self) if has_more else len(first)
-        lines = [f"<{self._heading(n_rows)}>"]
-        if len(first):
-            lines.append(_drawn(self._main_columns(first.slice(0, N_SHOWN))))
-        return "\n".join([*lines, *self.notices])
+        return self._heading(n_rows), self._main_columns(first.slice(0, N_SHOWN))
+
+    def _sliced(self, part: slice) -> pa.Table:
+        """Of a slice that is counted from the start, only the rows up to its end are worked out."""
+        is_from_start = min(part.start or 0, part.stop or 0, part.step or 0) >= 0
+        rows = self.head(max(part.stop, 1)) if is_from_start and part.stop is not None else self
+        return rows.to_arrow()[part]
+
+    def _held(self, table: pa.Table) -> "Rows[Row]":
+        return _HeldRows(table, self._store, notices=(), whole=self)
 
     def _count(self) -> int:
         with self._open() as (session, sql, values):
@@ -132,10 +198,14 @@ class Rows(Generic[Row]):
 
 
 class _HeldRows(Rows[Row]):
-    def __init__(self, table: pa.Table, store: Store, notices: Sequence[str]) -> None:
+    def __init__(
+        self, table: pa.Table, store: Store, notices: Sequence[str], whole: Rows[Row] | None = None
+    ) -> None:
+        """Rows that were taken from a `whole` are shown with the same columns."""
         super().__init__(self._query, store)
         self._table = table
         self._notices = notices
+        self._whole = whole
 
     @property
     def notices(self) -> list[str]:
@@ -146,6 +216,9 @@ class _HeldRows(Rows[Row]):
 
     def _count(self) -> int:
         return len(self._table)
+
+    def _main_columns(self, table: pa.Table) -> pa.Table:
+        return table if self._whole is None else self._whole._main_columns(table)
 
     @contextmanager
     def _query(self) -> Iterator[Query]:
@@ -182,13 +255,6 @@ def stored_rows(store: Store, table: str, clauses: str, **values: Any) -> Rows:
 def _dictionaries(table: pa.Table) -> Iterator[Any]:
     for batch in table.to_batches(10_000):
         yield from batch.to_pylist()
-
-
-def _drawn(table: pa.Table) -> str:
-    """Draw a table as DuckDB does, but without the footer, which counts only the rows shown."""
-    with new_database() as connection:
-        box, last_corner, _footer = str(connection.from_arrow(table)).rpartition("┘")
-    return box + last_corner
 
 
 def _require(package: str) -> None:

@@ -30,6 +30,7 @@ class StoredRun:
     source: str = field(repr=False)
     settings: dict[str, Any] = field(repr=False, hash=False)
     guessed: dict[str, Any] | None = field(repr=False, hash=False)
+    item_type: str | None = field(repr=False)
     n_rows: int = field(repr=False)
     n_skipped_rows: int = field(repr=False)
     n_empty_baskets: int = field(repr=False)

@@ -68,6 +68,10 @@ class Relation:
     sure_decimals: Collection[str] = ()
     """Text such as 1.255 that a file held as a number, so that its mark is not for thousands."""
     matrix: Matrix | None = None
+    item_type: str | None = None
+    """For plain baskets, whose items were made text, the type that they had."""
+    heading_type: str | None = None
+    """For a pandas frame, the type that the names of its columns had, unless they were text."""
 
     # The rows may be on a cluster, where only the methods from here to `send` reach them.
     # `session` is always on this machine.

@@ -18,7 +18,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from ruleduck.db.session import Connection, Session
+from ruleduck.db.session import Connection, Session, connection_in
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
 from ruleduck.privacy.passwords import without_password
@@ -53,8 +53,8 @@ def parse_source(given: object) -> "Source":
         return Server(given)
     if isinstance(given, str | os.PathLike):
         return Paths((os.fspath(given),))
-    if isinstance(given, Connection):
-        return OpenDatabase(given)
+    if (connection := connection_in(given)) is not None:
+        return OpenDatabase(connection)
     if _is_of(given, "pyspark.sql."):
         return SparkObject(given)
     if _is_of(given, "deltalake.table"):

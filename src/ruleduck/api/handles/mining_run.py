@@ -127,7 +127,7 @@ class Run(Recommender):
             with self.location.reading() as store:
                 segment = segment_of(store, self.run_id, segment)["segment"]
         itemsets = self.itemsets.filter(segment=segment)
-        return mlxtend.frames(itemsets, self.rules.filter(segment=segment))
+        return mlxtend.frames(itemsets, self.rules.filter(segment=segment), self.item_type)
 
     @property
     def plots(self) -> "MiningPlots":

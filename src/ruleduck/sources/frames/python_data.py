@@ -4,10 +4,13 @@ import math
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from datetime import date
+from dataclasses import replace
+from datetime import date, datetime
+from decimal import Decimal
 from itertools import chain
 from types import NoneType
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +28,16 @@ EXPECTED = (
     "a source is a path, a DuckDB connection or relation, a data frame, an Arrow table, "
     'or baskets such as [["milk", "bread"], ["milk"]]'
 )
+# A class comes before any that it derives from.
+TYPE_NAMES: dict[Any, str] = {
+    bool | np.bool_: "BOOLEAN",
+    int | np.integer: "BIGINT",
+    float | np.floating: "DOUBLE",
+    Decimal: "DECIMAL",
+    datetime: "TIMESTAMP",
+    date: "DATE",
+    UUID: "UUID",
+}
 
 
 def select(data: Any, workspace: Session, settings: SourceSettings) -> Unread:
@@ -54,7 +67,9 @@ def _register(data: Any, workspace: Session, settings: SourceSettings) -> Unread
             return _registered(data.to_arrow_reader(), headings, workspace)
         is_pandas = hasattr(data, "reset_index")
         if is_pandas and hasattr(data, "columns"):
-            return _of_pandas_frame(data, workspace, settings)
+            rows = _of_pandas_frame(data, workspace, settings)
+            names = [name for name in data.columns if name not in settings.named_columns()]
+            return replace(rows, outline=replace(rows.outline, heading_type=_type_of(names)))
 
         is_polars = hasattr(data, "collect_schema")
         if is_polars:
@@ -66,7 +81,9 @@ def _register(data: Any, workspace: Session, settings: SourceSettings) -> Unread
             headings = distinct_names(data.column_names)
             data = data.rename_columns(list(headings))
         elif is_pandas or not hasattr(data, "__arrow_c_stream__"):  # A Series holds baskets too.
-            data = _lines_of(data)
+            lines, item_type = _lines_of(data)
+            rows = _registered(lines, headings, workspace)
+            return replace(rows, outline=replace(rows.outline, item_type=item_type))
         if isinstance(data, pa.Table) and (
             matrix := matrices.as_matrix(data, headings, settings, workspace)
         ):
@@ -119,8 +136,8 @@ def _column_of(cells: list[Any]) -> pa.Array:
     return pa.array(lists, pa.list_(pa.string()))
 
 
-def _lines_of(baskets: object) -> pa.Table:
-    """A line for each item, keyed by the basket's index."""
+def _lines_of(baskets: object) -> tuple[pa.Table, str | None]:
+    """A line for each item, keyed by the basket's index; and the type that the items had."""
     if not _is_collection(baskets):
         raise InputError(f"cannot mine a value of type {type(baskets).__name__}; {EXPECTED}")
     if isinstance(baskets, np.ndarray) and baskets.size and ((baskets == 0) | (baskets == 1)).all():
@@ -138,10 +155,28 @@ def _lines_of(baskets: object) -> pa.Table:
             items.append(None)
         ends.append(len(items))
     keys = np.repeat(np.arange(len(ends) - 1), np.diff(ends))
-    if items and type(items[0]) is int and set(map(type, items)) == {int}:
-        with suppress(OverflowError):
-            return arrow_table(basket=keys, item=np.array(items, np.int64))
-    return arrow_table(basket=keys, item=_texts(items))
+    item_type = _type_of(items)
+    if item_type == "BIGINT":
+        with suppress(OverflowError, TypeError):  # One is too large, or is missing.
+            return arrow_table(basket=keys, item=np.array(items, np.int64)), item_type
+    return arrow_table(basket=keys, item=_texts(items)), item_type
+
+
+def _type_of(values: Sequence[object]) -> str | None:
+    """DuckDB's name for the type that all the values have, unless they are text or are mixed.
+
+    >>> _type_of([7, None, np.int8(8)]), _type_of([7, "8"]), _type_of([True])
+    ('BIGINT', None, 'BOOLEAN')
+    """
+    if values and type(values[0]) is str:  # The usual case needs no pass.
+        return None
+    names = {
+        next((name for base, name in TYPE_NAMES.items() if issubclass(kind, base)), None)
+        for kind in set(map(type, values)) - {NoneType}
+    }
+    if names == {"BIGINT", "DOUBLE"}:  # As where NaN stands for a missing code.
+        return "DOUBLE"
+    return names.pop() if len(names) == 1 else None
 
 
 def _texts(values: list[Any]) -> pa.Array:
