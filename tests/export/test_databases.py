@@ -17,10 +17,11 @@ MIDWAY = (
 )
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(params=["sqlite", "postgres", "mariadb"])
 def url(request):
-    is_server = request.param == "postgres"
-    return request.getfixturevalue("postgres")("SELECT 1") if is_server else "sqlite:///mart.db"
+    if request.param == "sqlite":
+        return "sqlite:///mart.db"
+    return request.getfixturevalue(request.param)("SELECT 1")
 
 
 def execute(url, sql):
@@ -44,7 +45,8 @@ def test_an_export_replaces_its_own_jobs_rows_and_keeps_the_views_on_them(url):
     ((items, conviction, flag),) = execute(
         url, "SELECT antecedent, conviction, is_redundant FROM ruleduck_rules"
     )
-    assert (json.loads(items), conviction, flag) == (["'"], math.inf, True)
+    infinity = None if url.startswith("mysql") else math.inf
+    assert (json.loads(items), conviction, flag) == (["'"], infinity, True)
     execute(url, "CREATE VIEW theirs AS SELECT job, rule FROM ruleduck_rules")
     results("cd c", job="other").export(url, job="other")
     store = results("ab a")

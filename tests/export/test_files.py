@@ -131,3 +131,22 @@ def test_pmml_has_a_model_for_each_segment_with_its_rules():
 def test_a_run_with_no_rules_is_exported_too(target):
     assert results(min_count=99).export(target).status == "written"
     assert Path(target.rpartition("/")[2]).stat().st_size
+
+
+def test_pmml_has_what_arules_needs_to_read_it(caplog):
+    """It takes the items' attributes for a matrix, needs an item, and reads only one model."""
+    names = {"a": "apple", "b": "b"}
+    lines = [
+        {"invoice": n, "shop": n, "sku": sku, "name": names[sku]} for n in (1, 2) for sku in names
+    ]
+    store = results(lines, label="name")
+    store.export("rules.pmml")
+    store.export("none.pmml", min_lift=9)
+    for file, n_rules in ("rules.pmml", 2), ("none.pmml", 0):
+        model = ElementTree.parse(file).find("{*}AssociationModel")
+        items = {each.get("value"): each.get("mappedValue") for each in model.findall("{*}Item")}
+        assert (items, len(model.findall("{*}AssociationRule"))) == (names, n_rules)
+        assert len(model.findall("{*}Itemset")) == int(model.get("numberOfItemsets")) == 2
+    assert "--segment" not in caplog.text
+    results(lines, by="shop").export("segments.pmml")
+    assert "as arules does, give --segment" in caplog.text

@@ -198,7 +198,7 @@ def test_rows_show_their_first_few(run):
     assert list(run.levels.head(2)) == list(run.levels)[:2]
     heading, *drawn = repr(run.rules).splitlines()
     assert heading == f"<{len(rules)} rules of run 1>"
-    assert [any(f" {row['rule']} " in line for line in drawn) for row in rules[9:11]] == [
+    assert [any(line.startswith(f"{row['rule']} ") for line in drawn) for row in rules[9:11]] == [
         True,
         False,
     ]

@@ -91,7 +91,6 @@ def test_rows_print_in_any_encoding(monkeypatch, encoding):
     monkeypatch.setattr(sys, "stdout", output)
     print(rules)
     assert rb"{\u725b\u4e73} => {tea}" in output.buffer.getvalue()
-    assert rb"\u250" not in output.buffer.getvalue()
 
 
 def one_hot(lists):

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import sqlalchemy as sa
 
 from ruleduck.errors import InputError
-from ruleduck.export import collations
+from ruleduck.export import collations, mysql_tables
 from ruleduck.export.export_log import ExportLog, mistaken_name
 from ruleduck.export.inserts import insert
 from ruleduck.export.ledger import Ledger, column_names, starts_with
@@ -114,7 +114,7 @@ class _Target:
 
         # MySQL commits at each CREATE or ALTER, so those come after the ledger and before any row.
         for table in to_make:
-            table.create(self._connection)
+            mysql_tables.with_hidden_key(table, self._connection.dialect).create(self._connection)
         have_grown = [self._add_missing_columns(table) for table in tables]
         if to_make or any(have_grown):  # Those commits let other exports in.
             self._ledger.take_turn()
@@ -177,7 +177,7 @@ class _Target:
     def _table(self, name: str) -> sa.Table:
         fields = pq.read_schema(self._staged.path(self._view_of_table[name]))
         columns = (sa.Column(field.name, _column_type(field)) for field in fields)
-        return sa.Table(name, self._metadata, *columns)
+        return sa.Table(name, self._metadata, *columns, **mysql_tables.TABLE_OPTIONS)
 
 
 def _column_type(field: pa.Field) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ruleduck.errors import InputError
+from ruleduck.export.mysql_tables import HIDDEN_KEY, TABLE_OPTIONS
 
 LEDGER = "ruleduck_exports"
 
@@ -16,7 +17,8 @@ def column_names(connection: sa.Connection, table: str, schema: str | None) -> l
     inspector = sa.inspect(connection)
     if not inspector.has_table(table, schema):
         return []
-    return [column["name"] for column in inspector.get_columns(table, schema)]
+    names = [column["name"] for column in inspector.get_columns(table, schema)]
+    return [name for name in names if name != HIDDEN_KEY]
 
 
 def starts_with(columns: Sequence[str], first: Sequence[str]) -> bool:
@@ -43,6 +45,7 @@ class Ledger:
             sa.Column("column_names", sa.UnicodeText),
             sa.Column("content", sa.Unicode(32)),
             sa.Column("exported_at", sa.DateTime),
+            **TABLE_OPTIONS,
         )
 
     def entries(self, table: sa.Table) -> list[sa.Row[Any]]:

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 from xml.sax.saxutils import quoteattr
 
-from ruleduck.errors import InputError, quoted
+from ruleduck.errors import InputError, counted, quoted
 from ruleduck.export.staged_rows import StagedRows
+from ruleduck.journal import Journal
 from ruleduck.results.names import segment_of, segments_of
 from ruleduck.results.stored import StoredRun
 
@@ -60,10 +61,14 @@ class _Model:
         self.rules.append((rule["rule_id"], antecedent, consequent, *measures))
 
     def _number_of_side(self, rule: dict[str, Any], side: str) -> int:
-        items = zip(rule[side], rule[f"{side}_labels"], strict=True)
+        return self.number_of(rule[side], rule[f"{side}_labels"], rule[f"{side}_count"])
+
+    def number_of(self, values: list[str], labels: list[str], n_baskets: int) -> int:
+        """Return an itemset's number, and add it if it is new."""
+        items = zip(values, labels, strict=True)
         numbers = tuple(self.items.setdefault(item, len(self.items) + 1) for item in items)
         if numbers not in self.itemsets:
-            self.itemsets[numbers] = _Itemset(len(self.itemsets) + 1, rule[f"{side}_count"])
+            self.itemsets[numbers] = _Itemset(len(self.itemsets) + 1, n_baskets)
         return self.itemsets[numbers].number
 
 
@@ -89,6 +94,12 @@ def write(staged: StagedRows, path: Path) -> None:
     for rule in chain.from_iterable(staged.batches("rules", COLUMNS)):
         models[rule["segment"]].add(rule)
     segments = _wanted_segments(run, staged.export.settings.segment)
+    if len(segments) > 1:
+        Journal().notice(
+            f"The PMML has {counted(len(segments), 'model')}, one for each segment. For a reader "
+            "that takes only the first, as arules does, give --segment."
+        )
+    _add_single_items(staged, models, {each["segment"] for each in segments} - set(models))
 
     with path.open("w", encoding="utf-8") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
@@ -102,6 +113,19 @@ def write(staged: StagedRows, path: Path) -> None:
             for segment in segments:
                 name = _model_name(run.job, segment["segment"])
                 _write_model(xml, name, models[segment["segment"]], segment, run.settings)
+
+
+def _add_single_items(
+    staged: StagedRows, models: dict[str | None, _Model], without_rules: set[str | None]
+) -> None:
+    """Give a model with no rules its frequent items, as arules cannot read one that is empty."""
+    if not without_rules:
+        return
+    columns = ("segment", "items", "labels", "count")
+    for itemset in chain.from_iterable(staged.batches("itemsets", columns)):
+        if itemset["segment"] in without_rules and len(itemset["items"]) == 1:
+            model = models[itemset["segment"]]
+            model.number_of(itemset["items"], itemset["labels"], itemset["count"])
 
 
 def _wanted_segments(run: StoredRun, name: str | None) -> list[dict[str, Any]]:
@@ -135,11 +159,13 @@ def _write_model(
         with xml.within("MiningSchema"):
             for field, usage in FIELDS.items():
                 xml.leaf("MiningField", name=field, usageType=usage)
+        # arules reads the items only if they all have the same attributes.
+        has_labels = any(label != item for item, label in model.items)
         for (item, label), number in model.items.items():
-            if label == item:
-                xml.leaf("Item", id=number, value=item)
-            else:
+            if has_labels:
                 xml.leaf("Item", id=number, value=item, mappedValue=label)
+            else:
+                xml.leaf("Item", id=number, value=item)
         for items, itemset in model.itemsets.items():
             support = itemset.n_baskets / n_baskets
             with xml.within(

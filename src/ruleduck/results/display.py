@@ -6,21 +6,14 @@ from html import escape
 
 import pyarrow as pa
 
-from ruleduck.db.session import new_database
-
-PLAIN_LINES = str.maketrans("┌┬┐├┼┤└┴┘─│", "+++++++++-|")
 # Between two dollar signs, Jupyter would set an item's name as mathematics.
 NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"
 
 
 def as_text(heading: str, table: pa.Table, notices: Sequence[str]) -> str:
     """The text has no character that standard output would fail on."""
-    boxes = [_drawn(table)] if len(table) else []
-    text = "\n".join([f"<{heading}>", *boxes, *notices])
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    if not "┌".encode(encoding, "ignore"):
-        text = text.translate(PLAIN_LINES)
-    return text.encode(encoding, "backslashreplace").decode(encoding)
+    lines = _aligned(table) if len(table) else []
+    return _encodable("\n".join([f"<{heading}>", *lines, *notices]))
 
 
 def as_html(heading: str, table: pa.Table, notices: Sequence[str]) -> str:
@@ -31,15 +24,34 @@ def as_html(heading: str, table: pa.Table, notices: Sequence[str]) -> str:
     return f'<div class="{NO_MATHEMATICS}">{whole}{notes}</div>'
 
 
-def _drawn(table: pa.Table) -> str:
-    """Draw a table as DuckDB does, but without the footer, which counts only the rows shown."""
-    with new_database() as connection:
-        box, last_corner, _footer = str(connection.from_arrow(table)).rpartition("┘")
-    return box + last_corner
+def _aligned(table: pa.Table) -> list[str]:
+    from rich.cells import cell_len
+
+    columns = []
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        values = column.to_pylist()
+        texts = [_encodable(_on_one_line(text)) for text in (name, *map(_spelled, values))]
+        width = max(map(cell_len, texts))
+        pad = str.rjust if any(map(_is_number, values)) else str.ljust
+        columns.append([pad(text, width - cell_len(text) + len(text)) for text in texts])
+    return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+
+
+def _on_one_line(text: str) -> str:
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def _encodable(text: str) -> str:
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float)
 
 
 def _cell(value: object) -> str:
-    side = "right" if isinstance(value, int | float) else "left"
+    side = "right" if _is_number(value) else "left"
     return f'<td style="text-align: {side}">{escape(_spelled(value))}</td>'
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import quote
 
@@ -10,6 +11,24 @@ import sqlalchemy as sa
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.privacy import passwords
+
+# For a URL that names no driver: those that may be used, by their modules, the best first.
+# Left to itself, SQLAlchemy would insist on one, even if another is installed.
+_OF_MYSQL = {"MySQLdb": "mysqldb", "pymysql": "pymysql", "mysql": "mysqlconnector"}
+DRIVERS = {
+    "postgresql": {"psycopg": "psycopg", "psycopg2": "psycopg2"},
+    "mysql": _OF_MYSQL,
+    "mariadb": _OF_MYSQL,
+    "oracle": {"oracledb": "oracledb", "cx_Oracle": "cx_oracle"},
+    "mssql": {"pyodbc": "pyodbc", "pymssql": "pymssql"},
+}
+# What to install if none is.
+EASIEST_DRIVERS = {"postgresql": "psycopg", "mysql": "pymysql", "mariadb": "pymysql"}
+PACKAGES = {
+    "psycopg": "psycopg[binary]",
+    "MySQLdb": "mysqlclient",
+    "mysql": "mysql-connector-python",
+}
 
 
 class Address:
@@ -31,7 +50,7 @@ class Address:
 
     def engine(self, writes: bool = False) -> sa.Engine:
         """An engine that can only read, where the database allows that, unless it `writes`."""
-        url = self._url
+        url = _with_driver(self._url)
         if writes:
             return sa.create_engine(url, poolclass=sa.NullPool)
         if self.file is not None:
@@ -39,6 +58,8 @@ class Address:
                 raise InputError(f"there is no file {quoted(self.file)}")
             url = url.set(database=f"file:{quote(str(self.file))}")
             url = url.update_query_dict({"mode": "ro", "uri": "true"})
+        if url.get_driver_name() == "mysqlconnector":
+            return _streaming_connector(url)
         engine = sa.create_engine(url, poolclass=sa.NullPool)
         return engine.execution_options(postgresql_readonly=True)
 
@@ -49,7 +70,7 @@ class Address:
             yield
             return
         except ImportError as error:
-            driver = "psycopg[binary]" if error.name == "psycopg" else error.name
+            driver = PACKAGES.get(str(error.name), error.name)
             message = f"its driver is not installed; run: pip install '{driver}'"
         except sa.exc.NoSuchModuleError:
             message = "SQLAlchemy knows no such kind of database; install its dialect"
@@ -57,6 +78,24 @@ class Address:
             message = str(getattr(error, "orig", None) or error).split("\nLINE ")[0]
         message = " ".join(passwords.masked(message, self._secrets).split())
         raise InputError(f"cannot {verb} {quoted(self.public)}: {message}") from None
+
+
+def _streaming_connector(url: sa.URL) -> sa.Engine:
+    """SQLAlchemy has MySQL's own driver fetch a whole result, since it fails on rows left unread.
+
+    `consume_results` prevents that. This can go when the dialect streams by itself.
+    """
+    arguments = {"buffered": False, "consume_results": True}
+    engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=arguments)
+    engine.dialect.supports_server_side_cursors = True
+    return engine
+
+
+def _with_driver(url: sa.URL) -> sa.URL:
+    backend = url.drivername
+    installed = [name for module, name in DRIVERS.get(backend, {}).items() if find_spec(module)]
+    driver = installed[0] if installed else EASIEST_DRIVERS.get(backend)
+    return url.set(drivername=f"{backend}+{driver}") if driver else url
 
 
 def _parsed(source: str | Path) -> sa.URL:

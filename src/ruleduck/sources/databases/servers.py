@@ -1,6 +1,5 @@
 """A table or query in any database that SQLAlchemy reaches."""
 
-import re
 import warnings
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -15,15 +14,15 @@ import sqlalchemy as sa
 
 from ruleduck.db.session import Session
 from ruleduck.db.templates import identifier
-from ruleduck.errors import InputError, quoted
+from ruleduck.errors import quoted
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.source import LoadSettings, SourceSettings
 from ruleduck.sources import record_text
 from ruleduck.sources.columns import bare, distinct_names, usual
-from ruleduck.sources.databases import server_values
+from ruleduck.sources.databases import server_sql, server_values
 from ruleduck.sources.databases.address import Address
 from ruleduck.sources.databases.duckdb_tables import choose_table
-from ruleduck.sources.relation import Relation, before_semicolon, keep
+from ruleduck.sources.relation import Relation, keep
 from ruleduck.sources.unread import Ready, Scan, Unread
 
 BATCH_ROWS = 50_000
@@ -40,6 +39,8 @@ class Remote(Unread):
     address: Address
     connection: sa.Connection
     rows: sa.Select[Any]
+    spellings: Mapping[str, str]
+    """The server's name for each column. Oracle's and Snowflake's headings are in lower case."""
     padded: Collection[str]
     """The headings of the `char(n)` columns."""
     reads_json_text: bool
@@ -70,7 +71,7 @@ class Remote(Unread):
         of_recent_baskets = self.rows.where(key.in_(keys))
         without_key = self.rows.where(key.is_(None), is_recent)
         recent = sa.union_all(of_recent_baskets, without_key).subquery("recent")
-        return replace(self, rows=sa.select(sa.text("*")).select_from(recent))
+        return replace(self, rows=server_sql.everything_in(recent))
 
     def first_values(self, names: Sequence[str]) -> dict[str, list[Any]]:
         """Some columns of the first rows, as the driver gives them."""
@@ -80,7 +81,7 @@ class Remote(Unread):
         return {name: [row[place] for row in rows] for place, name in enumerate(names)}
 
     def _column(self, name: str) -> sa.ColumnClause[Any]:
-        return sa.column(sa.quoted_name(self.headings[name], quote=True))
+        return server_sql.column(self.spellings[name])
 
     def read(
         self, workspace: Session, names: Sequence[str] = (), codes: Collection[str] = ()
@@ -151,18 +152,16 @@ def reading(source: str | Path, settings: SourceSettings, workspace: Session) ->
     with connection:
         with address.blamed():
             server_values.tolerate_odd_values(connection)
-            table: str | None = None
+            table, origin = None, None
             if settings.query is None:
                 table, origin = _find_table(connection, settings.table)
+                rows = server_sql.everything_in(origin)
             else:
-                query = _one_statement(settings.query, "--query")
-                origin = sa.text(query).columns().subquery("data")
-            rows = sa.select(sa.text("*")).select_from(origin)
+                rows = server_sql.rows_of_query(settings.query, connection.dialect)
             if settings.where is not None:
-                condition = _one_statement(settings.where, "--where")
-                rows = rows.where(sa.text(f"({condition})"))
+                rows = rows.where(server_sql.condition(settings.where, connection.dialect))
             with connection.execute(rows.where(sa.false())) as result:
-                headings = distinct_names(result.keys())
+                headings = distinct_names(map(str, result.keys()))
                 described = result.cursor.description or ()
             padded = _padded_columns(connection, origin, described)
         name = "the query" if table is None else f"table {quoted(table)}"
@@ -172,6 +171,7 @@ def reading(source: str | Path, settings: SourceSettings, workspace: Session) ->
             address=address,
             connection=connection,
             rows=rows,
+            spellings=dict(zip(headings, (each[0] for each in described), strict=True)),
             padded=padded,
             reads_json_text=isinstance(settings, BasketSettings | LoadSettings),
         )
@@ -186,16 +186,7 @@ def _no_rows_of_text(names: Collection[str]) -> str:
     return f"SELECT {columns} LIMIT 0"
 
 
-def _one_statement(sql: str, option: str) -> str:
-    """The user's SQL, ready to be put inside a larger statement."""
-    statement = before_semicolon(sql)
-    if re.sub(r"--.*|;", "", sql[len(statement) :]).strip():
-        raise InputError(f"{option} must make one SELECT statement, and nothing else")
-    # SQLAlchemy would take a colon for a parameter, and a last comment would hide what follows.
-    return statement.replace(":", r"\:") + "\n"
-
-
-def _find_table(connection: sa.Connection, wanted: str | None) -> tuple[str, sa.FromClause]:
+def _find_table(connection: sa.Connection, wanted: str | None) -> tuple[str, sa.TableClause]:
     inspector = sa.inspect(connection)
     schemas: list[str | None] = [None]
     if wanted is not None and "." in wanted:
@@ -206,6 +197,9 @@ def _find_table(connection: sa.Connection, wanted: str | None) -> tuple[str, sa.
         names = inspector.get_table_names(schema) + inspector.get_view_names(schema)
         with suppress(NotImplementedError):
             names += inspector.get_materialized_view_names(schema)
+        # A foreign table must not make the choice of a database's only table a doubtful one.
+        if (wanted or not names) and hasattr(inspector, "get_foreign_table_names"):
+            names += inspector.get_foreign_table_names(schema)
         for name in sorted(names):
             full_name = f"{schema}.{name}" if schema else name
             tables[full_name] = sa.table(name, schema=schema)
@@ -219,12 +213,12 @@ def _columns_of_types(described: Sequence[Any], type_codes: Collection[int]) -> 
 
 
 def _padded_columns(
-    connection: sa.Connection, table: sa.FromClause, described: Sequence[Any]
+    connection: sa.Connection, table: sa.TableClause | None, described: Sequence[Any]
 ) -> set[str]:
     """The `char(n)` columns. PostgreSQL tells those of any query, and others those of a table."""
     if connection.dialect.name == "postgresql":
         return _columns_of_types(described, POSTGRES_PADDED_TYPES)
-    if not isinstance(table, sa.TableClause):
+    if table is None:
         return set()
     with warnings.catch_warnings(action="ignore", category=sa.exc.SAWarning):  # Of unknown types.
         columns = sa.inspect(connection).get_columns(table.name, table.schema)
