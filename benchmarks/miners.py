@@ -53,6 +53,12 @@ def ruleduck_offers(source: str, store: str, **options: Any) -> None:
     ruleduck.offers(source, store=store, **options)
 
 
+def ruleduck_substitutes(source: str, store: str, **options: Any) -> None:
+    import ruleduck
+
+    ruleduck.substitutes(source, store=store, **options)
+
+
 def ruleduck_load(source: str, store: str, **options: Any) -> None:
     import ruleduck
 
@@ -189,6 +195,7 @@ MINERS: dict[str, tuple[list[str], Callable[..., None]]] = {
 JOBS = MINERS | {
     "load": (["ruleduck.loading"], ruleduck_load),
     "offers": (["ruleduck.api.offering"], ruleduck_offers),
+    "substitutes": (["ruleduck.api.substituting"], ruleduck_substitutes),
 }
 
 

@@ -38,11 +38,16 @@ PAGE_FACTS = """
 CUSTOMER = {"customer": "household_id"}
 
 
-def print_offer_speeds(data: Path, work: Path, repeats: int) -> None:
-    lines = data / "sales" / "journey_lines.parquet"
+def ten_times(lines: Path, work: Path) -> Path:
     larger = work / "journey_10x.parquet"
     if not larger.exists():
         duckdb.sql(TEN_TIMES, params={"lines": str(lines)}).to_parquet(str(larger))
+    return larger
+
+
+def print_offer_speeds(data: Path, work: Path, repeats: int) -> None:
+    lines = data / "sales" / "journey_lines.parquet"
+    larger = ten_times(lines, work)
     store = work / "offers.duckdb"
 
     print_header("lines", "options", "seconds", "CPU seconds", "MB")

@@ -64,15 +64,20 @@ class Sales:
             columns["customer"] = pa.array(self.customers, mask=self.customers == ANONYMOUS)
         return pa.table(columns)
 
-    def shuffled(self, seed: int = 0) -> "Sales":
+    def shuffled(self, seed: int = 0, within_customers: bool = False) -> "Sales":
         """Swap items between baskets, keeping each basket's size and each item's count.
 
-        The customers are left out, as they could only make a false finding harder.
+        The customers are left out, as they could only make a false finding harder. Swaps
+        `within_customers` also keep what each of them has bought.
         """
         random = np.random.default_rng(seed)
         items, of_baskets = self.items.copy(), self.baskets * (self.items.max() + 1)
         for _ in range(SHUFFLING_ROUNDS):
-            swaps = random.permutation(len(items))[: len(items) // 2 * 2].reshape(2, -1)
+            swaps = random.permutation(len(items))[: len(items) // 2 * 2]
+            if within_customers:
+                swaps = swaps[np.argsort(self.customers[swaps], kind="stable")].reshape(-1, 2).T
+                swaps = swaps[:, np.equal(*self.customers[swaps])]
+            swaps = swaps.reshape(2, -1)
             new_lines = of_baskets[swaps] + items[swaps[::-1]]
             all_lines = np.concatenate([new_lines.ravel(), of_baskets + items])
             _, places, counts = np.unique(all_lines, return_inverse=True, return_counts=True)

@@ -31,6 +31,7 @@ from replay import print_replay
 from report import print_report_speeds
 from reruns import print_rerun_costs
 from scale import print_scaling
+from substitutes import print_substitutes
 from workloads import WORKLOADS, Workload
 
 Options = argparse.Namespace
@@ -71,6 +72,7 @@ PARTS: dict[str, Callable[[Options], None]] = {
     "pages": lambda o: print_page_facts(o.data),
     "offers": lambda o: print_offer_speeds(o.data, o.work, o.repeats),
     "carts": lambda o: print_cart_speeds(o.data, o.work, o.repeats),
+    "substitutes": lambda o: print_substitutes(o.data, o.work, o.repeats),
     "report": lambda o: print_report_speeds(o.data, o.work, o.repeats),
     "reruns": lambda o: print_rerun_costs(o.data),
     "replay": lambda o: print_replay(o.data, o.nights, o.seed),

@@ -15,7 +15,8 @@ from ruleduck.results import explanation
 from ruleduck.settings import dates, options, resources
 from ruleduck.settings import learning as learning
 from ruleduck.settings.mining import Settings
-from ruleduck.settings.recommending import MOST_OFFERS, MOST_SLOTS
+from ruleduck.settings.pages import MOST_SLOTS
+from ruleduck.settings.recommending import MOST_OFFERS
 from ruleduck.sources import relation
 from ruleduck.sources.files import archives, swelling, text
 

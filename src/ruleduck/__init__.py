@@ -18,14 +18,16 @@ if TYPE_CHECKING:
     from ruleduck.api.handles.learning_runs import ModelRun, SubgroupRun
     from ruleduck.api.handles.mining_run import Run
     from ruleduck.api.handles.offer_run import OfferRun
+    from ruleduck.api.handles.substitute_run import SubstituteRun
     from ruleduck.api.learning import learn, predict, subgroups
     from ruleduck.api.mining import mine
     from ruleduck.api.offering import offers
     from ruleduck.api.profiling import Profile, profile
     from ruleduck.api.stores import Results, open_store, recommend
+    from ruleduck.api.substituting import substitutes
     from ruleduck.jobs.running import run_jobs
     from ruleduck.loading import Loaded, load
-    from ruleduck.results.row_types import BestRule, Itemset, Offer, PageOffer, Rule
+    from ruleduck.results.row_types import BestRule, Itemset, Offer, PageOffer, Rule, Substitute
     from ruleduck.results.rows import Rows
 
 __all__ = [
@@ -48,6 +50,8 @@ __all__ = [
     "Run",
     "StepError",
     "SubgroupRun",
+    "Substitute",
+    "SubstituteRun",
     "demo",
     "evaluate",
     "learn",
@@ -60,6 +64,7 @@ __all__ = [
     "recommend",
     "run_jobs",
     "subgroups",
+    "substitutes",
 ]
 
 # Loaded on first use, so that `ruleduck --help` does not wait for DuckDB, Arrow and NumPy.
@@ -77,6 +82,8 @@ _MODULE_OF = {
     "Rule": "results.row_types",
     "Run": "api.handles.mining_run",
     "SubgroupRun": "api.handles.learning_runs",
+    "Substitute": "results.row_types",
+    "SubstituteRun": "api.handles.substitute_run",
     "demo": "api.demo",
     "evaluate": "api.evaluation",
     "learn": "api.learning",
@@ -89,6 +96,7 @@ _MODULE_OF = {
     "recommend": "api.stores",
     "run_jobs": "jobs.running",
     "subgroups": "api.learning",
+    "substitutes": "api.substituting",
 }
 
 

@@ -18,6 +18,7 @@ REFERENCE = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encodin
         ruleduck.Results,
         ruleduck.Run,
         ruleduck.OfferRun,
+        ruleduck.SubstituteRun,
         ruleduck.ModelRun,
         ruleduck.SubgroupRun,
         Rules,

@@ -159,6 +159,7 @@ def test_the_types_of_rows_have_the_real_columns():
         (ruleduck.Offer, run.recommend(carts=[["gin"]])),
         (ruleduck.Offer, ruleduck.offers(BASKETS).recommend(carts=[["gin"]])),
         (ruleduck.PageOffer, ruleduck.offers(BASKETS).offers),
+        (ruleduck.Substitute, ruleduck.substitutes(ruleduck.demo().store).substitutes),
     ]:
         types = get_type_hints(row_type)
         assert len(rows)

@@ -68,6 +68,24 @@ CREATE TABLE {{ schema }}.stored_histories (
     share FLOAT NOT NULL
 );
 
+{# The list of each item's substitutes. Its `covered_customers` bought one or more of those too. #}
+CREATE TABLE {{ schema }}.stored_substitutes (
+    run_id INTEGER NOT NULL,
+    segment_id INTEGER NOT NULL,
+    item VARCHAR NOT NULL,
+    label VARCHAR NOT NULL,
+    customers BIGINT NOT NULL,
+    covered_customers BIGINT NOT NULL,
+    rank INTEGER NOT NULL,
+    substitute VARCHAR NOT NULL,
+    substitute_label VARCHAR NOT NULL,
+    score DOUBLE NOT NULL,
+    shared_customers BIGINT NOT NULL,
+    expected_customers DOUBLE NOT NULL,
+    together BIGINT NOT NULL,
+    expected_together DOUBLE NOT NULL
+);
+
 {# The rules that were tested. `z` allows for customers who come again, and `z_of_baskets` does not.
    Any other rule is not significant, and is expected as often as its best general rule says. #}
 CREATE TABLE {{ schema }}.stored_verdicts (

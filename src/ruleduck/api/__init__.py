@@ -3,7 +3,7 @@
 | file | calls |
 |---|---|
 | `mining` | `mine` |
-| `offering` | `offers` |
+| `offering`, `substituting` | `offers`, `substitutes`; they share `page_runs` |
 | `learning` | `learn`, `subgroups` and `predict` |
 | `stores` | `open_store` with its `Results`, and `recommend` |
 | `evaluation`, `profiling`, `demo` | `evaluate`, `profile`, `demo` |

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ruleduck.api.handles.mining_run import Run
 from ruleduck.api.mining import mine
-from ruleduck.arrays import arrow_table
+from ruleduck.arrays import arrow_table, run_starts, to_numpy
 from ruleduck.db.session import connect
 from ruleduck.db.templates import render
 from ruleduck.errors import InputError, quoted
@@ -56,6 +56,14 @@ ERRANDS = (
 )
 CHANCE_OF_BUYING_FOR_AN_ERRAND = 0.75
 
+# What a few customers buy in turn, and never at once: the category, and each product's price.
+SUBSTITUTES = (
+    ("dairy", {"oat milk": 1.9, "soya milk": 1.6, "almond milk": 2.1}),
+    ("household", {"washing powder": 6.5, "laundry pods": 7.8}),
+)
+BUYERS_PER_SUBSTITUTE = 18
+CHANCE_OF_BUYING_A_SUBSTITUTE = 0.5
+
 
 def demo(path: str | os.PathLike[str] = "demo.duckdb") -> Run:
     """Make a synthetic shop in a DuckDB file, as the table `sales`, and mine it."""
@@ -86,7 +94,8 @@ def _create_shop(path: Path) -> None:
         session.transaction(),
     ):
         values = {"first_day": FIRST_DAY, "stores": list(STORES)}
-        session.run(render("api/demo/sales"), values, tables={"lines": _lines(products)})
+        lines = _with_substitutes(_lines(products))
+        session.run(render("api/demo/sales"), values, tables={"lines": lines})
         session.run(f"COMMENT ON TABLE sales IS '{MARK}'")
 
 
@@ -113,3 +122,20 @@ def _lines(products: pa.Table) -> pa.Table:
         quantity=random.geometric(0.7, len(baskets)),
         **{name: products[name].take(picks) for name in ("product", "category", "price")},
     )
+
+
+def _with_substitutes(lines: pa.Table) -> pa.Table:
+    """Add one product of a family to some of the baskets of that family's buyers."""
+    random = np.random.RandomState(3)
+    first_lines = run_starts(to_numpy(lines["basket"]))
+    customers = to_numpy(lines["customer"])[first_lines]
+    added = []
+    for category, prices in SUBSTITUTES:
+        buyers = random.choice(N_CUSTOMERS, BUYERS_PER_SUBSTITUTE * len(prices), replace=False)
+        theirs = first_lines[np.isin(customers, buyers)]
+        chosen = theirs[random.random(len(theirs)) < CHANCE_OF_BUYING_A_SUBSTITUTE]
+        for line in lines.take(chosen).to_pylist():
+            product = str(random.choice(list(prices)))
+            sold = {"product": product, "category": category, "price": prices[product]}
+            added.append(line | sold | {"quantity": 1})
+    return pa.concat_tables([lines, pa.Table.from_pylist(added, lines.schema)])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from ruleduck.api.handles.mining_run import Run
 from ruleduck.api.handles.offer_run import OfferRun
 from ruleduck.api.handles.recommender import Items
+from ruleduck.api.handles.substitute_run import SubstituteRun
 from ruleduck.db.session import Connection, connection_in
 from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.export.request import Export, Exported
@@ -31,7 +32,7 @@ from ruleduck.settings.recommending import Offering
 from ruleduck.settings.signatures import FileName, SourceLike, arguments, method_takes, takes
 from ruleduck.settings.source import SourceSettings
 from ruleduck.settings.storing import StoringSettings
-from ruleduck.settings.which_run import RunKind, WhichRun
+from ruleduck.settings.which_run import PAGE_KINDS, RunKind, WhichRun
 from ruleduck.store import retention
 from ruleduck.store.location import Store
 
@@ -81,6 +82,10 @@ class Results:
     ) -> OfferRun: ...
     @overload
     def run(
+        self, run: RunChoice = None, *, job: str | None = None, kind: Literal["substitutes"]
+    ) -> SubstituteRun: ...
+    @overload
+    def run(
         self, run: RunChoice = None, *, job: str | None = None, kind: Literal["learn"]
     ) -> "ModelRun": ...
     @overload
@@ -90,14 +95,14 @@ class Results:
     @overload
     def run(
         self, run: RunChoice = None, *, job: str | None = None, kind: RunKind | None
-    ) -> "Run | OfferRun | ModelRun | SubgroupRun": ...
+    ) -> "Run | OfferRun | SubstituteRun | ModelRun | SubgroupRun": ...
     def run(
         self, run: RunChoice = None, *, job: str | None = None, kind: RunKind | None = "mine"
-    ) -> "Run | OfferRun | ModelRun | SubgroupRun":
+    ) -> "Run | OfferRun | SubstituteRun | ModelRun | SubgroupRun":
         """Return a run by its id or its date, or else a job's latest. An only job needs no naming.
 
-        `kind` is the command that made it: mine, offers, learn or subgroups. With None it is the
-        newest of any, but for one of `offers`, which hides no other.
+        `kind` is the command that made it: mine, offers, substitutes, learn or subgroups. With None
+        it is the newest of any, though one that has no report hides no other.
         """
         if kind not in (None, *READERS):
             raise InputError(f"kind is {quoted(kind)}; choose from {listed(READERS)}, or None")
@@ -107,6 +112,8 @@ class Results:
             row = chosen_row(self._store, kind, run, job)
         if row["kind"] == "offers":
             return OfferRun.from_row(self._store, row)
+        if row["kind"] == "substitutes":
+            return SubstituteRun.from_row(self._store, row)
         if row["kind"] == "mine":
             return Run.from_row(self._store, row)
         from ruleduck.api.handles.learning_runs import ModelRun, SubgroupRun
@@ -140,10 +147,10 @@ class Results:
         from ruleduck.export.publishing import publish
 
         view = options.get("view")
-        if view is None:  # Offers are meant only where there are no rules.
-            kind = preferred_kind(self._store, ("mine", "offers"), run, job)
+        if view is None:  # Other kinds are meant only where there are no rules.
+            kind = preferred_kind(self._store, ("mine", *PAGE_KINDS), run, job)
         else:
-            kind = "offers" if view == "offers" else "mine"
+            kind = view if view in PAGE_KINDS else "mine"
         export = Export.to(target, options, kind)
         chosen = StoredRun.from_row(self._store, chosen_row(self._store, kind, run, job))
         return publish(chosen, export)

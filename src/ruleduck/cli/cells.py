@@ -21,7 +21,9 @@ FORMATS = {
     **dict.fromkeys(("p_value", "adjusted_p_value"), "{:.2g}"),
     **dict.fromkeys(("top_customer_share", "anonymous_share"), "{:.1%}"),
     **dict.fromkeys(("revenue", "adjusted_lift"), "{:,.2f}"),
-    **dict.fromkeys(("catalogue_share", "new_hit_share"), "{:.1%}"),
+    **dict.fromkeys(
+        ("catalogue_share", "new_hit_share", "shared_share", "covered_share"), "{:.1%}"
+    ),
     "leverage": "{:.4f}",
 }
 # Significant digits of numbers that may have any scale.

@@ -27,6 +27,7 @@ from ruleduck.cli.commands.rules_and_itemsets import itemsets, rules
 from ruleduck.cli.commands.run import run
 from ruleduck.cli.commands.runs import runs
 from ruleduck.cli.commands.subgroups import subgroups
+from ruleduck.cli.commands.substitutes import substitutes
 from ruleduck.cli.help_layout import Topics
 from ruleduck.cli.terminal import escape_what_cannot_be_encoded, printable
 from ruleduck.cli.usage_errors import usage_message
@@ -38,7 +39,7 @@ from ruleduck.errors import InputError, RuleduckError, failure_of
     topics={
         "Find rules": [demo, profile, mine],
         "Read them": [rules, report, explain, itemsets, baskets],
-        "Act on them": [offers, recommend, evaluate, export],
+        "Act on them": [offers, recommend, evaluate, substitutes, export],
         "Mine every night": [load, run, changes, runs, prune],
         "Learn rules for a target column": [learn, model, predict, subgroups],
     },

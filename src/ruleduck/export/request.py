@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from ruleduck.errors import InputError, listed, quoted
-from ruleduck.settings.exporting import FILTERS_OF_OFFERS, PREFIX, VIEWS_OF_KIND, ExportSettings
+from ruleduck.settings.exporting import FILTERS_OF_PAGES, PREFIX, VIEWS_OF_KIND, ExportSettings
 from ruleduck.settings.filters import RuleFilter
 from ruleduck.settings.formats import EXPORT_FORMATS, format_named
 from ruleduck.settings.options import file_named, flag_name
 from ruleduck.settings.resources import CATALOG
+from ruleduck.settings.which_run import PAGE_KINDS
 
 DATABASE = "database"
 
@@ -67,7 +68,7 @@ class Export:
     def views(self) -> tuple[str, ...]:
         if self.settings.view:
             return (self.settings.view,)
-        if self.format == DATABASE or self.kind == "offers":
+        if self.format == DATABASE or self.kind in PAGE_KINDS:
             return VIEWS_OF_KIND[self.kind]
         if self.format == "xlsx":
             return ("rules", "itemsets")
@@ -77,20 +78,21 @@ class Export:
 def _check_kind(kind: str, format: str, settings: ExportSettings) -> None:
     if kind not in VIEWS_OF_KIND:
         raise InputError(
-            f"export is for mining jobs and offers; read the results of {kind} from the store"
+            f"export is for mining jobs, offers and substitutes; "
+            f"read the results of {kind} from the store"
         )
     if settings.view not in (None, *VIEWS_OF_KIND[kind]):
         raise InputError(
             f"`ruleduck {kind}` makes no view {quoted(settings.view)}; "
             f"choose from {listed(VIEWS_OF_KIND[kind])}"
         )
-    if kind != "offers":
+    if kind not in PAGE_KINDS:
         return
     if format == "pmml":
-        raise InputError("PMML holds mined rules, and not offers; choose another format")
+        raise InputError(f"PMML holds mined rules, and not {kind}; choose another format")
     for field in fields(RuleFilter):
-        if field.name not in FILTERS_OF_OFFERS and getattr(settings, field.name) != field.default:
-            raise InputError(f"{flag_name(field.name)} chooses rules, and does not apply to offers")
+        if field.name not in FILTERS_OF_PAGES and getattr(settings, field.name) != field.default:
+            raise InputError(f"{flag_name(field.name)} chooses rules, and does not apply to {kind}")
 
 
 @dataclass(frozen=True)

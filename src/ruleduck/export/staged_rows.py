@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,6 +17,7 @@ from ruleduck.results.patterns import Patterns
 from ruleduck.results.rows import Query, Rows, write_draft
 from ruleduck.results.stored import StoredRun
 from ruleduck.settings.filters import ItemsetFilter, RuleFilter
+from ruleduck.settings.which_run import PAGE_KINDS
 from ruleduck.sources.files import parquet
 
 BATCH_ROWS = 10_000
@@ -35,8 +36,8 @@ class StagedRows:
         if view == "rule_items":
             return Rows(self._rule_items, self.run.location, owns_connection=True)
         filters = self.export.settings.filters(view)
-        if view == "offers":
-            return cast(Rows, pages_of(self.run, **filters))
+        if view in PAGE_KINDS:
+            return pages_of(self.run, **filters)
         chosen = RuleFilter(**filters) if view == "rules" else ItemsetFilter(**filters)
         return Patterns(self.run.location, self.run.run_id, chosen)
 

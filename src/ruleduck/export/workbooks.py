@@ -21,13 +21,15 @@ NUMBER_FORMATS = {
     "support": "0.00%",
     "confidence": "0.00%",
     "improvement": "0.00%",
+    "shared_share": "0.00%",
+    "covered_share": "0.00%",
     "lift": "0.00",
     "conviction": "0.00",
     "leverage": "0.0000",
 }
 WIDTHS = {
     **dict.fromkeys(("rule", "value"), 70),
-    **dict.fromkeys(("items", "labels", "label", "offer_label"), 40),
+    **dict.fromkeys(("items", "labels", "label", "offer_label", "substitute_label"), 40),
     **dict.fromkeys(("antecedent", "consequent", "category"), 30),
 }
 RUN_FACTS = ("job", "run_id", "as_of", "started_at", "n_baskets", "n_itemsets", "n_rules")

@@ -8,15 +8,18 @@ from typing import Any
 from ruleduck.api.learning import learn, subgroups
 from ruleduck.api.mining import mine
 from ruleduck.api.offering import offers
+from ruleduck.api.substituting import substitutes
 from ruleduck.db.workspace import open_workspace
 from ruleduck.journal import Journal
 from ruleduck.learning.examples.reading import read_examples
 from ruleduck.lines.pipeline import open_lines
 from ruleduck.recommending.fitting.reading import open_sales
+from ruleduck.recommending.substituting.pipeline import open_purchases
 from ruleduck.settings.learning import LearnSettings, SubgroupSettings
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.options import Options
 from ruleduck.settings.recommending import OfferSettings
+from ruleduck.settings.substitutes import SubstituteSettings
 from ruleduck.sources.source import Source
 
 
@@ -41,11 +44,20 @@ def _read_sales(source: Source, settings: OfferSettings, journal: Journal) -> No
         pass
 
 
+def _read_purchases(source: Source, settings: SubstituteSettings, journal: Journal) -> None:
+    with (
+        open_workspace(settings) as workspace,
+        open_purchases(source, settings, workspace, journal),
+    ):
+        pass
+
+
 _read_examples = partial(read_examples, is_class=None)
 
 COMMANDS = {
     "mine": Command(Settings, mine, _read_lines),
     "offers": Command(OfferSettings, offers, _read_sales),
+    "substitutes": Command(SubstituteSettings, substitutes, _read_purchases),
     "learn": Command(LearnSettings, learn, _read_examples),
     "subgroups": Command(SubgroupSettings, subgroups, _read_examples),
 }

@@ -1,9 +1,10 @@
-"""What to offer: on an item's page, with a cart, and for a customer's next basket.
+"""What to offer: on an item's page, with a cart, for a next basket, and in an item's place.
 
 | file | its job |
 |---|---|
 | `fitting/` | Makes a run of `offers` of baskets. |
-| `pairs/` | Counts and tests every pair for that. |
+| `substituting/` | Makes a run of `substitutes`. |
+| `pairs/`, `fitted` | What both need: every pair's count and test, and their rows for the store. |
 | `requests` | Answers `recommend`: for one cart, for many `carts`, or for every customer. |
 | `scoring` | Runs the one statement that ranks offers, which is in `sql/recommending/scoring/`. |
 | `trial` | Holds baskets out for `evaluate`, and scores the offers that were made for them. |

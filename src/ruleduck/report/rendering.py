@@ -21,6 +21,7 @@ from ruleduck.results.disclosure import disclosed, public_settings, source_name,
 from ruleduck.results.stored import StoredRun, rows_of
 from ruleduck.settings.options import file_named, flag_name, text
 from ruleduck.settings.resources import DEFAULT_JOB
+from ruleduck.settings.which_run import PAGE_KINDS
 from ruleduck.sources.source import OWN_DATABASE
 from ruleduck.store.location import OpenStore
 from ruleduck.store.outputs import replacing
@@ -75,10 +76,10 @@ def page(run: StoredRun, title: str | None, segment: str | None) -> str:
         title = None if title is None else text(title)
     except ValueError as error:
         raise InputError(f"--title is {quoted(title)}; {error}") from None
-    if run.kind == "offers":
+    if run.kind in PAGE_KINDS:
         raise InputError(
-            f"run {run.run_id} is of `ruleduck offers`, which has no report; "
-            "`ruleduck export` writes its offers, and `ruleduck mine` makes a run that has one"
+            f"run {run.run_id} is of `ruleduck {run.kind}`, which has no report; "
+            f"`ruleduck export` writes its {run.kind}, and `ruleduck mine` makes a run that has one"
         )
     if segment is not None and run.kind != "mine":
         raise InputError(f"--segment is for mining runs, and run {run.run_id} is of {run.kind}")

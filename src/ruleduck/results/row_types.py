@@ -91,6 +91,30 @@ class Offer(TypedDict):
     score: float | None
 
 
+class Substitute(TypedDict):
+    """A row of `SubstituteRun.substitutes`: an item, and one that is bought in its place."""
+
+    job: str
+    run_id: int
+    segment: str | None
+    item: str
+    label: str
+    rank: int
+    substitute: str
+    substitute_label: str
+    score: float
+    """By how many standard errors the shared customers exceed those that are expected."""
+    customers: int
+    shared_customers: int
+    expected_customers: float
+    together: int
+    expected_together: float
+    shared_share: float
+    """The share of the item's customers who also bought this substitute."""
+    covered_share: float
+    """The share who also bought any of the item's listed substitutes."""
+
+
 class PageOffer(TypedDict):
     """A row of `OfferRun.offers`: one slot of an item's page."""
 

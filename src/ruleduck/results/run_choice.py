@@ -8,6 +8,7 @@ from ruleduck.history.comparing import last_apart
 from ruleduck.results.changes import Changes
 from ruleduck.results.rows import stored_rows
 from ruleduck.settings.dates import day
+from ruleduck.settings.which_run import PAGE_KINDS
 from ruleduck.store import retention
 from ruleduck.store.location import Store
 from ruleduck.store.retention import RunRow
@@ -15,7 +16,13 @@ from ruleduck.store.retention import RunRow
 RunChoice = int | date | str | None
 """A run's id or its `as_of`, or the text of either. None is a job's latest."""
 
-READERS = {"mine": "rules", "offers": "recommend", "learn": "model", "subgroups": "report"}
+READERS = {
+    "mine": "rules",
+    "offers": "recommend",
+    "substitutes": "export",
+    "learn": "model",
+    "subgroups": "report",
+}
 """The kinds of run, each named after its command, and a command that shows one."""
 
 
@@ -31,9 +38,10 @@ def chosen_row(store: Store, kind: str | None, run: RunChoice, job: str | None) 
 
 
 def reported_row(store: Store, run: RunChoice, job: str | None) -> RunRow:
-    """Find the run that `report` means. One of `offers` has no page, so it hides no other."""
-    latest = stored_rows(store, "latest_runs", "WHERE kind != 'offers' ORDER BY run_id ASC")
-    by_job = {row["job"]: row for row in latest if job in (None, row["job"])}
+    """Find the run that `report` means. One of a kind that has no report hides no other."""
+    latest = stored_rows(store, "latest_runs", "ORDER BY run_id ASC")
+    with_report = [row for row in latest if row["kind"] not in PAGE_KINDS]
+    by_job = {row["job"]: row for row in with_report if job in (None, row["job"])}
     if run is None and len(by_job) == 1:
         (only,) = by_job.values()
         return only

@@ -12,5 +12,6 @@ An option is a field of a frozen dataclass, whose value is parsed when the class
 | anything that reads a stored run | `which_run` |
 | `rules`, `itemsets` and `explain` | `filters`, which builds on `criteria` |
 | `offers`, `recommend` and `evaluate` | `recommending` |
+| `substitutes` | `substitutes`; it and `offers` build on `pages` |
 | `export` | `exporting` |
 """

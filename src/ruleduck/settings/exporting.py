@@ -8,13 +8,18 @@ from ruleduck.settings.formats import EXPORT_FORMATS, ExportFormat
 from ruleduck.settings.headings import OUTPUT, RESOURCES
 from ruleduck.settings.options import choices, one_of, option, option_names, switch, text, unicode
 from ruleduck.settings.resources import MASTER_HELP
+from ruleduck.settings.which_run import PAGE_KINDS
 
 TARGET = "Target"
-View = Literal["rules", "rule_items", "itemsets", "offers"]
+View = Literal["rules", "rule_items", "itemsets", "offers", "substitutes"]
 VIEWS = choices(View)
-VIEWS_OF_KIND = {"mine": ("rules", "rule_items", "itemsets"), "offers": ("offers",)}
+VIEWS_OF_KIND = {
+    "mine": ("rules", "rule_items", "itemsets"),
+    "offers": ("offers",),
+    "substitutes": ("substitutes",),
+}
 # The other filters are about rules.
-FILTERS_OF_OFFERS = ("segment", "limit")
+FILTERS_OF_PAGES = ("segment", "limit")
 PREFIX = "ruleduck_"
 
 
@@ -43,8 +48,8 @@ class ExportSettings(RuleFilter):
     def filters(self, view: str) -> dict[str, Any]:
         """Return the filters that choose the rows of one view."""
         names = option_names(RuleFilter)
-        if view == "offers":
-            names = list(FILTERS_OF_OFFERS)
+        if view in PAGE_KINDS:
+            names = list(FILTERS_OF_PAGES)
         if view == "itemsets":
             # Itemsets have a `sort` too, but by other measures.
             shared = set(option_names(ItemsetFilter)) - {"sort"}

@@ -1,11 +1,10 @@
 """What `offers`, `recommend` and `evaluate` can be told."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from decimal import Decimal
-from typing import Any, Literal, Self
+from typing import Literal
 
 from ruleduck.errors import InputError
-from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.dates import days
 from ruleduck.settings.headings import FILTERS
 from ruleduck.settings.mining import Settings
@@ -16,8 +15,6 @@ from ruleduck.settings.options import (
     flag_name,
     one_of,
     option,
-    option_names,
-    same_option,
     share,
     switch,
     text,
@@ -25,7 +22,7 @@ from ruleduck.settings.options import (
     unicode,
     whole,
 )
-from ruleduck.settings.storing import StoringSettings
+from ruleduck.settings.pages import MOST_SLOTS, PageSettings
 
 # The headings of `--help` that only these commands have.
 OFFERS = "Offers"
@@ -33,7 +30,6 @@ TRIAL = "Trial"
 
 Split = Literal["time", "random"]
 MOST_OFFERS = 1_000_000
-MOST_SLOTS = 100
 # `evaluate` has no use for these options of `mine`.
 UNUSED_BY_TRIALS = (
     *("store", "job", "engine", "force", "keep_runs", "min_baskets", "max_staleness"),
@@ -60,7 +56,7 @@ class _Ageing(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class OfferSettings(_Ageing, _Blocking, StoringSettings, BasketSettings):
+class OfferSettings(_Ageing, _Blocking, PageSettings):
     """Everything that `offers` can be told, apart from the source itself."""
 
     customer: str | None = option(
@@ -77,28 +73,9 @@ class OfferSettings(_Ageing, _Blocking, StoringSettings, BasketSettings):
         "An item in fewer baskets is rare, and has no rules.  [default: 5, or less in under 50]",
         OFFERS,
     )
-    min_baskets: int | None = same_option(Settings, "min_baskets")
-    max_staleness: str | int | None = same_option(Settings, "max_staleness")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.allow_only_with("time", "max_staleness")
 
     def _check_products_have_use(self) -> None:
         """They give the categories, whose columns are found by name without --hierarchy."""
-
-    def for_reading(self) -> Settings:
-        """Return the settings by which `mine` would read the same lines."""
-        names = [*option_names(BasketSettings), "customer", "min_baskets", "max_staleness"]
-        return Settings(**_values_of(self, names))
-
-    def as_read_with(self, found: Settings) -> Self:
-        """Return these settings, with the columns that reading the lines has found."""
-        return replace(self, **_values_of(found, option_names(BasketSettings)))
-
-
-def _values_of(options: Options, names: list[str]) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in names}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,9 @@ from typing import Literal
 from ruleduck.settings.headings import RESULTS
 from ruleduck.settings.options import Options, option, text
 
-RunKind = Literal["mine", "offers", "learn", "subgroups"]
+RunKind = Literal["mine", "offers", "substitutes", "learn", "subgroups"]
+# Each of these kinds has one view, of its own name, with a list for every item. It has no report.
+PAGE_KINDS = ("offers", "substitutes")
 
 
 def id_or_date(value: object) -> int | date | str:

@@ -34,6 +34,7 @@ TABLES_OF_RUNS = (
     "stored_offer_rules",
     "stored_offer_pages",
     "stored_histories",
+    "stored_substitutes",
 )
 
 

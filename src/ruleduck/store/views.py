@@ -22,9 +22,11 @@ OTHERS = (
     "latest_pairs",
     "rule_changes",
     "rule_comparisons",
-    # Of offers.
+    # Of offers and substitutes.
     "offer_history",
     "offers",
+    "substitute_history",
+    "substitutes",
     # Of models and subgroups.
     "model_history",
     "models",

@@ -1,7 +1,7 @@
 """The run that `offers` returns."""
 
 import html
-from typing import Any
+from typing import Any, cast
 
 from ruleduck.api.handles.recommender import Recommender
 from ruleduck.errors import counted
@@ -16,7 +16,7 @@ class OfferRun(Recommender):
     @property
     def offers(self) -> Rows[PageOffer]:
         """What goes with each item: this run's rows of the view."""
-        return pages_of(self)
+        return cast(Rows[PageOffer], pages_of(self))
 
     def first_screen(self, most: int = 10) -> list[dict[str, Any]]:
         """Return the pages that `ruleduck offers` prints: those of best sellers with rules."""

@@ -62,10 +62,10 @@ class Block:
         n_after -= np.arange(len(n_after), dtype=np.int32)
         return n_after
 
-    def tails(self, lines: Ints) -> pa.ListViewArray:
+    def tails(self, lines: Ints, column: str = "code") -> pa.ListViewArray:
         starts = (lines + 1).astype(np.int32)
         lengths = self.n_after().take(lines)
-        return pa.ListViewArray.from_arrays(*map(to_arrow, (starts, lengths, self["code"])))
+        return pa.ListViewArray.from_arrays(*map(to_arrow, (starts, lengths, self[column])))
 
     def recoded(self, codes: Ints) -> Columns:
         """Give each item a new code. Those whose code is negative go, but every basket stays."""

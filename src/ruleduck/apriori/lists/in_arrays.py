@@ -49,8 +49,11 @@ class ArrayLists:
         names = ["code", "n_after"] if with_pairs else ["code"]
         return self._stream(lambda block: arrow_table(**{name: block[name] for name in names}))
 
-    def tails(self, heads: pa.Table, of_baskets: Sequence[str] = ()) -> Stream:
-        """The columns that are named `of_baskets`, such as a weight, come along too."""
+    def tails(
+        self, heads: pa.Table, of_baskets: Sequence[str] = (), of_lines: Sequence[str] = ()
+    ) -> Stream:
+        """Columns `of_baskets`, such as a weight, come along too. So does the head's own value of
+        each column `of_lines`, with a list of its partners' as `partners_` and that name."""
         choice = _Choice(heads, "head")
 
         def rows(shelved: Block) -> pa.Table:
@@ -58,7 +61,9 @@ class ArrayLists:
             lines, carried = choice.among(block["code"])
             for name in of_baskets:
                 carried[name] = block[name].repeat(block["size"]).take(lines)
-            return arrow_table(**carried, partners=block.tails(lines))
+            lists = {f"partners_{name}": block.tails(lines, name) for name in of_lines}
+            carried |= {name: block[name].take(lines) for name in of_lines}
+            return arrow_table(**carried, **lists, partners=block.tails(lines))
 
         return self._stream(rows)
 

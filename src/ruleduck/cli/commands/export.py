@@ -25,7 +25,7 @@ def export(targets: tuple[str, ...], quiet: bool, **options: Any) -> None:
 
     TARGET is a .parquet, .csv, .json, .jsonl, .xlsx or .pmml file, or a SQLAlchemy URL. The export
     before is replaced in one step. Anything else that is there is left alone, unless --replace.
-    It publishes mined rules, or with --view offers, or if there are only those, offers.
+    It publishes mined rules, unless --view names offers or substitutes, or the job has only those.
 
     Examples:
       ruleduck export shop.duckdb postgresql://etl@warehouse/sales --schema marts

@@ -37,9 +37,9 @@ def run(file: str, names: tuple[str, ...], quiet: bool, **options: Any) -> int:
     """Run the jobs of a TOML file: load, mine, export and report.
 
     A job takes `source` or `load`, and any option of `mine`; `export` and `report` are optional.
-    With `command = "offers"`, "learn" or "subgroups", it takes their options. Options given here
-    override the file. A job that fails does not stop the rest, and the exit code is that of the
-    first failure.
+    With `command = "offers"`, "substitutes", "learn" or "subgroups", it takes their options.
+    Options given here override the file. A job that fails does not stop the rest, and the exit code
+    is that of the first failure.
 
     A job file:
       store = "shop.duckdb"     # Keys above the jobs apply to them all.

@@ -2,7 +2,7 @@
 
 Read it in this order:
 
-1. `pipeline` takes the lines through the steps below, and writes what they make.
+1. `pipeline` takes the lines through the steps below.
 2. `reading` opens the lines, with their days and their items' categories.
 3. `weighing` gives each basket a weight, by its age and its size.
 4. `recommending.pairs` has SQL add those weights up for each pair, and keeps each item's best.

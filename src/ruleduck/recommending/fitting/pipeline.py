@@ -1,14 +1,11 @@
-"""Takes a source's lines through the steps of a run of `offers`, and writes what they make."""
+"""Takes a source's lines through the steps of a run of `offers`."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
 from ruleduck.apriori.baskets import code_baskets
-from ruleduck.apriori.summary import facts_of_source
 from ruleduck.apriori.thresholds import FEWEST_BASKETS
 from ruleduck.arrays import arrow_table, to_arrow, to_numpy
 from ruleduck.db.session import Session
@@ -16,39 +13,22 @@ from ruleduck.db.templates import render
 from ruleduck.db.workspace import SCRATCH
 from ruleduck.engines.duckdb import DuckDBEngine
 from ruleduck.errors import counted
-from ruleduck.journal import Journal, LeftOut
+from ruleduck.journal import Journal
 from ruleduck.lines.pipeline import Lines
 from ruleduck.recommending.blocking import Blocking
 from ruleduck.recommending.days import day_of_lines
+from ruleduck.recommending.fitted import Fitted
 from ruleduck.recommending.fitting.histories import histories
 from ruleduck.recommending.fitting.pages import PageMaker
 from ruleduck.recommending.fitting.reading import Sales
 from ruleduck.recommending.fitting.rule_weights import RuleFitter
 from ruleduck.recommending.fitting.weighing import NO_DAY, WeighedBaskets, weigh
-from ruleduck.recommending.pairs.counting import check_basket_lengths, stripes_of
+from ruleduck.recommending.pairs.counting import Weight, check_basket_lengths, stripes_of
 from ruleduck.settings.dates import days_in
 from ruleduck.settings.recommending import OfferSettings
-from ruleduck.store.location import OpenStore
-from ruleduck.store.writer import insert_rows, insert_table
 
 # In a small source, an item needs only to be in one basket of so many.
 BASKETS_PER_NEEDED_ONE = 10
-
-
-@dataclass(frozen=True)
-class Fitted:
-    """A run's rows, without `run_id`."""
-
-    run: Mapping[str, Any]
-    tables: Mapping[str, pa.Table]
-    left_out: list[LeftOut]
-
-    def write(self, store: OpenStore, run_id: int) -> None:
-        for name, rows in self.tables.items():
-            insert_table(store, name, run_id, rows)
-        if self.left_out:
-            rows = [{"run_id": run_id, **asdict(each)} for each in self.left_out]
-            insert_rows(store, "left_out", rows)
 
 
 def weighed_baskets(
@@ -82,7 +62,7 @@ def fit(
     rule_fitter = RuleFitter(baskets, may_be_offered)
     page_maker = PageMaker(baskets, may_be_offered, settings.top)
     for stripe in stripes_of(baskets.coded, engine.memory):
-        pairs = stripe.count(engine, baskets.coded)
+        pairs = stripe.count(engine, baskets.coded, Weight("weight", of_baskets=["weight"]))
         rule_fitter.add(pairs)
         page_maker.add(pairs)
 
@@ -90,7 +70,6 @@ def fit(
     weights = rule_fitter.fit()
     base_rates = np.pad(weights.base_rates, (0, len(items) - baskets.n_items))
     tables = {
-        "segments": _segments(baskets),
         "stored_offer_items": items.append_column("base_rate", to_arrow(base_rates)),
         "stored_offer_rules": weights.rules,
         "stored_offer_pages": engine.fetch(
@@ -105,13 +84,7 @@ def fit(
         tables["stored_ancestors"] = sales.lines.ancestors
     if settings.customer:
         tables["stored_histories"] = histories(engine, baskets)
-    run = {
-        **facts_of_source(baskets.coded.census, sales.lines, journal),
-        "settings": settings.as_read_with(sales.lines.settings).to_json(),
-        "min_count": baskets.coded.settings.min_count,
-        "n_rules": len(tables["stored_offer_rules"]),
-    }
-    return Fitted(run, tables, journal.left_out)
+    return Fitted.of(baskets.coded, sales.lines, settings, journal, tables, len(weights.rules))
 
 
 def _items(
@@ -148,16 +121,3 @@ def _items(
     items = workspace.run(sql, vars(blocking), tables=given, step=step)
     blocking.report_idle_patterns(workspace, items, journal)
     return items
-
-
-def _segments(baskets: WeighedBaskets) -> pa.Table:
-    segments = baskets.coded.segments
-    of_frequent_items = baskets.coded.items.segments[baskets.coded.is_frequent_item]
-    return arrow_table(
-        segment_id=np.arange(len(segments)),
-        segment=segments.names,
-        n_baskets=segments.n_baskets,
-        min_count=segments.min_counts,
-        n_items=np.bincount(of_frequent_items, minlength=len(segments)),
-        is_too_small=segments.is_too_small,
-    )

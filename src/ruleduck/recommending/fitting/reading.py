@@ -58,9 +58,15 @@ def open_sales(
         if not settings.hierarchy or settings.level:
             yield Sales(lines, None)
             return
-        without_groups = f"(FROM {lines.sql} WHERE NOT is_group)"
-        lines = replace(lines, sql=without_groups, copies=1, ancestors=None)
+        lines = without_groups(lines)
         yield Sales(lines, _categories(lines, workspace))
+
+
+def without_groups(lines: Lines) -> Lines:
+    """Take a hierarchy's groups out of the lines, unless `--level` has made them the items."""
+    if not lines.settings.hierarchy or lines.settings.level:
+        return lines
+    return replace(lines, sql=f"(FROM {lines.sql} WHERE NOT is_group)", copies=1, ancestors=None)
 
 
 def category_columns(columns: Iterable[str]) -> list[str]:

@@ -6,6 +6,7 @@ they come in small stripes, and whoever reads them keeps only what it needs of e
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class Pairs:
     partners: Ints
     counts: Ints
     weighted_counts: Floats
-    """They are the plain counts, unless the baskets have a `weight`."""
+    """They are the plain counts, unless a `Weight` was added up."""
 
     @classmethod
     def joined(cls, parts: Sequence["Pairs"]) -> "Pairs":
@@ -58,6 +59,17 @@ class Pairs:
         return Pairs(self.partners, self.items, self.counts, self.weighted_counts)
 
 
+class Weight(NamedTuple):
+    """What one basket adds to a pair's weighted count, and the columns that this needs."""
+
+    sql: str
+    of_baskets: Sequence[str] = ()
+    of_lines: Sequence[str] = ()
+
+
+UNWEIGHTED = Weight(sql="")
+
+
 @dataclass(frozen=True)
 class Stripe:
     """Some heads. A head's partners are the codes after its own, up to the end of its segment."""
@@ -66,18 +78,21 @@ class Stripe:
     n_partners: Ints
     in_array: bool
 
-    def count(self, engine: Engine, baskets: Baskets, min_count: int = 1) -> Pairs:
+    def count(
+        self, engine: Engine, baskets: Baskets, weight: Weight = UNWEIGHTED, min_count: int = 1
+    ) -> Pairs:
         """Return the heads' pairs with frequent partners, in no order."""
         lists = baskets.lists
         assert isinstance(lists, ArrayLists)
-        summed = ["weight"] if "weight" in lists.blocks[0].columns else []
         starts = starts_of(self.n_partners)
         # A partner's cell is its code plus its head's base.
         bases = starts - self.heads - 1
         found = engine.fetch(
             "apriori/pairs/count",
-            tails=lists.tails(arrow_table(head=self.heads, base=bases), of_baskets=summed),
-            summed=summed,
+            tails=lists.tails(
+                arrow_table(head=self.heads, base=bases), weight.of_baskets, weight.of_lines
+            ),
+            weight=weight.sql,
             screening=False,
             array_size=int(self.n_partners.sum()) if self.in_array else 0,
             min_count=min_count,
@@ -88,7 +103,7 @@ class Stripe:
             items=self.heads[owners].astype(np.int32),
             partners=(cells - bases[owners]).astype(np.int32),
             counts=counts,
-            weighted_counts=to_numpy(found["weight"]) if summed else counts.astype(float),
+            weighted_counts=to_numpy(found["weight"]) if weight.sql else counts.astype(float),
         )
         return pairs[baskets.is_frequent_item[pairs.partners]]
 
