@@ -2,28 +2,56 @@
 {% import "store/macros/rules.sql" as rules %}
 
 {# In: `rule_rows` like those of `stored_rules`, of a run that `is_textbook` or not.
-   Out: the FROM and WHERE clauses that give the rows of `rules.named` that match. Fisher's test is
-   there only if a condition or the order needs it. #}
-{% macro from_rules(schema, rule_rows, filter, is_textbook) %}
-    FROM ({{ rules.named(
+   Out: their rows of `rules.named`. Fisher's test is there only if the filter needs it. #}
+{% macro measured(schema, rule_rows, filter, is_textbook) %}
+    {{ rules.named(
         schema ~ ".",
-        with_items(schema, rule_rows, filter),
+        rule_rows,
         schema ~ ".stored_itemsets",
         among="WHERE run_id = $run_id",
         with_p_value="p_value" in filter.measures,
         may_be_textbook=is_textbook and "adjusted_p_value" in filter.measures
-    ) }})
+    ) }}
+{% endmacro %}
+
+{# Out: the FROM and WHERE clauses that give those of the `measured` rows that match. #}
+{% macro from_rules(schema, rule_rows, filter, is_textbook) %}
+    FROM ({{ measured(schema, with_items(schema, rule_rows, filter), filter, is_textbook) }})
     WHERE run_id = $run_id {{ rule_conditions(filter) }}
 {% endmacro %}
 
 {# Out: those of the `rule_rows` that have the items asked for, which is decided by ids alone. #}
 {% macro with_items(schema, rule_rows, filter) %}
     (
-        FROM {{ rule_rows }}
+        SELECT rule.*
+        FROM {{ rule_rows }} AS rule
+        {% if filter.across %}
+        JOIN {{ values_across(schema) }} AS on_left ON on_left.side_id = antecedent_id
+        JOIN {{ values_across(schema) }} AS on_right ON on_right.side_id = consequent_id
+        WHERE NOT list_has_any(on_left.hashes, on_right.hashes)
+        {% else %}
         WHERE true
+        {% endif %}
             {{ holds(schema, "itemset_id", "containing", filter.containing) }}
             {{ holds(schema, "antecedent_id", "antecedent", filter.antecedent) }}
             {{ holds(schema, "consequent_id", "consequent", filter.consequent) }}
+            {{ holds_only(schema, "antecedent_id", "antecedent_in", filter.antecedent_in) }}
+            {{ holds_only(schema, "consequent_id", "consequent_in", filter.consequent_in) }}
+    )
+{% endmacro %}
+
+{# Out: a row for each itemset whose items all have a value in the column $across, with their `hashes`. #}
+{% macro values_across(schema) %}
+    (
+        SELECT itemset_id AS side_id, list(hashed) AS hashes
+        FROM {{ members(schema) }}
+        LEFT JOIN (
+            SELECT item_id, hash(value) AS hashed
+            FROM (FROM {{ schema }}.stored_item_values WHERE run_id = $run_id AND position = $across) AS described
+            JOIN {{ schema }}.stored_items AS known ON known.item COLLATE "binary" = described.item
+        ) USING (item_id)
+        GROUP BY itemset_id
+        HAVING count(hashed) = count(*)
     )
 {% endmacro %}
 
@@ -36,18 +64,14 @@
     {{ "AND is_significant" if filter.significant }}
 {% endmacro %}
 
-{# The logarithms still differ where a p-value is too small for a double. #}
 {% macro order_of_rules(measure) %}
-    ORDER BY
-        {% if measure == "p_value" %}
-        log_p ASC NULLS LAST,
-        {% elif measure == "adjusted_p_value" %}
-        log_adjusted_p ASC NULLS LAST,
-        {% else %}
-        {{ measure }} DESC NULLS LAST,
-        {% endif %}
-        count DESC, antecedent_count ASC, itemset_id ASC, consequent_id ASC
+    ORDER BY {{ by_measure(measure) }}, count DESC, antecedent_count ASC, itemset_id ASC, consequent_id ASC
 {% endmacro %}
+
+{# The logarithms still differ where a p-value is too small for a double. #}
+{% macro by_measure(measure) -%}
+{{ {"p_value": "log_p ASC", "adjusted_p_value": "log_adjusted_p ASC"}[measure] | default(measure ~ " DESC") }} NULLS LAST
+{%- endmacro %}
 
 {# The conditions that rules and itemsets share. A measure is one correctly rounded division, so
    comparing it with the nearest double keeps a row that sits exactly on the threshold. #}
@@ -76,11 +100,28 @@
     {% for _ in names %}
     AND {{ id }} IN (
         SELECT itemset_id
-        FROM (SELECT itemset_id, unnest(item_ids) AS item_id FROM {{ schema }}.stored_itemsets WHERE run_id = $run_id)
-        WHERE item_id IN (SELECT unnest((${{ option }}::INTEGER[][])[{{ loop.index }}]))
+        FROM {{ members(schema) }}
+        WHERE {{ is_among(option, loop.index) }}
     )
     {% endfor %}
 {% endmacro %}
+
+{# Likewise, but all the itemset's items must be in each list. #}
+{% macro holds_only(schema, id, option, lists) %}
+    {% for _ in lists %}
+    AND {{ id }} IN (
+        SELECT itemset_id FROM {{ members(schema) }} GROUP BY itemset_id HAVING bool_and({{ is_among(option, loop.index) }})
+    )
+    {% endfor %}
+{% endmacro %}
+
+{% macro members(schema) -%}
+(SELECT itemset_id, unnest(item_ids) AS item_id FROM {{ schema }}.stored_itemsets WHERE run_id = $run_id)
+{%- endmacro %}
+
+{% macro is_among(option, number) -%}
+item_id IN (SELECT unnest((${{ option }}::INTEGER[][])[{{ number }}]))
+{%- endmacro %}
 
 {% macro limit(filter) %}
     {% if filter.limit is not none %}

@@ -20,11 +20,13 @@ WITH
             $is_textbook::BOOLEAN AS is_textbook,
             $expected_count::DOUBLE AS tested_expectation,
             $z::DOUBLE AS z,
+            $revenue::DOUBLE AS revenue,
             $best::DOUBLE AS best_general_confidence
     ),
     measured AS ({{ measures.measured("counted") }})
 SELECT
-    * EXCLUDE (place, best_general_confidence, {{ significance.inputs }}, {{ significance.workings }}),
+    * EXCLUDE (place, revenue, best_general_confidence, {{ significance.inputs }}, {{ significance.workings }}),
+    {{ measures.extra_revenue() }} AS extra_revenue,
     {{ significance.would_pass("$z_of_baskets::DOUBLE") }} AS passes_by_baskets,
     {{ significance.would_pass("-coalesce($z_of_baskets::DOUBLE, phi * sqrt(n_baskets))") }}
         AND adjusted_lift <= 0.8

@@ -8,7 +8,7 @@ WITH items_by_basket AS (
         {% if lines.settings.customer %}
         min(customer) AS buyer,
         {% endif %}
-        count(DISTINCT item){{ " FILTER (WHERE NOT is_group)" if lines.copies > 1 }} AS size,
+        count(DISTINCT item){{ " FILTER (WHERE NOT " ~ lines.is_added ~ ")" if lines.is_added }} AS size,
         {# list_distinct drops the NULLs that stand for all other items. #}
         list_sort(list_distinct(list(CASE WHEN list_contains($items, {{ item }}) THEN {{ item }} END))) AS items
     FROM {{ lines.sql }}

@@ -6,6 +6,10 @@ WITH
         FROM {{ schema }}.stored_rules
         WHERE run_id = $run_id AND antecedent_id = $antecedent_id AND consequent_id = $consequent_id
     ),
+    earned AS (
+        FROM {{ schema }}.stored_side_revenues
+        WHERE run_id = $run_id AND itemset_id = $itemset_id AND consequent_id = $consequent_id
+    ),
     verdict AS (
         FROM {{ schema }}.stored_verdicts
         WHERE run_id = $run_id AND itemset_id = $itemset_id
@@ -13,6 +17,8 @@ WITH
     )
 SELECT
     (SELECT best_general_confidence FROM rule) AS best_general_confidence,
+    (SELECT antecedent_revenue FROM earned) AS antecedent_revenue,
+    (SELECT consequent_revenue FROM earned) AS consequent_revenue,
     max(expected_count) AS expected_count,
     max(z) AS z,
     max(z_of_baskets) AS z_of_baskets

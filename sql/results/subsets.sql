@@ -9,6 +9,6 @@ WITH subsets AS MATERIALIZED (
         item_ids
     )
 )
-SELECT itemset_id, items, count, {{ measures.evidence() }}
+SELECT itemset_id, items, count, {{ measures.evidence() }}, basket_revenue
 FROM subsets
 LEFT JOIN {{ schema }}.stored_evidence USING (run_id, itemset_id)

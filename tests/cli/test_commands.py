@@ -16,9 +16,8 @@ def test_mine_prints_rules_on_stdout_and_progress_on_stderr(cli, shop):
     outcome = cli("mine", shop, "--min-count", 3, "--min-confidence", 0.5)
     assert outcome.code == 0
     assert outcome.out.splitlines() == [
-        "baskets with  also have  confidence  base rate  lift  count",
-        "hammer        nails          100.0%     62.50%  1.60      3",
-        "nails         hammer          60.0%     37.50%  1.60      3",
+        "baskets with  also have  confidence  base rate  lift  count  expected",
+        "hammer        nails          100.0%     62.50%  1.60      3       2.5",
     ]
     assert "No rule is reliable" in outcome.err
     assert 'Using --basket "invoice" --item "sku"' in outcome.err

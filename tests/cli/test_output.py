@@ -130,7 +130,8 @@ def test_the_first_screen_shows_reliable_rules_in_words(cli):
 
 
 def test_a_table_leads_with_what_holds_and_a_file_with_the_highest_lift(cli):
-    shop = "gin,tonic\n" * 30 + "tonic,tea\n" * 10 + "tea,milk\n" * 960 + "caviar,soap\n"
+    staples = "tea,milk\ntea,jam\njam,milk\n" * 320
+    shop = "gin,tonic\n" * 30 + "tonic,tea\n" * 10 + staples + "caviar,soap\n"
     cli("mine", saved("b.txt", shop), "--min-count", 1, "--min-confidence", 0.9)
     assert [line.split() for line in cli("rules", "results.duckdb").out.splitlines()[:2]] == [
         ["rule", "count", "expected", "support", "confidence", "lift", "holds"],
@@ -150,7 +151,7 @@ def test_explain_prints_the_table_and_strict_json(cli, shop):
     cli("mine", shop, "--min-count", 3)
     lines = cli("explain", shop, "{hammer} => {nails}").out.splitlines()
     assert lines[0].endswith("this could be chance.")
-    assert ["".join(line.split()[-3:]) for line in lines[3:6]] == ["303", "235", "538"]
+    assert ["".join(line.split()[-3:]) for line in lines[4:7]] == ["303", "235", "538"]
     found = json.loads(cli("explain", shop, "{hammer} => {nails}", "--format", "json").out)
     assert (found["measures"]["conviction"], len(found["baskets"])) == ("Infinity", 3)
 

@@ -117,3 +117,16 @@ def test_a_new_habit_of_one_household_is_no_shift(habit):
     after += [set(habit) for _ in range(400)]
     assert "{i20} => {i21}" in shifts(before, after, adjust_for_size=False)
     assert shifts(before, after, customers=[*range(4000), *[-1] * 400]) == {}
+
+
+def test_changes_tells_a_shift_from_a_consequent_that_sells_more(cli):
+    before = plant(unrelated(0, 6000, 25), ["gin", "tonic"], 0.03)
+    after = plant(plant(unrelated(1, 6000, 25), ["i9"], 0.3), ["gin"], 0.015, seed=1)
+    assert shifts(before, plant(after, ["gin", "tonic"], 0.015, 2)) == {"{gin} => {tonic}": "fell"}
+    followers = list(ruleduck.open_store(STORE).changes().followers)
+    assert {row["consequent"][0] for row in followers} == {"i9"}
+    assert all(
+        row["consequent_support"] > 2 * row["earlier_consequent_support"] for row in followers
+    )
+    _, part = cli("changes", STORE).out.split("their right side sells more or less\n")
+    assert part.splitlines()[1].split()[2::8] == ["{i9}"] and f" {len(followers)}\n" in part

@@ -14,7 +14,7 @@ FROM (
         {% endif %}
         item,
         CAST(item AS STRING) AS name,
-        item IS NOT NULL{{ " AND NOT bool_and(is_group)" if lines.copies > 1 }} AS adds_to_size,
+        item IS NOT NULL{{ " AND NOT bool_and(" ~ lines.is_added ~ ")" if lines.is_added }} AS adds_to_size,
         {% if lines.settings.time %}
         min(day) FILTER (WHERE {{ lines.has_key }}) AS first_day,
         max(day) FILTER (WHERE {{ lines.has_key }}) AS last_day,

@@ -21,7 +21,8 @@
     {% endif %}
     {{ "UNION ALL BY NAME" if kinds | length > 1 }}
     {% if "mine" in kinds %}
-        SELECT segment_id, item_id, item, label, categories, true AS may_be_offered, count
+        SELECT segment_id, item_id, item, label, categories, count,
+            item COLLATE "binary" NOT IN (SELECT item FROM {{ prefix }}stored_context_items WHERE {{ of_run }}) AS may_be_offered
         FROM (
             SELECT segment_id, item_ids[1] AS item_id, count
             FROM {{ prefix }}stored_itemsets

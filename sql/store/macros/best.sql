@@ -19,7 +19,7 @@
 
 {# A rule and its mirror image have the same evidence, so the confidence chooses between them. #}
 {% set in_order %}
-is_redundant ASC, consequent_size > 1 ASC, round(log_adjusted_p, 6) ASC NULLS LAST, round(count - expected_count, 6) DESC,
+is_redundant ASC, has_huge_group ASC, consequent_size > 1 ASC, round(log_adjusted_p, 6) ASC NULLS LAST, round(count - expected_count, 6) DESC,
 confidence DESC, size ASC, itemset_id ASC, consequent_id ASC
 {% endset %}
 
@@ -33,14 +33,25 @@ SELECT
     row_number() OVER (ORDER BY {{ in_order }}) AS place
 {% if closest %}
 FROM (
-    FROM {{ rules.judged(prefix, runs.rows(prefix, "stored_rules", among), among, may_be_textbook) }}
+    FROM {{ with_huge_groups(prefix, rules.judged(prefix, runs.rows(prefix, "stored_rules", among), among, may_be_textbook)) }}
     ORDER BY {{ in_order }}
     LIMIT {{ n_closest }}
 )
 {% else %}
-FROM {{ rules.reliable(prefix, among, may_be_textbook) }}
+FROM {{ with_huge_groups(prefix, rules.reliable(prefix, among, may_be_textbook)) }}
 {% endif %}
 JOIN (SELECT run_id, itemset_id, item_ids FROM {{ itemset_rows }}) USING (run_id, itemset_id)
+{%- endmacro %}
+
+{# A department that is in most baskets may go with an item, but nobody can act on that. #}
+{% macro with_huge_groups(prefix, judged_rules) -%}
+(
+    SELECT
+        *,
+        greatest(antecedent_support, consequent_support) > 0.5
+            AND run_id IN (SELECT run_id FROM {{ prefix }}runs WHERE {{ runs.has_setting("hierarchy") }}) AS has_huge_group
+    FROM {{ judged_rules }}
+)
 {%- endmacro %}
 
 {# In: the name of the rows of `contenders`, and the `candidates`, which are those of them that may be

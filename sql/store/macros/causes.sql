@@ -30,6 +30,8 @@ coalesce((run.settings ->> 'shape') != (earlier.settings ->> 'shape'), false) AS
 {{ either_has("level") }} AS has_level,
 CASE WHEN {{ either_has("ignore_case") }} THEN list_concat(run.respelt_ids, earlier.respelt_ids) END AS respelt_ids,
 list_concat(run.group_ids, earlier.group_ids) AS group_ids,
+CASE WHEN {{ differs("context") }} THEN run.context_ids END AS context_ids,
+CASE WHEN {{ differs("context") }} THEN earlier.context_ids END AS earlier_context_ids,
 {{ left_out_by("run", side="") }},
 {{ left_out_by("earlier", side="earlier_") }}
 {%- endmacro %}
@@ -62,6 +64,7 @@ CASE
     WHEN renamed_by IS NOT NULL THEN renamed_by
     WHEN is_reshaped THEN 'shape'
     WHEN regrouped_by IS NOT NULL AND {{ is_group }} THEN regrouped_by
+    WHEN {{ in_one_run("context_ids", ids) }} THEN 'context'
     WHEN {{ in_one_run("excluded_ids", ids) }} THEN 'exclude'
     WHEN {{ in_one_run("not_included_ids", ids) }} AND {{ is_group }} IS NOT true THEN 'include'
     WHEN {{ in_one_run("missing", items) }} THEN 'missing'

@@ -15,7 +15,7 @@
 {% set has_rule = {"": "is_present", "earlier_": "was_present"} %}
 
 {# In: `pairs`, a query for run_id and earlier_run_id, all of which `among` admits.
-   Out: a row for each pair and rule that is new, dropped, or kept with a significant shift.
+   Out: a row for each pair and rule that is new, dropped, or kept with another confidence.
    What a change of settings can explain has that `setting`, and is no shift.
 
    Only the rules that are left at the end get names. Joins that always find a row are LEFT, so that
@@ -114,10 +114,22 @@ SELECT
         {% for side in sides %}
         WHEN NOT {{ has_rule[side] }} THEN {{ stricter_setting(side) }}
         {% endfor %}
-    END AS setting
+    END AS setting,
+    CASE
+        WHEN shift IS NOT NULL THEN 'rule'
+        {# The consequent's own sales must account for half of the move, or it may be the baskets' sizes. #}
+        WHEN {{ significance.is_shift("z_of_confidence", "n_tests") }}
+            AND {{ growth("consequent_support") }} / nullif({{ growth("confidence") }}, 0) >= 0.5 THEN 'consequent'
+    END AS moved_by,
+    tested.consequent_support,
+    tested.earlier_consequent_support
 FROM tested
 {{ keep_limit() }}
-WHERE change != 'kept' OR shift IS NOT NULL
+WHERE change != 'kept' OR moved_by IS NOT NULL
+{%- endmacro %}
+
+{% macro growth(share) -%}
+ln((tested.{{ share }} + 1e-9) / (tested.earlier_{{ share }} + 1e-9))
 {%- endmacro %}
 
 {# One number for a segment and its items' values. Ids would not do, since an item whose label has
@@ -176,6 +188,7 @@ LEFT JOIN {{ runs.rows(prefix, "stored_verdicts", among) }} AS {{ side }}verdict
 {{ count }} AS {{ side }}count,
 {{ antecedent_count }} AS {{ side }}antecedent_count,
 {{ measures.support(count, n_baskets) }} AS {{ side }}support,
+{{ measures.support(consequent_count, n_baskets) }} AS {{ side }}consequent_support,
 {{ measures.confidence(count, antecedent_count) }} AS {{ side }}confidence,
 {{ measures.lift(count, antecedent_count, consequent_count, n_baskets) }} AS {{ side }}lift,
 {# The textbook's test of a shift takes none of these into account. #}

@@ -2,7 +2,7 @@
 {% import "store/macros/runs.sql" as runs %}
 
 {# The tables with a `run_id` that `definitions` reads. It also reads `stored_items`. #}
-{% set tables_of_definitions = ["runs", "item_counts", "left_out", "stored_ancestors"] %}
+{% set tables_of_definitions = ["runs", "item_counts", "left_out", "stored_ancestors", "stored_context_items"] %}
 
 {# Out: a row for each run, with what its settings did to the items and the baskets. #}
 {% macro definitions(prefix, among) -%}
@@ -33,6 +33,12 @@ WITH
         JOIN {{ prefix }}stored_items USING (item)
         GROUP BY run_id
     ),
+    of_context AS (
+        SELECT run_id, list(item_id) AS context_ids
+        FROM (SELECT run_id, item COLLATE "binary" AS item FROM {{ prefix }}stored_context_items {{ among }})
+        JOIN {{ prefix }}stored_items USING (item)
+        GROUP BY run_id
+    ),
     touched AS (
         SELECT
             run_id,
@@ -46,6 +52,7 @@ FROM (SELECT run_id, job, as_of, window_start, n_rules, settings FROM {{ prefix 
 LEFT JOIN barred USING (run_id)
 LEFT JOIN respelt USING (run_id)
 LEFT JOIN grouped USING (run_id)
+LEFT JOIN of_context USING (run_id)
 LEFT JOIN touched USING (run_id)
 {%- endmacro %}
 

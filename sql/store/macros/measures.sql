@@ -72,9 +72,15 @@ customers,
 {{ over("anonymous_count", "count") }} AS anonymous_share
 {%- endmacro %}
 
-{# The columns that `evidence` reads, and those that it gives. #}
+{# The share of the revenue that is in the baskets beyond the expected ones. #}
+{% macro extra_revenue() -%}
+revenue * (count - expected_count) / count
+{%- endmacro %}
+
+{# The columns that `evidence` reads, and those that it gives; and the other stored revenues. #}
 {% set evidence_inputs = "revenue, customers, top_customer_count, anonymous_count, repeats" %}
 {% set evidence_outputs = "revenue, customers, top_customer_share, anonymous_share" %}
+{% set revenues = "antecedent_revenue, consequent_revenue, basket_revenue" %}
 
 {# The two ends of the 95% Wilson interval for a share. Rounding would miss an end of 0 or 1. #}
 {% macro wilson_low(hits, trials) -%}

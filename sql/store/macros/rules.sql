@@ -94,6 +94,7 @@
 {{ select_named(prefix, measures.evidence(), "keeps_limit, " ~ measures.evidence_inputs, names_antecedents) }}
 FROM ({{ significance.tested(measured, with_p_value, may_be_textbook) }})
 LEFT JOIN {{ runs.rows(prefix, "stored_evidence", among) }} USING (run_id, itemset_id)
+LEFT JOIN {{ runs.rows(prefix, "stored_side_revenues", among) }} USING (run_id, itemset_id, consequent_id)
 {{ keep_limit() }}
 {%- endmacro %}
 
@@ -116,7 +117,7 @@ LEFT JOIN {{ runs.rows(prefix, "stored_evidence", among) }} USING (run_id, items
 {% macro named_after_sorting(prefix, from_and_order, may_be_textbook) -%}
 {% set sorted_rows %}
 (
-    SELECT job, run_id, segment, {{ counts }}, {{ working_columns }}, {{ measures.evidence_outputs }}
+    SELECT job, run_id, segment, {{ counts }}, {{ working_columns }}, {{ measures.evidence_outputs }}, {{ measures.revenues }}
     {{ from_and_order }}
 )
 {% endset %}
@@ -138,7 +139,7 @@ SELECT
     {% endif %}
     {{ counts }},
     * EXCLUDE (
-        job, run_id, segment, {{ counts }}, expected_count, adjusted_lift,
+        job, run_id, segment, {{ counts }}, expected_count, adjusted_lift, {{ measures.revenues }},
         {% if names_antecedents %}
         antecedent_text, antecedent_key,
         {% endif %}
@@ -148,7 +149,9 @@ SELECT
     adjusted_lift,
     {{ names.of(prefix, "antecedent_ids", "label") }} AS antecedent_labels,
     {{ names.of(prefix, "consequent_ids", "label") }} AS consequent_labels,
-    expected_count
+    expected_count,
+    {{ measures.revenues }},
+    {{ measures.extra_revenue() }} AS extra_revenue
 {%- endmacro %}
 
 {# In: `rule_rows` with the columns of the view `rules`. Out: a row for each item of each rule. #}

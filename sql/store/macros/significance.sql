@@ -145,7 +145,8 @@ CASE WHEN NOT is_textbook THEN true WHEN is_redundant THEN false ELSE confidence
      `repeats` and `antecedent_repeats`, from the evidence on its itemset and on its antecedent;
      `n_elsewhere`, the baskets without its antecedent, and `count_elsewhere`, those with its consequent;
      `size_lift`, how many times as often as there the sizes of its baskets would give it the consequent.
-   Out: the same rows, with `z` for the difference in confidence where `is_testable` holds.
+   Out: the same rows, with `z` for the difference in confidence where `is_testable` holds, and
+   `z_of_confidence` for the whole of it, whatever the consequent did.
 
    It compares two proportions, pooled, with Yates's correction. If the consequent has twice as many
    chances as before, because baskets are larger or it sells better everywhere, then only the
@@ -153,10 +154,12 @@ CASE WHEN NOT is_textbook THEN true WHEN is_redundant THEN false ELSE confidence
 {% macro with_shift_z(rows, is_testable) -%}
 SELECT
     *,
+    {% for name, difference in (("z", "unexplained"), ("z_of_confidence", "(confidence - earlier_confidence)")) %}
     CASE WHEN {{ is_testable }} AND confidence IS NOT NULL AND earlier_confidence IS NOT NULL THEN
-        sign(unexplained) * greatest(abs(unexplained) - spread / 2, 0)
+        sign({{ difference }}) * greatest(abs({{ difference }}) - spread / 2, 0)
         / nullif(sqrt(pooled * (1 - pooled) * spread * clustering), 0)
-    END AS z
+    END AS {{ name }},
+    {% endfor %}
 FROM (
     SELECT
         *,

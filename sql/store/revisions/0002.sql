@@ -140,3 +140,53 @@ WHERE was_adjusted OR z > 2;
 {# How many of an itemset's baskets the buyer of one of them has bought, on average. #}
 ALTER TABLE {{ schema }}.stored_evidence ADD COLUMN repeats DOUBLE;
 ALTER TABLE {{ schema }}.stored_evidence DROP COLUMN expected_count;
+ALTER TABLE {{ schema }}.stored_evidence ADD COLUMN basket_revenue DOUBLE;
+
+{# What each side of a rule earned in the baskets that hold both. #}
+CREATE TABLE {{ schema }}.stored_side_revenues (
+    run_id INTEGER NOT NULL USING COMPRESSION uncompressed,
+    itemset_id INTEGER NOT NULL USING COMPRESSION bitpacking,
+    consequent_id INTEGER NOT NULL USING COMPRESSION bitpacking,
+    antecedent_revenue DOUBLE NOT NULL USING COMPRESSION uncompressed,
+    consequent_revenue DOUBLE NOT NULL USING COMPRESSION uncompressed
+);
+
+{# The items and the rules of two items that are stronger in their segment than in the others, by
+   more than chance would make of so many baskets. `z` and the verdict allow for customers too.
+   An item's `antecedent_id` is -1, which stands for all the baskets. #}
+CREATE TABLE {{ schema }}.stored_differences (
+    run_id INTEGER NOT NULL,
+    itemset_id INTEGER NOT NULL,
+    antecedent_id INTEGER NOT NULL,
+    consequent_id INTEGER NOT NULL,
+    count_elsewhere BIGINT NOT NULL,
+    antecedent_count_elsewhere BIGINT NOT NULL,
+    expected_count DOUBLE NOT NULL,
+    z DOUBLE NOT NULL,
+    is_significant BOOLEAN NOT NULL
+);
+
+{# The items that are no products, but a value of the --context of this `name`. #}
+CREATE TABLE {{ schema }}.stored_context_items (
+    run_id INTEGER NOT NULL,
+    name VARCHAR NOT NULL,
+    item VARCHAR NOT NULL
+);
+
+{# The columns of --products, or the levels of --hierarchy. Those that group items have a `level`,
+   which is 1 for the broadest. #}
+CREATE TABLE {{ schema }}.stored_item_columns (
+    run_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    name VARCHAR NOT NULL,
+    type VARCHAR NOT NULL,
+    level INTEGER
+);
+
+{# What a run's items have in those columns, as text. #}
+CREATE TABLE {{ schema }}.stored_item_values (
+    run_id INTEGER NOT NULL,
+    item VARCHAR NOT NULL,
+    position INTEGER NOT NULL,
+    value VARCHAR NOT NULL
+);

@@ -10,6 +10,7 @@ from ruleduck.api.handles.mining_run import Run
 from ruleduck.apriori.baskets import code_baskets
 from ruleduck.apriori.driver import mine_baskets
 from ruleduck.apriori.summary import Summary, facts_of_source
+from ruleduck.db.session import Session
 from ruleduck.db.workspace import open_workspace
 from ruleduck.engines import Engine
 from ruleduck.engines.duckdb import DuckDBEngine
@@ -84,6 +85,8 @@ def _cluster_for(
     if settings.engine != "spark":
         yield None, None
         return
+    if settings.context:
+        raise InputError("--context does not run on Spark; mine with --engine duckdb")
     if is_read_there := spark.is_read_by_spark(source):
         spark.check_settings(settings)
     with open_cluster(settings, spark.session_of(source)) as cluster:
@@ -109,14 +112,15 @@ def _find(
             report_case(baskets.items.distinct_names.to_pylist(), journal)
         baskets = tracker.pins.applied_to(baskets)
         summary = mine_baskets(engine, baskets, journal, started, tracker.pins.has_support)
-        rows = _rows(summary, lines, journal)
+        rows = _rows(summary, lines, workspace, journal)
         tracker.observe(engine, baskets, rows, lines.labels)
     journal.starting(f"Writing {counted(len(rows.rules), 'rule')}")
     return rows
 
 
-def _rows(summary: Summary, lines: Lines, journal: Journal) -> RunRows:
+def _rows(summary: Summary, lines: Lines, workspace: Session, journal: Journal) -> RunRows:
     tables = summary.tables
+    items = summary.items(lines.labels)
     run = {
         **facts_of_source(summary.baskets.census, lines, journal),
         "settings": summary.baskets.settings.to_json(),
@@ -124,15 +128,22 @@ def _rows(summary: Summary, lines: Lines, journal: Journal) -> RunRows:
         "n_itemsets": tables.n_kept,
         "n_rules": len(tables.rules),
     }
-    return RunRows(
+    rows = RunRows(
         run=run,
         levels=map(dataclasses.asdict, summary.reports),
         segments=summary.segments(),
-        items=summary.items(lines.labels),
+        items=items,
         itemsets=tables.stored_itemsets,
         rules=tables.rules,
         evidence=tables.evidence,
         verdicts=tables.verdicts,
+        side_revenues=tables.side_revenues,
+        differences=tables.differences,
+        context_items=lines.context.rows,
         ancestors=lines.ancestors,
         left_out=map(dataclasses.asdict, journal.left_out),
     )
+    if (described := lines.item_columns) is None:
+        return rows
+    values = described.stored_values(workspace, items, lines.ancestors, not lines.settings.level)
+    return dataclasses.replace(rows, item_columns=described.stored_columns(), item_values=values)

@@ -38,7 +38,7 @@ from ruleduck.apriori import thresholds
 from ruleduck.apriori.lists import LEFT_OUT, MOST_MASKS, BasketLists, NumberedLines, mask_places
 from ruleduck.apriori.lists.on_cluster import LinesOnCluster
 from ruleduck.apriori.lists.reading import LinesInArrays
-from ruleduck.apriori.numbered_items import NumberedItems, names_of, number_items
+from ruleduck.apriori.numbered_items import NumberedItems, names_of, number_items, ranks_of_all
 from ruleduck.arrays import Flags, Ints, arrow_table, owners_of, paired, to_numpy
 from ruleduck.db.session import blaming
 from ruleduck.engines import Engine
@@ -127,6 +127,8 @@ class Baskets:
     lists: BasketLists
     whole_lists: BasketLists | None
     """The baskets with their rare items too, by number and not by code, if they were asked for."""
+    pooled_lists: BasketLists | None
+    """If segments are to be compared, the baskets with the rank of each item's name for a code."""
     n_numbers: int
     n_masks: int
     census: Census
@@ -136,6 +138,8 @@ class Baskets:
     ancestors: pa.Table | None
     """`item` and `ancestor`, for each two that must not share an itemset."""
     has_guessed_customer: bool
+    is_context: Flags
+    """For the rank of each name, whether it is a value of `--context` and no product."""
 
     @property
     def needed_groups(self) -> list[list[str]]:
@@ -168,8 +172,9 @@ def code_baskets(
     numbered = number_items(engine, lines)
     with _blaming_amounts(settings):
         read = _read(engine, lines, numbered, settings)
+    n_lines = int(numbered.n_lines.sum()) + numbered.n_lines_without_key
     census = Census(
-        n_lines=(int(numbered.n_lines.sum()) + numbered.n_lines_without_key) // lines.copies,
+        n_lines=(n_lines - lines.context.n_lines) // lines.copies,
         n_lines_without_key=numbered.n_lines_without_key // lines.copies,
         n_baskets=int(read.n_baskets.sum()),
         n_empty_baskets=read.n_empty_baskets,
@@ -208,10 +213,14 @@ def code_baskets(
     )
     if not (items.counts >= segments.min_counts.take(items.segments)).any():
         _explain_empty_result(engine, lines, segments, journal)
+    pooled_lists = None
+    if len(segments) > 1 and len(items) and settings.adjust_for_size:
+        pooled_lists = read.pooled(ranks_of_all(engine, numbers, name_ranks, len(numbered)))
     return Baskets(
         settings=settings,
         lists=lists,
         whole_lists=read.whole() if keeps_whole else None,
+        pooled_lists=pooled_lists,
         n_numbers=len(numbered),
         n_masks=n_masks,
         census=census,
@@ -220,6 +229,7 @@ def code_baskets(
         wanted=lines.wanted,
         ancestors=None if settings.level else lines.ancestors,
         has_guessed_customer=bool(lines.guesses.get("customer")),
+        is_context=_are_among(names, lines.context.items),
     )
 
 
@@ -231,6 +241,12 @@ def count_items(engine: Engine, lists: BasketLists, n_codes: int, with_pairs: bo
         array_size=n_codes if n_codes <= MOST_ITEMS_IN_AN_ARRAY else 0,
         with_pairs=with_pairs,
     )
+
+
+def _are_among(names: pa.ChunkedArray, chosen: frozenset[str]) -> Flags:
+    if not chosen:
+        return np.zeros(len(names), bool)
+    return np.array([name in chosen for name in names.to_pylist()], bool)
 
 
 def _read(engine: Engine, lines: Lines, items: NumberedItems, settings: Settings) -> NumberedLines:

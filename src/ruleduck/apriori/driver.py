@@ -264,7 +264,8 @@ class _Driver:
 
     def _at_lowest_fitting_confidence(self, itemsets: Itemsets) -> RuleTables:
         *lower, highest = CONFIDENCES
-        if self._settings.min_lift is not None:
+        # A lift is a threshold already, and hardly any product is in 5% of Sunday's baskets.
+        if self._settings.min_lift is not None or self._settings.context:
             lower.insert(0, Decimal(0))
         most_rules = most_chosen_rules(self._settings)
         for confidence in lower:

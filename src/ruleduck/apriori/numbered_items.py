@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from ruleduck.apriori.lists import LEFT_OUT
 from ruleduck.arrays import Flags, Ints, arrow_table, owners_of, to_numpy
 from ruleduck.engines import Engine
 from ruleduck.lines.pipeline import Lines
@@ -25,7 +26,7 @@ class NumberedItems:
     is_item: Flags
     """It is false for the number of the lines that have no item."""
     adds_to_size: Flags
-    """It is false for those, and for the groups of a hierarchy."""
+    """It is false for those, for the groups of a hierarchy, and for `--context`."""
     n_lines_without_key: int
 
     def __len__(self) -> int:
@@ -59,3 +60,13 @@ def names_of(engine: Engine, numbers: Ints) -> tuple[pa.ChunkedArray, Ints]:
         places = found["places"].combine_chunks()
         ranks[to_numpy(places.values)] = owners_of(np.diff(to_numpy(places.offsets)))
     return found["name"], ranks
+
+
+def ranks_of_all(engine: Engine, numbers: Ints, ranks: Ints, n_numbers: int) -> Ints:
+    """Given the ranks of some items' names, return that of every number, or else `LEFT_OUT`."""
+    different, firsts = np.unique(ranks, return_index=True)
+    chosen = arrow_table(number=numbers[firsts], rank=different)
+    found = engine.fetch("apriori/baskets/namesakes", chosen=chosen)
+    of_all = np.full(n_numbers, LEFT_OUT, np.int32)
+    of_all[to_numpy(found["number"])] = to_numpy(found["rank"])
+    return of_all

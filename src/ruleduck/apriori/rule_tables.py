@@ -52,6 +52,10 @@ class RuleTables:
     """It has a row for each itemset that was traced to its baskets."""
     verdicts: pa.Table | None = None
     """It has a row for each rule that was tested."""
+    side_revenues: pa.Table | None = None
+    """It has a row for each rule, if there is revenue."""
+    differences: pa.Table | None = None
+    """It has a row for each item or rule that is stronger in its segment than elsewhere."""
 
     @classmethod
     def from_parts(cls, itemsets: Iterable[pa.Table], rules: Iterable[pa.Table]) -> "RuleTables":

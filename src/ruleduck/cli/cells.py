@@ -20,10 +20,9 @@ FORMATS = {
     **dict.fromkeys(("kulczynski", "imbalance", "phi"), "{:.3f}"),
     **dict.fromkeys(("p_value", "adjusted_p_value"), "{:.2g}"),
     **dict.fromkeys(("top_customer_share", "anonymous_share"), "{:.1%}"),
-    **dict.fromkeys(("revenue", "adjusted_lift"), "{:,.2f}"),
-    **dict.fromkeys(
-        ("catalogue_share", "new_hit_share", "shared_share", "covered_share"), "{:.1%}"
-    ),
+    **dict.fromkeys(("catalogue_share", "new_hit_share", "share", "share_elsewhere"), "{:.1%}"),
+    **dict.fromkeys(("shared_share", "covered_share"), "{:.1%}"),
+    "adjusted_lift": "{:,.2f}",
     "leverage": "{:.4f}",
 }
 # Significant digits of numbers that may have any scale.
@@ -55,6 +54,8 @@ def cell(column: str, value: Any) -> str:
         return f"{value * 100:.2g}%"
     if column == "expected_count":
         return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
+    if column.endswith("revenue"):
+        return f"{value:,.2f}"
     if column in DIGITS and isinstance(value, float):
         return str(float(f"{value:.{DIGITS[column]}g}"))
     if column in FORMATS:

@@ -1,15 +1,13 @@
 """What is printed about a run that has just been made: its size, and its best rules or scores."""
 
 import time
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 import ruleduck
-from ruleduck.cli.shown_columns import with_segment
-from ruleduck.cli.tables import print_table
+from ruleduck.cli.first_screen import print_first_screen
 from ruleduck.cli.terminal import note
 from ruleduck.errors import counted
 
@@ -17,24 +15,13 @@ if TYPE_CHECKING:
     from ruleduck.api.handles.any_run import AnyRun
     from ruleduck.learning.models.accuracy import Score
 
-FIRST_RULES = 10
-HEADINGS = {
-    "antecedent_labels": "baskets with",
-    "consequent_labels": "also have",
-    "confidence": "confidence",
-    "consequent_support": "base rate",
-    "lift": "lift",
-    "count": "count",
-    "expected_count": "expected",
-}
-
 
 def print_mining_summary(run: "ruleduck.Run", started: float) -> None:
     if run.status == "skipped":  # The notice has said why.
         return
     found = f"{counted(run.n_itemsets, 'itemset')} and {counted(run.n_rules, 'rule')}"
     print_headline(run, f"{found} from {counted(run.n_baskets, 'basket')}", started)
-    _print_first_screen(run)
+    print_first_screen(run)
 
 
 def print_learning_summary(
@@ -61,27 +48,3 @@ def _score_in_words(score: "Score", rows: str) -> str:
 def print_headline(run: "AnyRun", found: str, started: float) -> None:
     kept = f"kept in {run.store}" if isinstance(run.store, Path) else "not kept"
     note(f"Run {run.run_id}: {found} in {time.perf_counter() - started:.1f} s, {kept}.")
-
-
-def _print_first_screen(run: "ruleduck.Run") -> None:
-    from ruleduck.results.best import first_screen  # Here, so that `--help` does not wait for it.
-
-    if not run.n_rules:
-        return
-    if best := run.first_screen(FIRST_RULES):
-        note("", "The reliable rules that most exceed chance, one for each family of items:")
-        _print_in_words(best)
-        note("", f"The first says: {best[0]['summary']}")
-        return
-    note(
-        "",
-        f"No rule is reliable: among {counted(run.n_baskets, 'basket')}, chance or a simpler "
-        "rule could explain each. These come closest:",
-    )
-    _print_in_words(first_screen(run.location, run.run_id, FIRST_RULES, closest=True))
-
-
-def _print_in_words(rules: Sequence[Mapping[str, Any]]) -> None:
-    sides = ("antecedent_labels", "consequent_labels")
-    rows = [dict(rule) | {side: " + ".join(rule[side]) for side in sides} for rule in rules]
-    print_table(rows, with_segment(rows, *HEADINGS), HEADINGS)

@@ -15,10 +15,19 @@ def identifier(*parts: str) -> str:
     return ".".join('"' + part.replace('"', '""') + '"' for part in parts)
 
 
+def literal(value: object) -> str:
+    """Quote a value, for SQL that is put together before it runs and so cannot have it bound.
+
+    >>> print(literal("the baker's.csv"))
+    'the baker''s.csv'
+    """
+    return "'" + str(value).replace("'", "''") + "'"
+
+
 # MiniJinja rather than Jinja2, whose import and compilation take as long as a small job.
 _environment = minijinja.Environment(
     loader=lambda name: files("ruleduck.sql").joinpath(name).read_text(encoding="utf-8"),
-    filters={"identifier": identifier},
+    filters={"identifier": identifier, "literal": literal},
     undefined_behavior="strict",
     trim_blocks=True,
     lstrip_blocks=True,

@@ -68,7 +68,9 @@ class Tracker:
         if whole is None:
             return
         counts = count_items(engine, whole, baskets.n_numbers, with_pairs=False)
-        items = engine.fetch("history/item_counts", counts=counts, has_days=bool(self._asked.time))
+        context = {"context_items": rows.context_items} if rows.context_items else {}
+        asked = {"has_days": bool(self._asked.time), "has_context": bool(context)}
+        items = engine.fetch("history/item_counts", counts=counts, **asked, **context)
         self._tables["item_counts"] = items.add_column(1, "label", labelled(items["item"], labels))
         if not self._earlier or not rows.run["n_baskets"]:
             return
@@ -115,6 +117,7 @@ class Tracker:
             decisive(replace(lines.settings, **open_again).to_json()),
             [vars(each) for each in self.journal.left_out],
             self._attempt.columns["source"],
+            lines.item_columns and lines.item_columns.digest(lines.as_read.session),
             version("ruleduck"),
         ]
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]

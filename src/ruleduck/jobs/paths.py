@@ -59,4 +59,9 @@ def with_located_files(table: Table, settings: type[options.Options], folder: Pa
     products = table.get("products")
     if isinstance(products, str) and places.is_file_name(products):  # Or else it names a table.
         table["products"] = located(products, folder)
+    if "context" in table:
+        table["context"] = [
+            located(str(each), folder) if places.file_before_column(each) else each
+            for each in options.one_or_several(table["context"])
+        ]
     return table

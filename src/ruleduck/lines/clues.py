@@ -3,7 +3,7 @@
 They are picked here by their names alone. `guessing` and `recurring` then judge their values.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,7 +43,7 @@ def of_baskets(types: Mapping[str, str], settings: BasketSettings) -> dict[str, 
     found = {role: names[0] for role in BASKET_ROLES if (names := usual(role, free))}
     if settings.time or usual("time", settings.basket_columns):
         found.pop("time", None)
-    if "time" not in found and (dates := _possible_dates(free, types)):
+    if "time" not in found and (dates := possible_dates({name: types[name] for name in free})):
         found["date"] = dates[0]
     if SOURCE_FILE in free:
         found["file"] = SOURCE_FILE
@@ -75,13 +75,13 @@ def can_be_clue(type_name: str) -> bool:
     return type_name not in ("BOOLEAN", "BLOB", "JSON") and not NESTED_TYPE.fullmatch(type_name)
 
 
-def _possible_dates(free: Sequence[str], types: Mapping[str, str]) -> list[str]:
+def possible_dates(types: Mapping[str, str]) -> list[str]:
     """The columns that may say when a sale was made, the likeliest first."""
-    names = [name for name in free if not usual("other event", [name])]
+    names = [name for name in types if not usual("other event", [name])]
     typed = [name for name in names if is_time_type(types[name])]
     return usual("time", names) or typed or usual("date", names)
 
 
 def _free_columns(types: Mapping[str, str], settings: BasketSettings) -> list[str]:
-    taken = {*settings.named_columns(), *settings.ignore_column}
+    taken = {*settings.named_columns(with_context=False), *settings.ignore_column}
     return [name for name in types if name not in taken and can_be_clue(types[name])]

@@ -45,14 +45,21 @@ class Defined(NamedTuple):
 
 
 def define(
-    lines: Relation, settings: BasketSettings, journal: Journal, spellings: str | None = None
+    lines: Relation,
+    settings: BasketSettings,
+    journal: Journal,
+    spellings: str | None = None,
+    product_labels: str | None = None,
 ) -> Defined:
-    """It saves a pass to give the `spellings` of these very lines, if they are known."""
+    """It saves a pass to give the `spellings` of these very lines, if they are known.
+
+    `product_labels` has each item's label, if the lines do not.
+    """
     workspace = lines.session
     nets = _has_unsold_lines(lines)
     catalog = labels = None
     if settings.ignore_case or settings.label or settings.include or settings.exclude:
-        catalog = _catalog(lines, settings, spellings)
+        catalog = _catalog(lines, settings, product_labels, spellings)
     if settings.label:
         sql = render("lines/labels", catalog=catalog, ignore_case=settings.ignore_case)
         labels = workspace.run(sql)
@@ -113,20 +120,28 @@ def spellings_of(lines: Relation, label: str | None) -> str:
     return keep(lines.session, f"FROM {counted_lines}")
 
 
-def _catalog(lines: Relation, settings: BasketSettings, spellings: str | None = None) -> str:
+def _catalog(
+    lines: Relation,
+    settings: BasketSettings,
+    product_labels: str | None,
+    spellings: str | None = None,
+) -> str:
     """A scratch table with the spellings of the items, and their labels."""
-    spellings = spellings or spellings_of(lines, "label" if settings.label else None)
+    spellings = spellings or spellings_of(lines, "label" if "label" in lines.columns() else None)
+    if product_labels:
+        sql = render("lines/named_spellings", spellings=spellings, labels=product_labels)
+        spellings = f"({sql})"
     return keep(lines.session, render("lines/catalog", spellings=spellings, settings=settings))
 
 
 def wanted_items(
-    lines: Relation, settings: Settings, journal: Journal
+    lines: Relation, settings: Settings, journal: Journal, product_labels: str | None
 ) -> dict[str, list[list[str]]]:
     """For each option that steers the search, the items that each of its patterns names."""
     options = [name for name in ("antecedent", "consequent", "containing") if vars(settings)[name]]
     if not options:
         return {}
-    catalog = _catalog(lines, settings)
+    catalog = _catalog(lines, settings, product_labels)
     return {
         option: _matching(lines.session, catalog, option, settings, journal) for option in options
     }

@@ -1,5 +1,6 @@
 """The columns that say which basket a line belongs to."""
 
+from collections.abc import Iterable
 from typing import TypeVar
 
 from ruleduck.db.templates import identifier
@@ -19,14 +20,21 @@ def key_names(settings: BasketSettings) -> dict[str, str]:
     return names
 
 
+def context_roles(columns: Iterable[str]) -> dict[str, str]:
+    """What the lines call each column that `--context` needs."""
+    return {name: f"context_{place}" for place, name in enumerate(dict.fromkeys(columns), 1)}
+
+
 def key_columns(rows: Relation, settings: BasketSettings) -> dict[str, str]:
     """The SQL for each column of the key. With no `--basket`, each row is a basket.
 
-    The row's time comes along as `moment`, and so do the clues to its basket, so that they stay
-    with the key in every shape.
+    The row's time comes along as `moment`, and so do its context and the clues to its basket, so
+    that they stay with the key in every shape.
     """
     types = rows.columns()
     columns = {"moment": identifier(settings.time)} if settings.time else {}
+    for name, role in context_roles(settings.context_columns).items():
+        columns[role] = identifier(name)
     for role, name in clues.of_baskets(types, settings).items():
         columns[clues.column_of(role)] = identifier(name)
     for column, name in key_names(settings).items():

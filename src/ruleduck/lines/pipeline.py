@@ -2,32 +2,24 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
-from typing import Protocol
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 
 from ruleduck.db.session import Session
 from ruleduck.journal import Journal
-from ruleduck.lines import hierarchy, shapes, special_baskets, times, windows
-from ruleduck.lines.clues import Guesses, column_of
+from ruleduck.lines import hierarchy, special_baskets, windows
+from ruleduck.lines.clues import Guesses
+from ruleduck.lines.context import AddedContext, with_context
 from ruleduck.lines.crowds import without_crowds
 from ruleduck.lines.definition import define, report_missing_items, survey_items, wanted_items
-from ruleduck.lines.guessing import guess
+from ruleduck.lines.item_columns import ItemColumns
 from ruleduck.lines.keys import key_names
+from ruleduck.lines.opening import Elsewhere, Opener
+from ruleduck.lines.products import Products
 from ruleduck.settings.mining import Settings
 from ruleduck.sources.relation import Relation, drop_scratch_tables
 from ruleduck.sources.source import Source
-
-
-class Elsewhere(Protocol):
-    """Reads the source in the workspace's stead, and keeps the lines on its cluster."""
-
-    def products(self, settings: Settings) -> pa.Table | None: ...
-
-    def to_lines(
-        self, asked: Settings, workspace: Session, journal: Journal, kept: Guesses
-    ) -> shapes.Shaped: ...
 
 
 @dataclass(frozen=True)
@@ -57,15 +49,24 @@ class Lines:
     day_number: str | None = None
     """The SQL for a line's day as an integer, if each coded basket is to have its earliest."""
     products: pa.Table | None = None
-    """With `--products`, each `item` there, sold or not, and its levels."""
+    """With `--products` and `--hierarchy`, each `item` there, sold or not, and its levels."""
     item_type: str | None = None
     """The type that the items had in the source, unless they were text."""
+    item_columns: ItemColumns | None = None
+    context: AddedContext = AddedContext()
     is_surveyed: bool = True
     """Whether all items were checked for slips. In the user's own table that would cost a pass."""
 
     @property
     def segmented(self) -> bool:
         return self.settings.by is not None
+
+    @property
+    def is_added(self) -> str | None:
+        """The SQL condition that a line is no product's own, if there are any such."""
+        flags = {"is_group": self.copies > 1, "is_context": bool(self.settings.context)}
+        present = [name for name, is_there in flags.items() if is_there]
+        return f"({' OR '.join(present)})" if present else None
 
     @property
     def basket_key(self) -> tuple[str, ...]:
@@ -98,42 +99,40 @@ def open_lines(
     `kept` is what an earlier run guessed, and this one is to take as it is. `with_time` brings
     along a column that is named like a time, as `time`.
     """
-    brought = on_spark.products(settings) if on_spark else None
-    products, settings = hierarchy.read_products(source, settings, workspace, journal, brought)
+    opener = Opener(source, workspace, journal, kept or {}, with_time, on_spark, guesses_customer)
     with ExitStack() as stack:
-        if on_spark:
-            shaped = on_spark.to_lines(settings, workspace, journal, kept or {})
-        else:
-            unread = stack.enter_context(source.open(settings, workspace, journal))
-            shaped = shapes.to_lines(unread, settings, workspace, journal, kept or {})
-        guessed = guess(_with_times(shaped, journal), settings, journal, guesses_customer)
+        opened = opener.open(settings, stack)
+        guessed, products, product_labels = opened.guessed, opened.products, opened.product_labels
         settings = guessed.settings
-        as_read = _without_clues(guessed.lines, shaped, with_time)
-        as_read = without_crowds(as_read, settings, journal)
+        as_read = without_crowds(guessed.lines, settings, journal)
         basket_days = None
         if settings.time:
             as_read, basket_days = windows.within(as_read, settings, journal)
         # A window has left lines out since the label was guessed.
-        defined = define(as_read, settings, journal, None if settings.time else guessed.spellings)
+        spellings = None if settings.time else guessed.spellings
+        defined = define(as_read, settings, journal, spellings, product_labels)
         if basket_days and defined.removed:
             key = list(key_names(settings))
             basket_days = special_baskets.without(basket_days, key, defined.removed)
         grouped = hierarchy.grouped(defined.lines, products, settings, journal)
+        mined, context = with_context(grouped.lines, opened.contexts, settings, journal)
 
-        is_untouched = grouped.lines is as_read and not settings.time
-        keeps_names = grouped.lines is defined.lines and not settings.ignore_case
+        is_untouched = mined is as_read and not settings.time
+        keeps_names = mined is defined.lines and not settings.ignore_case
         lines = Lines(
-            sql=grouped.lines.sql,
+            sql=mined.sql,
             settings=settings,
             as_read=as_read,
             labels=None if settings.level else defined.labels,
             copies=grouped.copies,
             ancestors=grouped.ancestors,
-            wanted=wanted_items(grouped.lines, settings, journal),
+            wanted=wanted_items(mined, settings, journal, product_labels),
             guesses=guessed.guesses,
             basket_days=basket_days,
-            products=workspace.run(f"FROM {products}") if products else None,
-            item_type=None if settings.level else shaped.item_type,
+            products=_levels_of(products, settings, workspace),
+            item_type=None if settings.level else opened.item_type,
+            item_columns=_item_columns(products, grouped, settings, workspace),
+            context=context,
             is_surveyed=not (as_read.is_in_place and keeps_names),
         )
         if not (as_read.is_in_place and is_untouched):
@@ -142,22 +141,25 @@ def open_lines(
             survey_items(as_read, settings, journal)
         if not as_read.is_in_place:
             stack.close()
-        drop_scratch_tables(workspace, sparing=filter(None, [grouped.lines, as_read, basket_days]))
+        drop_scratch_tables(workspace, sparing=filter(None, [mined, as_read, basket_days]))
         yield lines
     drop_scratch_tables(workspace)
 
 
-def _with_times(shaped: shapes.Shaped, journal: Journal) -> shapes.Shaped:
-    settings = shaped.settings
-    lines = times.with_days_in_key(shaped.lines, settings, journal)
-    if settings.time:
-        lines = times.as_times(lines, "moment", settings.time, settings, journal)
-    return replace(shaped, lines=lines)
+def _levels_of(
+    products: Products | None, settings: Settings, workspace: Session
+) -> pa.Table | None:
+    if products is None or not settings.hierarchy:
+        return None
+    return workspace.run(f"SELECT item, {', '.join(settings.level_roles())} FROM {products.table}")
 
 
-def _without_clues(lines: Relation, shaped: shapes.Shaped, with_time: bool) -> Relation:
-    roles = shaped.clues.names
-    if not roles:
-        return lines
-    time = {"time": column_of("time")} if with_time and "time" in roles else {}
-    return lines.with_columns(time, without=list(map(column_of, roles)))
+def _item_columns(
+    products: Products | None, grouped: hierarchy.Grouped, settings: Settings, workspace: Session
+) -> ItemColumns | None:
+    if products and products.types:
+        return ItemColumns.of_products(products, workspace)
+    if grouped.levels is not None:
+        n_levels = grouped.levels.num_columns - 1
+        return ItemColumns.of_levels(list(settings.hierarchy)[:n_levels], grouped.levels)
+    return None

@@ -104,7 +104,7 @@ def _as_spelled(settings: S, types: Mapping[str, str], owner: str) -> S:
 
 def _with_kept_columns(settings: S, kept: Guesses, types: Mapping[str, str]) -> S:
     """The settings, with the key and item of an earlier run if the source still has them."""
-    taken = {*settings.named_columns(), *settings.ignore_column}
+    taken = {*settings.named_columns(with_context=False), *settings.ignore_column}
     free = {bare(name): name for name in types if name not in taken}
     basket = [bare(name) for name in kept.get("basket") or ()]
     item = bare(kept.get("item") or "")
@@ -118,7 +118,7 @@ def _with_kept_columns(settings: S, kept: Guesses, types: Mapping[str, str]) -> 
 
 def _with_usual_columns(settings: S, relation: Relation, types: Mapping[str, str]) -> S:
     """Fill in what the names and types of the columns leave no doubt about."""
-    taken = {*settings.named_columns(), *settings.ignore_column, SOURCE_FILE, ROW}
+    taken = {*settings.named_columns(with_context=False), *settings.ignore_column, SOURCE_FILE, ROW}
     free = [name for name in types if name not in taken and relation.headings.get(name) != ""]
     if settings.shape in WIDE_SHAPES or settings.item_columns or relation.matrix:
         return settings
@@ -130,6 +130,7 @@ def _with_usual_columns(settings: S, relation: Relation, types: Mapping[str, str
     if not settings.basket and len(keys) == 1 and has_column_for_item:
         settings = replace(settings, basket=keys)
         free.remove(keys[0])
+    free = [name for name in free if name not in settings.context_columns]
     if settings.item or (len(usual("numbered item", free)) > 1 and settings.shape is None):
         return settings
     candidates = shopify.get("item") or _possible_items(free, types)

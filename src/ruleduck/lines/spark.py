@@ -146,6 +146,9 @@ class SparkReader:
         with _reading(opened.name):
             return self._cluster.interruptibly(opened.frame.toArrow)
 
+    def columns(self, settings: Settings) -> list[str]:
+        return list(self._open(settings).frame.columns)
+
     def to_lines(
         self, asked: Settings, workspace: Session, journal: Journal, kept: Guesses
     ) -> Shaped:

@@ -72,6 +72,11 @@ class Changes:
         return self.part("shifts")
 
     @property
+    def followers(self) -> Rows:
+        """The rules whose confidence moved, but only as their consequent sells more or less."""
+        return self.part("followers")
+
+    @property
     def crossings(self) -> Rows:
         """The rules that are new or dropped."""
         return self.part("crossings")
@@ -84,7 +89,8 @@ class Changes:
     def part(self, name: str, limit: int | None = None) -> Rows:
         """The rows of the property of this name, up to a `limit`."""
         step = "results/changes/items" if name in ("items", "affected") else "results/changes/rules"
-        other_id = (self.apart_run_id or NO_RUN) if name == "shifts" else self.earlier_run_id
+        needs_apart = name in ("shifts", "followers")
+        other_id = (self.apart_run_id or NO_RUN) if needs_apart else self.earlier_run_id
         values = {"run_id": self.run_id, "earlier_run_id": other_id, "most": limit}
 
         @contextmanager

@@ -6,6 +6,7 @@ from typing import Any
 
 from ruleduck.results.stored import StoredRun
 from ruleduck.settings.mining import INCIDENTAL
+from ruleduck.sources.places import file_before_column
 from ruleduck.sources.source import Paths, source_at
 
 # A query may read another database, and so hold its password.
@@ -47,7 +48,8 @@ def disclosed(value: Any, setting: str) -> Any:
     may_hold_subquery = setting in ("where", "known")
     if setting == "query" or (may_hold_subquery and QUERY.search(value)):
         return WITHHELD
-    return source_name(value) if setting == "products" else without_folders(value)
+    is_place = setting == "products" or (setting == "context" and file_before_column(value))
+    return source_name(value) if is_place else without_folders(value)
 
 
 def without_folders(text: str) -> str:

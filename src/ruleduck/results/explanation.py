@@ -137,8 +137,12 @@ def _explained(
 
     best_general_confidence = _best_general_confidence(question, stored, counted)
     with store.reading(all_views=False) as opened:
-        measures, *general_measures = _measure(opened, question, counted, best_general_confidence)
+        measures, *general_measures = _measure(
+            opened, question, counted, best_general_confidence, stored.evidence.get("revenue")
+        )
     signs = {name: measures.pop(name) for name in ("passes_by_baskets", "falls_short")}
+    if measures["extra_revenue"] is None:
+        del measures["extra_revenue"]
     measures |= {**stored.evidence, **counted.verdict.evidence}
 
     general_rules: Table = [
@@ -205,7 +209,8 @@ def _read_run(store: OpenStore, question: _Question) -> _Stored:
     sql = render("results/stored_rule", schema=store.schema)
     (rule,) = store.session.rows(sql, run_id=segment["run_id"], **ids)
 
-    whole = subsets.get(question.items, {})
+    sides = {name: rule.pop(name) for name in ("antecedent_revenue", "consequent_revenue")}
+    whole = subsets.get(question.items, {}) | sides
     evidence = {name: whole[name] for name in EVIDENCE if whole.get(name) is not None}
     return _Stored(counts, rule.pop("best_general_confidence"), evidence, Verdict(**rule))
 
@@ -224,7 +229,7 @@ def _count(
     is_judged = question.is_textbook or stored.has_rule or stored.verdict.z is not None
     needs_source = lacks_counts or not is_judged
     try:
-        overlaps, baskets = _read_source(open_lines, question, n_baskets, needs_source)
+        overlaps, baskets, context = _read_source(open_lines, question, n_baskets, needs_source)
     except InputError as error:
         if not {question.antecedent, question.consequent, question.items} <= stored.counts.keys():
             raise InputError(
@@ -247,18 +252,20 @@ def _count(
         return _Counted(stored.counts, "run", subsets, baskets, stored.verdict)
     verdict = stored.verdict
     if not (question.is_textbook or stored.has_rule):
-        verdict = tested_afresh(sorted(question.antecedent), sorted(question.consequent), overlaps)
+        sides = sorted(question.antecedent), sorted(question.consequent)
+        verdict = tested_afresh(*sides, overlaps, context)
     return _Counted(_add_up(overlaps, needed), "source", subsets, baskets, verdict)
 
 
 def _read_source(
     open_lines: OpenLines, question: _Question, n_baskets: int, wants_overlaps: bool
-) -> tuple[Table, Table]:
-    """Return the items' overlaps if they are wanted, and some baskets that hold all the items."""
+) -> tuple[Table, Table, Itemset]:
+    """Return the items' overlaps if they are wanted, some baskets that hold all the items, and the
+    items of any `--context`."""
     overlaps: Table = []
     baskets: Table = []
     if not wants_overlaps and not n_baskets:
-        return overlaps, baskets
+        return overlaps, baskets, NO_ITEMS
     items = sorted(question.items)
     segment = question.segment["segment"]
     with open_lines() as (workspace, lines):
@@ -269,7 +276,7 @@ def _read_source(
             within = segment if lines.segmented else None
             wanted = ItemsetFilter(containing=items, segment=within, limit=n_baskets)
             baskets = workspace.rows(baskets_sql(workspace, lines, wanted), **wanted.values())
-    return overlaps, baskets
+    return overlaps, baskets, lines.context.items
 
 
 def _proper_subsets(items: Itemset) -> list[Itemset]:
@@ -303,7 +310,11 @@ def _best_general_confidence(
 
 
 def _measure(
-    store: OpenStore, question: _Question, counted: _Counted, best_general_confidence: float | None
+    store: OpenStore,
+    question: _Question,
+    counted: _Counted,
+    best_general_confidence: float | None,
+    revenue: float | None,
 ) -> Table:
     """Return the measures of the rule itself, and then those of each more general rule."""
     antecedents = [question.antecedent, *counted.general_antecedents]
@@ -322,6 +333,7 @@ def _measure(
         z=counted.verdict.z,
         z_of_baskets=counted.verdict.z_of_baskets,
         best=best_general_confidence,
+        revenue=revenue,
     )
 
 

@@ -3,19 +3,22 @@
 import json
 import math
 import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from ruleduck.db.templates import render
 from ruleduck.errors import InputError, quoted
+from ruleduck.results.categories import Categories
 from ruleduck.results.names import Items, segments_of
 from ruleduck.settings.filters import EVIDENCE, N_BEST_RULES, Filter, RuleFilter
 from ruleduck.settings.options import flag_name
 from ruleduck.store.location import OpenStore
 
 ITEM_OPTIONS = ("containing", "antecedent", "consequent")
+CATEGORY_OPTIONS = ("antecedent_in", "consequent_in")
 LOOSER_IF = {"min_confidence": operator.lt, "min_lift": operator.lt, "max_size": operator.gt}
 
 
@@ -52,6 +55,10 @@ class Filtering:
         if isinstance(self._filter, RuleFilter):
             for measure in EVIDENCE.keys() & self._filter.measures:
                 self._check_evidence(measure)
+            for option in self._asked.keys() & CATEGORY_OPTIONS:
+                values[option] = [self._ids_in(choice) for choice in self._asked[option]]
+            if self._filter.across:
+                values["across"] = self._categories.position_of(self._filter.across)
             if self._filter.best:
                 of_names = [ids for option in ITEM_OPTIONS for ids in values.get(option, ())]
                 values["asked_ids"] = [item_id for ids in of_names for item_id in ids]
@@ -64,6 +71,10 @@ class Filtering:
             for name in self._asked.get(option, ()):
                 if not self._items.ids_of(name):
                     yield f"{run} has nothing with {quoted(name)}; {self._items.hint(name)}"
+        for option in CATEGORY_OPTIONS:
+            for name in chain.from_iterable(self._asked.get(option, ())):
+                if not self._categories.ids_in(name):
+                    yield f"{run} has nothing in {quoted(name)}; {self._categories.hint(name)}"
         if looser := [*self._looser_supports(), *self._looser_limits()]:
             yield (
                 f"{run} was mined with a stricter {' and '.join(map(flag_name, looser))}, "
@@ -79,6 +90,13 @@ class Filtering:
     @cached_property
     def _items(self) -> Items:
         return Items(self._store, self._run_id, self._mined)
+
+    @cached_property
+    def _categories(self) -> Categories:
+        return Categories(self._store, self._run_id)
+
+    def _ids_in(self, choice: Iterable[str]) -> list[int]:
+        return [item_id for name in choice for item_id in self._categories.ids_in(name)]
 
     def _check_evidence(self, measure: str) -> None:
         options = EVIDENCE[measure]

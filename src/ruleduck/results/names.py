@@ -4,7 +4,7 @@ import fnmatch
 import glob
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from ruleduck.db.templates import render
@@ -13,6 +13,14 @@ from ruleduck.store.location import OpenStore
 
 # Looking for a near miss among more names than this takes longer than recommending does.
 MOST_NAMES_COMPARED = 4_000
+
+
+def matching(pattern: str, names: Collection[str]) -> list[str]:
+    """Return the names that match. A star is a wildcard, unless the pattern is itself a name."""
+    if pattern in names or "*" not in pattern:
+        return [pattern] if pattern in names else []
+    only_stars_are_wild = "*".join(map(glob.escape, pattern.split("*")))
+    return list(filter(re.compile(fnmatch.translate(only_stars_are_wild)).match, names))
 
 
 class Items:
@@ -52,15 +60,9 @@ class Items:
         return sorted(values)
 
     def ids_of(self, pattern: str) -> list[int]:
-        """Return the ids of all that match. A star is a wildcard, unless an item has that name."""
-        name = self._fold(pattern)
-        if "*" in name and name not in self._by_name:
-            only_stars_are_wild = "*".join(map(glob.escape, name.split("*")))
-            wildcard = re.compile(fnmatch.translate(only_stars_are_wild))
-            matches = list(filter(wildcard.match, self._by_name))
-        else:
-            matches = [name]
-        return [self._ids[item] for match in matches for item in self._by_name.get(match, ())]
+        """Return the ids of all that match."""
+        names = matching(self._fold(pattern), self._by_name)
+        return [self._ids[item] for name in names for item in self._by_name[name]]
 
     def knows(self, name: str) -> bool:
         return self._fold(name) in self._by_name

@@ -65,6 +65,10 @@ class Rule(TypedDict):
     antecedent_labels: list[str]
     consequent_labels: list[str]
     expected_count: float
+    antecedent_revenue: float | None
+    consequent_revenue: float | None
+    basket_revenue: float | None
+    extra_revenue: float | None
 
 
 class BestRule(Rule):

@@ -246,7 +246,7 @@ def stored_rows(store: Store, table: str, clauses: str, **values: Any) -> Rows:
 
     @contextmanager
     def open_query() -> Iterator[Query]:
-        with store.reading(all_views=table in views.OTHERS) as opened:
+        with store.reading(all_views=table in (*views.OTHERS, *views.OF_ITEMS)) as opened:
             yield opened.session, f"SELECT * FROM {opened.schema}.{table} {clauses}", values
 
     return Rows(open_query, store)

@@ -1,7 +1,7 @@
 """The test of one rule that is asked about: as its run made it, or afresh from the source."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -33,7 +33,10 @@ class Verdict:
 
 
 def tested_afresh(
-    antecedent: Sequence[str], consequent: Sequence[str], overlaps: Sequence[Mapping[str, Any]]
+    antecedent: Sequence[str],
+    consequent: Sequence[str],
+    overlaps: Sequence[Mapping[str, Any]],
+    context_items: Collection[str],
 ) -> Verdict:
     """Put a rule to the test that a run would, given the rows of `results/overlaps.sql`."""
     names = [*antecedent, *consequent]
@@ -62,7 +65,8 @@ def tested_afresh(
     items = np.arange(len(names))
     of_all = by_class(items[:0])[np.newaxis]
     of_items = np.array([by_class(items[[item]]) for item in items])
-    classes = SizeClasses(sizes, of_all, np.zeros_like(items), of_items)
+    is_context = np.array([name in context_items for name in names])
+    classes = SizeClasses(sizes, of_all, np.zeros_like(items), of_items, is_context)
     (expected,), (z,) = question.answers(counts, classes, table.__getitem__)
     if not count or "customer" not in overlaps[0]:
         return Verdict(float(expected), float(z), float(z))

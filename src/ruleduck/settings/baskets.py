@@ -79,7 +79,9 @@ class BasketSettings(SourceSettings):
         False,
     )
 
-    label: str | None = option(text, "COLUMN", "Show each item by its commonest name.", BASKETS)
+    label: str | None = option(
+        text, "COLUMN", "Show each item by this name, from the lines or --products.", BASKETS
+    )
     quantity: str | None = option(
         text, "COLUMN", "Net returns, and keep items that come to more than zero.", BASKETS
     )
@@ -99,7 +101,10 @@ class BasketSettings(SourceSettings):
         text, "COLUMN", "Mine this level alone, and not all levels with the items.", HIERARCHY
     )
     products: SourceLike | None = option(
-        path_or_rows, "TABLE", "The table or file that has the levels, by item.", HIERARCHY
+        path_or_rows,
+        "TABLE",
+        "A table or file with a row for each item: its name, categories and so on.",
+        HIERARCHY,
     )
     product_key: str | None = option(text, "COLUMN", "Its column of items.", HIERARCHY)
 
@@ -133,16 +138,12 @@ class BasketSettings(SourceSettings):
 
     def _check_hierarchy(self) -> None:
         self.allow_only_with("hierarchy", "level")
-        self._check_products_have_use()
         self.allow_only_with("products", "product_key")
         if self.level and self.level not in self.hierarchy:
             raise InputError(
                 f"--level {quoted(self.level)} is not in --hierarchy; "
                 + suggestion(self.level, self.hierarchy)
             )
-
-    def _check_products_have_use(self) -> None:
-        self.allow_only_with("hierarchy", "products")
 
     @property
     def basket_columns(self) -> list[str]:
@@ -185,7 +186,14 @@ class BasketSettings(SourceSettings):
             return None
         return flag_name(first_role if first_role in LINE_ROLES else "hierarchy")
 
-    def named_columns(self) -> tuple[str, ...]:
+    @property
+    def context_columns(self) -> tuple[str, ...]:
+        """Only the settings of `mine` have a context. It is read by the columns that lead to it."""
+        return tuple(getattr(self, "context", ()))
+
+    def named_columns(self, with_context: bool = True) -> tuple[str, ...]:
+        """A column of the context may have another use as well, so it can be left out."""
         key = (self.by, *self.basket_columns)
-        names = (*key, self.item, self.time, *self.line_columns().values())
+        context = self.context_columns if with_context else ()
+        names = (*key, self.item, self.time, *self.line_columns().values(), *context)
         return tuple(dict.fromkeys(name for name in names if name))

@@ -30,7 +30,10 @@ RuleMeasure = Literal[
     "added_value", "certainty", "zhangs_metric", "jaccard", "cosine", "kulczynski", "imbalance",
     "odds_ratio", "phi", "chi_square", "expected_count", "adjusted_lift", PValue,
 ]  # fmt: skip
-EvidenceMeasure = Literal["revenue", "customers", "top_customer_share", "anonymous_share"]
+Revenue = Literal[
+    "revenue", "antecedent_revenue", "consequent_revenue", "basket_revenue", "extra_revenue"
+]
+EvidenceMeasure = Literal[Revenue, "customers", "top_customer_share", "anonymous_share"]
 Measure = Literal[RuleMeasure, EvidenceMeasure]
 ItemsetMeasure = Literal["support", "count", "size"]
 
@@ -38,7 +41,7 @@ RULE_MEASURES = choices(RuleMeasure)
 SORTABLE = choices(Measure)
 # A run has each of these measures only if it was mined with one of these options.
 EVIDENCE = {
-    "revenue": ("revenue", "price"),
+    **dict.fromkeys(choices(Revenue), ("revenue", "price")),
     "customers": ("customer",),
     "top_customer_share": ("customer",),
     "anonymous_share": ("customer",),
@@ -80,6 +83,17 @@ def _bound(written: str) -> Bound:
     if measure not in SORTABLE:
         raise ValueError(f"that is no measure; {suggestion(measure, SORTABLE)}")
     return Bound(measure, value)
+
+
+class AnyOf(tuple[str, ...]):
+    """The values that one call gave to `--antecedent-in` or `--consequent-in`."""
+
+
+def any_of(given: object) -> tuple[AnyOf, ...]:
+    """Parse values of which one will do. A second call of `filter` adds a second condition."""
+    several = list(one_or_several(given))
+    parsed = [each for each in several if isinstance(each, AnyOf)]
+    return tuple(parsed) if len(parsed) == len(several) else (AnyOf(texts(several)),)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,13 +149,24 @@ class RuleFilter(RuleCriteria, Filter):
     """Which rules to read, and in what order."""
 
     noun = "rule"
-    main_columns = ("rule", "count", "expected_count", "confidence", "lift", "is_significant")
+    main_columns = ("rule", "count", "expected_count", "confidence", "lift")
 
     antecedent: Names = option(
         texts, "ITEM", "Must have this item on the left. Repeatable.", FILTERS, ()
     )
     consequent: Names = option(
         texts, "ITEM", "Must have this item on the right. Repeatable.", FILTERS, ()
+    )
+    antecedent_in: Names = option(
+        any_of,
+        "CATEGORY",
+        "The left must be all in this category, or have this COLUMN=VALUE. Repeat it for a choice.",
+        FILTERS,
+        (),
+    )
+    consequent_in: Names = option(any_of, "CATEGORY", "The same for the right.", FILTERS, ())
+    across: str | None = option(
+        text, "COLUMN", "The two sides must differ in this column of the products.", FILTERS
     )
     at_least: Bounds = option(
         bounds, "MEASURE=X", "The least value of any measure. Repeatable.", THRESHOLDS, ()

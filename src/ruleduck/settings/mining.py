@@ -9,6 +9,7 @@ from ruleduck.settings.criteria import RuleCriteria
 from ruleduck.settings.dates import days
 from ruleduck.settings.headings import EVIDENCE, FILTERS, NIGHTLY, RESOURCES, THRESHOLDS
 from ruleduck.settings.options import (
+    SERVER_ADDRESS,
     Names,
     choices,
     flag_name,
@@ -32,6 +33,13 @@ INCIDENTAL = (
 )
 
 
+def _contexts(value: object) -> tuple[str, ...]:
+    """A URL is refused without being quoted, as it may hold a password."""
+    if any(SERVER_ADDRESS.search(each) for each in texts(value)):
+        raise InputError("--context takes a table of the source or a file, and not a URL")
+    return tuple(map(text, texts(value)))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings(RuleCriteria, StoringSettings, BasketSettings):
     """Everything that `mine` can be told, apart from the source itself."""
@@ -51,6 +59,14 @@ class Settings(RuleCriteria, StoringSettings, BasketSettings):
         one_of(Kept), "KIND", f"The itemsets to keep: {', '.join(choices(Kept))}.", FILTERS
     )
 
+    context: Names = option(
+        _contexts,
+        "COLUMN",
+        "Something of a whole basket that may be a cause, such as its store, a column of the "
+        "customers' table, TABLE:COLUMN, or weekday, hour or month. Repeatable.",
+        EVIDENCE,
+        (),
+    )
     revenue: str | None = option(text, "COLUMN", "What each line earned.", EVIDENCE)
     price: str | None = option(
         text, "COLUMN", "In place of --revenue: what each unit of --quantity earned.", EVIDENCE

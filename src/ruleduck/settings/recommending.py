@@ -74,9 +74,6 @@ class OfferSettings(_Ageing, _Blocking, PageSettings):
         OFFERS,
     )
 
-    def _check_products_have_use(self) -> None:
-        """They give the categories, whose columns are found by name without --hierarchy."""
-
 
 @dataclass(frozen=True, kw_only=True)
 class Ranking(_Blocking):
@@ -132,5 +129,7 @@ class EvaluationSettings(Trial, Settings):
         for each in fields(self):
             if each.name in UNUSED_BY_TRIALS and getattr(self, each.name) != each.default:
                 raise InputError(f"evaluate stores nothing, so it takes no {flag_name(each.name)}")
+        if self.context:
+            raise InputError("evaluate takes no --context, as offers do not use one")
         if self.hierarchy and not self.level:
             raise InputError("evaluate needs --level, as an item's groups would give it away")

@@ -78,6 +78,13 @@ USUAL_NAMES = {
     "row number": (r"id|index|row|unnamed:0",),
 }
 
+# Patterns for the names of columns that group products, from the broadest kind to the finest.
+CATEGORY_NAMES = (
+    "department|dept|division|level1",
+    "category|group|family|aisle|commodity|class|kategorie|warengruppe|cat[eé]gor(ie|[ií]a)|level2",
+    "sub(category|group|commodity|class)|type|level3",
+)
+
 
 def bare(name: str) -> str:
     """A name without its case and spacing."""
@@ -97,6 +104,20 @@ def usual(role: str, columns: Iterable[str]) -> list[str]:
         if found := [name for name, plain in bare_names.items() if re.fullmatch(pattern, plain)]:
             return found
     return []
+
+
+def category_columns(columns: Iterable[str]) -> list[str]:
+    """The columns that are named like groups of products, the broadest first.
+
+    >>> category_columns(["sku", "product_type", "brand", "Department"])
+    ['Department', 'product_type']
+    """
+    names = list(columns)
+    levels = []
+    for pattern in CATEGORY_NAMES:
+        whole_name = re.compile(f"(product|item|article)?({pattern})(name|desc|description)?")
+        levels += [name for name in names if whole_name.fullmatch(bare(name))][:1]
+    return levels
 
 
 def is_named_as_name(name: str) -> bool:

@@ -60,6 +60,16 @@ def is_file_name(name: object) -> bool:
     return isinstance(name, str) and bool(FILE_NAME.search(name))
 
 
+def file_before_column(name: object) -> str | None:
+    """The file in a `--context` that is written as FILE:COLUMN, if it is.
+
+    >>> file_before_column("in/homes.csv:size"), file_before_column("homes:size")
+    ('in/homes.csv', None)
+    """
+    file = str(name).rpartition(":")[0]
+    return file if is_file_name(file) else None
+
+
 def files_of(names: Iterable[str]) -> list[Path]:
     """The files that some paths, folders or patterns stand for, each once.
 

@@ -14,6 +14,7 @@ import pyarrow as pa
 from ruleduck.db import quirks
 from ruleduck.db.session import Session, blaming
 from ruleduck.db.templates import identifier, render
+from ruleduck.db.templates import literal as literal
 from ruleduck.db.workspace import SCRATCH
 from ruleduck.engines.spellings import ON_DUCKDB
 from ruleduck.errors import InputError, LimitError
@@ -245,15 +246,6 @@ def comparable(column: str, type_name: str) -> str:
     if type_name in ("FLOAT", "DOUBLE"):  # NaN is how data frames spell a missing number.
         name = f"nullif({name}, 'NaN')"
     return f'CAST({name} AS VARCHAR) COLLATE "binary"'
-
-
-def literal(value: object) -> str:
-    """Quote a value, for SQL that is put together before it runs and so cannot have it bound.
-
-    >>> print(literal("the baker's.csv"))
-    'the baker''s.csv'
-    """
-    return "'" + str(value).replace("'", "''") + "'"
 
 
 def before_semicolon(statement: str) -> str:

@@ -16,8 +16,10 @@ from ruleduck.db.session import Session
 from ruleduck.db.templates import identifier
 from ruleduck.errors import InputError
 from ruleduck.privacy.variables import DIGESTS, filled
+from ruleduck.settings.options import texts
 from ruleduck.settings.resources import CATALOG
 from ruleduck.sources import places
+from ruleduck.sources.places import file_before_column
 from ruleduck.sources.source import (
     OWN_DATABASE,
     PIPED_DATA,
@@ -72,12 +74,14 @@ def inputs_of(
         yield from _files_in(statement, folder)
 
     products = options.get("products")
-    named = [each for each in (options.get("table"), products) if isinstance(each, str)]
+    contexts = texts(options.get("context") or ())
+    named = [each for each in (options.get("table"), products, *contexts) if isinstance(each, str)]
     for place in _places_of(source):
         # An address in Spark's catalog is itself the name of a table.
         own_table = [place] if place.startswith(CATALOG) else []
         yield Input(place, " ".join([*own_table, *named, *statements]))
-    yield from map(Input, _places_of(parse_source(products)))
+    for side_table in (products, *map(file_before_column, contexts)):
+        yield from map(Input, _places_of(parse_source(side_table)))
 
 
 def recorded_inputs(session: Session, catalog: str, name: str) -> list[Input]:

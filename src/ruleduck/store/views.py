@@ -1,5 +1,6 @@
 """The views and macros of a store. They hold no data, so every upgrade replaces them all."""
 
+import re
 from collections.abc import Iterable
 
 from ruleduck.db.session import Session
@@ -19,6 +20,7 @@ OTHERS = (
     "rule_items",
     "best_rules",
     "rule_segments",
+    "segment_differences",
     "latest_pairs",
     "rule_changes",
     "rule_comparisons",
@@ -40,7 +42,14 @@ OTHERS = (
     "conditions",
     "coverage_points",
 )
+OF_ITEMS = ("item_history", "items")
 MACROS = ("recommend", "recommend_carts")
+
+OWN_ITEM_COLUMNS = ("job", "run_id", "segment", "item", "label", "count")
+# A product's values are stored as text, and the view gives them these types back.
+KEPT_TYPE = re.compile(
+    r"U?(TINY|SMALL|BIG)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(\d+,\d+\)|BOOLEAN|DATE|TIMESTAMP"
+)
 
 
 def replace_basic(session: Session, schema: str) -> None:
@@ -50,13 +59,28 @@ def replace_basic(session: Session, schema: str) -> None:
 def replace_others(session: Session, schema: str) -> None:
     """Make the other views and the macros, which takes as long as a small job does."""
     _replace_views(session, schema, OTHERS)
+    replace_items(session, schema)
     for macro in MACROS:
         step = f"store/views/{macro}"
         session.run(f"CREATE OR REPLACE MACRO {schema}.{render(step)}", step=step)
 
 
-def _replace_views(session: Session, schema: str, views: Iterable[str]) -> None:
+def replace_items(session: Session, schema: str) -> None:
+    """Give the views of items a column for each that any run has kept."""
+    taken = set(OWN_ITEM_COLUMNS)
+    columns = []
+    for column in session.rows(render("store/item_columns", schema=schema)):
+        heading = column["name"]
+        while heading.lower() in taken:
+            heading = f"product_{heading}"
+        taken.add(heading.lower())
+        type_name = column["type"] if KEPT_TYPE.fullmatch(column["type"]) else "VARCHAR"
+        columns.append({"name": column["name"], "heading": heading, "type": type_name})
+    _replace_views(session, schema, OF_ITEMS, columns=columns)
+
+
+def _replace_views(session: Session, schema: str, views: Iterable[str], **more: object) -> None:
     for view in views:
         step = f"store/views/{view}"
-        definition = render(step, n_best_rules=N_BEST_RULES)
+        definition = render(step, n_best_rules=N_BEST_RULES, **more)
         session.run(f"CREATE OR REPLACE VIEW {schema}.{view} AS\n{definition}", step=step)

@@ -10,6 +10,7 @@ import pyarrow as pa
 from ruleduck.arrays import Ints, to_numpy
 from ruleduck.db.templates import render
 from ruleduck.privacy import variables
+from ruleduck.store import views
 from ruleduck.store.location import OpenStore
 
 # DuckDB keeps a table in groups of so many rows.
@@ -30,8 +31,13 @@ class RunRows:
     rules: pa.Table
     evidence: pa.Table | None = None
     verdicts: pa.Table | None = None
+    side_revenues: pa.Table | None = None
+    differences: pa.Table | None = None
     ancestors: pa.Table | None = None
+    context_items: pa.Table | None = None
     left_out: Iterable[Mapping[str, Any]] = ()
+    item_columns: Iterable[Mapping[str, Any]] = ()
+    item_values: pa.Table | None = None
 
 
 def now() -> datetime:
@@ -49,12 +55,21 @@ def write_results(store: OpenStore, run_id: int, rows: RunRows) -> None:
     item_ids = _register_items(store, rows.items)
     insert_table(store, "stored_itemsets", run_id, rows.itemsets(item_ids))
     insert_table(store, "stored_rules", run_id, rows.rules)
-    if rows.evidence:
-        insert_table(store, "stored_evidence", run_id, rows.evidence)
-    if rows.verdicts:
-        insert_table(store, "stored_verdicts", run_id, rows.verdicts)
-    if rows.ancestors:
-        insert_table(store, "stored_ancestors", run_id, rows.ancestors)
+    optional = {
+        "stored_evidence": rows.evidence,
+        "stored_verdicts": rows.verdicts,
+        "stored_side_revenues": rows.side_revenues,
+        "stored_differences": rows.differences,
+        "stored_ancestors": rows.ancestors,
+        "stored_context_items": rows.context_items,
+        "stored_item_values": rows.item_values,
+    }
+    for table, its_rows in optional.items():
+        if its_rows:
+            insert_table(store, table, run_id, its_rows)
+    if item_columns := [{"run_id": run_id, **row} for row in rows.item_columns]:
+        insert_rows(store, "stored_item_columns", item_columns)
+        views.replace_items(store.session, store.schema)
     insert_rows(store, "levels", [{"run_id": run_id, **level} for level in rows.levels])
     if left_out := [{"run_id": run_id, **row} for row in rows.left_out]:
         insert_rows(store, "left_out", left_out)

@@ -1,5 +1,6 @@
 {# In: the lines. Out: a row per basket, with a number and its owner:
    the number of its customer's first basket, or its own if it is anonymous. #}
+{% from "apriori/baskets/amount.sql" import amount %}
 {% from "apriori/baskets/numbered_lines.sql" import numbered_lines %}
 {% set key %}{% for column in lines.key %}line.{{ column }}{{ ", " if not loop.last }}{% endfor %}{% endset %}
 {% set task = "hash(" ~ key ~ ") & 1023" %}
@@ -22,6 +23,11 @@ FROM (
         {% if settings.customer %}
         min(customer) AS customer,
         min(customer) != max(customer) AS is_shared,
+        {% endif %}
+        {% if settings.revenue or settings.price %}
+        {# The lines of a hierarchy's groups repeat those of their items. #}
+        sum(CASE WHEN {{ "adds_to_size" if lines.copies > 1 else "true" }} THEN {{ amount(settings, money_units) }} ELSE 0 END)
+            AS basket_revenue,
         {% endif %}
         {# The number follows from the rows alone, so a task that is run again gives the same ones. #}
         (CAST({{ task }} AS BIGINT) << 32) + row_number() OVER (PARTITION BY {{ task }} ORDER BY {{ key }}) AS basket

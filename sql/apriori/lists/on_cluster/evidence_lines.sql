@@ -2,7 +2,8 @@
 {% from "apriori/baskets/amount.sql" import amount %}
 {% from "apriori/baskets/numbered_lines.sql" import numbered_lines %}
 {% from "lines/same_basket.sql" import same_basket %}
-SELECT basket, owner, is_known, code, revenue
+SELECT basket, owner, is_known, code, revenue{{ ", basket_revenue" if settings.revenue or settings.price }}
+
 FROM (
     SELECT
         {% for column in lines.key %}

@@ -16,6 +16,7 @@ from ruleduck.lines.pipeline import Lines, open_lines
 from ruleduck.privacy import variables
 from ruleduck.results import best, explanation, mlxtend
 from ruleduck.results.baskets import baskets_with
+from ruleduck.results.differences import differences_of
 from ruleduck.results.names import segment_of
 from ruleduck.results.patterns import Itemsets, Rules
 from ruleduck.results.row_types import BestRule, Rule
@@ -77,8 +78,20 @@ class Run(Recommender):
         return rows_of(self, "rule_segments", "rule", "rule_id", "segment")
 
     @property
+    def segment_differences(self) -> Rows:
+        """The items and pairs that are stronger in a segment than elsewhere, the surest first."""
+        if "by" not in self.settings:
+            raise InputError(f"run {self.run_id} has no segments to compare; mine with --by")
+        return differences_of(self)
+
+    @property
     def itemsets(self) -> Itemsets:
         return Itemsets(self.location, self.run_id, ItemsetFilter())
+
+    @property
+    def items(self) -> Rows:
+        """The frequent items, with their columns from `--products` or `--hierarchy`."""
+        return rows_of(self, "item_history", "segment", "item")
 
     @property
     def levels(self) -> Rows:

@@ -9,7 +9,9 @@ So a rule is weighed against what the sizes of the baskets explain, and by its c
 4. `judging` does so for a run, after ruling out what it can from the counts at hand.
    `by_class` counts what the other rules need.
 5. `tracing` follows rules to their baskets, for their customers and their revenue.
-6. `weighing` runs those steps, and gives the rows that a store keeps.
+   `revenues` splits that by side.
+6. `differences` puts the same test to what sets a segment apart from the others.
+7. `weighing` runs those steps, and gives the rows that a store keeps.
 
 A store keeps each rule's z. `sql/store/macros/significance.sql` turns that into a verdict.
 """

@@ -11,6 +11,17 @@ from ruleduck.arrays import Ints, to_numpy
 UNKNOWN = -1
 
 
+def baskets_by_class(baskets: Baskets) -> tuple[Ints, Ints, Ints]:
+    """Return what `classify` does, and then each segment's number of baskets in each class."""
+    found = baskets.lists.count_by_size()
+    basket_sizes = to_numpy(found["whole_size"])
+    sizes, class_of_size = classify(basket_sizes)
+    n_baskets = np.zeros((len(baskets.segments), len(sizes)), np.int64)
+    cells = to_numpy(found["segment_id"]), class_of_size.take(basket_sizes)
+    np.add.at(n_baskets, cells, to_numpy(found["n_baskets"]))
+    return sizes, class_of_size, n_baskets
+
+
 class ClassCounter:
     """It takes one pass over the baskets for the items, and one for any longer itemsets."""
 
@@ -21,14 +32,11 @@ class ClassCounter:
         self.item_of_code = np.zeros(len(baskets.items), np.int32)
         self.item_of_code[codes] = np.arange(len(codes))
 
-        found = baskets.lists.count_by_size()
-        basket_sizes = to_numpy(found["whole_size"])
-        sizes, self._class_of_size = classify(basket_sizes)
-        n_baskets = np.zeros((len(baskets.segments), len(sizes)), np.int64)
-        cells = to_numpy(found["segment_id"]), self._class_of_size.take(basket_sizes)
-        np.add.at(n_baskets, cells, to_numpy(found["n_baskets"]))
+        sizes, self._class_of_size, n_baskets = baskets_by_class(baskets)
         item_counts = baskets.lists.count_items_by_class(codes, self._class_of_size)
-        self.classes = SizeClasses(sizes, n_baskets, baskets.items.segments[codes], item_counts)
+        segments = baskets.items.segments[codes]
+        is_context = baskets.is_context.take(baskets.items.name_ranks[codes])
+        self.classes = SizeClasses(sizes, n_baskets, segments, item_counts, is_context)
 
     def count(self, itemsets: Iterable[tuple[Ints, Ints]], n_numbers: int) -> "CountsByClass":
         """Count itemsets, which come as numbers, each with a row of items. Numbers may repeat.

@@ -87,8 +87,7 @@ class _Rules:
 
 
 class _Screened(NamedTuple):
-    explained: Judged
-    """The rules that the sizes of the baskets have ruled out already."""
+    ruled_out: list[Judged]
     rules: _Rules
     questions: Questions
 
@@ -109,7 +108,8 @@ def judge(baskets: Baskets, tables: RuleTables, subsets: Subsets) -> Judged | No
     itemsets = (each for part in screened for each in part.questions.itemsets())
     by_class = counter.count(itemsets, len(subsets.counts))
     answered = in_parallel(partial(tester.answer, by_class), screened, threads)
-    return Judged(**concatenated_fields([*answered, *(part.explained for part in screened)]))
+    ruled_out = [judged for part in screened for judged in part.ruled_out]
+    return Judged(**concatenated_fields([*answered, *ruled_out]))
 
 
 class _Picker:
@@ -181,23 +181,26 @@ class _Tester:
 
     def screen(self, rules: _Rules) -> _Screened:
         """Rule out what needs no pass. Pairs need none, so they all go on."""
-        explained = rules[np.empty(0, int)].judged(Answers(np.empty(0), np.empty(0)))
         if rules.are_pairs:
-            return _Screened(explained, rules, self._questions(rules))
+            return _Screened([], rules, self._questions(rules))
 
-        answers = self._against_unrelated_items(rules)
-        is_explained = answers.z <= rules.z_of_luck
-        stopped = np.flatnonzero(is_explained)
-        expected_counts = np.maximum(answers.expected_counts, rules.general_counts)
-        explained = rules[stopped].judged(Answers(expected_counts[stopped], answers.z[stopped]))
+        ruled_out = []
 
-        rules = rules[np.flatnonzero(~is_explained)]
+        def passing(rules: _Rules, answers: Answers) -> Ints:
+            """A rule that fails keeps the expected count that ruled it out."""
+            has_failed = answers.z <= rules.z_of_luck
+            failed = np.flatnonzero(has_failed)
+            expected_counts = np.maximum(answers.expected_counts, rules.general_counts)
+            of_failed = Answers(expected_counts[failed], answers.z[failed])
+            ruled_out.append(rules[failed].judged(of_failed))
+            return np.flatnonzero(~has_failed)
+
+        rules = rules[passing(rules, self._against_unrelated_items(rules))]
         questions = self._questions(rules)
         for place in reversed(questions.places):  # A side's commonest item fails most often.
-            z = questions.answers_at(place, self._subset_counts).z
-            passed = np.flatnonzero(z > rules.z_of_luck)
+            passed = passing(rules, questions.answers_at(place, self._subset_counts))
             rules, questions = rules[passed], questions[passed]
-        return _Screened(explained, rules, questions)
+        return _Screened(ruled_out, rules, questions)
 
     def answer(self, by_class: CountsByClass, screened: _Screened) -> Judged:
         answers = screened.questions.answers(self._subset_counts, self._classes, by_class)

@@ -77,6 +77,7 @@ class Questions:
     ) -> Answers:
         """Test the rules, given the count of each number, and a way to split those by class."""
         by_place = []
+        rules = np.hstack([self.antecedents, self.consequents])
         for place in self.places:
             sides = self._sides(place)
             holders = Holders(
@@ -85,7 +86,7 @@ class Questions:
                 with_others=by_class(self.rest_of_rule_numbers[:, place]),
             )
             item = sides.own[:, sides.place_in_own]
-            by_size = classes.expected(holders, item, sides.other, self.size)
+            by_size = classes.expected(holders, item, sides.other, rules)
             by_place.append(self.answers_at(place, counts, by_size))
         expected_counts, z = zip(*by_place, strict=True)
         return Answers(np.max(expected_counts, axis=0), np.min(z, axis=0))

@@ -4,14 +4,15 @@ Baskets are put in classes by size, and items are taken to be unrelated within e
 baskets have one item and 100 have ten. Tea is in 50 of the large ones, and so is jam:
 
 >>> n_baskets, item_counts = np.array([[900, 100]]), np.array([[0, 50], [0, 50]])
->>> classes = SizeClasses(np.array([1, 10]), n_baskets, np.array([0, 0]), item_counts)
+>>> segments, is_context = np.array([0, 0]), np.array([False, False])
+>>> classes = SizeClasses(np.array([1, 10]), n_baskets, segments, item_counts, is_context)
 
 The textbook expects 50 * 50 / 1,000 = 2.5 baskets with both. Half of the large baskets with tea
 will have jam, though, which is ten times as many, less a little for the place that tea takes.
 
 >>> tea, jam = np.array([0]), np.array([[1]])
 >>> holders = Holders(n_baskets, with_item=item_counts[:1], with_others=item_counts[1:])
->>> classes.expected(holders, item=tea, others=jam, rule_size=2).round().tolist()
+>>> classes.expected(holders, item=tea, others=jam, rules=np.array([[0, 1]])).round().tolist()
 [24.0]
 """
 
@@ -20,7 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ruleduck.arrays import Floats, Ints, distinct
+from ruleduck.arrays import Flags, Floats, Ints, distinct
 
 # A row for each item or itemset, and a column for each class.
 ByClass = NDArray[Any]
@@ -60,8 +61,14 @@ class Holders(NamedTuple):
 class SizeClasses:
     """Items are known here by their rows of `item_counts`."""
 
-    def __init__(self, sizes: Ints, n_baskets: Ints, segments: Ints, item_counts: Ints) -> None:
-        """`n_baskets` has a row for each segment, and `item_counts` one for each item."""
+    def __init__(
+        self, sizes: Ints, n_baskets: Ints, segments: Ints, item_counts: Ints, is_context: Flags
+    ) -> None:
+        """`n_baskets` has a row for each segment, and `item_counts` one for each item.
+
+        An item that `is_context`, such as a weekday, takes no place in a basket.
+        """
+        self._is_context = is_context if is_context.any() else None
         self._sizes = sizes.astype(np.float32)
         self.n_baskets = n_baskets.astype(np.float32)
         self.item_counts = item_counts.astype(np.float32)
@@ -69,12 +76,16 @@ class SizeClasses:
         self._shares = self.item_counts / np.maximum(around_items, 1)
         rates = _rates(self._sizes, around_items, item_counts.sum(axis=1))
         self._absences = np.exp(-rates[:, np.newaxis] * self._sizes)
+        self._absences[is_context] = 0
 
-    def expected(self, holders: Holders, item: Ints, others: Ints, rule_size: int) -> Floats:
-        """Say how many of some baskets would hold both an item and a row of others."""
+    def expected(self, holders: Holders, item: Ints, others: Ints, rules: Ints) -> Floats:
+        """Say how many of some baskets would hold both an item and a row of others.
+
+        `rules` has a row with all the items that those baskets would then be known to hold.
+        """
         both = holders.with_item * holders.with_others / np.maximum(holders.among, 1)
         rivals = sum(self._absences.take(other, axis=0) for other in others.T)
-        both *= self._room(self._absences.take(item, axis=0) * rivals, n_taken=rule_size - 1)
+        both *= self._room(self._absences.take(item, axis=0) * rivals, rules)
         return _totals(both)
 
     def expected_of_unrelated(self, itemsets: Ints, n_first: int) -> tuple[Floats, Floats]:
@@ -83,23 +94,26 @@ class SizeClasses:
         first, *others = itemsets.T
         holders = self.item_counts.take(first, axis=0)
         rivals = self._absences.take(first, axis=0)
-        for n_taken, items in enumerate(others, start=1):
-            if n_taken == n_first:
+        for n_before, items in enumerate(others, start=1):
+            if n_before == n_first:
                 of_first = _totals(holders)
             absences = self._absences.take(items, axis=0)
             holders *= self._shares.take(items, axis=0)
-            holders *= self._room(absences * rivals, n_taken)
+            holders *= self._room(absences * rivals, itemsets[:, : n_before + 1])
             rivals += absences
         return of_first, _totals(holders)
 
-    def _room(self, rivalry: ByClass, n_taken: int) -> ByClass:
-        """Say what share of its usual chance an item has where other items have taken places.
+    def _room(self, rivalry: ByClass, itemsets: Ints) -> ByClass:
+        """Say what share of its usual chance an item has where the rest of its row take places.
 
         Among s places, one rare item leaves (s - 1) / s to another. An item that nearly every
         basket of the class has takes no place from anything, and loses none. So `rivalry` is the
         chance that this item is absent, times the sum of that for the others. It is overwritten.
         """
-        n_free = np.maximum(self._sizes - n_taken, 0)
+        n_free = self._sizes - (itemsets.shape[1] - 1)
+        if self._is_context is not None:
+            n_free = n_free + self._is_context.take(itemsets).sum(axis=1, keepdims=True, dtype="f4")
+        n_free = np.maximum(n_free, 0)
         rivalry += np.maximum(n_free, 1)
         return np.divide(n_free, rivalry, out=rivalry)
 

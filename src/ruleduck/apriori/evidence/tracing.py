@@ -20,7 +20,9 @@ from ruleduck.errors import LimitError
 from ruleduck.journal import Journal
 
 # A holding is one itemset or item in one basket.
-HOLDINGS_PER_SLICE = 50_000_000
+HOLDINGS_PER_SLICE = 8_000_000
+# Small slices reuse their memory, but each reads all the lines. Past so many, they grow instead.
+MOST_SMALL_SLICES = 16
 MOST_HOLDINGS = 20_000_000_000
 
 
@@ -28,11 +30,14 @@ def wanted_itemsets(baskets: Baskets, tables: RuleTables) -> Ints:
     """List the ids of the itemsets that have a rule, in order.
 
     A run with a window may be tested for shifts, which also depend on who buys an antecedent, even
-    where its rule has gone.
+    where its rule has gone. With segments, single items are tested for differences.
     """
+    settings = baskets.settings
     wanted = [to_numpy(tables.rules["itemset_id"])]
-    if baskets.settings.customer and baskets.settings.window_start:
-        wanted += [to_numpy(tables.rules["antecedent_id"]), np.flatnonzero(tables.sizes == 1)]
+    if settings.customer and settings.window_start:
+        wanted.append(to_numpy(tables.rules["antecedent_id"]))
+    if settings.customer and (settings.window_start or settings.by):
+        wanted.append(np.flatnonzero(tables.sizes == 1))
     return distinct(np.concatenate(wanted)).astype(np.int32)
 
 
@@ -41,31 +46,48 @@ def n_holdings(tables: RuleTables, itemsets: Ints) -> int:
 
 
 def traced(
-    engine: Engine, baskets: Baskets, tables: RuleTables, itemsets: Ints, journal: Journal
+    engine: Engine,
+    baskets: Baskets,
+    tables: RuleTables,
+    itemsets: Ints,
+    journal: Journal,
+    with_customers: Ints | None = None,
 ) -> RuleTables:
-    """Add a row of evidence for each of some itemsets. What was not asked for is NULL."""
+    """Add a row of evidence for each of some itemsets. It has what the settings ask for.
+
+    Customers cost the most, so they can be counted for only some of the itemsets.
+    """
     if not len(itemsets):
         return tables
     journal.starting("Tracing rules to their baskets")
     settings = baskets.settings
     n_slices = _n_slices(engine, n_holdings(tables, itemsets) + int(baskets.items.counts.sum()))
     codes, sizes = tables.codes(itemsets, baskets.items.coder())
-    tree = list(_tree(baskets, itemsets, codes, starts_of(sizes), sizes))
-    asked = {"revenue": settings.has_revenue, "customer": bool(settings.customer)}
+    if with_customers is None:
+        with_customers = itemsets if settings.customer else itemsets[:0]
+    tree = list(_tree(baskets, itemsets, codes, sizes, with_customers))
+    n_amounts = len(tree) if settings.has_revenue else 0
 
     baskets.lists.keep_evidence(distinct(codes))
     for part in range(n_slices):
-        _follow(engine, tree, {"part": part, "n_slices": n_slices, **asked})
-    evidence = engine.fetch("apriori/evidence/itemsets", money_units=MONEY_UNITS)
-    engine.drop("evidence_parts")
+        _follow(engine, tree, {"part": part, "n_slices": n_slices, "n_amounts": n_amounts})
+    evidence = engine.fetch(
+        "apriori/evidence/itemsets",
+        money_units=MONEY_UNITS,
+        n_amounts=n_amounts,
+        has_customers=len(with_customers) > 0,
+    )
+    engine.drop("customer_parts")
+    engine.drop("earning_parts")
     baskets.lists.drop_evidence()
     return replace(tables, evidence=evidence)
 
 
 def _tree(
-    baskets: Baskets, itemsets: Ints, codes: Ints, starts: Ints, sizes: Ints
+    baskets: Baskets, itemsets: Ints, codes: Ints, sizes: Ints, with_customers: Ints
 ) -> Iterator[pa.Table]:
     """Yield the nodes at each depth. `itemset_id` is -1 at a node where no itemset ends."""
+    starts = starts_of(sizes)
     nodes = np.zeros(len(itemsets), np.int64)
     for depth in range(sizes.max()):
         going = np.flatnonzero(sizes > depth)
@@ -79,6 +101,7 @@ def _tree(
             parent=parents.astype(np.int32),
             code=items.astype(np.int32),
             itemset_id=ending,
+            has_customers=np.isin(ending, with_customers),
         )
 
 
@@ -90,7 +113,8 @@ def _n_slices(engine: Engine, n_holdings: int) -> int:
         )
     if engine.is_distributed:
         return 1
-    return math.ceil(n_holdings / min(HOLDINGS_PER_SLICE, engine.memory // BYTES_PER_LINE))
+    for_memory = math.ceil(n_holdings / (engine.memory // BYTES_PER_LINE))
+    return max(min(math.ceil(n_holdings / HOLDINGS_PER_SLICE), MOST_SMALL_SLICES), for_memory)
 
 
 def _follow(engine: Engine, tree: list[pa.Table], inputs: dict[str, int]) -> None:
@@ -98,8 +122,9 @@ def _follow(engine: Engine, tree: list[pa.Table], inputs: dict[str, int]) -> Non
     for depth, nodes in enumerate(tree):
         engine.keep(f"held_{depth}", "apriori/evidence/held", nodes=nodes, depth=depth, **inputs)
         engine.drop(f"held_{depth - 1}")
-        if (to_numpy(nodes["itemset_id"]) >= 0).any():
-            engine.keep(
-                "evidence_parts", "apriori/evidence/totals", nodes=nodes, depth=depth, **inputs
-            )
+        at_depth = {"nodes": nodes, "depth": depth, **inputs}
+        if inputs["n_amounts"] and (to_numpy(nodes["itemset_id"]) >= 0).any():
+            engine.keep("earning_parts", "apriori/evidence/earnings", **at_depth)
+        if nodes["has_customers"].combine_chunks().true_count:
+            engine.keep("customer_parts", "apriori/evidence/customers", **at_depth)
     engine.drop(f"held_{len(tree) - 1}")

@@ -109,5 +109,8 @@ class NumberedLines(Protocol):
     def whole(self) -> BasketLists:
         """Make lists of the numbers themselves, rare or not."""
 
+    def pooled(self, codes: Ints) -> BasketLists:
+        """Make lists in which several numbers share a code. They serve only to count by class."""
+
     def n_shared_baskets(self) -> int:
         """Count the baskets that have lines of more than one customer."""

@@ -33,8 +33,8 @@ class Block:
     """A block has each line's `code` and each basket's `size`, and may have more columns.
 
     A line may have its `amount` of money, and its `n_after`. A basket may have the numbers of its
-    `key`, its `customer` and its `day`, its `segment_id`, and its `whole_size`, which counts rare
-    items too.
+    `key`, its `customer` and its `day`, its `segment_id`, and its `whole_size` and
+    `basket_amount`, which count rare items too.
     """
 
     columns: Shelved

@@ -151,9 +151,9 @@ class ArrayLists:
                 customers = block["customer"].take(owners)
                 columns["is_known"] = customers != ANONYMOUS
                 columns["owner"] = np.where(columns["is_known"], customers, baskets)
-            columns["revenue"] = np.zeros(len(lines), np.int8)
             if "amount" in block.columns:
                 columns["revenue"] = block["amount"].take(lines)
+                columns["basket_revenue"] = block["basket_amount"].take(owners)
             return arrow_table(**columns)
 
         self.engine.keep(

@@ -52,6 +52,11 @@ class LinesOnCluster:
     def whole(self) -> "ClusterLists":
         return self._lists("whole_baskets", n_masks=0, with_sizes=False)
 
+    def pooled(self, codes: Ints) -> "ClusterLists":
+        numbers = np.flatnonzero(codes >= 0).astype(np.int32)
+        coded = arrow_table(number=numbers, code=codes[numbers], bit_0=np.zeros(len(numbers), int))
+        return self._lists("pooled_baskets", coded=coded, n_masks=1, with_sizes=True)
+
     def _lists(self, table: str, **inputs: Any) -> "ClusterLists":
         inputs |= {"lines": self._lines, "collects_lists": True, "with_row_ids": True}
         self._engine.keep(table, "apriori/lists/on_cluster/baskets", **inputs)

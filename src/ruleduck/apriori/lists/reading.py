@@ -15,7 +15,7 @@ from ruleduck.apriori.lists.shelf import Columns, shelve
 from ruleduck.apriori.lists.sorting import Sorter
 from ruleduck.apriori.numbered_items import NumberedItems
 from ruleduck.apriori.workers import in_parallel
-from ruleduck.arrays import Flags, Ints, is_run_start, run_starts, to_numpy
+from ruleduck.arrays import Ints, is_run_start, run_starts, to_numpy
 from ruleduck.engines.duckdb import DuckDBEngine
 from ruleduck.errors import InputError, quoted
 from ruleduck.lines.pipeline import Lines
@@ -41,6 +41,7 @@ class LinesInArrays:
         self._settings = settings
         self._has_days = lines.day_number is not None
         self._has_lines_without_size = not items.adds_to_size.all()
+        self._has_groups = lines.copies > 1
         self._item_bits = len(items).bit_length()
         self._keys = number_keys(engine, lines, items.n_segments, self._item_bits)
         self._customers = number_customers(engine, lines) if settings.customer else None
@@ -73,6 +74,14 @@ class LinesInArrays:
 
     def whole(self) -> ArrayLists:
         return self._lists(self._blocks, len(self._items))
+
+    def pooled(self, codes: Ints) -> ArrayLists:
+        def recode(block: Block) -> Block:
+            needed = {name: block.columns[name] for name in ("code", "size", "whole_size")}
+            return Block(shelve(Block(needed).recoded(codes), self._folder), block.first_basket)
+
+        blocks = list(in_parallel(recode, self._blocks, self._settings.threads))
+        return self._lists(blocks, int(codes.max()) + 1)
 
     def n_shared_baskets(self) -> int:
         return self._n_shared_baskets
@@ -133,7 +142,9 @@ class LinesInArrays:
         has_repeats = not is_first.all()
         if "amount" in sorted_lines:
             amounts = sorted_lines["amount"]
-            columns["amount"] = self._added_up(amounts, is_first) if has_repeats else amounts
+            columns["amount"] = (
+                self._added_up(amounts, np.flatnonzero(is_first)) if has_repeats else amounts
+            )
         if has_repeats:
             lines = lines[is_first]
 
@@ -142,34 +153,33 @@ class LinesInArrays:
         columns["key"] = keys.take(starts)
         columns["size"] = np.diff(starts, append=len(lines)).astype(np.int32)
         columns["code"] = (lines & ((1 << self._item_bits) - 1)).astype(np.int32)
-        if self._settings.adjust_for_size:
-            columns["whole_size"] = columns["size"]
-            if self._has_lines_without_size:
-                is_counted = self._items.adds_to_size.take(columns["code"])
-                columns["whole_size"] = np.add.reduceat(is_counted, starts, dtype=np.int32)
-            columns["segment_id"] = self._items.segments.take(columns["code"].take(starts))
+        if "amount" in columns:
+            amounts = columns["amount"]
+            if self._has_groups:  # Their lines repeat those of their items.
+                amounts = amounts * self._items.adds_to_size.take(columns["code"])
+            columns["basket_amount"] = self._added_up(amounts, starts)
+        columns["whole_size"] = columns["size"]
+        if self._has_lines_without_size:
+            is_counted = self._items.adds_to_size.take(columns["code"])
+            columns["whole_size"] = np.add.reduceat(is_counted, starts, dtype=np.int32)
+        columns["segment_id"] = self._items.segments.take(columns["code"].take(starts))
         return columns
 
-    def _added_up(self, amounts: Ints, is_first: Flags) -> Ints:
-        firsts = np.flatnonzero(is_first)
+    def _added_up(self, amounts: Ints, firsts: Ints) -> Ints:
         # Integers would wrap round without a word.
         roughly = np.add.reduceat(amounts, firsts, dtype=float)
         if np.abs(roughly).max() >= LARGEST_AMOUNT * MONEY_UNITS:
             column = quoted(self._settings.revenue or self._settings.price)
             raise InputError(
-                f"cannot add up column {column}: an item of one basket comes to more than "
-                f"{LARGEST_AMOUNT:,}"
+                f"cannot add up column {column}: one basket comes to more than {LARGEST_AMOUNT:,}"
             )
         totals: Ints = np.add.reduceat(amounts, firsts)
         return totals
 
     def _add(self, columns: Columns) -> None:
-        # A line with no item sorts first in its basket, so it is last only in an empty one.
-        last_items = columns["code"].take(np.cumsum(columns["size"]) - 1)
         first_basket = int(self.n_baskets.sum())
-        segments = self._items.segments.take(last_items)
-        self.n_baskets += np.bincount(segments, minlength=len(self.n_baskets))
-        self.n_empty_baskets += int((~self._items.is_item.take(last_items)).sum())
+        self.n_baskets += np.bincount(columns["segment_id"], minlength=len(self.n_baskets))
+        self.n_empty_baskets += int((columns["whole_size"] == 0).sum())
         if "is_shared" in columns:
             self._n_shared_baskets += int(columns.pop("is_shared").sum())
         self._blocks.append(Block(shelve(columns, self._folder), first_basket))

@@ -21,7 +21,7 @@ class Constraints:
 
         self.on_left = self._allowed_on("antecedent", baskets)
         """The items that an antecedent may hold."""
-        self.on_right = self._allowed_on("consequent", baskets)
+        self.on_right = self._allowed_on("consequent", baskets) & ~baskets.is_context
         """The items that a consequent may hold."""
         self.allowed = self.on_left | self.on_right
         self._needed_groups = [self._flags(group) for group in baskets.needed_groups]

@@ -1,6 +1,6 @@
 """The command `ruleduck changes`."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -28,9 +28,11 @@ from ruleduck.settings.which_run import WhichRun
 if TYPE_CHECKING:
     from ruleduck.results.changes import Changes
 
-Part = Literal["affected", "items", "shifts", "crossings"]
+Part = Literal["affected", "items", "shifts", "followers", "crossings"]
 PARTS = choices(Part)
 FIRST_ROWS = 10
+BEFORE_AND_AFTER = ("count", "confidence", "consequent_support")
+BEFORE_AND_AFTER_COLUMNS = [side + name for name in BEFORE_AND_AFTER for side in ("", "earlier_")]
 WHY = {
     "gone": "none in this run",
     "quiet": "none since {last_day}",
@@ -64,6 +66,7 @@ def changes(**options: Any) -> None:
       affected   items that came or went with a change of settings
       items      items that stopped or started selling
       shifts     rules whose confidence moved by more than chance
+      followers  rules that moved only as their right side sells more or less
       crossings  rules that came or went, and the threshold that each crossed
 
     Examples:
@@ -98,6 +101,8 @@ def _print_changes(found: "Changes", show: str | None, limit: int | None) -> Non
         _print_items(found, most)
     if show in (None, "shifts"):
         _print_shifts(found, most, health["run"]["window_start"])
+    if show in (None, "followers"):
+        _print_followers(found, most, is_collapsed=show is None)
     if show in (None, "crossings"):
         _print_crossings(found, most, is_collapsed=show is None)
 
@@ -177,8 +182,27 @@ def _print_shifts(found: "Changes", most: int | None, window_start: date | None)
         click.echo(f"Not tested: the two runs differ in {flag_name(setting)}.")
         return
     every = found.shifts.to_arrow()
+    shown = ("confidence", "consequent_support", "count")
     rows = [row | _before_and_after(row) for row in every[:most].to_pylist()]
-    _print_first(rows, with_segment(rows, "shift", "rule", "confidence", "count"), len(every))
+    _print_first(rows, with_segment(rows, "shift", "rule", *shown), len(every))
+
+
+def _print_followers(found: "Changes", most: int | None, is_collapsed: bool) -> None:
+    """Where they are collapsed, the commonest rule to each consequent stands for them all."""
+    every = found.followers.select("segment", "rule", "consequent", *BEFORE_AND_AFTER_COLUMNS)
+    by_consequent = defaultdict(list)
+    for number, row in enumerate(every):
+        group = (row["segment"], *row["consequent"]) if is_collapsed else number
+        by_consequent[group].append(row)
+    if is_collapsed and not by_consequent:
+        return
+    click.secho("\nRules that moved only because their right side sells more or less", bold=True)
+    rows = [
+        rules[0] | _before_and_after(rules[0]) | {"n_rules": len(rules)}
+        for rules in list(by_consequent.values())[:most]
+    ]
+    columns = ["rule", "confidence", "consequent_support", *(["n_rules"] if is_collapsed else [])]
+    _print_first(rows, with_segment(rows, *columns), len(by_consequent))
 
 
 def _print_crossings(found: "Changes", most: int | None, is_collapsed: bool) -> None:
@@ -216,7 +240,7 @@ def _crossed(rule: Row) -> str:
 
 def _before_and_after(row: Row) -> Row:
     cells = {}
-    for name in ("count", "confidence"):
+    for name in BEFORE_AND_AFTER:
         before = cell(name, row[f"earlier_{name}"]) or "?"
         after = cell(name, row[name]) or "?"
         cells[name] = f"{before} → {after}"
@@ -227,6 +251,6 @@ def _print_first(shown: Sequence[Row], columns: Sequence[str], n_rows: int) -> N
     if not n_rows:
         click.echo("None.")
     if shown:
-        print_table(shown, columns)
+        print_table(shown, columns, {"consequent_support": "base rate"})
     if n_rows > len(shown):
         click.echo(f"And {n_rows - len(shown):,} more; --limit or --show lists them.")

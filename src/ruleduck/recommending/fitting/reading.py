@@ -1,7 +1,6 @@
 """Opens a source's lines as offers need them: with a day, and with categories set apart."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -12,19 +11,12 @@ from ruleduck.db.templates import render
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.lines.clues import Guesses
-from ruleduck.lines.hierarchy import product_columns
 from ruleduck.lines.pipeline import Lines, open_lines
+from ruleduck.lines.products import product_columns
 from ruleduck.recommending.days import day_of_lines
 from ruleduck.settings.recommending import OfferSettings
-from ruleduck.sources.columns import bare
+from ruleduck.sources.columns import category_columns
 from ruleduck.sources.source import Source
-
-# Patterns for the names of columns that group products, from the broadest kind to the finest.
-CATEGORY_NAMES = (
-    "department|dept|division|level1",
-    "category|group|family|aisle|commodity|class|kategorie|warengruppe|cat[eé]gor(ie|[ií]a)|level2",
-    "sub(category|group|commodity|class)|type|level3",
-)
 
 
 @dataclass(frozen=True)
@@ -67,20 +59,6 @@ def without_groups(lines: Lines) -> Lines:
     if not lines.settings.hierarchy or lines.settings.level:
         return lines
     return replace(lines, sql=f"(FROM {lines.sql} WHERE NOT is_group)", copies=1, ancestors=None)
-
-
-def category_columns(columns: Iterable[str]) -> list[str]:
-    """Return the columns that are named like groups of products, the broadest first.
-
-    >>> category_columns(["sku", "product_type", "brand", "Department"])
-    ['Department', 'product_type']
-    """
-    names = list(columns)
-    levels = []
-    for pattern in CATEGORY_NAMES:
-        whole_name = re.compile(f"(product|item|article)?({pattern})(name|desc|description)?")
-        levels += [name for name in names if whole_name.fullmatch(bare(name))][:1]
-    return levels
 
 
 def _guessed_levels(columns: list[str], journal: Journal) -> list[str]:

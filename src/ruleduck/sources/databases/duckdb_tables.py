@@ -1,6 +1,6 @@
 """A table or query in a DuckDB database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +12,7 @@ from ruleduck.db.templates import identifier, render
 from ruleduck.db.workspace import SCRATCH
 from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.settings.source import SourceSettings
+from ruleduck.sources.columns import usual
 from ruleduck.sources.relation import Relation
 from ruleduck.sources.unread import Ready, Scan, Unread
 
@@ -69,6 +70,20 @@ def choose_table(names: Sequence[str], wanted: str | None) -> str:
     return matches[0]
 
 
+def columns_by_table(session: Session) -> dict[str, list[str]]:
+    """The names of the columns of the user's tables and views, the largest table first."""
+    rows = session.rows(render("sources/columns_by_table"))
+    return {row["short_name"]: row["names"] for row in rows}
+
+
+def _table_of_sales(tables: Mapping[str, Sequence[str]]) -> str | None:
+    """The centre of a star schema is its largest table, and alone names a basket and an item."""
+    of_sales = [
+        table for table, names in tables.items() if usual("basket", names) and usual("item", names)
+    ]
+    return of_sales[0] if of_sales == list(tables)[:1] else None
+
+
 def _find_table(session: Session, wanted: str | None) -> dict[str, str]:
     tables = session.run(render("sources/tables"), step="sources/tables").to_pylist()
     if wanted is not None:
@@ -81,6 +96,8 @@ def _find_table(session: Session, wanted: str | None) -> dict[str, str]:
                 return dict(table)
     nearby = [table for table in tables if table["is_nearby"]]
     names = [table["short_name"] for table in nearby]
+    if wanted is None and len(names) > 1:
+        wanted = _table_of_sales(columns_by_table(session))
     return dict(nearby[names.index(choose_table(names, wanted))])
 
 

@@ -1,0 +1,165 @@
+"""Reads `--products`, which says what each item is: its name, its categories, and anything else."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+import pyarrow as pa
+
+from ruleduck.db.session import Session
+from ruleduck.db.templates import identifier, render
+from ruleduck.errors import InputError, counted, listed, quoted
+from ruleduck.journal import Journal, Unheard
+from ruleduck.lines import side_tables
+from ruleduck.lines.clues import Guesses
+from ruleduck.lines.keys import S
+from ruleduck.settings.baskets import BasketSettings
+from ruleduck.sources.columns import SOURCE_FILE, bare, category_columns, find_column, usual
+from ruleduck.sources.relation import NESTED_TYPE, comparable, keep
+from ruleduck.sources.source import Source, parse_source
+
+MOST_COLUMNS = 200
+
+
+@dataclass(frozen=True)
+class Products:
+    table: str
+    """A scratch table with a row for each `item`. Its other columns are text: one for each level
+    of the hierarchy, by role, and then `column_1` and so on."""
+    types: Mapping[str, str]
+    """What the user calls those numbered columns, and the types that they had."""
+    categories: list[str]
+    """The ones that group products, the broadest first."""
+
+    def named(self, wanted: str) -> str | None:
+        """Find a column by its name, in any case and spacing."""
+        alike = [name for name in self.types if bare(name) == bare(wanted)]
+        return wanted if wanted in self.types else next(iter(alike), None)
+
+    def labels(self, name: str) -> str:
+        """Return the SQL for each `item` with its `label`, which is this column."""
+        position = list(self.types).index(name) + 1
+        return f"(SELECT item, column_{position} AS label FROM {self.table})"
+
+
+def read_products(
+    source: Source,
+    settings: S,
+    workspace: Session,
+    journal: Journal,
+    brought: pa.Table | None = None,
+) -> tuple[Products | None, S]:
+    """Return the products, and the settings with a file's full path.
+
+    `brought` are the products' rows, if they were on a cluster.
+    """
+    given = settings.products if brought is None else brought
+    if given is None:
+        return None, settings
+    with side_tables.opened(given, "--products", source, settings, workspace, journal) as unread:
+        owner = unread.outline.name
+        names = list(unread.outline.columns())
+        levels = [find_column(name, names, owner) for name in settings.hierarchy]
+        key = _key(settings, [name for name in names if name not in levels], owner)
+        wanted = _worth_keeping(unread.outline.columns(), [key, *levels], settings, journal)
+        rows = unread.read(workspace, wanted, codes=[key, *levels])
+        types = {name: each for name, each in rows.columns().items() if name in wanted}
+        del types[key]
+        by_role = dict(zip(["item", *settings.level_roles()], [key, *levels], strict=True))
+        columns = {role: comparable(name, "VARCHAR") for role, name in by_role.items()}
+        for position, name in enumerate(types, 1):
+            columns[f"column_{position}"] = f"nullif(trim(CAST({identifier(name)} AS VARCHAR)), '')"
+        every_row = keep(workspace, f"FROM {rows.select(columns).sql} WHERE item IS NOT NULL")
+    if isinstance(given, str) and not side_tables.names_a_table(given, source):
+        settings = replace(settings, products=parse_source(given).address)
+    table = _once_each(every_row, list(columns), settings, owner, workspace, journal)
+    return Products(table, types, levels or category_columns(types)), settings
+
+
+def product_columns(source: Source, settings: BasketSettings, workspace: Session) -> list[str]:
+    """The names of the columns of `--products`: none, if looking would use its rows up."""
+    given = settings.products
+    if not (side_tables.names_a_table(given, source) or parse_source(given).can_be_read_again):
+        return []
+    with side_tables.opened(given, "--products", source, settings, workspace, Unheard()) as unread:
+        return list(unread.outline.columns())
+
+
+def asked_label(
+    products: Products, settings: BasketSettings, kept: Guesses, of_lines: Collection[str]
+) -> str | None:
+    """Return the products' column that `--label` or an earlier run named, if the lines lack it."""
+    wanted = settings.label or kept.get("label")
+    if not wanted or bare(wanted) in map(bare, of_lines):
+        return None
+    return products.named(wanted)
+
+
+def guessed_label(products: Products, settings: BasketSettings, workspace: Session) -> str | None:
+    """Return the products' column of names, if their items are codes.
+
+    Without one, the finest category says more than a bare code does.
+    """
+    share_with_digits = f"SELECT avg(regexp_matches(item, '[0-9]')::INT) FROM {products.table}"
+    if (workspace.value(share_with_digits) or 0) <= 0.5:
+        return None
+    texts = [name for name, type_name in products.types.items() if type_name == "VARCHAR"]
+    levels = list(map(bare, settings.hierarchy))
+    stand_ins = [name for name in category_columns(texts)[-1:] if bare(name) not in levels]
+    return next(iter(usual("label", texts) + stand_ins), None)
+
+
+def _key(settings: BasketSettings, columns: list[str], owner: str) -> str:
+    """The column of the products that holds the item."""
+    if settings.product_key:
+        return find_column(settings.product_key, columns, owner)
+    found = [name for name in columns if name == settings.item] or usual("item", columns) or columns
+    codes = [name for name in found if not usual("label", [name])]
+    if len(found) != 1 and len(codes) != 1:
+        raise InputError(
+            f"cannot tell which column of {owner} holds the item; "
+            f"give --product-key, one of {listed(found)}"
+        )
+    return found[0] if len(found) == 1 else codes[0]
+
+
+def _worth_keeping(
+    types: Mapping[str, str], needed: list[str], settings: BasketSettings, journal: Journal
+) -> list[str]:
+    """Choose the columns that hold one plain value each, in their own order."""
+    plain = [
+        name
+        for name, type_name in types.items()
+        if type_name != "BLOB" and not NESTED_TYPE.fullmatch(type_name) and name != SOURCE_FILE
+    ]
+    if len(plain) > MOST_COLUMNS:
+        journal.notice(f"Kept only the first {MOST_COLUMNS} of the columns of --products.")
+    labels = [name for name in plain if bare(name) == bare(settings.label or "")]
+    chosen = {*needed, *labels, *plain[:MOST_COLUMNS]}
+    return [name for name in types if name in chosen]
+
+
+def _once_each(
+    rows: str,
+    columns: list[str],
+    settings: BasketSettings,
+    owner: str,
+    workspace: Session,
+    journal: Journal,
+) -> str:
+    """Merge the rows of an item that has several. They must agree on its place in the hierarchy."""
+    item, *others = columns
+    n_repeated = workspace.value(f"SELECT count(*) - count(DISTINCT {item}) FROM {rows}")
+    if not n_repeated:
+        return rows
+    places = f"(SELECT DISTINCT {', '.join([item, *settings.level_roles()])} FROM {rows})"
+    if repeated := workspace.value(render("lines/repeated_products", products=places)):
+        raise InputError(
+            f"{owner} puts {listed(repeated, 3)} in more than one group; keep one row for each item"
+        )
+    distinct_rows = f"(SELECT DISTINCT * FROM {rows})"
+    if repeated := workspace.value(render("lines/repeated_products", products=distinct_rows)):
+        journal.notice(
+            f"Found {counted(len(repeated), 'item')} with differing rows in --products, such as "
+            f"{quoted(repeated[0])}; a value on which they differ is left empty."
+        )
+    return keep(workspace, render("lines/merged_products", rows=rows, columns=others))
