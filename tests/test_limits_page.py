@@ -10,6 +10,7 @@ from ruleduck.db import quirks
 from ruleduck.export import workbooks
 from ruleduck.history import recounting
 from ruleduck.learning.examples import from_rows, reading, roles, survey
+from ruleduck.lines import products
 from ruleduck.report import lattices
 from ruleduck.results import explanation
 from ruleduck.settings import dates, options, resources
@@ -30,6 +31,7 @@ IN_CODE = {
     "ways to grow": [closures.STEPS_PER_ITEMSET],
     "counts of": [tracing.MOST_HOLDINGS],
     "the same, for": [weighing.MOST_UNASKED_HOLDINGS],
+    "columns of": [products.MOST_COLUMNS],
     "dropped itemsets": [recounting.MOST_RECOUNTED],
     "a line": [text.MOST_LINE],
     "nesting": [quirks.MOST_JSON_DEPTH],
@@ -57,7 +59,7 @@ IN_CODE = {
     "`--memory-limit`": [resources.LEAST_MEMORY / 10**6],
     "decimal places": [options.MOST_DECIMAL_PLACES],
 }
-IN_SQL = ("an amount of revenue", "one JSON record")
+IN_SQL = ("the revenue of a basket", "one JSON record")
 
 
 def test_each_limit_has_the_value_of_its_constant():

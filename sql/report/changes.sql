@@ -21,7 +21,7 @@ WITH
             ))
     ),
     few_stored_items AS MATERIALIZED (FROM {{ schema }}.stored_items),
-    {% for table in ("item_counts", "left_out", "stored_ancestors", "stored_recounts", "stored_evidence", "stored_verdicts") %}
+    {% for table in ("item_counts", "left_out", "stored_ancestors", "stored_context_items", "stored_recounts", "stored_evidence", "stored_verdicts") %}
     few_{{ table }} AS NOT MATERIALIZED (FROM {{ schema }}.{{ table }} {{ in_three_runs }}),
     {% endfor %}
     all_itemsets AS NOT MATERIALIZED (

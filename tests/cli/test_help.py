@@ -41,7 +41,7 @@ def test_the_help_has_every_option_and_examples_that_parse(cli, name):
 
 def test_the_most_used_options_come_first(cli):
     headings = re.findall(r"(?m)^(\w.*):$", cli("mine", "--help").out)
-    assert headings[:4] == ["Examples", "Columns", "Thresholds", "Baskets"]
+    assert headings[:4] == ["Examples", "Everyday options", "Columns", "Thresholds"]
 
 
 def test_the_job_file_in_the_help_runs(cli):

@@ -11,7 +11,7 @@ import pytest
 from shorthand import counts, read, saved
 
 import ruleduck
-from ruleduck.apriori import evidence
+from ruleduck.apriori.evidence import tracing, weighing
 
 SALES = """InvoiceNo,StockCode,Description,Quantity,CustomerID
 1,7,tea,2,17
@@ -162,8 +162,8 @@ def test_a_price_is_multiplied_by_the_guessed_quantity():
 
 
 def test_guessed_customers_do_not_make_a_run_too_large(monkeypatch):
-    monkeypatch.setattr(evidence, "MOST_UNASKED_HOLDINGS", 1)
-    monkeypatch.setattr(evidence, "MOST_HOLDINGS", 1)
+    monkeypatch.setattr(weighing, "MOST_UNASKED_HOLDINGS", -1000)
+    monkeypatch.setattr(tracing, "MOST_HOLDINGS", 1)
     run = ruleduck.mine(saved("s.csv", SALES))
     assert [rule["customers"] for rule in run.rules] == [None, None]
     with pytest.raises(ruleduck.LimitError):

@@ -61,7 +61,9 @@ def test_names_in_the_lines_come_before_those_of_the_products():
 
 def test_items_that_are_words_get_no_category_for_a_name():
     products = pa.table({"item": ["gin"], "category": ["drinks"]})
-    assert described(ruleduck.mine([["gin"]], products=products, **LOW), "label") == {"gin": ("gin",)}
+    assert described(ruleduck.mine([["gin"]], products=products, **LOW), "label") == {
+        "gin": ("gin",)
+    }
 
 
 def test_a_products_name_serves_wherever_an_item_is_named():

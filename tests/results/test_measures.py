@@ -24,7 +24,7 @@ def measured(connection, tables):
     names = ("counts", "antecedent_counts", "consequent_counts", "basket_counts")
     values = dict(zip(names, np.transpose(tables).tolist(), strict=True))
     values |= {"size": 2, "n_items": 2, "n_segments": 1, "best": 0, "is_textbook": True}
-    values |= dict.fromkeys(("expected_count", "z", "z_of_baskets"))
+    values |= dict.fromkeys(("expected_count", "z", "z_of_baskets", "revenue"))
     return connection.sql(render("results/measure"), params=values).to_arrow_table().to_pylist()
 
 

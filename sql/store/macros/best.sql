@@ -41,6 +41,8 @@ FROM (
 FROM {{ with_huge_groups(prefix, rules.reliable(prefix, among, may_be_textbook)) }}
 {% endif %}
 JOIN (SELECT run_id, itemset_id, item_ids FROM {{ itemset_rows }}) USING (run_id, itemset_id)
+{# Any two patterns that meet in some baskets make a rule of two items to two, which is no news. #}
+WHERE consequent_size = 1 OR consequent_size = size - 1
 {%- endmacro %}
 
 {# A department that is in most baskets may go with an item, but nobody can act on that. #}

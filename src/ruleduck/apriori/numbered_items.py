@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ruleduck.apriori.lists import LEFT_OUT
 from ruleduck.arrays import Flags, Ints, arrow_table, owners_of, to_numpy
 from ruleduck.engines import Engine
 from ruleduck.lines.pipeline import Lines
@@ -63,10 +62,10 @@ def names_of(engine: Engine, numbers: Ints) -> tuple[pa.ChunkedArray, Ints]:
 
 
 def ranks_of_all(engine: Engine, numbers: Ints, ranks: Ints, n_numbers: int) -> Ints:
-    """Given the ranks of some items' names, return that of every number, or else `LEFT_OUT`."""
+    """Given the ranks of some items' names, return that of every number, or else -1."""
     different, firsts = np.unique(ranks, return_index=True)
     chosen = arrow_table(number=numbers[firsts], rank=different)
     found = engine.fetch("apriori/baskets/namesakes", chosen=chosen)
-    of_all = np.full(n_numbers, LEFT_OUT, np.int32)
+    of_all = np.full(n_numbers, -1, np.int32)
     of_all[to_numpy(found["number"])] = to_numpy(found["rank"])
     return of_all

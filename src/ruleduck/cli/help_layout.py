@@ -11,6 +11,7 @@ import click
 from ruleduck.cli.parameters import DeclaredOption
 from ruleduck.settings.headings import ORDER
 
+EVERYDAY = "Everyday options"
 NO_BREAK_HYPHEN = "\u2011"
 FLAG = re.compile(r"--[\w-]+")
 BLOCK_HEADING = re.compile(r"(?m)^(\S.*):\n(?=  )")
@@ -20,8 +21,13 @@ class Command(click.Command):
     """A command whose help has a description, then blocks such as examples, and then options.
 
     A *block* is the indented text under a line such as `Examples:` in the docstring, and is shown
-    as written. The options that the examples use come first, and so do their headings.
+    as written. The options that the examples use come first, and so do their headings. A command
+    with very many options names its `everyday` ones, which get a heading before all the others.
     """
+
+    def __init__(self, *arguments: Any, everyday: Sequence[str] = (), **others: Any) -> None:
+        super().__init__(*arguments, **others)
+        self._everyday = list(everyday)
 
     @property
     def description(self) -> str:
@@ -55,7 +61,8 @@ class Command(click.Command):
                 borrowed[option.borrowed_for].append(option.opts[0])
             elif record := option.get_help_record(ctx):
                 usage, explanation = record
-                sections[option.heading].append((usage, _unbroken(explanation)))
+                heading = EVERYDAY if option.name in self._everyday else option.heading
+                sections[heading].append((usage, _unbroken(explanation)))
         for heading, records in sections.items():
             with formatter.section(heading):
                 formatter.write_dl(records)
@@ -67,6 +74,8 @@ class Command(click.Command):
         in_examples = FLAG.findall(self.blocks.get("Examples", ""))
 
         def rank(option: DeclaredOption) -> tuple[int, int]:
+            if option.name in self._everyday:
+                return -1, self._everyday.index(option.name)
             flag = option.opts[0]
             first_use = in_examples.index(flag) if flag in in_examples else len(in_examples)
             place_of_heading = ORDER.index(option.heading) if option.heading in ORDER else -1

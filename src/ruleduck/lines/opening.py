@@ -1,6 +1,6 @@
 """Reads a source as lines, and settles which columns come from a table beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -62,11 +62,12 @@ class Opener:
         brought = self.on_spark.products(settings) if self.on_spark else None
         products, asked = read_products(source, settings, workspace, journal, brought)
         contexts: Sequence[Context] = ()
+        columns: Callable[[], Collection[str]]
         if self.on_spark:
             to_lines, columns = self.on_spark.to_lines, partial(self.on_spark.columns, asked)
         else:
             unread = stack.enter_context(source.open(asked, workspace, journal))
-            to_lines, columns = partial(shapes.to_lines, unread), partial(unread.outline.columns)
+            to_lines, columns = partial(shapes.to_lines, unread), unread.outline.columns
             contexts = ContextFinder(source, unread, asked, workspace, journal).find_all()
 
         reading, kept = replace(asked, context=[each.column for each in contexts]), self.kept

@@ -1,7 +1,7 @@
 """Where the segments of a run differ from each other."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,7 +9,7 @@ from ruleduck.db.templates import render
 from ruleduck.results.rows import Query, Rows
 from ruleduck.results.stored import StoredRun
 
-Difference = Mapping[str, Any]
+Difference = dict[str, Any]
 
 
 def differences_of(run: StoredRun) -> Rows:

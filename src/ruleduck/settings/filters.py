@@ -164,7 +164,9 @@ class RuleFilter(RuleCriteria, Filter):
         FILTERS,
         (),
     )
-    consequent_in: Names = option(any_of, "CATEGORY", "The same for the right.", FILTERS, ())
+    consequent_in: Names = option(
+        any_of, "CATEGORY", "Likewise the right. Repeatable.", FILTERS, ()
+    )
     across: str | None = option(
         text, "COLUMN", "The two sides must differ in this column of the products.", FILTERS
     )

@@ -60,7 +60,7 @@ class SourceSettings(Options):
     """How to read a source as rows and columns."""
 
     table: str | None = option(
-        text, "NAME", "The table, view or sheet to read. Not needed if there is only one.", ROWS
+        text, "NAME", "The table, view or sheet to read. Not needed if it is obvious.", ROWS
     )
     query: str | None = option(
         text, "SQL", "A SELECT statement to read, in place of a table.", ROWS

@@ -115,7 +115,8 @@ class SizeClasses:
             n_free = n_free + self._is_context.take(itemsets).sum(axis=1, keepdims=True, dtype="f4")
         n_free = np.maximum(n_free, 0)
         rivalry += np.maximum(n_free, 1)
-        return np.divide(n_free, rivalry, out=rivalry)
+        np.divide(n_free, rivalry, out=rivalry)
+        return rivalry
 
 
 def _totals(by_class: ByClass) -> Floats:

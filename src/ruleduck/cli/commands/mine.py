@@ -12,8 +12,13 @@ from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.run_summary import print_mining_summary
 from ruleduck.settings.mining import Settings
 
+EVERYDAY = (
+    *("basket", "item", "table", "exclude", "products", "label", "revenue", "context", "by"),
+    *("min_support", "min_confidence", "job"),
+)
 
-@click.command(cls=Command)
+
+@click.command(cls=Command, everyday=EVERYDAY)
 @source_argument
 @options_of(Settings)
 @quiet_option
@@ -29,6 +34,7 @@ def mine(source: Any, quiet: bool, **options: Any) -> None:
       ruleduck mine orders.csv --basket order_id --item sku \\
           --min-support 1% --min-confidence 0.5
       ruleduck mine orders.csv --label name --quantity units --exclude POSTAGE
+      ruleduck mine orders.csv --products products.csv --context weekday
       ruleduck mine shop.duckdb --table sales --by store --job stores
     """
     started = time.perf_counter()

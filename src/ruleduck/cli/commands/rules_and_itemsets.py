@@ -35,6 +35,7 @@ def rules(**options: Any) -> None:
 
     Examples:
       ruleduck rules shop.duckdb --best
+      ruleduck rules shop.duckdb --best --antecedent-in drinks --across category
       ruleduck rules shop.duckdb --containing '*milk*' --sort confidence --limit 50
       ruleduck rules shop.duckdb --min-lift 2 --drop-redundant --output rules.csv
     """
