@@ -14,7 +14,7 @@ from real_sales import Sales
 from timing import Target, fresh_store, print_header, print_row, print_targets, seconds
 
 import ruleduck
-from ruleduck.api.demo import ERRANDS
+from ruleduck.api.demo_shop import ERRANDS, NEW_HABIT
 
 # The least count of a pair in each set, and the fewest significant pairs that it is to have.
 COUNTS_AND_PAIRS = {
@@ -123,7 +123,7 @@ def print_planted(work: Path) -> list[Target]:
     shops = {
         "the demo": (
             ruleduck.demo(work / "demo.duckdb").store,
-            {frozenset(each[2]) for each in ERRANDS},
+            {frozenset(NEW_HABIT), *(frozenset(each[2]) for each in ERRANDS)},
         ),
         "a generated shop's triples": shop_with_triples(),
     }

@@ -14,7 +14,7 @@ from shops import query
 from shorthand import saved
 
 import ruleduck
-from ruleduck.api.demo import SUBSTITUTES
+from ruleduck.api.demo_shop import SUBSTITUTES
 from ruleduck.apriori.lists import reading
 from ruleduck.recommending.pairs import counting
 from ruleduck.recommending.substituting import pipeline

@@ -8,7 +8,7 @@ from shops import as_lines, query, random_baskets, thin_out
 from shorthand import baskets
 
 import ruleduck
-from ruleduck.api.demo import ERRANDS
+from ruleduck.api.demo_shop import ERRANDS
 from ruleduck.results import best
 
 # These baskets have the size of the others, and make every letter rare.

@@ -111,6 +111,13 @@ def test_a_consequent_that_sells_more_everywhere_is_no_shift():
     assert [rule for rule in shifts(before, after) if rule.endswith("{i9}")] == []
 
 
+def test_a_rule_that_was_too_rare_to_count_can_still_rise():
+    before = plant(plant(unrelated(0, 4000, 25), ["gin"], 0.05), ["tonic"], 0.02, seed=1)
+    after = plant(plant(unrelated(1, 4000, 25), ["gin", "tonic"], 0.05), ["tonic"], 0.02, seed=1)
+    assert shifts(before, after) == {"{gin} => {tonic}": "rose", "{tonic} => {gin}": "rose"}
+    assert {row["earlier_count"] for row in ruleduck.open_store(STORE).changes().shifts} == {None}
+
+
 @pytest.mark.parametrize("habit", [{"i20", "i21"}, {"i20"}], ids=len)
 def test_a_new_habit_of_one_household_is_no_shift(habit):
     before, after = (plant(unrelated(n, 2000, 25), ["i20", "i21"], 0.03) for n in (0, 1))

@@ -99,6 +99,8 @@ def everything(run):
         "levels": [(row["size"], row["frequent"]) for row in run.levels],
         "settings": {k: v for k, v in run.settings.items() if k not in ("engine", "store")},
         "notices": run.notices,
+        "items": rows(run.items),
+        "differences": rows(run.segment_differences) if "by" in run.settings else None,
         **{
             name: rows(getattr(run, name)) for name in ("itemsets", "rules", "segments", "left_out")
         },

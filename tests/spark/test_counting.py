@@ -4,7 +4,9 @@ import math
 import random
 
 import oracle
+import pyarrow as pa
 import pytest
+from planted import lines, plant, unrelated
 from shorthand import random_baskets
 
 from ruleduck.apriori import covers, layouts
@@ -50,6 +52,14 @@ def test_each_segment_is_given_the_same_count_on_both(on_both, monkeypatch):
     rows = [row for name, n in sizes.items() for row in lines_of(random_baskets(n, n), store=name)]
     run = on_both(rows, by="store")
     assert len({row["min_count"] for row in run.segments}) > 1
+
+
+def test_the_same_segments_differ(on_both):
+    shop = plant(unrelated(0, 600, 12), ["kayak", "paddle"], 0.2) + unrelated(1, 600, 12)
+    products = pa.table({"item": ["kayak", "paddle"], "name": ["Kayak", "Paddle"]})
+    sales = lines(shop, store=["north"] * 600 + ["south"] * 600)
+    run = on_both(sales, by="store", products=products, label="name", min_count=30, max_size=2)
+    assert {row["label"] for row in run.segment_differences} == {"Kayak", "Paddle"}
 
 
 def test_a_huge_basket_is_shared_out(on_both, monkeypatch):

@@ -64,6 +64,7 @@ CASES = {
     },
     "include": {"include": ["it's*", "tea", "bun"], "missing": "bun", "where": "till = 1"},
     "all levels": {"hierarchy": ["aisle", "shelf"], "label": "name", "containing": "drinks"},
+    "revenue of groups": {"hierarchy": "aisle", "revenue": "each"},
     "one level": {"hierarchy": ["aisle", "shelf"], "level": "shelf"},
     "zoned window": {"time": "zoned", "time_zone": "Europe/London", **WINDOW},
     "local window": {"time": "local", "by": "shop", **WINDOW},

@@ -63,8 +63,9 @@ WITH
     measured AS (
         SELECT
             either.*,
-            {{ measures_in_run(side="") }},
-            {{ measures_in_run(side="earlier_") }}
+            {{ measures_in_run(side="", count="whole.count") }},
+            {{ earlier_bound() }} AS earlier_bound,
+            {{ measures_in_run(side="earlier_", count="coalesce(earlier_whole.count, earlier_bound)") }}
         FROM (
             SELECT *, {{ key("items") }} AS whole
             FROM (SELECT *, {{ names.of(prefix, "item_ids") }} AS items FROM either)
@@ -104,8 +105,12 @@ SELECT
     {# A setting that keeps a rule's baskets out says nothing of how many there were. #}
     {% for side in sides %}
     {% for name in ("count", "antecedent_count", "support", "confidence", "lift") %}
-    CASE WHEN cause IS NULL OR tested.{{ side }}count IS DISTINCT FROM 0 THEN tested.{{ side }}{{ name }} END
-        AS {{ side }}{{ name }},
+    CASE
+        {% if side and name != "antecedent_count" %}
+        WHEN earlier_bound IS NOT NULL THEN NULL
+        {% endif %}
+        WHEN cause IS NULL OR tested.{{ side }}count IS DISTINCT FROM 0 THEN tested.{{ side }}{{ name }}
+    END AS {{ side }}{{ name }},
     {% endfor %}
     {% endfor %}
     items,
@@ -179,9 +184,20 @@ LEFT JOIN {{ runs.rows(prefix, "stored_verdicts", among) }} AS {{ side }}verdict
     AND {{ side }}verdict.consequent_id = {{ side }}right_side.itemset_id
 {%- endmacro %}
 
+{# Of the stage `measured`: the most baskets that a new rule can have had in the earlier run, where it
+   was too rare to count. A rise from even that many can be tested. #}
+{% macro earlier_bound() -%}
+{% set most = "least(earlier_part.min_count - 1, earlier_right_side.count)" %}
+CASE
+    WHEN is_apart AND earlier_whole.count IS NULL AND {{ completeness.has_all_itemsets("earlier_run.settings") }}
+        AND coalesce(len(either.items) <= CAST(earlier_run.settings ->> 'max_size' AS BIGINT), true)
+        AND {{ most }} * left_side.count < whole.count * earlier_left_side.count
+    THEN {{ most }}
+END
+{%- endmacro %}
+
 {# Of the stage `measured`: the columns that follow from `join_counts`. #}
-{% macro measures_in_run(side) -%}
-{% set count = side ~ "whole.count" %}
+{% macro measures_in_run(side, count) -%}
 {% set antecedent_count = side ~ "left_side.count" %}
 {% set consequent_count = side ~ "right_side.count" %}
 {% set n_baskets = side ~ "part.n_baskets" %}

@@ -12,7 +12,7 @@ from scipy import optimize, stats
 from shops import query
 
 import ruleduck
-from ruleduck.api import demo
+from ruleduck.api import demo_shop
 from ruleduck.apriori.evidence import weighing
 from ruleduck.apriori.lists import reading
 
@@ -179,7 +179,8 @@ def test_a_pair_is_significant_even_if_it_is_all_that_baskets_of_its_size_hold()
 def test_the_demos_errands_are_found_and_nothing_else():
     run = ruleduck.mine(ruleduck.demo().store, **TRIPLES | {"max_size": 4})
     found = significant(run)
-    errands = [frozenset(items) for _, _, items in demo.ERRANDS]
+    errands = [frozenset(items) for _, _, items in demo_shop.ERRANDS]
+    errands.append(frozenset(demo_shop.NEW_HABIT))
     for errand in errands:
         assert {errand, *map(frozenset, combinations(errand, 2))} <= found
     assert all(any(each <= errand for errand in errands) for each in significant(run, max_size=3))
