@@ -117,9 +117,17 @@ def test_an_item_that_was_left_out_has_no_page():
     assert "t" not in pages(run) and "n" in pages(run)
 
 
-def test_products_with_no_column_like_a_category_are_asked_about():
+def test_a_product_that_was_never_sold_has_its_label_too():
+    products = saved("products.csv", PRODUCTS)
+    run = ruleduck.offers(as_lines({"": baskets(SALES)}), products=products, label="name")
+    labels = {row["item"]: (row["label"], row["offer_label"]) for row in run.offers}
+    assert (labels["t"], labels["n"]) == (("tagliatelle", "pesto"), ("new noodles (n)", "pesto"))
+
+
+def test_products_with_no_column_like_a_category_get_a_notice():
     products = saved("products.csv", "item,shelf\ns,top\nt,top\n")
     lines = as_lines({"": baskets(SALES)})
-    with pytest.raises(ruleduck.InputError, match='give --hierarchy, one of "item", "shelf"'):
-        ruleduck.offers(lines, products=products)
+    run = ruleduck.offers(lines, products=products)
+    assert "t" not in pages(run)
+    assert 'give --hierarchy, one of "item", "shelf"' in run.notices[0]
     assert pages(ruleduck.offers(lines, products=products, hierarchy="shelf"))["t"] == "p"

@@ -11,11 +11,12 @@ list_filter(
 SELECT
     item,
     {{ categories }} AS categories,
+    label || ' (' || item || ')' AS label_if_unsold,
     item NOT IN (SELECT CAST(item AS VARCHAR) FROM {{ lines.as_read.sql }} WHERE item IS NOT NULL) AS is_unsold
 FROM products
 WHERE len(categories) > 0
 {% else %}
-SELECT item, first(path ORDER BY n_lines DESC, path) AS categories, false AS is_unsold
+SELECT item, first(path ORDER BY n_lines DESC, path) AS categories, NULL::VARCHAR AS label_if_unsold, false AS is_unsold
 FROM (SELECT item, {{ categories }} AS path, count(*) AS n_lines FROM {{ lines.sql }} GROUP BY ALL)
 WHERE len(path) > 0
 GROUP BY item

@@ -16,7 +16,7 @@ WITH
             CAST(row_number() OVER (ORDER BY code NULLS LAST, segment_id, item) - 1 AS INTEGER) AS item_id,
             segment_id,
             item,
-            {{ "coalesce(label, item)" if has_labels else "item" }} AS label,
+            coalesce({{ "label, " if has_labels }}{{ "label_if_unsold, " if has_categories }}item) AS label,
             {{ "categories.categories" if has_categories else "NULL::VARCHAR[]" }} AS categories,
             CASE WHEN is_frequent THEN count END AS count,
             CASE WHEN is_frequent THEN weighted_count END AS weighted_count

@@ -49,7 +49,7 @@ class Lines:
     day_number: str | None = None
     """The SQL for a line's day as an integer, if each coded basket is to have its earliest."""
     products: pa.Table | None = None
-    """With `--products` and `--hierarchy`, each `item` there, sold or not, and its levels."""
+    """With `--products` and `--hierarchy`, each `item`, sold or not, its levels and `label`."""
     item_type: str | None = None
     """The type that the items had in the source, unless they were text."""
     item_columns: ItemColumns | None = None
@@ -129,7 +129,7 @@ def open_lines(
             wanted=wanted_items(mined, settings, journal, product_labels),
             guesses=guessed.guesses,
             basket_days=basket_days,
-            products=_levels_of(products, settings, workspace),
+            products=_levels_of(products, product_labels, settings, workspace),
             item_type=None if settings.level else opened.item_type,
             item_columns=_item_columns(products, grouped, settings, workspace),
             context=context,
@@ -147,11 +147,15 @@ def open_lines(
 
 
 def _levels_of(
-    products: Products | None, settings: Settings, workspace: Session
+    products: Products | None, labels: str | None, settings: Settings, workspace: Session
 ) -> pa.Table | None:
     if products is None or not settings.hierarchy:
         return None
-    return workspace.run(f"SELECT item, {', '.join(settings.level_roles())} FROM {products.table}")
+    levels = ", ".join(settings.level_roles())
+    labels = labels or "(SELECT NULL::VARCHAR AS item, NULL::VARCHAR AS label)"
+    return workspace.run(
+        f"SELECT item, {levels}, label FROM {products.table} LEFT JOIN {labels} USING (item)"
+    )
 
 
 def _item_columns(

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ruleduck.db.session import Session
 from ruleduck.db.templates import render
-from ruleduck.errors import InputError, listed, quoted
+from ruleduck.errors import listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.lines.clues import Guesses
 from ruleduck.lines.pipeline import Lines, open_lines
@@ -24,7 +24,7 @@ class Sales:
     lines: Lines
     """No group is among their items, unless `--level` has put groups in the items' place."""
     categories: pa.Table | None
-    """`item`, its `categories` with the broadest first, and whether it `is_unsold`."""
+    """`item`, its `categories` with the broadest first, `is_unsold` and `label_if_unsold`."""
 
 
 @contextmanager
@@ -65,9 +65,11 @@ def _guessed_levels(columns: list[str], journal: Journal) -> list[str]:
     levels = category_columns(columns)
     if not levels:
         choices = f", one of {listed(columns)}" if columns else ""
-        raise InputError(
-            f"cannot tell which column of --products is the category; give --hierarchy{choices}"
+        journal.notice(
+            "No column of --products is named like a category, so rare items get no page; "
+            f"give --hierarchy{choices}."
         )
+        return []
     flags = " ".join(f"--hierarchy {quoted(level)}" for level in levels)
     journal.notice(f"Using {flags} for the categories of rare items.")
     return levels
