@@ -94,7 +94,7 @@ WITH
     )
 SELECT
     kind, n_rules, segment, antecedent, consequent, change, crossed, setting,
-    count, earlier_count, confidence, earlier_confidence,
+    count, earlier_count, antecedent_count, earlier_antecedent_count, confidence, earlier_confidence, lift, earlier_lift,
     row_number() OVER (
         PARTITION BY kind
         ORDER BY CASE WHEN kind = shift THEN abs(z) END DESC, abs(count - earlier_count) DESC NULLS LAST,

@@ -1,5 +1,5 @@
 {# In: $run_id, whether that run `is_textbook`, and $segment_id; $items and $others, either of which
-   may be NULL for any; the `most_items` to take, commonest first, and the `most_others` for each.
+   may be NULL for any; and the `most_others` for each item, or none for all.
    Out: a row for each item and another that it is stored with. The reliable pairs come first, by their
    baskets beyond the expected count, and then the rest by leverage. A pair of which the run has no
    rule has no verdict, so its expected_count and is_reliable are NULL. #}
@@ -30,12 +30,7 @@ WITH
         FROM {{ rules.judged(schema ~ ".", "rules_of_pairs", among, is_textbook) }}
         GROUP BY itemset_id
     ),
-    wanted_items AS (
-        FROM singles
-        WHERE $items::VARCHAR[] IS NULL OR list_contains($items, item)
-        ORDER BY count DESC, item ASC
-        LIMIT {{ most_items }}
-    ),
+    wanted_items AS (FROM singles WHERE $items::VARCHAR[] IS NULL OR list_contains($items, item)),
     wanted_others AS (FROM singles WHERE $others::VARCHAR[] IS NULL OR list_contains($others, item)),
     {# Each pair is taken for a rule. The only simpler one has no antecedent, so its confidence is
        the other item's support. #}
@@ -56,7 +51,9 @@ WITH
         LEFT JOIN verdicts USING (itemset_id)
         CROSS JOIN (SELECT n_baskets FROM {{ schema }}.segments WHERE run_id = $run_id AND segment_id = $segment_id)
     )
-SELECT item, other, count, expected_count, antecedent_count, confidence, consequent_support, lift, is_reliable
+SELECT item, other, count, expected_count, antecedent_count, consequent_count, confidence, consequent_support, lift, is_reliable
 FROM ({{ measures.measured("counted") }})
+{% if most_others %}
 QUALIFY row_number() OVER (PARTITION BY item ORDER BY {{ strongest_first }}, other ASC) <= {{ most_others }}
+{% endif %}
 ORDER BY {{ strongest_first }}, item ASC, other ASC

@@ -16,5 +16,5 @@ WITH
             WHERE list_contains($itemsets::VARCHAR[][], list_sort({{ names.of("few_", "item_ids") }}, 'ASC'))
         )
     )
-SELECT antecedent, consequent, segment, verdict, count, antecedent_count, confidence, lift
+SELECT antecedent, consequent, segment, verdict, n_baskets, count, antecedent_count, confidence
 FROM ({{ segment_verdicts("few_", "few_runs") }})

@@ -88,7 +88,6 @@ def test_a_pruned_run_leaves_no_history_behind(both):
     [
         ("rules s.duckdb", "`ruleduck recommend` shows its run of `ruleduck offers`"),
         ("changes s.duckdb", "no run of `ruleduck mine`"),
-        ("report s.duckdb", "has no report"),
         ("export s.duckdb o.csv --view rules", "no run of `ruleduck mine`"),
         ("export s.duckdb o.csv --min-lift 2", "--min-lift chooses rules"),
         ("export s.duckdb o.pmml", "not offers"),
@@ -155,7 +154,6 @@ def test_a_source_with_no_baskets_replaces_no_offers(both):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ('command = "offers"\nreport = "r.html"', "has no report"),
         ('export = {to = "o.csv", view = "offers"}', '`ruleduck mine` makes no view "offers"'),
     ],
 )

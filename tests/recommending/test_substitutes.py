@@ -206,7 +206,7 @@ def test_a_job_publishes_substitutes_beside_its_rules_and_stores_no_customer(cli
     store = ruleduck.open_store("s.duckdb")
     assert store.export("again.csv", view="substitutes", limit=1).run_id == 3
     assert store.export("rules.csv").run_id == store.run(kind=None).run_id == 1
-    assert "has no report" in cli("report", "s.duckdb", "--run", "3").err
+    assert "of `ruleduck substitutes`" in cli("report", "s.duckdb", "--run", "3").err
     with duckdb.connect("s.duckdb") as connection:
         run_ids = connection.sql("SELECT DISTINCT run_id FROM ruleduck.substitute_history")
         assert run_ids.fetchall() == [(3,)]

@@ -1,5 +1,6 @@
 """What a page that is mailed must not give away."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -41,3 +42,24 @@ def test_no_query_is_shown_now_or_as_an_earlier_setting(read, folder, options):
         words, _ = read(ruleduck.mine(folder / "may.csv", **each, **OPTIONS).report())
         assert "(a query, not shown)" in words
         assert "swordfish" not in words
+
+
+def test_no_page_names_a_customer(gifts, gifts_page):
+    offers = ruleduck.open_store(gifts.store).run(kind="offers")
+    for path in (gifts_page, offers.report()):
+        html = path.read_text(encoding="utf-8")
+        assert "REGENCY TEAPOT" in html
+        assert not re.search(r"customer \d", html)
+        assert str(gifts.store.parent) not in html
+
+
+@pytest.mark.parametrize("other", [{"source": "june.csv"}, {"where": "item <> 'c'"}])
+def test_offers_from_other_sales_stay_off_a_page(read, folder, other):
+    def has_offers(source="may.csv", **options):
+        ruleduck.offers(folder / source, **options, **OPTIONS)
+        return (
+            "offers" in read(ruleduck.mine(folder / "may.csv", **OPTIONS).report())[1]["listings"]
+        )
+
+    assert has_offers()
+    assert not has_offers(**other)

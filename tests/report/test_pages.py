@@ -20,23 +20,31 @@ SHOP = baskets("abc*20 ab*10 cd*15 d*15 e*40")
 LINES = {"basket": "basket", "item": "item", "min_count": 2}
 
 
-def rules_of(data):
-    return {
-        tuple("".join(data["items"][item] for item in side) for side in rule[:2]): rule[4]
-        for rule in data["rules"]
+@pytest.fixture
+def rules_of(rows_in):
+    """The count of each rule of a page, by the letters of its sides."""
+    return lambda data: {
+        ("".join(row["left"]), "".join(row["right"])): row["count"] for row in rows_in(data)
     }
 
 
-def test_a_small_run_has_all_its_rules(read):
+def test_a_small_run_has_all_its_rules(read, rules_of):
     run = ruleduck.mine(SHOP, min_count=5, min_confidence=0.1)
     words, data = read(run.report())
     assert rules_of(data) == {
         ("".join(rule["antecedent"]), "".join(rule["consequent"])): rule["count"]
         for rule in run.rules
     }
-    assert f"This page has all {run.n_rules} rules." in words
+    assert "The store also has" not in words
     assert next(iter(run.best_rules))["summary"] in words
     assert "revenue" not in words.lower()
+
+
+def test_the_first_screen_speaks_of_baskets_products_and_findings(read, gifts, gifts_page):
+    n_findings = len(gifts.rules.filter(significant=True, drop_redundant=True))
+    first_screen = read(gifts_page)[0].partition("Families of products")[0]
+    assert f"baskets 4,000 products compared 42 findings {n_findings}" in first_screen
+    assert "itemset" not in first_screen
 
 
 def test_thresholds_are_said_in_words(read):
@@ -44,7 +52,7 @@ def test_thresholds_are_said_in_words(read):
     assert "A rule needs 10 baskets, and must hold 25% of the time." in read(run.report())[0]
 
 
-def test_a_large_run_shows_a_stated_selection_within_the_size_limit(read):
+def test_a_large_run_has_every_finding_within_the_size_limit(read, rows_in):
     generator = random.Random(1)
     names = [f"{number} " + "非常に長い名前<&>" * 40 for number in range(1500)]
     made = [
@@ -56,9 +64,12 @@ def test_a_large_run_shows_a_stated_selection_within_the_size_limit(read):
     path = run.report()
     words, data = read(path)
     assert run.n_rules > 100_000
-    assert f"This page has {len(data['rules']):,} of the {run.n_rules:,} rules" in words
-    assert 800 <= len(data["rules"]) <= 4000
-    assert data["rules"][0][4] == next(iter(run.rules.filter(sort="leverage", limit=1)))["count"]
+    findings = run.rules.filter(significant=True, drop_redundant=True)
+    assert len(findings) > 5000
+    assert sorted((row["left"], row["right"]) for row in rows_in(data)) == sorted(
+        (rule["antecedent"], rule["consequent"]) for rule in findings
+    )
+    assert f"The store also has {run.n_rules - len(findings):,} rules" in words
     assert path.stat().st_size < 10_000_000
 
 
@@ -69,7 +80,8 @@ def test_items_go_by_label_and_what_was_left_out_is_said(read):
         [{"basket": n, "item": sku, "name": labels[sku], "units": units} for n, sku, units in lines]
     )
     words, data = read(ruleduck.mine(table, label="name", quantity="units", min_count=2).report())
-    assert sorted(data["labels"]) == ["cup (2)", "cup (3)", "tea"]
+    assert sorted(data["products"]["labels"]) == ["cup", "tea"]
+    assert "cup (2)" in words and "cup (3)" in words
     assert "Left out: 1 basket of nothing but returns." in words
     assert "No rule is reliable" in words
 
@@ -77,18 +89,48 @@ def test_items_go_by_label_and_what_was_left_out_is_said(read):
 @pytest.mark.parametrize(
     ("text", "options", "reason"),
     [
-        ("ab c", {"min_count": 2}, "No item is in 2 baskets or more."),
-        ("a*2 b*2 ab", {"min_count": 2}, "No two items are together in 2 baskets or more."),
-        ("a*2 b*2 ab", {"min_count": 1, "min_confidence": 0.9}, "reaches a confidence of 90%."),
-        ("a*2 b*2 ab", {"min_count": 1, "min_lift": 3}, "and a lift of 3"),
+        ("ab c", {"min_count": 2}, "No item is in 2 baskets or more. Leave out --min-count."),
+        ("a*2 b*2 ab", {"min_support": 0.4}, "No two items are together in 2 baskets or more."),
+        ("a*9 b*9 ab", {"min_count": 2, "min_lift": 2}, "Leave out --min-count and --min-lift."),
+        ("a*20 b*20 ab", {}, "No two items are together in 4 baskets or more."),
+        ("a*2 b*2 ab", {"min_count": 1, "min_confidence": 0.9}, "Give --min-confidence 0.33."),
+        ("a*2 b*2 ab", {"min_count": 1, "min_lift": 3}, "Give --min-lift 0.55."),
+        ("a*9 b*9 ab", {"top": 5}, "--min-confidence is 0.25"),
+        ("a*2 b*2 ab", {"min_count": 1, "drop_redundant": True}, "Leave out --drop-redundant."),
+        (
+            "ab*9 a*2 b*2 cd*2 c*2 d*2",
+            {"min_count": 2, "min_lift": 2, "min_confidence": 0.8},
+            "Give --min-confidence 0.5.",
+        ),
+        (
+            "ab*2 a*6 cd*9",
+            {"min_count": 2, "antecedent": "a", "min_confidence": 0.5},
+            "Give --min-confidence 0.25.",
+        ),
         ("ab*2", {"min_count": 1, "max_size": 1}, "A rule needs two items"),
-        ("ab*2 c*2", {"min_count": 1, "consequent": "c"}, "options that narrow the result"),
+        ("ab*5 c*5 ac", {"min_count": 2, "consequent": "c"}, "No pair that the run’s options keep"),
     ],
 )
-def test_an_empty_result_says_why(read, text, options, reason):
+def test_an_empty_result_names_the_setting_and_a_value_that_works(read, text, options, reason):
     run = ruleduck.mine(baskets(text), **options)
-    assert reason in read(run.report())[0].partition("No rules were found")[2]
+    advice = read(run.report())[0].partition("No rules were found")[2].partition("About this")[0]
+    assert reason in advice
     assert reason in run._repr_html_()
+
+    followed = dict(options)
+    for verb, flags in re.findall(r"(Leave out|Give) (.+?)(?:\. |, )", advice):
+        for flag, value in re.findall(r"--([\w-]+)(?: ([\d.]+))?", flags):
+            name = flag.replace("-", "_")
+            followed.pop(name, None)
+            if verb == "Give":
+                followed[name] = value
+    assert ruleduck.mine(baskets(text), **followed).n_rules
+
+
+def test_baskets_of_one_line_point_to_the_key(read):
+    table = pa.table({"line": list(range(20)), "item": list("ab") * 10})
+    run = ruleduck.mine(table, basket="line", item="item", plain=True)
+    assert "Check that --basket names" in read(run.report())[0]
 
 
 def test_empty_models_and_searches_say_why(read):
@@ -100,15 +142,17 @@ def test_empty_models_and_searches_say_why(read):
 @pytest.mark.parametrize(
     "options", [{"top": 3}, {"keep": "closed"}, {"keep": "maximal"}, {"antecedent": "a"}]
 )
-def test_a_run_that_keeps_only_some_rules_says_so_and_a_lattice_needs_all_itemsets(read, options):
+def test_a_run_that_keeps_only_some_rules_says_so_and_a_lattice_needs_all_itemsets(
+    read, rows_in, options
+):
     run = ruleduck.mine(SHOP, min_count=5, min_confidence=0.1, **options)
     words, data = read(run.report())
     assert "keep only some" in words
-    assert len(data["rules"]) == run.n_rules
+    assert len(rows_in(data)) == run.n_rules
     assert ("itemset_lattice" in data["plots"]) == ("top" in options)
 
 
-def test_segments_stand_side_by_side_and_one_can_have_its_own_page(read):
+def test_segments_stand_side_by_side_and_one_can_have_its_own_page(read, rules_of):
     shops = {"north": "ab*45 a*5 c*50", "south": "ab*5 a*35 b*10 cd*30", None: "c*20"}
     table = pa.Table.from_pylist(
         [
@@ -121,13 +165,12 @@ def test_segments_stand_side_by_side_and_one_can_have_its_own_page(read):
     run = ruleduck.mine(table, by="shop", min_count=3, min_confidence=0.5, store="s.duckdb")
     ruleduck.mine(SHOP, store="s.duckdb")  # It need not be the latest.
     words, _ = read(run.report())
-    assert "north 100 baskets south 80 baskets (none) 20 baskets" in words
-    assert "b → a ▲ 100% 45 of 45 ▼ 33% 5 of 15 rare" in words
+    assert "b → a north ▲ stronger 100%: 45 of 45 south ▼ weaker 33%: 5 of 15 (none) rare" in words
     assert "This is for north, the largest segment." in words
 
     words, data = read(run.report(segment="south"))
     assert rules_of(data) == {("c", "d"): 30, ("d", "c"): 30}
-    assert "This page has all 2 rules." in words
+    assert "of all baskets in south." in words
     with pytest.raises(ruleduck.InputError, match='did you mean "south"'):
         run.report(segment="sooth")
 
@@ -157,7 +200,7 @@ def test_changes_agree_with_the_changes_command(read):
     assert (crossings.count("dropped"), crossings.count("new")) == (3, 2)
     assert "Dropped below a threshold 3 rules" in words
     assert "Newly above the thresholds 2 rules" in words
-    assert "Clearly weaker 1 rule a → b 80% → 20%" in words
+    assert "Clearly weaker 1 rule a → b It held 80% of the time (80 of 100 baskets)" in words
     assert data["plots"]["history"][0]["figure"]["data"][1]["y"] == [0.8, 0.2]
     assert data["plots"]["history"][1]["figure"]["data"][1]["y"] == [1, 1]
     assert "Rule a → b d → c2" in words
@@ -200,7 +243,7 @@ def test_the_command_takes_the_kind_that_ran_last_and_asks_which_job(cli, churn)
     ruleduck.learn(churn, target="left", store="s.duckdb")
     assert "run 2, of `ruleduck learn`" in cli("report", "s.duckdb").err
     assert "run 1, of `ruleduck mine`" in cli("report", "s.duckdb", "--run", 1).err
-    assert "--segment is for mining runs" in cli("report", "s.duckdb", "--segment", "x").err
+    assert "--segment is for runs of baskets" in cli("report", "s.duckdb", "--segment", "x").err
     ruleduck.subgroups(churn, target="left", store="s.duckdb", job="why")
     assert 'give --job, one of "default", "why"' in cli("report", "s.duckdb").err
     assert "run 3" in cli("report", "s.duckdb", "--job", "why").err
@@ -278,9 +321,9 @@ def test_a_jobs_page_says_that_later_nights_failed_until_one_goes_well(read):
 
 
 def test_the_matrix_has_its_cells_as_a_table(read):
-    (matrix,) = read(ruleduck.mine(SHOP, min_count=5).report())[1]["plots"]["matrix"]
-    assert ["a", "b", "100%", "3.33×", "30", "21"] in matrix["table"]
-    assert len(matrix["table"]) - 1 == len(matrix["figure"]["data"][1]["text"]) == 8
+    words, data = read(ruleduck.mine(SHOP, min_count=5).report())
+    assert "a b 100% 3.33× 30 21" in words
+    assert len(data["plots"]["matrix"][0]["figure"]["data"][1]["text"]) == 8
 
 
 def test_jobs_may_not_share_a_page(cli):
@@ -330,7 +373,7 @@ def test_counts_that_were_chosen_for_each_segment_are_given_as_a_range(read, mon
     assert "A rule needs 5 to 8 baskets, depending on its segment, and" in words
 
 
-def test_the_segment_of_nulls_is_chosen_by_its_name_on_the_page(read):
+def test_the_segment_of_nulls_is_chosen_by_its_name_on_the_page(read, rules_of):
     run = ruleduck.mine(shops(north="ab*40 c*60", null="cd*10 a*20"), by="shop", min_count=5)
     assert rules_of(read(run.report(segment="(none)"))[1]) == {("c", "d"): 10, ("d", "c"): 10}
 
@@ -347,13 +390,13 @@ def test_what_the_options_left_out_is_not_put_down_to_the_data(read):
     assert "options may have left out better ones" in words
     assert "more baskets are needed" not in words
 
-    plots = read(ruleduck.mine(SHOP, top=1).report())[1]["plots"]
-    assert "keep only some of the rules that hold" in plots["rule_lattice"][0]["caption"]
+    words, _ = read(ruleduck.mine(SHOP, top=1).report())
+    assert "keep only some of the rules that hold" in words
 
     table = shops(north="ab*20 cd*20")
     table = table.append_column("aisle", [[f"of {item}" for item in table["item"].to_pylist()]])
-    plots = read(ruleduck.mine(table, hierarchy="aisle", **LINES).report())[1]["plots"]
-    assert "an item with its own group" in plots["matrix"][0]["caption"]
+    words, _ = read(ruleduck.mine(table, hierarchy="aisle", **LINES).report())
+    assert "an item with its own group" in words
 
 
 def test_a_default_alone_is_not_counted_as_a_rule(read):
@@ -372,3 +415,19 @@ def test_a_segments_page_says_that_items_are_followed_in_all(read):
         table = shops(north=north, south="ab*20 c*20")
         run = ruleduck.mine(table, by="shop", job="shops", store="s.duckdb", **LINES)
     assert "across all segments together" in read(run.report(segment="north"))[0]
+
+
+def test_a_job_of_offers_writes_its_page(read, shop):
+    keys = 'source = "shop.duckdb"\ncommand = "offers"\nreport = "offers.html"'
+    (outcome,) = ruleduck.run_jobs(saved("jobs.toml", f"[jobs.j]\n{keys}"))
+    assert "What to offer with each product" in read(outcome.report)[0]
+
+
+def test_a_segments_page_has_that_segments_offers(read, rows_in):
+    table = shops(north="ab*30 cd*30 ef*30", south="ac*30 bd*30 ef*30")
+    options = {"by": "shop", "store": "s.duckdb", "job": "shops", **LINES}
+    offers, mined = ruleduck.offers(table, **options), ruleduck.mine(table, **options)
+    for run in (offers, mined):
+        for segment, wanted in (("south", {"c"}), (None, {"b", "c"})):
+            rows = rows_in(read(run.report(segment=segment))[1], "offers")
+            assert {row["right"][0] for row in rows if row["left"] == ["a"]} == wanted

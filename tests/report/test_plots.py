@@ -60,20 +60,40 @@ def test_the_pair_plots_have_the_pairs_measures():
     assert (bars.layout.yaxis.ticktext, bars.data[0].x, bars.data[1].x) == (("a",), (0.6,), (0.45,))
 
     matrix = run.plots.matrix()
-    a, b, c, d = map(matrix.layout.yaxis.ticktext.index, "abcd")
+    a, b, c, d = map([name[0] for name in matrix.layout.yaxis.ticktext].index, "abcd")
     lifts, texts = matrix.data
     assert 2 ** lifts.z[a][b] == pytest.approx(30 * 100 / 45 / 50, rel=0.01)
     assert lifts.z[a][c] < 0 and lifts.z[a][d] is None
     shares = dict(zip(zip(texts.y, texts.x, strict=True), texts.text, strict=True))
     assert (shares[a, b], shares[b, a], shares[d, c]) == ("67%", "60%", "100%")
 
-    web = run.plots.network()
-    at = {(each.x, each.y): each.text for each in web.layout.annotations}
-    links = {"".join(sorted(map(at.get, zip(e.x, e.y, strict=True)))) for e in web.data[:-1]}
-    assert links == {"ab", "cd"}
+    assert {each.text for each in run.plots.network().layout.annotations} == {"c<br>d"}
 
     dots = run.plots.scatter().data[0]
     assert sorted(zip(dots.x, dots.y, strict=True)) == [(0.35, 0.875), (0.35, 1)]
+
+
+def test_the_network_has_the_ranges_as_families_and_the_links_between_them(gifts):
+    web = gifts.plots.network()
+    at = {(each.x, each.y): each.text for each in web.layout.annotations}
+    kinds = ("LUNCH", "JUMBO BAG WOODLAND", "REGENCY", "flour", "sausage", "@home")
+    assert [sum(kind in text for text in at.values()) for kind in kinds[::2]] == [1, 1, 1]
+    assert len(at) == len(kinds)
+    ends = [at[line.x[0], line.y[0]] + at[line.x[-1], line.y[-1]] for line in web.data]
+    assert sorted(("LUNCH" in each, "flour" in each) for each in ends) == [
+        (False, True),
+        (True, False),
+    ]
+
+
+def test_a_link_that_would_pass_behind_a_card_is_not_drawn():
+    everyone = np.array(list(combinations(range(7), 2)))
+    places, is_clear = network_layout.places_of(everyone, n_columns=4)
+    for (one, other), clear in zip(places[everyone], is_clear, strict=True):
+        if one[1] == other[1]:
+            between = [x for x, y in places if y == one[1] and (x - one[0]) * (x - other[0]) < 0]
+            assert clear == (not between)
+    assert not is_clear.all()
 
 
 def test_the_network_lays_triangles_out_with_short_links():

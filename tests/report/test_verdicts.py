@@ -9,34 +9,24 @@ import ruleduck
 SHOP = baskets("abcdefgh*60 acdefghi*20 bcdefghi*20 cdefghij*7 xy*30 x1*5 12*1200")
 
 
-def rules_and_pairs(data):
-    """Return each rule's verdict, and each pair's expected count and verdict, by their letters."""
-    items = data["items"]
-    rules = {items[left[0]] + items[right[0]]: rest[1] for left, right, *rest in data["rules"]}
-    pairs = {
-        items[int(item)] + items[other[0]]: (other[2], other[-1])
-        for item, companions in data["companions"].items()
-        for other in companions["others"]
-    }
-    return rules, pairs
-
-
 @pytest.mark.parametrize("adjust_for_size", [True, False])
-def test_rules_and_pairs_have_the_runs_verdict_and_expected_count(read, adjust_for_size):
+def test_a_rule_has_the_runs_verdict_and_expected_count(read, rows_in, adjust_for_size):
     run = ruleduck.mine(SHOP, min_count=5, max_size=2, adjust_for_size=adjust_for_size)
     (rule,) = run.rules.filter(antecedent="a", consequent="b")
     assert rule["lift"] > 10
-    rules, pairs = rules_and_pairs(read(run.report())[1])
-    assert (rules["ab"], rules["xy"]) == (not adjust_for_size, True)
-    assert pairs["ab"] == (pytest.approx(rule["expected_count"], rel=1e-5), not adjust_for_size)
+    rows = {row["left"][0] + row["right"][0]: row for row in rows_in(read(run.report())[1])}
+    assert (rows["ab"]["is_finding"], rows["xy"]["is_finding"]) == (not adjust_for_size, True)
+    assert rows["ab"]["expected_count"] == rule["expected_count"]
 
 
-def test_a_pair_without_a_rule_has_no_verdict(read):
-    run = ruleduck.mine(SHOP, min_count=5, max_size=2, min_confidence=0.9)
-    rules, pairs = rules_and_pairs(read(run.report())[1])
-    assert "xy" not in rules
-    assert pairs["xy"] == pairs["yx"]
-    assert (pairs["xy"][1], pairs["ab"]) == (True, (None, None))
+def test_a_pair_without_a_rule_has_no_verdict_in_the_matrix():
+    run = ruleduck.mine(baskets("ab*30 a1*3 cd*30 ac*6 12*900"), min_count=5, min_confidence=0.8)
+    matrix = run.plots.matrix()
+    names = [each.split()[0] for each in matrix.layout.yaxis.ticktext]
+    a, b, c = map(names.index, "abc")
+    tips = matrix.data[0].hovertext
+    assert "expected" in tips[a][b] and "may be chance" not in tips[a][b]
+    assert "<br>6 baskets<br>" in tips[a][c]
 
 
 def test_a_notebook_shows_the_closest_rule_once_with_its_expected_count():

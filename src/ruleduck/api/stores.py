@@ -102,7 +102,7 @@ class Results:
         """Return a run by its id or its date, or else a job's latest. An only job needs no naming.
 
         `kind` is the command that made it: mine, offers, substitutes, learn or subgroups. With None
-        it is the newest of any, though one that has no report hides no other.
+        it is the newest of any, though offers and substitutes hide no other.
         """
         if kind not in (None, *READERS):
             raise InputError(f"kind is {quoted(kind)}; choose from {listed(READERS)}, or None")

@@ -17,7 +17,6 @@ from ruleduck.settings.headings import FILES, RESOURCES
 from ruleduck.settings.options import Options, declaration, option_names
 from ruleduck.settings.resources import DEFAULT_STORE
 from ruleduck.settings.source import LoadSettings
-from ruleduck.settings.which_run import PAGE_KINDS
 from ruleduck.sources import places
 from ruleduck.store.location import Store
 
@@ -100,8 +99,6 @@ def plan(name: str, table: Table, folder: Path, overrides: Mapping[str, Any]) ->
                 _lend_columns(options, load)
 
     settings.from_keywords(options)  # A wrong option is refused now, before anything is loaded.
-    if report and command in PAGE_KINDS:
-        raise InputError(f"a job of {command} has no report; give export to publish its {command}")
     exports = [Export.to(located(each.pop("to"), folder), each, command) for each in export_tables]
     return Plan(command, source, options, loads, exports, report)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +13,14 @@ from ruleduck.report import plotly_json
 from ruleduck.report.plotly_json import BLUE, FAINT, INK, MUTED, ORANGE, Json, Plot, Row, axis
 from ruleduck.report.words import amount, isolated, plotted, times, wrapped
 
-MOST_NUMBERED = 15
+MOST_NUMBERED = 12
+# Subgroups that all lie within this share of a plot's width and height fill the plot instead.
+CLUMP = 0.2
 ISOMETRIC = "#d99a5b"
 N_HALVINGS = 40
+# Numbers stand this share of a plot's height apart, and so many pixels to the side of their dots.
+NUMBER_GAP = 0.06
+NUMBER_OFFSET = 34
 
 
 class Point(NamedTuple):
@@ -22,6 +28,13 @@ class Point(NamedTuple):
 
     fp: float
     tp: float
+
+
+class View(NamedTuple):
+    """The part of the space that a plot shows."""
+
+    low: Point
+    high: Point
 
 
 class Mark(NamedTuple):
@@ -124,7 +137,8 @@ def model_coverage(rules: Sequence[Row], path: Sequence[Row], quality: Quality) 
     base_rate = corner.tp / (corner.fp + corner.tp)
     digits = 3 if base_rate > 0.9 else 2
     levels = [round(base_rate + (1 - base_rate) * part, digits) for part in (0.3, 0.6, 0.85)]
-    traces = _backdrop(places, corner, quality, levels, start=0, view=corner)
+    view = View(Point(0, 0), corner)
+    traces = _backdrop(places, corner, quality, levels, view)
     traces.append(plotly_json.path(places, BLUE, 2.5, name="the rules in order"))
 
     own: list[Mark] = []
@@ -133,16 +147,13 @@ def model_coverage(rules: Sequence[Row], path: Sequence[Row], quality: Quality) 
     for rule, place in zip(rules, places[1:], strict=False):
         marks = own if rule["prediction"] == name else others
         note = f"so far {_tally(place)}"
-        marks.append(Mark(rule["position"], rule["rule"], note, x=place.fp, y=place.tp))
+        marks.append(Mark(rule["position"], _described(rule), note, x=place.fp, y=place.tp))
         table.append((str(rule["position"]), f"{place.tp:,}", f"{place.fp:,}"))
-    has_few_rules = len(rules) <= MOST_NUMBERED
-    traces += _dots(
-        others, "predicts another class", BLUE, is_filled=False, is_numbered=has_few_rules
-    )
-    has_few_own = len(own) <= MOST_NUMBERED
-    traces += _dots(own, f"predicts {name}", BLUE, is_filled=True, is_numbered=has_few_own)
+    traces += _dots(others, "predicts another class", BLUE, is_filled=False)
+    traces += _dots(own, f"predicts {isolated(name)}", BLUE, is_filled=True)
+    numbered = own + others if len(rules) <= MOST_NUMBERED else own
     return Plot(
-        _space(traces, name, start=0, view=corner),
+        _space(traces, numbered, name, view),
         f"Each step adds the rows that one more rule covers: upwards for {isolated(name)}, and "
         "to the right for other classes. A path that stays on its hull has its purest rules "
         f"first. Along a dotted line, {quality.name} is the same.",
@@ -158,17 +169,16 @@ def subgroup_coverage(subgroups: Sequence[Row], search: Row, name: str, g: float
     places = [Point(row["fp"], row["tp"]) for row in subgroups]
     values = [float(quality.of(place.tp, place.fp)) for place in places]
     top = max(values)
-    by_chance = float(quality.of(positives, negatives)) if name == "lift" else 0
-    levels = [by_chance + (top - by_chance) * part for part in (0.5, 0.75, 1)]
-
-    # Good subgroups crowd the left edge, so the view closes in on them.
-    view = Point(
-        fp=min(negatives, max(1.5 * max(place.fp for place in places), negatives / 20, 5)),
-        tp=min(positives, 1.35 * max(place.tp for place in places)),
-    )
-    # The lines of qg meet at -g, which is shown if it is not too far off.
-    start = -g if name == "qg" and g <= view.fp / 2 else 0
-    traces = _backdrop(places, Point(negatives, positives), quality, levels, start, view)
+    corner = Point(negatives, positives)
+    view = _view_from_origin(places, corner, g if name == "qg" else 0)
+    lowest = float(quality.of(positives, negatives)) if name == "lift" else 0
+    parts: Sequence[float] = (0.5, 0.75, 1)
+    remark = quality.remark
+    if close_up := _close_up(places, view):
+        view, lowest, parts = close_up, min(values), (0, 1)
+        remark += " The subgroups lie close together, so the axes do not start at 0."
+    levels = list(dict.fromkeys(lowest + (top - lowest) * part for part in parts))
+    traces = _backdrop(places, corner, quality, levels, view)
 
     best: list[Mark] = []
     others: list[Mark] = []
@@ -176,17 +186,35 @@ def subgroup_coverage(subgroups: Sequence[Row], search: Row, name: str, g: float
     for row, value, place in zip(subgroups, values, places, strict=True):
         marks = best if value == top else others
         note = f"{_tally(place)}, {quality.shown(value)}"
-        marks.append(Mark(row["rank"], row["description"], note, x=place.fp, y=place.tp))
+        marks.append(Mark(row["rank"], _described(row), note, x=place.fp, y=place.tp))
         table.append((str(row["rank"]), f"{place.tp:,}", f"{place.fp:,}", quality.shown(value)))
-    are_few = len(subgroups) <= MOST_NUMBERED
-    traces += _dots(others, "subgroup", BLUE, is_filled=True, is_numbered=are_few)
-    traces += _dots(best, "the best of them", ORANGE, is_filled=True, is_numbered=are_few)
+    traces += _dots(others, "subgroup", BLUE, is_filled=True)
+    traces += _dots(best, "the best of them", ORANGE, is_filled=True)
     return Plot(
-        _space(traces, search["positive"], start, view),
+        _space(traces, best + others, search["positive"], view),
         f"By {quality.name}, the best of these subgroups is number {best[0].number}: "
-        f"{isolated(best[0].description)}. {quality.remark}",
+        f"{best[0].description}. {remark}",
         table,
     )
+
+
+def _view_from_origin(places: Sequence[Point], corner: Point, g: float) -> View:
+    """Good subgroups crowd the left edge, so the view closes in on them."""
+    high = Point(
+        fp=min(corner.fp, max(1.5 * max(place.fp for place in places), corner.fp / 20, 5)),
+        tp=min(corner.tp, 1.35 * max(place.tp for place in places)),
+    )
+    # The lines of qg meet at -g, which is shown if it is not too far off.
+    return View(Point(-g if g <= high.fp / 2 else 0, 0), high)
+
+
+def _close_up(places: Sequence[Point], view: View) -> View | None:
+    """Frame the places, if in this view they would be one clump."""
+    low, high = np.min(places, axis=0), np.max(places, axis=0)
+    if len(set(places)) < 2 or (high - low > CLUMP * np.array(view.high)).any():
+        return None
+    room = np.maximum((high - low) / 2, 2)
+    return View(Point(*np.maximum(low - room, 0).tolist()), Point(*(high + room).tolist()))
 
 
 def mean_shifts(subgroups: Sequence[Row], search: Row) -> Plot:
@@ -205,25 +233,20 @@ def mean_shifts(subgroups: Sequence[Row], search: Row) -> Plot:
     marks = []
     for row in subgroups:
         note = f"{row['count']:,} rows, mean {amount(row['mean'])}"
-        marks.append(Mark(row["rank"], row["description"], note, x=row["count"], y=row["mean"]))
-    dots = _dots(marks, "subgroup", BLUE, is_filled=True, is_numbered=len(marks) <= MOST_NUMBERED)
+        marks.append(Mark(row["rank"], _described(row), note, x=row["count"], y=row["mean"]))
+    dots = _dots(marks, "subgroup", BLUE, is_filled=True)
     room = max(map(abs, shifts)) / 4
     span = [overall + min(0, *shifts) - room, overall + max(0, *shifts) + room]
     x_axis = axis("rows", range=[0, widest])
     y_axis = axis(f"mean {plotted(isolated(search['target'], 40))}", range=span)
     return Plot(
-        plotly_json.figure([*traces, *dots], 500, showlegend=True, xaxis=x_axis, yaxis=y_axis),
+        _figure([*traces, *dots], marks, x_axis, y_axis),
         "Along a dotted line the quality is the same: a larger group needs a smaller shift.",
     )
 
 
 def _backdrop(
-    places: Sequence[Point],
-    corner: Point,
-    quality: Quality,
-    levels: Sequence[float],
-    start: float,
-    view: Point,
+    places: Sequence[Point], corner: Point, quality: Quality, levels: Sequence[float], view: View
 ) -> list[Json]:
     """Draw the line of chance, the convex hull, and what is in view of each level's isometric."""
     chance = plotly_json.line((0, corner.fp), (0, corner.tp), FAINT, 1.5, name="chance")
@@ -233,8 +256,8 @@ def _backdrop(
     )
     isometrics: list[Json] = []
     for level in levels:
-        whole_curve = isometric(quality, level, start, Point(view.fp, corner.tp))
-        curve = [point for point in whole_curve if point.tp <= view.tp]
+        whole_curve = isometric(quality, level, view.low.fp, Point(view.high.fp, corner.tp))
+        curve = [point for point in whole_curve if view.low.tp <= point.tp <= view.high.tp]
         if not curve:
             continue
         texts = ["" for _ in curve]
@@ -256,35 +279,69 @@ def _backdrop(
     return [chance, outline, *isometrics]
 
 
-def _dots(
-    marks: Sequence[Mark], title: str, colour: str, *, is_filled: bool, is_numbered: bool
-) -> list[Json]:
-    """A numbered mark is a trace of its own, so that it hides the number of any later one."""
+def _dots(marks: Sequence[Mark], title: str, colour: str, *, is_filled: bool) -> list[Json]:
     if not marks:
         return []
     marker = {
-        "size": 20 if is_numbered else 8,
+        "size": 9,
         "color": colour if is_filled else "white",
         "line": {"color": "white" if is_filled else colour, "width": 1},
         "symbol": "square" if colour == ORANGE else "circle",
     }
-    groups = [[mark] for mark in reversed(marks)] if is_numbered else [list(marks)]
-    return [
-        plotly_json.points(
-            [mark.x for mark in group],
-            [mark.y for mark in group],
-            [_tip(mark) for mark in group],
-            name=wrapped(title, 40, 1),
-            legendgroup=f"{colour} {is_filled}",
-            showlegend=group is groups[0],
-            mode="markers+text" if is_numbered else "markers",
-            text=[str(mark.number) for mark in group],
-            textfont={"color": "white" if is_filled else INK, "size": 11},
-            marker=marker,
-            cliponaxis=False,
-        )
-        for group in groups
+    x, y, tips = [mark.x for mark in marks], [mark.y for mark in marks], map(_tip, marks)
+    name = wrapped(title, 40, 1)
+    return [plotly_json.points(x, y, tips, name=name, marker=marker, cliponaxis=False)]
+
+
+def _figure(traces: list[Json], marks: Sequence[Mark], x_axis: Json, y_axis: Json) -> Json:
+    """Number the first marks. Good rules lie close together, so each number has its own height."""
+    first = sorted(marks, key=lambda mark: mark.number)[:MOST_NUMBERED]
+    first.sort(key=lambda mark: (mark.y, -mark.number))
+    (left, right), (low, high) = x_axis["range"], y_axis["range"]
+    heights = spread([(mark.y - low) / (high - low) for mark in first], NUMBER_GAP)
+    numbers = [
+        {
+            "text": f"<b>{mark.number}</b>",
+            "hovertext": _tip(mark),
+            "x": mark.x,
+            "y": mark.y,
+            "ax": NUMBER_OFFSET if (mark.x - left) / (right - left) < 0.8 else -NUMBER_OFFSET,
+            "ay": low + height * (high - low),
+            "ayref": "y",
+            "arrowhead": 0,
+            "arrowwidth": 1,
+            "arrowcolor": MUTED,
+            "standoff": 4,
+            "font": {"size": 12, "color": INK},
+            "bgcolor": "white",
+            "borderpad": 1,
+        }
+        for mark, height in zip(first, heights, strict=True)
     ]
+    options = {"xaxis": x_axis, "yaxis": y_axis, "annotations": numbers}
+    return plotly_json.figure(traces, 560, showlegend=True, **options)
+
+
+def spread(heights: Sequence[float], gap: float) -> list[float]:
+    """Move rising heights until they are `gap` apart, and all between 0 and 1.
+
+    >>> spread([0.25, 0.25, 1, 1], 0.25)
+    [0.125, 0.375, 0.625, 0.875]
+    """
+    # Without the gaps below them, they need only keep their order. Those that do not share a mean.
+    clumps: list[list[float]] = []
+    for place, height in enumerate(heights):
+        clumps.append([height - place * gap])
+        while len(clumps) > 1 and fmean(clumps[-2]) > fmean(clumps[-1]):
+            clumps[-2:] = [clumps[-2] + clumps[-1]]
+    lowest, highest = gap / 2, 1 - gap * (len(heights) - 0.5)
+    bases = [min(max(fmean(clump), lowest), highest) for clump in clumps for _ in clump]
+    return [base + place * gap for place, base in enumerate(bases)]
+
+
+def _described(row: Row) -> str:
+    conditions = " and ".join(row["conditions"]) or "otherwise"
+    return f"{conditions} → {isolated(row['prediction'])}" if "prediction" in row else conditions
 
 
 def _tip(mark: Mark) -> str:
@@ -295,9 +352,13 @@ def _tally(place: Point) -> str:
     return f"{place.tp:,} true and {place.fp:,} false positives"
 
 
-def _space(traces: list[Json], positive: str, start: float, view: Point) -> Json:
+def _space(traces: list[Json], marks: Sequence[Mark], positive: str, view: View) -> Json:
     name = plotted(isolated(positive, 30))
-    edge = {"zeroline": True, "zerolinecolor": FAINT}
-    x = axis(f"false positives: not {name}", range=[start - view.fp / 30, view.fp * 1.03], **edge)
-    y = axis(f"true positives: {name}", range=[-view.tp / 30, view.tp * 1.05], **edge)
-    return plotly_json.figure(traces, 540, showlegend=True, xaxis=x, yaxis=y)
+    low, high = view
+    width, height = high.fp - low.fp, high.tp - low.tp
+    style = {"zeroline": True, "zerolinecolor": FAINT, "tickformat": ",~f"}
+    across = [low.fp - width / 30, high.fp + width / 30]
+    up = [low.tp - height / 30, high.tp + height / 20]
+    x = axis(f"false positives: not {name}", range=across, nticks=5, tickangle=0, **style)
+    y = axis(f"true positives: {name}", range=up, **style)
+    return _figure(traces, marks, x, y)

@@ -7,6 +7,17 @@ from ruleduck.report.words import clipped
 
 MOST_CLASSES = 8
 OTHER_QUALITIES = ("wracc", "lift", "chi-square")
+MEANINGS = {
+    "wracc": "weighted relative accuracy, or the rows of the class that a group has beyond its "
+    "fair share, as a share of all rows. It favours large groups.",
+    "qg": "a group’s rows of the class, divided by its other rows plus a number g. A small g "
+    "favours pure groups, and a large one large groups.",
+    "lift": "how many times as common the class is in a group as in all rows. It favours pure "
+    "groups, however small.",
+    "chi-square": "how far a group is from what chance would give. It favours the best evidence.",
+    "mean-shift": "the distance of a group’s mean from the overall one, times the square root of "
+    "its rows.",
+}
 
 
 def model_content(facts: ModelFacts) -> Json:
@@ -43,13 +54,14 @@ def subgroup_content(facts: SubgroupFacts) -> Json:
         qualities += [(name, None) for name in OTHER_QUALITIES]
     plots = []
     for name, g in dict.fromkeys(qualities):
-        label = f"g = {g:,g}" if name == "qg" else name
+        label = f"qg, g = {g:,g}" if name == "qg" else name
         if (name, g) == own:
             label += " (this run)"
         if plot := facts.coverage(name, g):
             plots.append(Choice(label, plot))
     return _table(facts.distribution) | {
         "search": search,
+        "meanings": {name: MEANINGS[name] for name, _ in qualities},
         "significance": SIGNIFICANCE,
         "plots": {"coverage": plots} if plots else {},
     }

@@ -17,11 +17,15 @@ from ruleduck.settings.learning import HEURISTICS, M
 
 MOST_ROWS = 500
 MOST_BARS = 50
+MOST_TALLIES = 8
 
 
 @dataclass(frozen=True)
 class Distribution:
-    """Each of the `rows` is a rule or a subgroup, whose `parts` count each of the `classes`."""
+    """Each of the `rows` is a rule or a subgroup, whose `parts` count each of the `classes`.
+
+    Its `tallies` have the names and counts of its own commonest classes.
+    """
 
     classes: list[tuple[str, str]]
     """Names and colours. There are none for a number."""
@@ -36,7 +40,7 @@ class Distribution:
             for place, row in enumerate(rows, 1)
         ]
         series = [
-            Series(name, colour, [row["parts"][at] for row in rows])
+            Series(isolated(name), colour, [row["parts"][at] for row in rows])
             for at, (name, colour) in enumerate(self.classes)
         ]
         if not series:
@@ -68,11 +72,12 @@ class ModelFacts:
         if has_other_classes:
             classes.append(("other classes", OTHER_COLOUR))
 
-        def parts(counts: Sequence[int]) -> list[int]:
+        def by_class(counts: Sequence[int]) -> Row:
             ordered = [counts[at] for at in order]
+            parts = ordered
             if has_other_classes:
-                return [*ordered[:n_coloured], sum(ordered[n_coloured:])]
-            return ordered
+                parts = [*ordered[:n_coloured], sum(ordered[n_coloured:])]
+            return {"parts": parts, "tallies": _tallies(self.classes, ordered)}
 
         n_rows = self.run.n_rows - self.run.n_skipped_rows
         has_means = self.model.task == "regression"
@@ -81,8 +86,8 @@ class ModelFacts:
         # The default says what happens to the rest, so it is always shown.
         *rules, default = self.rules
         shown = [*rules[: MOST_ROWS - 1], default]
-        rows = [rule | {"parts": parts(rule["class_counts"])} for rule in shown]
-        return Distribution(classes, whole | {"parts": parts(self.model.class_counts)}, rows)
+        rows = [rule | by_class(rule["class_counts"]) for rule in shown]
+        return Distribution(classes, whole | by_class(self.model.class_counts), rows)
 
     def coverage(self, positive: str | None) -> Plot:
         if len(self.classes) < 2:
@@ -131,10 +136,14 @@ class SubgroupFacts:
         if not self.has_classes:
             return Distribution([], whole, [row | {"parts": []} for row in self.subgroups])
         name, positives = clipped(search["positive"]), search["total_positives"]
+
+        def by_class(tp: int, fp: int) -> Row:
+            return {"parts": [tp, fp], "tallies": [(name, tp), ("the rest", fp)]}
+
         return Distribution(
             [(name, CLASS_COLOURS[0]), ("the rest", "#cfd5db")],
-            whole | {"parts": [positives, search["total_count"] - positives]},
-            [row | {"parts": [row["tp"], row["fp"]]} for row in self.subgroups],
+            whole | by_class(positives, search["total_count"] - positives),
+            [row | by_class(row["tp"], row["fp"]) for row in self.subgroups],
         )
 
     def coverage(self, quality: str | None = None, g: float | None = None) -> Plot | None:
@@ -148,6 +157,16 @@ class SubgroupFacts:
         return coverage.subgroup_coverage(
             self.subgroups, self.search, name, g or self.search["g"] or 1
         )
+
+
+def _tallies(classes: Sequence[str], counts: Sequence[int]) -> list[tuple[str, int]]:
+    """Name the commonest classes first. Of a few, even one with no rows is named."""
+    tallies = sorted(zip(classes, counts, strict=True), key=lambda each: -each[1])
+    if len(tallies) <= 3:
+        return tallies
+    named = [each for each in tallies[:MOST_TALLIES] if each[1]]
+    n_others = sum(count for _, count in tallies[MOST_TALLIES:])
+    return [*named, ("other classes", n_others)] if n_others else named
 
 
 def _m_estimate(name: str, m: float, prior: float) -> Quality:

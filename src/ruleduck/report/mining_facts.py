@@ -1,34 +1,37 @@
 """Reads the parts of a mining run that are shown, however many rules it has."""
 
-from collections import Counter
+import json
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
-from typing import Any
+from itertools import accumulate, takewhile
 
 from ruleduck.db.templates import render
 from ruleduck.errors import InputError, quoted
+from ruleduck.history.comparing import last_apart
+from ruleduck.report import change_words
+from ruleduck.report.families import Family, Tie, families_of
 from ruleduck.report.plotly_json import Row
-from ruleduck.report.words import clipped, joined
+from ruleduck.report.scope import Scope
+from ruleduck.report.words import joined
 from ruleduck.results.best import first_screen
+from ruleduck.results.changes import Changes
 from ruleduck.results.filtering import is_textbook
-from ruleduck.results.names import Items, segment_of, segments_of
+from ruleduck.results.names import Items, segments_of
 from ruleduck.results.patterns import Patterns
-from ruleduck.results.run_choice import changes_of
 from ruleduck.results.stored import StoredRun
 from ruleduck.settings.filters import RuleFilter
 from ruleduck.store import retention
 from ruleduck.store.location import OpenStore
 
-UNNAMED = "(none)"
 N_BEST = 9
 N_CLOSEST = 6
-# A page has all rules up to this many, and of a larger run the top ones by each of a few orders.
-MOST_RULES = 4000
-N_BY_EACH = 800
-MOST_ITEMS = 2000
-N_COMPANIONS = 10
+MOST_FINDINGS = 100_000
+# A run with no more rules than this has them all on its page, findings or not.
+MOST_OF_ALL_RULES = 5_000
+# If no pair is a finding, so many others of each item stand in for the network.
+N_UNSURE_TIES = 4
 N_CHANGES = 6
 # Comparing names every rule, so beyond this many in a run, only the commonest are compared.
 MOST_COMPARED = 30_000
@@ -52,40 +55,22 @@ class Comparison:
     """Every rule was compared, and not only the commonest."""
 
 
-class MiningFacts:
-    """A run, or one segment of it, while its store is open."""
-
+class MiningFacts(Scope):
     def __init__(self, run: StoredRun, opened: OpenStore, segment: str | None) -> None:
-        self.run = run
-        self._opened = opened
+        super().__init__(run, opened, segment)
         self.is_textbook = is_textbook(run.settings)
-        self.segments = sorted(segments_of(opened, run.run_id), key=lambda row: -row["n_baskets"])
-        self.chosen = None if segment is None else self._segment(segment)
         self._chosen_id = self.chosen["segment_id"] if self.chosen else None
-        self.mixes_segments = "by" in run.settings and self.chosen is None
         # Pairs and lattices need one set of baskets.
         self.part: Row = self.chosen or next(iter(self.segments), {"segment": "", "segment_id": 0})
-        self._names = Items(opened, run.run_id, run.settings)
-        self._labels = dict(self._names.labels)
-        self._label_uses = Counter(self._labels.values())
 
-    def _segment(self, name: str) -> Row:
-        """The segment of NULLs is chosen by the name that the page gives it."""
-        unnamed = [each for each in self.segments if not each["segment"]]
-        is_taken = any(each["segment"] == name for each in self.segments)
-        if name == UNNAMED and "by" in self.run.settings and unnamed and not is_taken:
-            return unnamed[0]
-        return segment_of(self._opened, self.run.run_id, name)
+    @cached_property
+    def _names(self) -> Items:
+        return Items(self.opened, self.run.run_id, self.run.settings)
 
     @property
     def mixes_levels(self) -> bool:
         """The run has items and their groups, so an item is never joined with its own group."""
         return "hierarchy" in self.run.settings and "level" not in self.run.settings
-
-    def label(self, item: str) -> str:
-        """Items that share a label are told apart by their values."""
-        label = self._labels.get(item, item)
-        return clipped(label if self._label_uses[label] < 2 else f"{label} ({item})")
 
     def text(self, rule: Row, most: int = 60) -> str:
         sides = (joined(map(self.label, rule[s]), most) for s in ("antecedent", "consequent"))
@@ -99,14 +84,29 @@ class MiningFacts:
                 raise InputError(f"run {self.run.run_id} has no item {quoted(value)}; {hint}")
         return values
 
+    def is_wanted(self, pair: Row) -> bool:
+        """Say whether one of the `pairs`, as a rule, has the items that the run asked for."""
+        left, right = pair["item"], pair["other"]
+        places = {"antecedent": {left}, "consequent": {right}, "containing": {left, right}}
+        return all(not places[option].isdisjoint(items) for option, items in self._asked_for)
+
+    @cached_property
+    def _asked_for(self) -> list[tuple[str, set[str]]]:
+        item_of = {self._names.ids_of(item)[0]: item for item in self._names.labels}
+        return [
+            (option, {item_of[each] for each in self._names.ids_of(name)})
+            for option in ("antecedent", "consequent", "containing")
+            for name in self.run.settings.get(option, ())
+        ]
+
     @cached_property
     def is_complete(self) -> bool:
         """The run kept every frequent itemset, so a missing one is infrequent."""
-        return bool(self._rows("report/is_complete")[0]["itemsets"])
+        return bool(self.rows("report/is_complete")[0]["itemsets"])
 
     @cached_property
     def has_all_rules(self) -> bool:
-        return bool(self._rows("report/is_complete")[0]["rules"])
+        return bool(self.rows("report/is_complete")[0]["rules"])
 
     @cached_property
     def best(self) -> list[Row]:
@@ -118,6 +118,8 @@ class MiningFacts:
     @cached_property
     def closest(self) -> list[Row]:
         """These stand in for the best rules if none is reliable. No two have the same items."""
+        if self.best:
+            return []
         if self.chosen is None:
             return first_screen(self.run.location, self.run.run_id, N_CLOSEST, closest=True)
         by_items: dict[tuple[str, ...], Row] = {}
@@ -126,86 +128,103 @@ class MiningFacts:
         return list(by_items.values())[:N_CLOSEST]
 
     @cached_property
-    def orders(self) -> list[str]:
-        """The page has the top rules by each of these measures."""
-        orders = ["extra", "confidence", "lift"]
-        if "revenue" in self.run.settings or "price" in self.run.settings:
-            orders.append("revenue")
-        return orders
-
-    @cached_property
     def n_rules(self) -> int:
         if self.chosen is None:
             return self.run.n_rules
-        return int(self._rows("report/n_rules", segment_id=self._chosen_id)[0]["n_rules"])
-
-    @cached_property
-    def n_by_each(self) -> int:
-        return MOST_RULES if self.n_rules <= MOST_RULES else N_BY_EACH
+        return int(self.rows("report/n_rules", segment_id=self._chosen_id)[0]["n_rules"])
 
     @cached_property
     def rules(self) -> list[Row]:
-        def chosen(only_reliable: bool) -> list[Row]:
-            options = {
-                "orders": self.orders,
-                "most": self.n_by_each,
-                "only_reliable": only_reliable,
-                "is_textbook": self.is_textbook,
-            }
-            return self._rows("report/rules", options, segment_id=self._chosen_id)
+        """The findings, the surest first, and in a small run its other rules too."""
+        options = {
+            "most": MOST_FINDINGS,
+            "with_others": self.n_rules <= MOST_OF_ALL_RULES,
+            "is_textbook": self.is_textbook,
+        }
+        return self.rows("report/rules", options, segment_id=self._chosen_id)
 
-        # The reliable rules often fill the page, which spares ranking the others.
-        if self.n_rules > MOST_RULES:
-            reliable = chosen(only_reliable=True)
-            if reliable and reliable[0]["n_reliable"] >= N_BY_EACH:
-                return reliable
-        return chosen(only_reliable=False)
+    @property
+    def n_findings(self) -> int:
+        return int(self.rules[0]["n_findings"]) if self.rules else 0
 
     @cached_property
-    def items(self) -> list[Row]:
-        """These are the commonest items, with one more than a page offers, if there is one."""
-        return self._rows(
-            "report/items", {"most": MOST_ITEMS + 1}, segment_id=self.part["segment_id"]
-        )
+    def _sure_ties(self) -> list[Tie]:
+        ties: dict[frozenset[str], Tie] = {}
+        for rule in self.rules:
+            items = [*rule["antecedent"], *rule["consequent"]]
+            if rule["is_finding"] and len(items) == 2 and rule["segment"] == self.part["segment"]:
+                ties.setdefault(frozenset(items), _tie(items, rule))
+        return list(ties.values())
+
+    @property
+    def has_sure_ties(self) -> bool:
+        return bool(self._sure_ties)
 
     @cached_property
-    def companions(self) -> list[Row]:
-        return self.pairs(None, None, N_COMPANIONS)
+    def ties(self) -> list[Tie]:
+        """The pairs that are findings, or if there are none, some with a lift above 1."""
+        if self._sure_ties:
+            return self._sure_ties
+        ties: dict[frozenset[str], Tie] = {}
+        for pair in self.pairs(None, None, N_UNSURE_TIES):
+            if pair["lift"] > 1:
+                items = [pair["item"], pair["other"]]
+                unrelated = {"expected_count": pair["count"] / pair["lift"]}
+                ties.setdefault(frozenset(items), _tie(items, pair | unrelated))
+        return list(ties.values())
 
-    def pairs(self, items: list[str] | None, others: list[str] | None, most: int) -> list[Row]:
-        """Return up to `most` companions of each item, among `others`. `None` stands for all."""
-        options = {"most_items": MOST_ITEMS, "most_others": most, "is_textbook": self.is_textbook}
+    @cached_property
+    def families(self) -> list[Family]:
+        return families_of(self.ties)
+
+    @cached_property
+    def items(self) -> list[str]:
+        """The frequent items of the `part`."""
+        return [
+            row["item"] for row in self.rows("report/items", segment_id=self.part["segment_id"])
+        ]
+
+    def pairs(
+        self, items: list[str] | None, others: list[str] | None, most: int | None
+    ) -> list[Row]:
+        """Return up to `most` partners of each item, among `others`. `None` stands for all."""
+        options = {"most_others": most, "is_textbook": self.is_textbook}
         segment_id = self.part["segment_id"]
-        return self._rows(
-            "report/pairs", options, segment_id=segment_id, items=items, others=others
-        )
+        return self.rows("report/pairs", options, segment_id=segment_id, items=items, others=others)
 
     def itemsets(self, items: list[str]) -> dict[frozenset[str], Row]:
-        rows = self._rows("report/itemsets", segment_id=self.part["segment_id"], items=items)
+        rows = self.rows("report/itemsets", segment_id=self.part["segment_id"], items=items)
         return {frozenset(row["items"]): row for row in rows}
 
     def across_segments(self, rules: Sequence[Row]) -> list[Row]:
         itemsets = list(map(items_of, rules))
-        return self._rows("report/segments", items=_distinct_items(itemsets), itemsets=itemsets)
+        return self.rows("report/segments", items=_distinct_items(itemsets), itemsets=itemsets)
 
     @cached_property
     def runs(self) -> list[Row]:
-        """This run and its job's earlier ones, the latest first."""
-        runs = retention.good_runs(self._opened, self.run.job, "mine")
+        """This run and its job's earlier ones, the latest first. A night counts once."""
+        runs = retention.good_runs(self.opened, self.run.job, "mine")
         run_ids = [run["run_id"] for run in runs]
-        return runs[run_ids.index(self.run.run_id) :]
+        nights: dict[object, Row] = {}
+        for run in runs[run_ids.index(self.run.run_id) :]:
+            nights.setdefault(run["as_of"] or run["run_id"], run)
+        return list(nights.values())
 
     @cached_property
     def recent_runs(self) -> list[Row]:
-        totals = accumulate(each["n_itemsets"] for each in self.runs[:MOST_RUNS])
+        """The runs of a history. A dated one goes back only as far as the dates do."""
+        runs = self.runs[:MOST_RUNS]
+        if len(runs) > 1 and runs[0]["as_of"] and runs[1]["as_of"]:
+            runs = list(takewhile(lambda run: run["as_of"], runs))
+        totals = accumulate(each["n_itemsets"] for each in runs)
         n_affordable = sum(total <= MOST_ITEMSETS_OF_RUNS for total in totals)
-        return self.runs[: max(2, n_affordable)]
+        return runs[: max(2, n_affordable)]
 
     def histories(self, rules: Sequence[Row]) -> list[dict[int, Row]]:
         """Return, for each rule, its measures by the id of the run."""
         itemsets = list(map(items_of, rules))
-        rows = self._opened.session.rows(
-            render("report/history", schema=self._opened.schema, largest=max(map(len, itemsets))),
+        rows = self.opened.session.rows(
+            render("report/history", schema=self.opened.schema, largest=max(map(len, itemsets))),
             run_ids=[each["run_id"] for each in self.recent_runs],
             items=_distinct_items(itemsets),
             segments=[rule["segment"] for rule in rules],
@@ -221,13 +240,14 @@ class MiningFacts:
     def comparison(self) -> Comparison | None:
         if len(self.runs) < 2:
             return None
-        changes = changes_of(self.run.location, self.runs[0])
-        apart = next((each for each in self.runs if each["run_id"] == changes.apart_run_id), None)
+        apart = last_apart(self.runs[1:], self.runs[0]["window_start"])
+        apart_run_id = apart["run_id"] if apart else None
+        changes = Changes(self.run.run_id, self.runs[1]["run_id"], apart_run_id, self.run.location)
         compared = self.runs[:2]
         if apart:
             compared.append(apart)
         is_whole = max(each["n_rules"] for each in compared) <= MOST_COMPARED
-        rules = self._rows(
+        rules = self.rows(
             "report/changes",
             {"most": N_CHANGES, "most_rules": None if is_whole else MOST_COMPARED},
             earlier_run_id=changes.earlier_run_id,
@@ -235,25 +255,37 @@ class MiningFacts:
             segment_id=self._chosen_id,
         )
         # A rule that has gone may have items that only an earlier run has labels for.
-        for earlier in compared[1:]:
-            if any(item not in self._labels for rule in rules for item in items_of(rule)):
-                self._labels = Items(self._opened, earlier["run_id"], {}).labels | self._labels
-        items = list(changes.items) if changes.has_item_counts else None
+        if any(item not in self.products for rule in rules for item in items_of(rule)):
+            for earlier in reversed(compared[1:]):
+                self.other_labels |= Items(self.opened, earlier["run_id"], {}).labels
+        bars = [self._bar(run) for run in self.runs[:2]]
+        for rule in rules:
+            if rule["kind"] != "setting":
+                rule["words"] = change_words.of_rule(rule, *bars)
+        items = None
+        if changes.has_item_counts:
+            items = [row | {"words": change_words.of_item(row)} for row in changes.items]
+        affected = list(changes.affected)
+        self.other_labels |= {row["item"]: row["label"] for row in (*affected, *(items or ()))}
         return Comparison(
             health=changes.health,
             apart=apart,
             shift_obstacle=changes.shift_obstacle if apart else None,
             items=items,
-            affected=list(changes.affected),
+            affected=affected,
             rules=rules,
             is_whole=is_whole,
         )
 
-    def _rows(self, step: str, options: Row | None = None, **values: Any) -> list[Row]:
-        sql = render(step, schema=self._opened.schema, **(options or {}))
-        values["run_id"] = self.run.run_id
-        rows: list[Row] = self._opened.session.run(sql, values, step=step).to_pylist()
-        return rows
+    def _bar(self, run: Row) -> change_words.Bar:
+        mined = [row for row in segments_of(self.opened, run["run_id"]) if not row["is_too_small"]]
+        min_counts = {row["segment"]: row["min_count"] for row in mined}
+        return change_words.Bar(min_counts, json.loads(run["settings"]))
+
+
+def _tie(items: list[str], pair: Row) -> Tie:
+    cosine = pair["count"] / math.sqrt(pair["antecedent_count"] * pair["consequent_count"])
+    return Tie(items[0], items[1], pair["count"], pair["expected_count"], cosine)
 
 
 def items_of(rule: Row) -> list[str]:
@@ -263,10 +295,6 @@ def items_of(rule: Row) -> list[str]:
 def sides_of(rule: Row) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Return what tells a rule from the others of its segment, as a key for a dictionary."""
     return tuple(rule["antecedent"]), tuple(rule["consequent"])
-
-
-def segment_name(segment: str | None) -> str:
-    return clipped(segment or UNNAMED, 80)
 
 
 def _distinct_items(itemsets: Iterable[list[str]]) -> list[str]:

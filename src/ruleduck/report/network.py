@@ -1,149 +1,161 @@
-"""Draws the network of the items that are most often bought together."""
+"""Lays the network of families out, for `network.html` and as a figure."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from ruleduck.errors import counted
 from ruleduck.report import network_layout, plotly_json
+from ruleduck.report.families import Family, Link, Tie, links_between
 from ruleduck.report.mining_facts import MiningFacts
-from ruleduck.report.plotly_json import Json, LiftColours, Plot, Row
-from ruleduck.report.words import expected, isolated, percent, plotted, times, wrapped
+from ruleduck.report.plotly_json import Plot
+from ruleduck.report.words import expected, isolated, wrapped
 
-MOST_LINKS_OF_ITEM = 4
-# Other pairs are drawn only if fewer than so many are reliable, counting each from both ends.
-ENOUGH_PAIRS = 10
-ROW_HEIGHT = 68
-ROW_HEIGHT_OF_LONG_NAMES = 86
-
-
-class Screen(NamedTuple):
-    """How much of the network there is room for."""
-
-    most_items: int
-    most_columns: int
-    name_width: int
-    font_size: int
+MOST_FAMILIES = 14
+MOST_LINKS_OF_FAMILY = 3
+MOST_NAMED = 4
+N_COLUMNS = 4
+ROW_HEIGHT = 140
 
 
-WIDE = Screen(most_items=30, most_columns=7, name_width=16, font_size=12)
-NARROW = Screen(most_items=16, most_columns=3, name_width=12, font_size=11)
+@dataclass
+class Card:
+    """A family at its place on the grid. Only one that is `linked` has a place."""
+
+    number: int
+    members: list[str]
+    linked: list[int] = field(default_factory=list)
+    x: float = 0
+    y: float = 0
+
+    @property
+    def named(self) -> list[str]:
+        return self.members[:MOST_NAMED]
+
+    @property
+    def n_unnamed(self) -> int:
+        return len(self.members) - len(self.named)
 
 
-def top_pairs(facts: MiningFacts, most_items: int) -> list[Row]:
-    """Choose the strongest pairs: a few for each item, or milk would have all."""
-    candidates = [pair for pair in facts.companions if pair["is_reliable"]]
-    if len(candidates) < ENOUGH_PAIRS:
-        candidates = [pair for pair in facts.companions if pair["lift"] > 1]
-
-    links: Counter[str] = Counter()
-    chosen: dict[frozenset[str], Row] = {}
-    for pair in candidates:
-        ends = frozenset((pair["item"], pair["other"]))
-        if ends in chosen or max(links[end] for end in ends) == MOST_LINKS_OF_ITEM:
-            continue
-        if len(ends | links.keys()) > most_items:
-            break
-        chosen[ends] = pair
-        links.update(sorted(ends))
-    return list(chosen.values())
+@dataclass(frozen=True)
+class Line:
+    ends: tuple[Card, Card]
+    pair: Tie
+    """The strongest of its `n_pairs`."""
+    n_pairs: int
+    width: float
+    words: str
+    is_clear: bool
+    """It passes behind no other card, where it would seem to end. Only then is it drawn."""
 
 
-def which_pairs(pairs: Sequence[Row]) -> str:
-    """Say what the `top_pairs` are."""
-    if all(pair["is_reliable"] for pair in pairs):
-        return "These are the reliable pairs with the most extra baskets."
-    return "Few pairs are known to be reliable, so others with a lift above 1 are here too."
+@dataclass(frozen=True)
+class Web:
+    families: list[Card]
+    links: list[Line]
+    n_families: int
+    is_sure: bool
+    n_rows: int
+    n_columns: int = N_COLUMNS
 
 
-def items_in(pairs: Sequence[Row]) -> list[str]:
-    return list(dict.fromkeys(pair[end] for pair in pairs for end in ("item", "other")))
-
-
-def network(facts: MiningFacts) -> Plot | None:
-    pairs = top_pairs(facts, WIDE.most_items)
-    if not pairs:
+def web(facts: MiningFacts) -> Web | None:
+    if not facts.ties:
         return None
-    caption = f"{which_pairs(pairs)} An item has at most {MOST_LINKS_OF_ITEM}."
-    table = [("Item", "Other item", "Baskets with both", "Expected", "Lift")]
-    for pair in pairs:
-        item, other = facts.label(pair["item"]), facts.label(pair["other"])
-        counts = f"{pair['count']:,}", expected(pair["expected_count"])
-        table.append((item, other, *counts, times(pair["lift"])))
-    narrow = _drawn(facts, top_pairs(facts, NARROW.most_items), NARROW)
-    return Plot(_drawn(facts, pairs, WIDE), caption, table, narrow=narrow)
+    families = _shown(facts.families, facts.ties)
+    links = _strongest(links_between(families, facts.ties))
+    linked = [family for family in families if any(family in link.ends for link in links)]
+    apart = [each for each in families if each not in linked and len(each.members) > 1]
 
-
-def pair_tip(facts: MiningFacts, pair: Row) -> str:
-    one, other = (plotted(isolated(facts.label(pair[end]), 40)) for end in ("item", "other"))
-    return (
-        f"<b>{one}</b><br><b>+ {other}</b><br>{baskets_in_words(pair)}"
-        f"<br>{percent(pair['confidence'])} of those with the first have the second, "
-        f"lift {times(pair['lift'])}"
-    )
-
-
-def baskets_in_words(rule_or_pair: Row) -> str:
-    """Give the count beside the expected one, and any doubt. An untested pair has only a count."""
-    words = f"{rule_or_pair['count']:,} baskets"
-    if rule_or_pair["is_reliable"] is None:
-        return words
-    words += f", {expected(rule_or_pair['expected_count'])} expected"
-    return words if rule_or_pair["is_reliable"] else f"{words}: may be chance"
-
-
-def _drawn(facts: MiningFacts, pairs: Sequence[Row], screen: Screen) -> Json:
-    items = items_in(pairs)
-    links = np.array([[items.index(pair["item"]), items.index(pair["other"])] for pair in pairs])
-    x, y = network_layout.places_of(len(items), links, screen.most_columns).T
-    colours = LiftColours([pair["lift"] for pair in pairs])
-    largest_count = max(pair["count"] for pair in pairs)
+    ends = np.array([[linked.index(end) for end in link.ends] for link in links]).reshape(-1, 2)
+    places, is_clear = network_layout.places_of(ends, N_COLUMNS)
+    place_of = dict(zip(linked, places.tolist(), strict=True))
+    cards = {}
+    for family in sorted(linked, key=lambda each: place_of[each][::-1]):  # As they are read.
+        x, y = place_of[family]
+        cards[family] = Card(len(cards) + 1, family.members, x=x, y=y)
+    for family in apart:
+        cards[family] = Card(len(cards) + 1, family.members)
 
     lines = []
-    for pair, ends in zip(pairs, links, strict=True):
-        colour = colours.of(pair["lift"])
-        width = 1.5 + 7 * pair["count"] / largest_count
-        lines.append(plotly_json.line(x[ends].tolist(), y[ends].tolist(), colour, width))
-    # Plotly gives a line no tip and no colour bar, so an unseen point at its middle has both.
-    middles = plotly_json.points(
-        x[links].mean(axis=1).tolist(),
-        y[links].mean(axis=1).tolist(),
-        [pair_tip(facts, pair) for pair in pairs],
-        marker={
-            "size": 16,
-            "opacity": 0,
-            "coloraxis": "coloraxis",
-            "color": [math.log2(pair["lift"]) for pair in pairs],
-        },
+    for link, is_drawn in zip(links, is_clear.tolist(), strict=True):
+        one, other = sorted((cards[end] for end in link.ends), key=lambda card: card.number)
+        one.linked = sorted([*one.linked, other.number])
+        other.linked = sorted([*other.linked, one.number])
+        width = round(4 + 10 * max(link.extra / links[0].extra, 0), 1)
+        words = _in_words(facts, link)
+        lines.append(Line((one, other), link.ties[0], len(link.ties), width, words, is_drawn))
+    return Web(
+        families=list(cards.values()),
+        links=lines,
+        n_families=sum(len(family.members) > 1 for family in facts.families),
+        is_sure=facts.has_sure_ties,
+        n_rows=int(places[:, 1].max(initial=-1)) + 1,
     )
-    names = [
-        {
-            "x": float(x[number]),
-            "y": float(y[number]),
-            "text": wrapped(facts.label(item), screen.name_width, most_lines=3),
-            "name": item,
-            "showarrow": False,
-            "captureevents": True,
-            "font": {"size": screen.font_size},
-            "bgcolor": "#f4f8fc",
-            "bordercolor": "#b9cbdc",
-            "borderpad": 4,
-        }
-        for number, item in enumerate(items)
-    ]
 
-    left, right = float(x.min()), float(x.max())
-    top, bottom = float(y.min()), float(y.max())
-    has_long_name = any(len(facts.label(item)) > 1.5 * screen.name_width for item in items)
-    row_height = ROW_HEIGHT_OF_LONG_NAMES if has_long_name else ROW_HEIGHT
-    return plotly_json.figure(
-        [*lines, middles],
-        height=round(60 + row_height * (bottom - top + 1)),
-        annotations=names,
-        coloraxis=colours.scale(),
-        margin={"l": 0, "r": 0, "t": 48, "b": 4},
-        xaxis=plotly_json.unseen_axis(left - 0.55, right + 0.55),
-        yaxis=plotly_json.unseen_axis(bottom + 0.5, top - 0.5),
+
+def _shown(families: Sequence[Family], ties: Sequence[Tie]) -> list[Family]:
+    """Take the weightiest families. If there is room, add lone products that are linked to them."""
+    shown = [family for family in families if len(family.members) > 1][:MOST_FAMILIES]
+    if len(shown) < MOST_FAMILIES:
+        for link in links_between(families, ties):
+            if any(len(end.members) > 1 for end in link.ends):
+                shown += [end for end in link.ends if end not in shown]
+    return shown[:MOST_FAMILIES]
+
+
+def _strongest(links: Sequence[Link]) -> list[Link]:
+    """Keep a few links for each family, or a range of bags would have one to every other."""
+    n_links: Counter[Family] = Counter()
+    kept = []
+    for link in links:
+        if all(n_links[end] < MOST_LINKS_OF_FAMILY for end in link.ends):
+            kept.append(link)
+            n_links.update(link.ends)
+    return kept
+
+
+def _in_words(facts: MiningFacts, link: Link) -> str:
+    tie, *others = link.ties
+    one, other = isolated(facts.label(tie.item)), isolated(facts.label(tie.other))
+    words = (
+        f"{one} + {other}: {counted(tie.count, 'basket')}, {expected(tie.expected_count)} expected"
+    )
+    return f"{words}; and {counted(len(others), 'more pair')}" if others else words
+
+
+def figure(facts: MiningFacts) -> Plot | None:
+    """Draw the same for Python. The families that have no link stand in rows below the others."""
+    if not (drawn := web(facts)):
+        return None
+    for place, card in enumerate(card for card in drawn.families if not card.linked):
+        card.x, card.y = place % N_COLUMNS, drawn.n_rows + place // N_COLUMNS
+
+    lines = []
+    for link in drawn.links:
+        if link.is_clear:
+            one, other = link.ends
+            x, y = np.linspace((one.x, one.y), (other.x, other.y), 5).T.tolist()
+            # Plotly gives a tip only to a point, so the line has a few.
+            tip = {"hoverinfo": "text", "hovertext": wrapped(link.words, 50, 4)}
+            lines.append(plotly_json.line(x, y, "#7fb0da", link.width, **tip))
+    boxes = []
+    for card in drawn.families:
+        names = [wrapped(isolated(facts.label(item)), 26, 2) for item in card.named]
+        if card.n_unnamed:
+            names.append(f"<i>and {card.n_unnamed:,} more</i>")
+        style = {"bgcolor": "#f4f8fc", "bordercolor": "#b9cbdc", "borderpad": 5}
+        place = {"x": card.x, "y": card.y, "showarrow": False, "align": "left"}
+        boxes.append({"text": "<br>".join(names), "font": {"size": 10}} | style | place)
+    n_rows = int(max(card.y for card in drawn.families)) + 1
+    return Plot(
+        plotly_json.figure(
+            lines,
+            height=ROW_HEIGHT * n_rows,
+            annotations=boxes,
+            xaxis=plotly_json.unseen_axis(-0.5, N_COLUMNS - 0.5),
+            yaxis=plotly_json.unseen_axis(n_rows - 0.5, -0.5),
+        )
     )

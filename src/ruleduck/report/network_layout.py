@@ -1,41 +1,46 @@
-"""Places the network's items on a staggered grid, so that no two names can overlap.
+"""Places the network's cards on a staggered grid, so that no two can overlap.
 
-A library's layout knows nothing of the room that a name takes, so its links run behind names and
-seem to end there. On ten networks of 30 items, networkx's spring and Kamada-Kawai layouts, moved to
-the nearest cells, did that with 31 and 33 of 386 links. This search did it with none, and its links
-were 15% shorter. It takes about 0.35 s of CPU time for each network, against 0.03 s.
+A library's layout knows nothing of the room that a card takes, so its links run behind cards and
+seem to end there. This search makes that costly, and says where it could not be avoided.
 """
 
 import math
 
 import numpy as np
 
-from ruleduck.arrays import Floats, Ints
+from ruleduck.arrays import Flags, Floats, Ints
 
-CELLS_PER_ITEM = 1.75
-N_SWAPS = 1200
+CELLS_PER_ITEM = 1.2
+N_SWAPS = 400
 # Lengths are in columns, and a row is less high than a column is wide.
 CELL_SHAPE = (1, 0.8)
 NEXT_TO = 1.1
-HALF_A_NAME = 0.3
+# A card takes up to this share of its cell, on either side of the middle.
+HALF_A_CARD = 0.45
 # A link costs the square of its length, and these are on the same scale.
 COST_OF_OVERRUN = 6
-COST_OF_STRANGERS_SIDE_BY_SIDE = 0.6
+COST_OF_STRANGERS_SIDE_BY_SIDE = 0.1
 ROUNDING = 1e-9
 
 
-def places_of(n_items: int, links: Ints, most_columns: int) -> Floats:
-    """Return each item's x and y. A row of `links` holds the numbers of two items."""
-    n_columns = min(most_columns, max(3, math.ceil(n_items / 2)))
-    n_rows = math.ceil(CELLS_PER_ITEM * n_items / (n_columns - 0.5))
+def places_of(links: Ints, n_columns: int) -> tuple[Floats, Flags]:
+    """Return each item's x and y, and whether each link passes behind no other item.
+
+    A row of `links` holds the numbers of two items, which count from 0.
+    """
+    if not len(links):
+        return np.zeros((0, 2)), np.zeros(0, bool)
+    n_items = int(links.max()) + 1
     grid: list[tuple[float, float]] = []
-    for row in range(n_rows):
+    for row in range(math.ceil(CELLS_PER_ITEM * n_items / (n_columns - 0.5))):
         if row % 2 == 0:
             grid += [(column, row) for column in range(n_columns)]
         else:
             grid += [(column + 0.5, row) for column in range(n_columns - 1)]
     cells = np.array(grid, float)
-    return cells[arrange(cells, links)[:n_items]]
+    places = cells[arrange(cells, links)[:n_items]]
+    places[:, 1] = np.unique(places[:, 1], return_inverse=True)[1]  # An empty row closes up.
+    return places, _count_overruns(places)[links[:, 0], links[:, 1]] == 0
 
 
 def arrange(cells: Floats, links: Ints) -> Ints:
@@ -93,17 +98,19 @@ def _relations(links: Ints, n_items: int, n_cells: int) -> tuple[Floats, Floats]
 def _costs_between(cells: Floats) -> tuple[Floats, Floats]:
     """Return, for each two cells, the cost of a link between them and that of strangers in them."""
     centres = cells * CELL_SHAPE
-    offsets = centres[None] - centres[:, None]  # From cell a to cell b.
-    lengths = np.linalg.norm(offsets, axis=2)
-    # How far along the link from a to b a third cell c lies, from 0 to 1, and how far beside it.
-    along = np.einsum("abk,ack->abc", offsets, offsets)
-    along /= np.maximum(lengths**2, ROUNDING)[:, :, None]
-    beside = np.linalg.norm(along[..., None] * offsets[:, :, None] - offsets[:, None], axis=3)
-    n_overruns = ((along > 0.1) & (along < 0.9) & (beside < HALF_A_NAME)).sum(axis=2)
-
-    link_costs = lengths**2 + COST_OF_OVERRUN * n_overruns
+    lengths = np.linalg.norm(centres[None] - centres[:, None], axis=2)
+    link_costs = lengths**2 + COST_OF_OVERRUN * _count_overruns(cells)
     are_side_by_side = (lengths > 0) & (lengths < NEXT_TO)
     return link_costs, np.where(are_side_by_side, COST_OF_STRANGERS_SIDE_BY_SIDE, 0.0)
+
+
+def _count_overruns(places: Floats) -> Ints:
+    """Count, for each two places, the other cards that a line between them would cross."""
+    steps = np.linspace(0, 1, 25)[:, None, None, None]
+    points = places[:, None] * (1 - steps) + places[None] * steps  # By step, start and end.
+    is_on_card = (np.abs(points[..., None, :] - places) < HALF_A_CARD).all(axis=-1)
+    n_crossed: Ints = is_on_card.any(axis=0).sum(axis=-1)
+    return np.maximum(n_crossed - 2, 0)
 
 
 def _change_by_swap(related: Floats, costs: Floats, cell_of: Ints) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from plotly.graph_objects import Figure
 
 from ruleduck.errors import InputError, quoted
-from ruleduck.report import lattices, network, plotly_json, rule_plots
+from ruleduck.report import lattices, network, plotly_json, rule_plots, segments
 from ruleduck.report.learning_facts import ModelFacts, SubgroupFacts
 from ruleduck.report.mining_facts import MiningFacts
 from ruleduck.report.plotly_json import Plot
@@ -25,11 +25,11 @@ class MiningPlots:
         return self._drawn(rule_plots.scatter, segment)
 
     def network(self, *, segment: str | None = None) -> Figure:
-        """The items of the strongest pairs."""
-        return self._drawn(network.network, segment)
+        """The families of products, and the links between them."""
+        return self._drawn(network.figure, segment)
 
     def matrix(self, *, segment: str | None = None) -> Figure:
-        """The confidence and lift of every pair among the items of the top pairs."""
+        """The confidence and lift of every pair among the leading products of the families."""
         return self._drawn(rule_plots.matrix, segment)
 
     def goes_with(self, item: str, *, segment: str | None = None) -> Figure:
@@ -41,10 +41,10 @@ class MiningPlots:
         return self._drawn(draw, segment)
 
     def segments(self) -> Figure:
-        """The confidence of the top rules in the largest segments."""
+        """The confidence of the top rules in the segments where they differ, and the largest."""
         if "by" not in self._run.settings:
             raise InputError(f"run {self._run.run_id} has no segments to compare; mine with --by")
-        return self._drawn(rule_plots.segments, None)
+        return self._drawn(segments.figure, None)
 
     def history(
         self, antecedent: Names, consequent: Names, *, segment: str | None = None
@@ -65,7 +65,7 @@ class MiningPlots:
         """The itemsets of up to 8 items, by default all, with the frequent border."""
 
         def draw(facts: MiningFacts) -> Plot:
-            chosen = facts.values_of(texts(items)) or sorted(row["item"] for row in facts.items)
+            chosen = facts.values_of(texts(items)) or facts.items
             return lattices.itemset_lattice(facts, chosen)
 
         return self._drawn(draw, segment)

@@ -42,13 +42,12 @@ class Plot:
     caption: str = ""
     table: Sequence[Sequence[str]] = ()
     """Headings, then rows: what the plot shows, for those who cannot see it or point at it."""
-    narrow: Json | None = None
-    """Another figure for a narrow screen."""
     least_width: int = 0
     """In less room, it scrolls."""
 
 
-class Choice(NamedTuple):
+@dataclass(frozen=True)
+class Choice:
     """A plot, and what the menu of its section calls it. An only plot needs no label."""
 
     label: str
@@ -61,6 +60,15 @@ class Series(NamedTuple):
     title: str
     colour: str
     values: Sequence[float]
+
+
+class CellText(NamedTuple):
+    """What is written on one square of a grid."""
+
+    column: int
+    row: int
+    text: str
+    colour: str = INK
 
 
 def figure(traces: Iterable[Json], height: int, **layout: Any) -> Json:
@@ -124,6 +132,18 @@ def path(places: Sequence[tuple[Any, Any]], colour: str, width: float, **options
 def points(x: Iterable[Any], y: Iterable[Any], tips: Iterable[str], **options: Any) -> Json:
     shared = {"type": "scatter", "mode": "markers", "hoverinfo": "text", "hovertext": list(tips)}
     return shared | {"x": list(x), "y": list(y)} | options
+
+
+def cell_texts(cells: Sequence[CellText], size: int) -> Json:
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "hoverinfo": "skip",
+        "x": [cell.column for cell in cells],
+        "y": [cell.row for cell in cells],
+        "text": [cell.text for cell in cells],
+        "textfont": {"color": [cell.colour for cell in cells], "size": size},
+    }
 
 
 def bars(names: Sequence[str], series: Iterable[Series], x: Json, mode: str) -> Json:

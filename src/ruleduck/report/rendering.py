@@ -7,26 +7,29 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote_plus
 
 import minijinja
 
 from ruleduck.db.templates import render
 from ruleduck.errors import InputError, counted, quoted
-from ruleduck.report import learning_content, mining_content, words
+from ruleduck.report import learning_content, mining_content, pairing_content, words
+from ruleduck.report.empty_runs import why_empty
 from ruleduck.report.learning_facts import ModelFacts, SubgroupFacts
-from ruleduck.report.mining_facts import MiningFacts, segment_name
+from ruleduck.report.mining_facts import MiningFacts
 from ruleduck.report.plotly_json import Json
+from ruleduck.report.scope import Scope, segment_name
 from ruleduck.results.best import first_screen
 from ruleduck.results.disclosure import disclosed, public_settings, source_name, without_folders
 from ruleduck.results.stored import StoredRun, rows_of
 from ruleduck.settings.options import file_named, flag_name, text
 from ruleduck.settings.resources import DEFAULT_JOB
-from ruleduck.settings.which_run import PAGE_KINDS
 from ruleduck.sources.source import OWN_DATABASE
 from ruleduck.store.location import OpenStore
 from ruleduck.store.outputs import replacing
 
 SUMMARY_ROWS = 10
+LEARNING_KINDS = ("learn", "subgroups")
 
 
 def _asset(name: str) -> str:
@@ -43,6 +46,8 @@ _environment = minijinja.Environment(
         "disclosed": disclosed,
         "expected": words.expected,
         "flag": flag_name,
+        "in_address": quote_plus,
+        "isolated": words.isolated,
         "percent": words.percent,
         "times": words.times,
     },
@@ -76,40 +81,42 @@ def page(run: StoredRun, title: str | None, segment: str | None) -> str:
         title = None if title is None else text(title)
     except ValueError as error:
         raise InputError(f"--title is {quoted(title)}; {error}") from None
-    if run.kind in PAGE_KINDS:
-        raise InputError(
-            f"run {run.run_id} is of `ruleduck {run.kind}`, which has no report; "
-            f"`ruleduck export` writes its {run.kind}, and `ruleduck mine` makes a run that has one"
-        )
-    if segment is not None and run.kind != "mine":
-        raise InputError(f"--segment is for mining runs, and run {run.run_id} is of {run.kind}")
+    if segment is not None and run.kind in LEARNING_KINDS:
+        raise InputError(f"--segment is for runs of baskets, and run {run.run_id} is of {run.kind}")
+    template = f"{run.kind}.html"
     data: Json = {}
     with run.location.reading() as opened:  # Held, so that no writer comes between the parts.
         if run.kind == "mine":
             variables, data = mining_content.content(MiningFacts(run, opened, segment))
         elif run.kind == "learn":
             variables = learning_content.model_content(ModelFacts(run))
-        else:
+        elif run.kind == "subgroups":
             variables = learning_content.subgroup_content(SubgroupFacts(run))
+        else:
+            template = "pairings.html"
+            variables, data = pairing_content.content(Scope(run, opened, segment))
         variables["left_out"] = list(rows_of(run, "left_out", "reason"))
         variables["failures"] = _failures_since(run, opened)
-    plots = variables["plots"]
-    # The template makes each section's menu, and the script draws what is chosen from it.
-    variables["plots"] = {}
-    data["plots"] = {}
-    for section, choices in plots.items():
-        variables["plots"][section] = [choice.label for choice in choices]
-        data["plots"][section] = [vars(choice.plot) for choice in choices]
+    # The template writes what stands around each plot, and the script draws it.
+    data["plots"] = {
+        section: [
+            {"figure": each.plot.figure, "least_width": each.plot.least_width} for each in choices
+        ]
+        for section, choices in variables["plots"].items()
+    }
+    scripts = [_plotly_script()] if data["plots"] or "scatter" in data else []
+    scripts.append(_asset("page.js"))
+    if "products" in data:
+        scripts.append(_asset("products.js"))
     return _environment.render_template(
-        f"{run.kind}.html",
+        template,
         **variables,
         run=_public_fields(run),
         title=title,
         version=version("ruleduck"),
         style=_asset("page.css"),
-        script=_asset("page.js"),
+        scripts=scripts,
         data=_for_script(data),
-        plotly=_plotly_script() if plots else "",
     )
 
 
@@ -131,7 +138,7 @@ def summary(run: StoredRun) -> str:
         variables = {"rows": rows, "is_reliable": bool(best), "segment_name": segment_name}
         if not rows:
             with run.location.reading() as opened:
-                variables["why_empty"] = mining_content.why_empty(MiningFacts(run, opened, None))
+                variables["why_empty"] = why_empty(MiningFacts(run, opened, None))
     elif run.kind == "learn":
         learned = ModelFacts(run)
         score = learned.cross_validation or learned.training

@@ -9,6 +9,8 @@ from datetime import date
 LONGEST_NAME = 200
 # Controls, and the marks with which a name could end the isolation of its writing direction.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u2066-\u2069]")
+LEFT_TO_RIGHT, RIGHT_TO_LEFT, END_OF_ISOLATE = "\u2066", "\u2067", "\u2069"
+ISOLATE_MARK = re.compile("[\u2066-\u2069]")
 PLOTLY_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": "&#36;"})
 
 
@@ -69,9 +71,19 @@ def clipped(name: object, most: int = LONGEST_NAME) -> str:
 
 
 def isolated(name: object, most: int = LONGEST_NAME) -> str:
-    """Isolate a name, so that one in a right-to-left script cannot reorder what is around it."""
+    """Give a name its own writing direction, which is that of its first letter.
+
+    Otherwise the parts of one in a right-to-left script change places, with each other and with
+    what is around them.
+    """
     text = clipped(name, most)
-    return text if text.isascii() else f"\u2068{text}\u2069"
+    if text.isascii():
+        return text
+    kinds = list(map(unicodedata.bidirectional, text))
+    if {"R", "AL", "AN", "RLE", "RLO", "LRO"}.isdisjoint(kinds):
+        return text
+    first = next((kind for kind in kinds if kind in ("L", "R", "AL")), "L")
+    return f"{LEFT_TO_RIGHT if first == 'L' else RIGHT_TO_LEFT}{text}{END_OF_ISOLATE}"
 
 
 def joined(names: Iterable[str], most: int = LONGEST_NAME) -> str:
@@ -88,11 +100,16 @@ def plotted(text: str) -> str:
 
 
 def wrapped(text: str, width: int, most_lines: int) -> str:
-    """Break text into escaped lines, which Plotly never does itself."""
+    """Break text into escaped lines, which Plotly never does itself. Names come `isolated`."""
     # An East Asian character takes the room of two, so fewer of them fit on a line.
     n_wide = sum(unicodedata.east_asian_width(each) in "WF" for each in text)
     width = round(width / (1 + n_wide / max(len(text), 1)))
-    lines = textwrap.wrap(text, width) or [""]
-    if len(lines) > most_lines:
-        lines[most_lines - 1 :] = [clipped(" ".join(lines[most_lines - 1 :]), width)]
-    return "<br>".join(map(plotted, lines))
+    lines = []
+    # Each line is laid out by itself, so a name that runs on must be isolated again.
+    unclosed: list[str] = []
+    for line in textwrap.wrap(text, width, max_lines=most_lines, placeholder="…"):
+        reopened = "".join(unclosed)
+        for mark in ISOLATE_MARK.findall(line):
+            unclosed = unclosed[:-1] if mark == END_OF_ISOLATE else [*unclosed, mark]
+        lines.append(plotted(reopened + line + END_OF_ISOLATE * len(unclosed)))
+    return "<br>".join(lines)

@@ -38,10 +38,10 @@ def chosen_row(store: Store, kind: str | None, run: RunChoice, job: str | None) 
 
 
 def reported_row(store: Store, run: RunChoice, job: str | None) -> RunRow:
-    """Find the run that `report` means. One of a kind that has no report hides no other."""
+    """Find the run that `report` means. Offers and substitutes hide no other kind of run."""
     latest = stored_rows(store, "latest_runs", "ORDER BY run_id ASC")
-    with_report = [row for row in latest if row["kind"] not in PAGE_KINDS]
-    by_job = {row["job"]: row for row in with_report if job in (None, row["job"])}
+    others = [row for row in latest if row["kind"] not in PAGE_KINDS]
+    by_job = {row["job"]: row for row in others if job in (None, row["job"])}
     if run is None and len(by_job) == 1:
         (only,) = by_job.values()
         return only

@@ -8,7 +8,7 @@ from ruleduck.settings.headings import RESULTS
 from ruleduck.settings.options import Options, option, text
 
 RunKind = Literal["mine", "offers", "substitutes", "learn", "subgroups"]
-# Each of these kinds has one view, of its own name, with a list for every item. It has no report.
+# Each of these kinds has one view, of its own name, with a list for every item.
 PAGE_KINDS = ("offers", "substitutes")
 
 

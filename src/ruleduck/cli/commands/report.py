@@ -33,8 +33,8 @@ class _Page(FileOutput):
 def report(segment: str | None, quiet: bool, **options: Any) -> None:
     """Write a run as one HTML page, to open offline or to mail.
 
-    The run may be of `mine`, `learn` or `subgroups`. The page is report.html unless --output
-    names another.
+    The run may be of any kind. The page of `mine` also has its job's offers and substitutes.
+    It is report.html unless --output names another.
 
     Examples:
       ruleduck report shop.duckdb --output may.html --title "Sales in May"

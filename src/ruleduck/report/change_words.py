@@ -1,0 +1,85 @@
+"""Explains each change between two runs in a sentence that needs no legend."""
+
+from typing import NamedTuple
+
+from ruleduck.errors import counted
+from ruleduck.report.plotly_json import Row
+from ruleduck.report.words import day
+
+
+class Bar(NamedTuple):
+    """What a rule needed in one run. A segment that was not mined has no `min_counts`."""
+
+    min_counts: dict[str | None, int]
+    settings: Row
+
+
+def of_item(row: Row) -> str:
+    now, before = counted(row["count"], "basket"), counted(row["earlier_count"], "basket")
+    if row["detail"] == "gone":
+        return f"It was in {before} before, and is in none now."
+    if row["detail"] == "quiet":
+        return (
+            f"It sold in {now} until {day(row['last_day'])}, and in none since: "
+            "too long a gap for chance."
+        )
+    if row["detail"] == "resumed":
+        return f"It had stopped selling, and sold again on {day(row['last_day'])}."
+    if row["earlier_count"]:
+        return (
+            f"All its {now} are since {day(row['first_day'])}. The run before had "
+            f"{row['earlier_count']:,} of them, too few to be sure that it is new."
+        )
+    return f"It was in no basket before, and is in {now} now."
+
+
+def of_rule(row: Row, now: Bar, earlier: Bar) -> str:
+    """Explain a shift, or else why one of the two runs lacks the rule."""
+    if row["kind"] in ("rose", "fell"):
+        was, has = _apart(100 * row["earlier_confidence"], 100 * row["confidence"])
+        return (
+            f"It held {was}% of the time ({row['earlier_count']:,} of "
+            f"{row['earlier_antecedent_count']:,} baskets), and now holds {has}% "
+            f"({row['count']:,} of {row['antecedent_count']:,})."
+        )
+    is_new = row["change"] == "new"
+    bar, lacking, having = (earlier, "earlier_", "") if is_new else (now, "", "earlier_")
+
+    def sentence(with_rule: str, without_rule: str, needed: str) -> str:
+        if is_new:
+            return f"Now {with_rule}. Before, {without_rule}, where a rule needed {needed}."
+        return f"Before, {with_rule}. Now {without_rule}, where a rule needs {needed}."
+
+    crossed, count = row["crossed"], counted(row[f"{having}count"] or 0, "basket")
+    least_count = bar.min_counts.get(row["segment"])
+    if crossed == "support" and least_count:
+        fewer = row[f"{lacking}count"]
+        without_rule = "in too few" if fewer is None else f"in {fewer:,}"
+        return sentence(f"in {count}", without_rule, f"{least_count:,}")
+    if crossed in ("confidence", "lift"):
+        scale = 100 if crossed == "confidence" else 1
+        least = scale * float(bar.settings[f"min_{crossed}"])
+        values = (scale * row[having + crossed], scale * row[lacking + crossed], least)
+        above, below, _ = _apart(*values, least_digits=0 if scale == 100 else 2)
+        if crossed == "lift":
+            return sentence(f"its lift {'is' if is_new else 'was'} {above}", below, f"{least:g}")
+        verb = "holds" if is_new else "held"
+        return sentence(f"it {verb} {above}% of the time", f"{below}%", f"{least:g}%")
+    cause = "did not mine its segment" if least_count is None else "left it out by its options"
+    if is_new:
+        return f"Now in {count}. The run before {cause}."
+    return f"Before, in {count}. This run {cause}."
+
+
+def _apart(*values: float, least_digits: int = 0) -> list[str]:
+    """Write numbers with as few decimals as keep the different ones apart.
+
+    >>> _apart(80, 20), _apart(50.32, 49.97, 50)
+    (['80', '20'], ['50.32', '49.97', '50.00'])
+    """
+    n_different = len({round(value, 9) for value in values})
+    for digits in range(least_digits, 10):
+        texts = [f"{value:,.{digits}f}" for value in values]
+        if len(set(texts)) == n_different:
+            break
+    return texts
