@@ -115,7 +115,7 @@ def test_all_of_a_mining_page_is_legible_on_a_small_screen(visit, wordy_page, wi
     page.wait_for_selector("#scatter .point")
     page.eval_on_selector_all("details", "all => all.forEach(each => each.open = true)")
     assert page.evaluate(ILLEGIBLE) == []
-    assert page.locator(".family").count() == 4
+    assert page.locator(".family").count() == 5
     assert overlaps(page.locator(".family")) == []
     page.locator(".family a").first.click()
     assert page.evaluate(ILLEGIBLE) == []

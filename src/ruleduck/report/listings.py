@@ -167,7 +167,7 @@ def of_pairings(scope: Scope, beside: Scope | None = None) -> Listing:
     """Read a run of offers or substitutes, for its own page or to stand `beside` a mining run."""
     kind = scope.run.kind
     noun, view, heading, measures, sort = PAIRINGS[kind]
-    options = {"kind": kind, "view": view, "other": noun, "columns": measures}
+    options: Row = {"kind": kind, "view": view, "other": noun, "columns": measures}
     options |= {"most": MOST_PAIRINGS, "beside_mining": bool(beside)}
     values: Row = {"segment": scope.only_segment}
     if beside:
@@ -315,7 +315,7 @@ def _categories(listing: Listing) -> dict[str, list[str]]:
     scope = listing.scope
     if not scope.levels:
         return {}
-    items = set()
+    items: set[str] = set()
     for _, lefts, rows in listing.groups:
         items.update(*lefts, *(row[0] for row in rows))
     paths = {tuple(scope.products[item]["categories"]) for item in items}

@@ -72,7 +72,7 @@ def web(facts: MiningFacts) -> Web | None:
     ends = np.array([[linked.index(end) for end in link.ends] for link in links]).reshape(-1, 2)
     places, is_clear = network_layout.places_of(ends, N_COLUMNS)
     place_of = dict(zip(linked, places.tolist(), strict=True))
-    cards = {}
+    cards: dict[Family, Card] = {}
     for family in sorted(linked, key=lambda each: place_of[each][::-1]):  # As they are read.
         x, y = place_of[family]
         cards[family] = Card(len(cards) + 1, family.members, x=x, y=y)
@@ -147,8 +147,8 @@ def figure(facts: MiningFacts) -> Plot | None:
         if card.n_unnamed:
             names.append(f"<i>and {card.n_unnamed:,} more</i>")
         style = {"bgcolor": "#f4f8fc", "bordercolor": "#b9cbdc", "borderpad": 5}
-        place = {"x": card.x, "y": card.y, "showarrow": False, "align": "left"}
-        boxes.append({"text": "<br>".join(names), "font": {"size": 10}} | style | place)
+        box = {"x": card.x, "y": card.y, "showarrow": False, "align": "left"}
+        boxes.append({"text": "<br>".join(names), "font": {"size": 10}} | style | box)
     n_rows = int(max(card.y for card in drawn.families)) + 1
     return Plot(
         plotly_json.figure(
