@@ -12,7 +12,7 @@ segment_id IN (
 {% if kind == "mine" %}
 SELECT
     item, coalesce(frequent.label, sold.label) AS label, coalesce(sold.count, frequent.count) AS count,
-    []::VARCHAR[] AS categories, frequent.count IS NOT NULL AS is_frequent,
+    coalesce(categories, []) AS categories, frequent.count IS NOT NULL AS is_frequent,
     coalesce(sold.count, frequent.count) AS popularity
 FROM (
     SELECT item COLLATE "binary" AS item, any_value(label) AS label, sum(count)::BIGINT AS count
@@ -30,6 +30,16 @@ FULL JOIN (
     FROM {{ schema }}.item_counts
     WHERE run_id = {{ id }}
 ) AS sold USING (item)
+{# The products' other columns may be private, as a cost is, so only the categories are read. #}
+LEFT JOIN (
+    SELECT item, list(value ORDER BY level ASC) AS categories
+    FROM (SELECT DISTINCT item COLLATE "binary" AS item FROM {{ schema }}.stored_item_values WHERE run_id = {{ id }})
+    CROSS JOIN (SELECT position, level FROM {{ schema }}.stored_item_columns WHERE run_id = {{ id }} AND level IS NOT NULL)
+    LEFT JOIN (
+        SELECT item COLLATE "binary" AS item, position, value FROM {{ schema }}.stored_item_values WHERE run_id = {{ id }}
+    ) USING (item, position)
+    GROUP BY item
+) USING (item)
 {% elif kind == "offers" %}
 SELECT
     item COLLATE "binary" AS item, any_value(label) AS label, sum(count)::BIGINT AS count,

@@ -1,6 +1,7 @@
 {# In: $run_id, whether that run `is_textbook`, $segment_id (NULL for all), and the `most` rows.
    Out: a row for each finding, the surest first, with how many there are. A finding is a reliable
    rule that is not redundant. If `with_others`, the run's other rules follow. #}
+{% import "store/macros/measures.sql" as measures %}
 {% import "store/macros/names.sql" as names %}
 {% import "store/macros/rules.sql" as rules %}
 {% import "store/macros/runs.sql" as runs %}
@@ -28,9 +29,10 @@ WITH
             AND ($segment_id::INTEGER IS NULL OR segment_id = $segment_id)
     ),
     chosen AS MATERIALIZED (
-        SELECT judged.*, revenue, customers, count(*) FILTER (WHERE is_finding) OVER () AS n_findings
+        SELECT judged.*, revenue, {{ measures.revenues }}, customers, count(*) FILTER (WHERE is_finding) OVER () AS n_findings
         FROM judged
         LEFT JOIN {{ runs.rows(prefix, "stored_evidence", among) }} USING (itemset_id)
+        LEFT JOIN {{ runs.rows(prefix, "stored_side_revenues", among) }} USING (itemset_id, consequent_id)
         QUALIFY row_number() OVER (ORDER BY {{ surest_first }}) <= {{ most }}
     )
 SELECT

@@ -129,7 +129,7 @@ def rows_in():
 
 
 COLOURS = ("RED RETROSPOT", "PINK POLKADOT", "BLACK SKULL", "APPLE DESIGN", "WOODLAND")
-# Each range's department, aisle and products.
+# Each range's department, category and products.
 RANGES = {
     "lunch": ("bags", "small bags", [f"LUNCH BAG {colour}" for colour in COLOURS]),
     "jumbo": ("bags", "large bags", [f"JUMBO BAG {colour}" for colour in COLOURS]),
@@ -146,10 +146,15 @@ def gift_lines():
     """A shop's lines. Ranges are bought together, and lead to each other in two places."""
     generator = random.Random(5)
     products = {}
-    for department, aisle, names in RANGES.values():
+    for department, category, names in RANGES.values():
         for name in names:
             code = name if department == "odd" else str(22413 + len(products))
-            products[name] = {"sku": code, "name": name, "department": department, "aisle": aisle}
+            products[name] = {
+                "sku": code,
+                "name": name,
+                "department": department,
+                "category": category,
+            }
 
     def some(key, chance):
         return [name for name in RANGES[key][2] if generator.random() < chance]
@@ -166,7 +171,7 @@ def gift_lines():
         for name in names:
             paid = round(generator.uniform(1, 9), 2)
             lines.append({"invoice": invoice, "buyer": buyer, "paid": paid, **products[name]})
-    rare = {"sku": "7", "name": "GOLDEN TEAPOT", "department": "kitchen", "aisle": "tea"}
+    rare = {"sku": "7", "name": "GOLDEN TEAPOT", "department": "kitchen", "category": "tea"}
     return pa.Table.from_pylist([*lines, lines[0] | rare])
 
 
@@ -176,8 +181,13 @@ def gifts(tmp_path_factory, gift_lines):
     store = tmp_path_factory.mktemp("gifts") / "gift shop.duckdb"
     options = {"basket": "invoice", "item": "sku", "label": "name", "customer": "buyer"}
     options |= {"store": store, "job": "gifts"}
-    ruleduck.offers(gift_lines, hierarchy=["department", "aisle"], **options)
-    return ruleduck.mine(gift_lines, revenue="paid", min_count=8, max_size=3, **options)
+    ruleduck.offers(gift_lines, hierarchy=["department", "category"], **options)
+    products = gift_lines.group_by(["sku", "department", "category"]).aggregate([])
+    products = products.append_column("cost", [["a secret cost"] * len(products)])
+    lines = gift_lines.drop_columns(["department", "category"])
+    return ruleduck.mine(
+        lines, products=products, revenue="paid", min_count=8, max_size=3, **options
+    )
 
 
 @pytest.fixture(scope="package")

@@ -322,6 +322,7 @@ def test_the_smallest_of_many_shops_is_shown_where_a_rule_is_strongest(visit):
         "95%: 38 of 40",
     ]
     assert rule.locator("li").count() == 12
+    assert "a → b kiosk\n95% of the time, against 40% elsewhere." in page.inner_text("#differences")
     assert rule.locator("summary").inner_text() == "Unclear in 6 segments"
 
 

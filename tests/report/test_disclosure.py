@@ -44,12 +44,13 @@ def test_no_query_is_shown_now_or_as_an_earlier_setting(read, folder, options):
         assert "swordfish" not in words
 
 
-def test_no_page_names_a_customer(gifts, gifts_page):
+def test_no_page_has_a_customer_or_a_products_other_columns(gifts, gifts_page):
     offers = ruleduck.open_store(gifts.store).run(kind="offers")
     for path in (gifts_page, offers.report()):
         html = path.read_text(encoding="utf-8")
         assert "REGENCY TEAPOT" in html
         assert not re.search(r"customer \d", html)
+        assert "a secret cost" not in html
         assert str(gifts.store.parent) not in html
 
 

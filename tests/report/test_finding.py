@@ -1,9 +1,11 @@
 """Finding a product, filtering and saving, in a browser. `visit` allows no error or request."""
 
 import csv
+import re
 import shlex
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from shorthand import baskets
 
@@ -78,14 +80,23 @@ def test_a_product_has_all_its_findings_and_no_others(visit, gifts, gifts_page):
 def test_sorting_by_revenue_gives_the_top_earners(visit, gifts, gifts_page):
     page = visit(gifts_page, address=f"product={CAKESTAND}")
     revenues = sorted(rule["revenue"] for rule in findings(gifts, containing=CAKESTAND))
-    page.get_by_role("button", name="Revenue").focus()
+    page.get_by_role("button", name=re.compile("^Revenue")).focus()
     for order, expected in (("descending", revenues[::-1]), ("ascending", revenues)):
         page.keyboard.press("Enter")
         assert page.get_attribute("#table [data-field=revenue]", "aria-sort") == order
-        assert column(page, "revenue") == [f"{each:,.2f}" for each in expected[:15]]
+        assert column(page, "revenue") == [
+            f"{each:,.{2 * (each < 100)}f}" for each in expected[:15]
+        ]
 
 
-@pytest.mark.parametrize("address", ["product=22423&side=left&lift=1.1", 'product=-2,+"so"+it\'s'])
+@pytest.mark.parametrize(
+    "address",
+    [
+        "left_in=department=bags&across=category",
+        "product=22423&side=left&lift=1.1",
+        'product=-2,+"so"+it\'s',
+    ],
+)
 def test_the_result_line_gives_the_command_for_what_only_the_store_has(
     visit, cli, gifts, gifts_page, address
 ):
@@ -100,6 +111,47 @@ def test_the_result_line_gives_the_command_for_what_only_the_store_has(
     n_findings = sum((r["is_significant"], r["is_redundant"]) == ("true", "false") for r in rules)
     assert page.inner_text("#result").endswith(f" of {n_findings}.")
     assert 0 < n_findings < len(rules)
+
+
+@in_both_browsers
+def test_categories_filter_as_the_command_does(visit, gifts, gifts_page):
+    page = visit(gifts_page, address="rows=1000")
+    assert "REGENCY" in page.inner_text("h2:text('From one category to another') + .best")
+    chosen, lengths = {}, [len(sides(page))]
+    for control, option, value in (
+        ("across", "across", "category"),
+        ("left_in", "antecedent_in", "department=bags"),
+        ("right_in", "consequent_in", "category=large bags"),
+    ):
+        page.select_option(f"[name={control}]", value)
+        if page.is_visible("#more"):
+            page.click("#more")
+        chosen[option] = value
+        assert sides(page) == sides_of(findings(gifts, **chosen))
+        lengths.append(len(sides(page)))
+    assert lengths == sorted(set(lengths), reverse=True) and lengths[-1]
+
+    page.get_by_role("button", name="Clear").click()
+    assert page.inner_text("#result").endswith(f" of {lengths[0]}.")
+
+
+def test_a_context_has_its_findings_but_is_no_product(visit):
+    days = {"Sunday": "ab*40 a1*40 12*200", "Monday": "ab*2 12*400 34*100"}
+    lines = [
+        {"basket": f"{day} {number}", "item": item, "day": day}
+        for day, text in days.items()
+        for number, basket in enumerate(baskets(text))
+        for item in basket
+    ]
+    page = visit(ruleduck.mine(pa.Table.from_pylist(lines), context="day", min_count=5).report())
+    assert "products compared\n6" in page.inner_text("header")
+    assert "day=Sunday" in page.inner_text("h2:text('What goes with day') + .best")
+    assert "day=" not in page.inner_text("#network") + page.inner_text("#matrix")
+    pick(page, "sunday")
+    assert "a" in column(page, "right", "[data-card=rules]")
+    pick(page, "a")
+    assert column(page, "right", "[data-card=rules]") == ["b"]
+    assert "day=Sunday" in column(page, "left")
 
 
 def test_a_page_at_its_limit_says_that_a_list_may_be_short(visit, gifts, monkeypatch):
@@ -120,7 +172,8 @@ def test_the_rows_are_saved_with_exact_figures_and_codes(visit, saved, gifts, gi
     wanted = findings(gifts, min_count=100)
     assert len(rows) == len(wanted) > 15
     assert [float(row["lift"]) for row in rows] == [rule["lift"] for rule in wanted]
-    figures = ("count", "expected_count", "support", "confidence", "lift", "revenue", "customers")
+    figures = ("count", "expected_count", "support", "confidence", "lift", "customers")
+    figures += ("revenue", "consequent_revenue", "basket_revenue", "extra_revenue")
     by_codes = {(row["antecedent"].lstrip("'"), row["consequent"].lstrip("'")): row for row in rows}
     for rule in wanted:
         row = by_codes[" + ".join(rule["antecedent"]), " + ".join(rule["consequent"])]
@@ -200,7 +253,7 @@ def test_a_run_of_offers_has_a_page_with_the_views_rows(visit, saved, gifts):
     rows = [tuple(row[key].lstrip("'") for key in keys) for row in saved(page)]
     assert sorted(rows) == sorted(tuple(str(row[key]) for key in keys) for row in run.offers)
 
-    page.select_option("[name=left_in]", "aisle=tea")
+    page.select_option("[name=left_in]", "category=tea")
     page.select_option("[name=across]", "department")
     assert set(column(page, "right")) == {"sugar"}
     pick(page, "golden")
@@ -236,7 +289,7 @@ def test_back_reload_and_a_shared_link_show_the_same(visit, gifts_page):
     pick(page, "regency teacup")
     page.select_option("[name=side]", "left")
     page.get_by_label("Least lift").press_sequentially("2.5")
-    page.get_by_role("button", name="Revenue").click()
+    page.get_by_role("button", name=re.compile("^Revenue")).click()
     wanted = state_of(page)
     assert "Least lift: 2.5" in wanted[-1]
 

@@ -64,6 +64,8 @@ def obstacle(facts: MiningFacts) -> str | None:
     """Say why a missing itemset of this run need not be infrequent."""
     if not facts.is_complete:
         return "stores only some of its frequent itemsets"
+    if facts.contexts:
+        return "has a context, which is only ever on the left"
     if facts.mixes_levels:
         return "never joins an item with its own group"
     return None

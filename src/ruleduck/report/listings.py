@@ -117,17 +117,16 @@ RULE_COLUMNS = [
     Column("left", "Baskets with"),
     Column("right", "Also have"),
     Column("confidence", "How often", "percent"),
-    Column("consequent_support", "Usually", "percent"),
     Column("lift", "Lift", "times"),
     Column("count", "Baskets", "whole"),
     Column("expected_count", "Expected", "expected"),
     Column("extra", "Extra baskets", "whole"),
 ]
-# A run has these only if it was mined with money, or with customers.
-EVIDENCE_COLUMNS = [
-    Column("revenue", "Revenue", "decimal"),
-    Column("customers", "Customers", "whole"),
+REVENUE_COLUMNS = [
+    Column("revenue", "Revenue", "money"),
+    Column("extra_revenue", "Extra revenue", "money"),
 ]
+REVENUES = ["revenue", "antecedent_revenue", "consequent_revenue", "basket_revenue"]
 PARTNER_COLUMNS = [
     Column("right", "Also have"),
     Column("confidence", "How often", "meter"),
@@ -140,19 +139,27 @@ PARTNER_COLUMNS = [
 def of_rules(facts: MiningFacts) -> Listing:
     """The script works the shares out from the counts, which take much less room."""
     rules = facts.rules
-    evidence = [each for each in EVIDENCE_COLUMNS if rules and rules[0][each.field] is not None]
-    counts = ["count", "antecedent_count", "consequent_count", "expected_count"]
-    fields = [*counts, *(each.field for each in evidence), "is_finding"]
+    columns = list(RULE_COLUMNS)
+    fields = ["count", "antecedent_count", "consequent_count", "expected_count"]
+    worked_out = ["support", "confidence", "lift"]
+    if rules and rules[0]["revenue"] is not None:
+        columns += REVENUE_COLUMNS
+        fields += REVENUES
+        worked_out.append("extra_revenue")
+    if rules and rules[0]["customers"] is not None:
+        columns.append(Column("customers", "Customers", "whole"))
+        fields.append("customers")
+    saved = [*fields, *worked_out, "is_finding"]
+    fields.append("is_finding")
     by_left = defaultdict(list)
     for rule in rules:
         row = [rule["consequent"], *(rule[field] for field in fields)]
         by_left[rule["segment"], tuple(rule["antecedent"])].append(row)
-    saved = [*counts, "support", "confidence", "lift", *fields[len(counts) :]]
     return Listing(
         name="rules",
         noun="finding" if facts.n_findings else "rule",
         scope=facts,
-        columns=RULE_COLUMNS + evidence,
+        columns=columns,
         card_columns=PARTNER_COLUMNS,
         sort="-extra",
         csv=_csv(facts, ("antecedent", "consequent"), "labels", saved),

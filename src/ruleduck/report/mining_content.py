@@ -26,6 +26,8 @@ def content(facts: MiningFacts) -> tuple[Json, Json]:
     variables, data = listings.content(
         [listings.of_rules(facts), *listings.beside(facts)], families if is_about_all else []
     )
+    data["contexts"] = sorted(facts.contexts)
+    frequent = {item for item, row in facts.products.items() if row["is_frequent"]}
     if facts.rules:
         data["scatter"] = rule_plots.empty_scatter(facts.rules)
     has_rare_products = bool(facts.runs[0]["fingerprint"])
@@ -37,19 +39,21 @@ def content(facts: MiningFacts) -> tuple[Json, Json]:
         "chosen": facts.chosen,
         "mixes_segments": facts.mixes_segments,
         "all_segments": facts.segments,
-        "n_frequent": data["products"]["n_frequent"],
+        "n_frequent": len(frequent - facts.contexts),
         "has_rare_products": has_rare_products,
         "counts_are_least": facts.mixes_segments and not has_rare_products,
         "is_textbook": facts.is_textbook,
         "is_complete": facts.is_complete,
         "has_all_rules": facts.has_all_rules,
         "best": facts.best or facts.closest,
+        "best_by_question": facts.best_by_question,
         "is_reliable": bool(facts.best),
         "n_rules": facts.n_rules,
         "n_findings": facts.n_findings,
         "command": _command(facts, is_cut=variables["listing"].is_cut),
         "why_empty": why_empty(facts),
         "web": network.web(facts),
+        "differences": segments.differences(facts),
         "side_by_side": segments.side_by_side(facts),
         "comparison": vars(comparison) if comparison else None,
         "most_compared": MOST_COMPARED,

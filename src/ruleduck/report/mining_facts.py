@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, takewhile
+from typing import Any
 
 from ruleduck.db.templates import render
 from ruleduck.errors import InputError, quoted
@@ -14,19 +15,20 @@ from ruleduck.report import change_words
 from ruleduck.report.families import Family, Tie, families_of
 from ruleduck.report.plotly_json import Row
 from ruleduck.report.scope import Scope
-from ruleduck.report.words import joined
-from ruleduck.results.best import first_screen
+from ruleduck.report.words import isolated, joined
+from ruleduck.results.best import category_column, context_names, first_screen
 from ruleduck.results.changes import Changes
 from ruleduck.results.filtering import is_textbook
 from ruleduck.results.names import Items, segments_of
 from ruleduck.results.patterns import Patterns
-from ruleduck.results.stored import StoredRun
+from ruleduck.results.stored import StoredRun, rows_of
 from ruleduck.settings.filters import RuleFilter
 from ruleduck.store import retention
 from ruleduck.store.location import OpenStore
 
 N_BEST = 9
 N_CLOSEST = 6
+N_OF_A_PART = 6
 MOST_FINDINGS = 100_000
 # A run with no more rules than this has them all on its page, findings or not.
 MOST_OF_ALL_RULES = 5_000
@@ -88,6 +90,8 @@ class MiningFacts(Scope):
         """Say whether one of the `pairs`, as a rule, has the items that the run asked for."""
         left, right = pair["item"], pair["other"]
         places = {"antecedent": {left}, "consequent": {right}, "containing": {left, right}}
+        if right in self.contexts:
+            return False
         return all(not places[option].isdisjoint(items) for option, items in self._asked_for)
 
     @cached_property
@@ -109,11 +113,38 @@ class MiningFacts(Scope):
         return bool(self.rows("report/is_complete")[0]["rules"])
 
     @cached_property
+    def levels(self) -> list[str]:
+        columns = rows_of(self.run, "stored_item_columns", "level")
+        return [column["name"] for column in columns if column["level"]]
+
+    @cached_property
+    def contexts(self) -> set[str]:
+        """The items of `--context`, which are no products."""
+        if "context" not in self.run.settings:
+            return set()
+        return {row["item"] for row in rows_of(self.run, "stored_context_items")}
+
+    @cached_property
     def best(self) -> list[Row]:
+        return self._first(N_BEST)
+
+    @cached_property
+    def best_by_question(self) -> dict[str, list[Row]]:
+        """The best rules of kinds that the flavours of one product would crowd out, by a title."""
+        if not self.best:
+            return {}
+        parts = {}
+        if column := category_column(self.run):
+            parts[f"From one {isolated(column)} to another"] = {"across": column}
+        for name in context_names(self.run):
+            parts[f"What goes with {isolated(name)}"] = {"antecedent": f"{name}=*"}
+        return {title: self._first(N_OF_A_PART, **filters) for title, filters in parts.items()}
+
+    def _first(self, most: int, **filters: Any) -> list[Row]:
         if self.chosen is None:
-            return first_screen(self.run.location, self.run.run_id, N_BEST)
-        best = Patterns(self.run.location, self.run.run_id, RuleFilter(best=True))
-        return [row for row in best if row["segment"] == self.chosen["segment"]][:N_BEST]
+            return first_screen(self.run.location, self.run.run_id, most, **filters)
+        best = Patterns(self.run.location, self.run.run_id, RuleFilter(best=True, **filters))
+        return [row for row in best if row["segment"] == self.chosen["segment"]][:most]
 
     @cached_property
     def closest(self) -> list[Row]:
@@ -152,7 +183,8 @@ class MiningFacts(Scope):
         ties: dict[frozenset[str], Tie] = {}
         for rule in self.rules:
             items = [*rule["antecedent"], *rule["consequent"]]
-            if rule["is_finding"] and len(items) == 2 and rule["segment"] == self.part["segment"]:
+            is_pair = len(items) == 2 and self.contexts.isdisjoint(items)
+            if is_pair and rule["is_finding"] and rule["segment"] == self.part["segment"]:
                 ties.setdefault(frozenset(items), _tie(items, rule))
         return list(ties.values())
 
@@ -167,8 +199,8 @@ class MiningFacts(Scope):
             return self._sure_ties
         ties: dict[frozenset[str], Tie] = {}
         for pair in self.pairs(None, None, N_UNSURE_TIES):
-            if pair["lift"] > 1:
-                items = [pair["item"], pair["other"]]
+            items = [pair["item"], pair["other"]]
+            if pair["lift"] > 1 and self.contexts.isdisjoint(items):
                 unrelated = {"expected_count": pair["count"] / pair["lift"]}
                 ties.setdefault(frozenset(items), _tie(items, pair | unrelated))
         return list(ties.values())

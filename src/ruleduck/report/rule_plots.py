@@ -107,7 +107,10 @@ def matrix(facts: MiningFacts) -> Plot | None:
     if not facts.ties:
         return None
     leaders = [item for each in facts.families for item in each.members[:MATRIX_ITEMS_OF_FAMILY]]
-    items = list(dict.fromkeys([*leaders, *islice(facts.products, MATRIX_ITEMS)]))[:MATRIX_ITEMS]
+    best_sellers = islice(
+        (each for each in facts.products if each not in facts.contexts), MATRIX_ITEMS
+    )
+    items = list(dict.fromkeys([*leaders, *best_sellers]))[:MATRIX_ITEMS]
     pairs = {(pair["item"], pair["other"]): pair for pair in facts.pairs(items, items, None)}
     items = [item for item in items if any((item, other) in pairs for other in items)]
     table = [("Baskets with", "Also have", "How often", "Lift", "Baskets", "Expected")]

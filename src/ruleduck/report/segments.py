@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import islice
 
 from ruleduck.errors import counted
 from ruleduck.report import plotly_json
@@ -9,7 +10,10 @@ from ruleduck.report.mining_facts import MiningFacts, items_of, sides_of
 from ruleduck.report.plotly_json import CellText, Plot, Row
 from ruleduck.report.scope import segment_name
 from ruleduck.report.words import isolated, percent, wrapped
+from ruleduck.results.differences import differences_of, varied
 
+N_DIFFERENCES = 8
+MOST_DIFFERENCES_READ = 5_000
 N_RULES = 12
 N_OF_THE_BEST = 6
 # The view works out every rule of an itemset, of which a long one has thousands.
@@ -49,6 +53,17 @@ class Across:
         verdicts = Counter(cell["verdict"] for cell in self.cells[self.n_shown :])
         words = (f"{verdict} in {counted(n, 'segment')}" for verdict, n in verdicts.items())
         return ", ".join(words).capitalize()
+
+
+def differences(facts: MiningFacts) -> list[Row]:
+    """Return the first significant rows of `segment_differences`: of products, then of pairs."""
+    if "by" not in facts.run.settings:
+        return []
+    holding = (row for row in differences_of(facts.run) if row["is_significant"])
+    own = (row for row in holding if facts.only_segment in (None, [row["segment"]]))
+    rows = list(islice(own, MOST_DIFFERENCES_READ))
+    products = varied([row for row in rows if row["antecedent"] is None], N_DIFFERENCES)
+    return products + varied([row for row in rows if row["antecedent"] is not None], N_DIFFERENCES)
 
 
 def side_by_side(facts: MiningFacts) -> list[Across]:

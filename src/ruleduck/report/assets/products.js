@@ -16,6 +16,7 @@ const whole = (x) => fixed(Math.round(x) + 0, 0);
 const formats = {
   whole,
   decimal: (x) => fixed(x, 2),
+  money: (x) => (Math.abs(x) < 100 ? fixed(x, 2) : whole(x)),
   times: (x) => `${fixed(x, x < 9.995 ? 2 : x < 100 ? 1 : 0)}×`,
   expected: (x) => (x >= 10 ? whole(x) : x >= 0.01 ? `${Number(x.toPrecision(2))}` : "under 0.01"),
   percent(x) {
@@ -47,6 +48,7 @@ function measured(rule) {
     consequent_support: consequent_count / n_baskets,
     lift: (count * n_baskets) / (antecedent_count * consequent_count),
     extra: count - rule.expected_count,
+    extra_revenue: (rule.revenue * (count - rule.expected_count)) / count,
   });
 }
 
@@ -70,6 +72,7 @@ function partnersOf(product) {
     if (!rule.is_finding || left.length + right.length > 2 || (left[0] !== product && right[0] !== product)) continue;
     const turned = { left: right, right: left, antecedent_count: consequent_count, consequent_count: antecedent_count };
     const pair = left[0] === product ? rule : measured({ ...rule, ...turned });
+    if (data.contexts.includes(pair.right[0].code)) continue;
     const key = `${pair.segment} ${pair.right[0].number}`;
     if (pair === rule || !pairs.has(key)) pairs.set(key, pair);
   }
