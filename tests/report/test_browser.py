@@ -267,6 +267,9 @@ def test_each_change_explains_itself(visit):
         cards["u → v"]
         == "It held 67% of the time (60 of 90 baskets), and now holds 11% (10 of 90)."
     )
+    assert cards["c → d"] == (
+        "It held in too few of 11 baskets to be counted, and now holds 100% (88 of 88)."
+    )
     assert cards["e"] == "It was in 40 baskets before, and is in none now."
     assert "?" not in page.inner_text("#changes")
 

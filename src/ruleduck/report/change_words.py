@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ruleduck.errors import counted
 from ruleduck.report.plotly_json import Row
-from ruleduck.report.words import day
+from ruleduck.report.words import day, percent
 
 
 class Bar(NamedTuple):
@@ -36,12 +36,7 @@ def of_item(row: Row) -> str:
 def of_rule(row: Row, now: Bar, earlier: Bar) -> str:
     """Explain a shift, or else why one of the two runs lacks the rule."""
     if row["kind"] in ("rose", "fell"):
-        was, has = _apart(100 * row["earlier_confidence"], 100 * row["confidence"])
-        return (
-            f"It held {was}% of the time ({row['earlier_count']:,} of "
-            f"{row['earlier_antecedent_count']:,} baskets), and now holds {has}% "
-            f"({row['count']:,} of {row['antecedent_count']:,})."
-        )
+        return _of_shift(row)
     is_new = row["change"] == "new"
     bar, lacking, having = (earlier, "earlier_", "") if is_new else (now, "", "earlier_")
 
@@ -69,6 +64,18 @@ def of_rule(row: Row, now: Bar, earlier: Bar) -> str:
     if is_new:
         return f"Now in {count}. The run before {cause}."
     return f"Before, in {count}. This run {cause}."
+
+
+def _of_shift(row: Row) -> str:
+    """A rise is tested even where the earlier count was too low to be kept."""
+    now = f"({row['count']:,} of {row['antecedent_count']:,})"
+    trials = counted(row["earlier_antecedent_count"], "basket")
+    if row["earlier_confidence"] is None:
+        share = percent(row["confidence"])
+        return f"It held in too few of {trials} to be counted, and now holds {share} {now}."
+    was, has = _apart(100 * row["earlier_confidence"], 100 * row["confidence"])
+    before = f"({row['earlier_count']:,} of {trials})"
+    return f"It held {was}% of the time {before}, and now holds {has}% {now}."
 
 
 def _apart(*values: float, least_digits: int = 0) -> list[str]:
