@@ -5,6 +5,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from deltalake import write_deltalake
+from pyspark.errors import AnalysisException
 from shorthand import HARDWARE, counts
 
 import ruleduck
@@ -43,6 +45,43 @@ def test_parquet_in_a_folder_or_by_pattern(spark, expected, source):
     days = [1 + invoice % 2 for invoice in LINES["invoice"].to_pylist()]
     pq.write_to_dataset(LINES.append_column("day", [days]), "sales [1]", ["day"])
     assert counts(ruleduck.mine(source, engine="spark", **SMALL)) == expected
+
+
+def test_a_delta_table_is_never_read_as_plain_parquet(spark, expected):
+    write_deltalake("sales", pa.table({"invoice": [0], "sku": ["replaced"]}))
+    write_deltalake("sales", LINES, mode="overwrite")
+    assert counts(ruleduck.mine("sales", engine="spark", **SMALL)) == expected
+    with pytest.raises(ruleduck.InputError, match="files of the Delta table"):
+        ruleduck.mine(Path("sales").absolute().as_uri(), engine="spark")
+
+
+def test_a_platform_may_refuse_settings_locations_and_parquet_tables(spark, expected, monkeypatch):
+    """As Databricks' serverless compute and Unity Catalog are documented to."""
+    frame = spark.createDataFrame(LINES)
+    pq.write_to_dataset(LINES, "sales", ["sku"])
+
+    def refusing(owner, name, is_refused):
+        allowed = getattr(owner, name)
+
+        def call(self, *arguments, **keywords):
+            if is_refused(str([arguments, keywords])):
+                raise AnalysisException("not on this platform")
+            return allowed(self, *arguments, **keywords)
+
+        patch.setattr(owner, name, call)
+
+    with monkeypatch.context() as patch:
+        refusing(type(spark.conf), "set", lambda _: True)
+        refusing(type(spark.conf), "get", lambda call: "adaptive" in call or "warehouse" in call)
+        refusing(type(spark), "sql", lambda call: " LOCATION " in call)
+        refusing(type(frame.write), "saveAsTable", lambda call: "parquet" in call)
+        assert counts(ruleduck.mine(frame, **SMALL)) == expected
+        with pytest.raises(ruleduck.InputError, match="for a variable"):
+            ruleduck.mine(frame, where="sku != '${x}'")
+        with pytest.raises(ruleduck.InputError, match="shop=007"):
+            ruleduck.mine("sales", engine="spark")
+        with pytest.raises(ruleduck.InputError, match="see --scratch"):
+            ruleduck.mine(frame, scratch="elsewhere")
 
 
 def test_any_other_source_is_read_here_and_sent(spark, shop, same):

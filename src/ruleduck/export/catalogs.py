@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from ruleduck.db.session import blaming
 from ruleduck.db.templates import render
 from ruleduck.engines.spark.cluster import literal
-from ruleduck.engines.spark.sessions import frame_of, is_connect, open_session, running
+from ruleduck.engines.spark.sessions import frame_of, is_connect, open_session, running, setting
 from ruleduck.errors import InputError, quoted
 from ruleduck.export.export_log import ExportLog, mistaken_name
 from ruleduck.export.staged_rows import StagedRows
@@ -141,7 +141,7 @@ class _Table:
         definition = render(
             "export/spark_table",
             columns=rows.schema.toDDL(),
-            format=self._spark.conf.get("spark.sql.sources.default"),
+            format=setting(self._spark, "spark.sql.sources.default"),
             property=COLUMNS_PROPERTY,
             column_names=column_names,
         )

@@ -12,9 +12,9 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from ruleduck.db.session import Session, blaming
-from ruleduck.engines.spark.cluster import Cluster
+from ruleduck.engines.spark.cluster import PARTITION_TYPES, SUBSTITUTION, Cluster
 from ruleduck.engines.spark.sessions import running
-from ruleduck.errors import InputError, listed, quoted
+from ruleduck.errors import InputError, StepError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.lines import clues, lists, roles
 from ruleduck.lines.clues import Clues, Guesses
@@ -153,6 +153,11 @@ class SparkReader:
         self, asked: Settings, workspace: Session, journal: Journal, kept: Guesses
     ) -> Shaped:
         """As `shapes.to_lines` does for the workspace."""
+        if SUBSTITUTION in self._cluster.refused and "${" in f"{asked.query}{asked.where}":
+            raise InputError(
+                "this Spark would take ${...} in --query or --where for a variable; "
+                "choose the rows in a DataFrame, and give that"
+            )
         frame, name, is_stored = self._open(asked)
         whole = frame
         if asked.where is not None:
@@ -262,15 +267,20 @@ class SparkReader:
             return frame
         own = _checked(self._spark.read.option("recursiveFileLookup", True).parquet(*paths))
         is_replaced = set(map(str.lower, named)) & set(map(str.lower, own.columns))
-        return own if is_replaced else frame
+        if is_replaced:
+            return own
+        if PARTITION_TYPES in self._cluster.refused and len(frame.columns) > len(own.columns):
+            raise InputError(
+                "this Spark would read a partition such as shop=007 as the number 7; "
+                "give the folder as a table, or as a DataFrame with the right types"
+            )
+        return frame
 
     def _logs_in(self, folder: str) -> list[str]:
         """The logs that would make a folder a table. Spark Connect cannot list a folder."""
-        from pyspark.errors import AnalysisException
-
         found = []
         for log in (folders.DELTA_LOG, ".hoodie"):
-            with suppress(AnalysisException):  # There is no such path.
+            with suppress(StepError), running("sources"):  # There is none, or none to be seen.
                 path = f"{_escaped(unquote(folder))}/{log}"
                 _checked(self._spark.read.format("binaryFile").load(path))
                 found.append(log)

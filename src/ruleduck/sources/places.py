@@ -30,7 +30,7 @@ SIGNATURES = {
 SIGNATURE_BYTES = 512
 SPARK_ADDRESS = re.compile(r"(catalog|file|hdfs|viewfs|s3[an]?|gs|abfss?|wasbs?|dbfs|oss|ofs)://")
 OBJECT_STORE = re.compile(r"(s3[an]?|gs|abfss?)://")
-FILE_URL = re.compile(r"file://(localhost)?(/(?=[A-Za-z]:/))?(?P<path>.*)", re.DOTALL)
+FILE_URL = re.compile(r"file:(//(localhost)?(?=/)|(?=//))(/(?=[A-Za-z]:/))?(?P<path>.*)", re.DOTALL)
 FILE_NAME = re.compile(
     r"(?i)[/\\]|\.(csv|tsv|txt|gz|zip|arff|parquet|jsonl?|xlsx?|duckdb|db|sqlite)$"
 )
@@ -50,6 +50,8 @@ def path_in_url(name: str) -> str | None:
 
     >>> path_in_url("file:///in/may%20sales.csv"), path_in_url("file:///C:/in/may.csv")
     ('/in/may sales.csv', 'C:/in/may.csv')
+    >>> path_in_url("file://server/share/may.csv"), path_in_url("file:may.csv")
+    ('//server/share/may.csv', None)
     """
     url = FILE_URL.match(name)
     return unquote(url["path"]) if url else None

@@ -29,7 +29,9 @@ if TYPE_CHECKING:
 SCHEMA_PREFIX = "ruleduck_scratch_"
 LINES_PER_PARTITION = 2_000_000
 PARTITIONS = "spark.sql.adaptive.coalescePartitions.initialPartitionNum"
-# Set for the run, and put back afterwards.
+SUBSTITUTION = "spark.sql.variable.substitute"
+PARTITION_TYPES = "spark.sql.sources.partitionColumnTypeInference.enabled"
+# Set for the run, and put back afterwards. A platform may refuse any of them.
 CONFIG = {
     # Covers that are dealt out by block are then joined where they lie.
     "spark.sql.requireAllClusterKeysForCoPartition": "false",
@@ -42,8 +44,8 @@ CONFIG = {
     "spark.sql.groupByOrdinal": "true",
     "spark.sql.ansi.enforceReservedKeywords": "false",
     # Users' text stays as it is: ${x} in a condition, and 007 in the name of a partition's folder.
-    "spark.sql.variable.substitute": "false",
-    "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
+    SUBSTITUTION: "false",
+    PARTITION_TYPES: "false",
 }
 EXCLUDED_RULES = "spark.sql.optimizer.excludedRules"
 # It would work out each list that is exploded twice more, to see if it is empty.
@@ -70,6 +72,10 @@ class Cluster:
         self._worker = stack.enter_context(ThreadPoolExecutor(1))
         self._tag, self._interrupt = sessions.tagging(spark)
         self._tables: set[str] = set()
+        self._format: str | None = "parquet"
+        """That of scratch tables. None stands for the platform's own."""
+        self.refused: set[str] = set()
+        """The settings that the platform would not change."""
 
     def fetch(self, sql: str, tables: Tables | None = None, step: str = "sources") -> pa.Table:
         with self._frame(sql, tables or {}, step) as frame:
@@ -81,8 +87,20 @@ class Cluster:
             return self.write(table, frame)
 
     def write(self, table: str, frame: "DataFrame") -> str:
+        from pyspark.errors import AnalysisException
+
         name = f"{self.schema}.{table}"
-        self.interruptibly(lambda: frame.write.saveAsTable(name, format="parquet", mode="append"))
+
+        def save() -> None:
+            frame.write.saveAsTable(name, format=self._format, mode="append")
+
+        try:
+            self.interruptibly(save)
+        except AnalysisException:
+            if self._tables or self._format is None:
+                raise
+            self._format = None  # Unity Catalog manages only tables of its own format.
+            self.interruptibly(save)
         self._tables.add(table)
         return name
 
@@ -122,29 +140,42 @@ class Cluster:
         """Change one of Spark's settings until a stack is closed, or else until the run ends."""
         conf = self.spark.conf
         stack = until or self._stack
-        before = conf.get(name, None)
-        conf.set(name, value)
+        before = sessions.setting(self.spark, name)
+        try:
+            with sessions.running("settings"):
+                conf.set(name, value)
+        except StepError:  # Serverless platforms allow only a few. Most of ours are for speed.
+            self.refused.add(name)
+            return
         if before is None:
             stack.callback(self._undo, conf.unset, name)
         else:
             stack.callback(self._undo, conf.set, name, before)
 
-    def begin(self, folder: str | None) -> None:
+    def begin(self, folder: str | None, is_asked_for: bool) -> None:
         """Make the scratch schema, in a folder of its own within `folder` or the warehouse."""
         self._worker.submit(self._tag, self.schema).result()  # Tags are a thread's own.
         for name, value in CONFIG.items():
             self.set(name, value)
-        excluded = filter(None, [self.spark.conf.get(EXCLUDED_RULES, None), COSTLY_RULE])
+        excluded = filter(None, [sessions.setting(self.spark, EXCLUDED_RULES), COSTLY_RULE])
         self.set(EXCLUDED_RULES, ",".join(excluded))
 
+        with blaming("cannot make a scratch schema on Spark (see --scratch)"):
+            try:
+                self._create_schema(folder)
+            except StepError:
+                if is_asked_for or folder is None:
+                    raise
+                self._create_schema(None)  # Unity Catalog chooses the place itself.
+        self._stack.callback(self._end)
+
+    def _create_schema(self, folder: str | None) -> None:
         statement = f"CREATE SCHEMA {self.schema}"
         if folder:
             if ":" not in folder:  # Spark would look for a relative path in its warehouse.
                 folder = str(Path(folder).expanduser().absolute())
             statement += " LOCATION " + literal(f"{folder}/{self.schema}")
-        with blaming("cannot make a scratch schema on Spark (see --scratch)"):
-            self._command(statement)
-        self._stack.callback(self._end)
+        self._command(statement)
 
     def _end(self) -> None:
         try:
@@ -199,7 +230,8 @@ def open_cluster(settings: Settings, given: "SparkSession | None") -> Iterator[C
             sessions.check_master(spark, settings.master)
         cluster = Cluster(spark, stack)
         with sessions.running("scratch"):
-            cluster.begin(settings.scratch or _usual_folder(spark, stack))
+            folder = settings.scratch or _usual_folder(spark, stack)
+            cluster.begin(folder, is_asked_for=bool(settings.scratch))
         yield cluster
 
 
@@ -209,7 +241,7 @@ def _usual_folder(spark: "SparkSession", stack: ExitStack) -> str | None:
         if sessions.is_connect(spark):  # The server is local to itself, and maybe not to us.
             return None
         return f"file:{stack.enter_context(scratch_folder())}"
-    warehouse = spark.conf.get("spark.sql.warehouse.dir", None)
+    warehouse = sessions.setting(spark, "spark.sql.warehouse.dir")
     if (warehouse or "").startswith("file:"):
         # Each machine would write to its own disk, and Spark would not miss the others' rows.
         raise InputError(

@@ -78,7 +78,15 @@ def check_master(spark: "SparkSession", master: str | None) -> None:
 
 
 def master_of(spark: "SparkSession") -> str:
-    return spark.conf.get("spark.master", None) or "another machine"
+    return setting(spark, "spark.master") or "another machine"
+
+
+def setting(spark: "SparkSession", name: str) -> str | None:
+    """Return one of Spark's settings, or None if it has no value or the platform hides it."""
+    with suppress(*_spark_errors()):
+        value: str | None = spark.conf.get(name, None)
+        return value
+    return None
 
 
 def is_connect(spark: "SparkSession") -> bool:
