@@ -160,8 +160,11 @@ def test_a_job_of_the_same_name_in_another_store_is_not_replaced(url):
 
 def test_a_table_of_an_earlier_release_gains_columns_and_keeps_its_rows_and_views(url):
     results("pq*2", job="north").export(url, job="north")
-    execute(url, "ALTER TABLE ruleduck_rules DROP COLUMN expected_count")
-    without = "replace(column_names, ',expected_count', '')"
+    columns = results("pq*2", job="south").run(job="south").rules.columns
+    later = columns[columns.index("expected_count") :]
+    for column in later:
+        execute(url, f"ALTER TABLE ruleduck_rules DROP COLUMN {column}")
+    without = f"replace(column_names, ',{','.join(later)}', '')"
     execute(url, f"UPDATE ruleduck_exports SET column_names = {without}")
     execute(url, "CREATE VIEW lifts AS SELECT job, lift FROM ruleduck_rules")
 

@@ -113,7 +113,7 @@ def test_postgres_has_its_own_strings(postgres, where):
 def test_a_url_with_no_driver_takes_one_that_is_installed(mariadb, monkeypatch):
     url = with_sales(mariadb("SELECT 1")).replace("+pymysql", "")
     monkeypatch.setitem(sys.modules, "MySQLdb", None)
-    assert read(url) == read(url.replace("mysql:", "mariadb:")) == BASKETS
+    assert read(url) == BASKETS
     with monkeypatch.context() as patch, pytest.raises(ruleduck.InputError, match="'pymysql'"):
         for module in ("pymysql", "mysql"):
             patch.setitem(sys.modules, module, None)

@@ -31,6 +31,26 @@ def test_a_partitioned_folder_is_a_source(suffix):
     assert read(lake, query="FROM data WHERE month(day) = 1") == ["bun+tea", "jam"]
 
 
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"job": "j"}, {"exclude": "tea"}, {"by": "day"}, {"max_basket_size": 1}, {"item": "day"}],
+    ids=str,
+)
+def test_a_table_that_is_scanned_in_place_gives_what_a_copy_does(options):
+    rows = SALES.drop_columns("shop")
+    options = {"min_count": 1, "store": ":memory:", **options}
+    run = ruleduck.mine(partitioned("lake", rows=rows), **options)
+    assert list(run.itemsets) == list(ruleduck.mine(rows, **options).itemsets)
+    assert "part-0" not in str(list(run.levels))
+
+
+def test_a_damaged_file_that_is_scanned_in_place_is_the_inputs_fault():
+    partitioned("lake", rows=SALES.drop_columns("shop"))
+    spoil("lake/day=2026-03-01/part-0.parquet", "sku")
+    with pytest.raises(InputError, match="cannot read the 4 files"):
+        ruleduck.mine("lake")
+
+
 def test_what_is_not_data_in_a_folder_is_passed_over():
     lake = partitioned("lake")
     for name in ("_temporary/0/part-9.parquet", ".staging/part-9.parquet"):

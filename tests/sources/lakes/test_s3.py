@@ -136,8 +136,12 @@ def test_a_job_mines_a_lake_and_stores_no_credentials(upload, cli):
     assert b"dummy" not in Path("results.duckdb").read_bytes()
 
 
-def test_a_lake_is_loaded_once(upload):
-    partitioned("lake")
+@pytest.mark.parametrize("is_partitioned", [True, False])
+@pytest.mark.parametrize("suffix", ["parquet", "csv"])
+def test_a_lake_is_loaded_once(upload, suffix, is_partitioned):
+    for number, path in enumerate(sorted(partitioned("lake", suffix).glob("day=*/*"))):
+        if not is_partitioned:
+            path.rename(f"lake/{number}.{suffix}")
     lake = f"{upload()}/lake"
     assert [each.n_rows for each in ruleduck.load(lake)] == [len(SALES)]
     assert [each.status for each in ruleduck.load(lake)] == ["unchanged"]

@@ -15,7 +15,7 @@ from ruleduck.db.session import Session, blaming
 from ruleduck.db.templates import identifier
 from ruleduck.errors import InputError, StepError, counted, listed, quoted
 from ruleduck.journal import Journal, LeftOut
-from ruleduck.settings.source import SourceSettings
+from ruleduck.settings.source import LoadSettings, SourceSettings
 from ruleduck.sources import places
 from ruleduck.sources.columns import SOURCE_FILE, bare
 from ruleduck.sources.files import parquet, refused_formats
@@ -102,7 +102,10 @@ def reading(
 def needs_source_file(partitions: Partitions, settings: SourceSettings) -> bool:
     """Whether the files' names may say something that their partitions do not, or are asked for."""
     is_named = bare(SOURCE_FILE) in map(bare, settings.named_columns())
-    return is_named or bool(named_columns(settings, [SOURCE_FILE])) or not partitions.are_a_table()
+    if is_named or named_columns(settings, [SOURCE_FILE]):
+        return True
+    # A load lists the files that it takes one by one. To any other source, it gives one name.
+    return not (isinstance(settings, LoadSettings) or partitions.are_a_table())
 
 
 def refuse_own_source_file(columns: Collection[str], owner: str) -> None:

@@ -25,8 +25,8 @@ from ruleduck.sources.relation import Relation, refuse_too_wide
 from ruleduck.sources.unread import Ready, Scan, Unread
 
 EXPECTED = (
-    "a source is a path, a DuckDB connection or relation, a data frame, an Arrow table, "
-    'or baskets such as [["milk", "bread"], ["milk"]]'
+    "a source is a path, a DuckDB connection or relation, a data frame, an Arrow table or dataset, "
+    'a Delta table, or baskets such as [["milk", "bread"], ["milk"]]'
 )
 # A class comes before any that it derives from.
 TYPE_NAMES: dict[Any, str] = {
