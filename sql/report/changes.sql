@@ -3,7 +3,8 @@
    have that many rules in each run.
    Out: the first rules that rose or fell since the run apart, and that are new or dropped since the
    earlier run, one for each itemset, with how many there are of each `kind`. Those that
-   a setting brought or took are of the kind `setting`. #}
+   a setting brought or took are of the kind `setting`. Those that only moved with their consequent's
+   sales are each a `follower`, and have one row for that consequent. #}
 {% from "store/macros/comparisons.sql" import compared_rules %}
 {% set commonest_first = "count DESC, size ASC, key ASC" %}
 {% set in_three_runs = "WHERE run_id IN ($run_id, $earlier_run_id, $apart_run_id::INTEGER)" %}
@@ -76,7 +77,9 @@ WITH
     {# Where the earlier run is also the run apart, a rule can both cross and shift, and has two rows. #}
     kinds AS (
         SELECT *, unnest([
-            CASE WHEN earlier_run_id = $apart_run_id::INTEGER THEN shift END,
+            CASE WHEN earlier_run_id = $apart_run_id::INTEGER THEN
+                CASE moved_by WHEN 'consequent' THEN 'follower' ELSE shift END
+            END,
             CASE WHEN earlier_run_id = $earlier_run_id THEN
                 CASE WHEN setting IS NULL THEN nullif(change, 'kept') ELSE 'setting' END
             END
@@ -88,13 +91,14 @@ WITH
         FROM kinds
         WHERE kind IS NOT NULL
         QUALIFY row_number() OVER (
-            PARTITION BY kind, segment, items
+            PARTITION BY kind, segment, CASE kind WHEN 'follower' THEN consequent ELSE items END
             ORDER BY CASE WHEN kind = shift THEN abs(z) END DESC, greatest(confidence, earlier_confidence) DESC, rule_id ASC
         ) = 1
     )
 SELECT
     kind, n_rules, segment, antecedent, consequent, change, crossed, setting,
     count, earlier_count, antecedent_count, earlier_antecedent_count, confidence, earlier_confidence, lift, earlier_lift,
+    consequent_support, earlier_consequent_support,
     row_number() OVER (
         PARTITION BY kind
         ORDER BY CASE WHEN kind = shift THEN abs(z) END DESC, abs(count - earlier_count) DESC NULLS LAST,

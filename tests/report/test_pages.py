@@ -207,6 +207,15 @@ def test_changes_agree_with_the_changes_command(read):
     assert "What changed" not in read(ruleduck.open_store("s.duckdb").run(1).report())[0]
 
 
+def test_a_rule_that_only_follows_its_right_sides_sales_is_told_from_a_shift(read):
+    table = sales("ab*200 a1*200 b2*200 12*200", "ab*40 a1*360 b2*40 12*360")
+    options = {"time": "sold", "window": "1d", "min_count": 5, "min_confidence": 0.05}
+    for day in ("2026-03-01", "2026-03-02"):
+        run = ruleduck.mine(table, as_of=day, store="s.duckdb", **options)
+    followers = read(run.report())[0].partition("Moved only with")[2].partition("Dropped below")[0]
+    assert "→ b Its right side was in 50% of all baskets, and is now in 10%." in followers
+
+
 def test_large_runs_compare_their_commonest_itemsets_and_invent_no_change(read, monkeypatch):
     monkeypatch.setattr(mining_facts, "MOST_COMPARED", 4)
     words, _ = read(two_nights().report())

@@ -37,6 +37,11 @@ def of_rule(row: Row, now: Bar, earlier: Bar) -> str:
     """Explain a shift, or else why one of the two runs lacks the rule."""
     if row["kind"] in ("rose", "fell"):
         return _of_shift(row)
+    if row["kind"] == "follower":
+        was, has = _apart(100 * row["earlier_consequent_support"], 100 * row["consequent_support"])
+        return (
+            f"Its right side was in {was}% of all baskets, and is now in {has}%. {_of_shift(row)}"
+        )
     is_new = row["change"] == "new"
     bar, lacking, having = (earlier, "earlier_", "") if is_new else (now, "", "earlier_")
 
