@@ -111,6 +111,13 @@ def test_a_consequent_that_sells_more_everywhere_is_no_shift():
     assert [rule for rule in shifts(before, after) if rule.endswith("{i9}")] == []
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_a_consequent_that_sells_many_times_more_is_no_shift(seed):
+    before = plant(unrelated(seed, 5000, 40), ["ice"], 0.02, seed=7)
+    after = plant(unrelated(seed + 5, 5000, 40), ["ice"], 0.3, seed=8)
+    assert [rule for rule in shifts(before, after) if rule.endswith("{ice}")] == []
+
+
 def test_a_rule_that_was_too_rare_to_count_can_still_rise():
     before = plant(plant(unrelated(0, 4000, 25), ["gin"], 0.05), ["tonic"], 0.02, seed=1)
     after = plant(plant(unrelated(1, 4000, 25), ["gin", "tonic"], 0.05), ["tonic"], 0.02, seed=1)

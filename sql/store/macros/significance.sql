@@ -154,10 +154,12 @@ CASE WHEN NOT is_textbook THEN true WHEN is_redundant THEN false ELSE confidence
 {% macro with_shift_z(rows, is_testable) -%}
 SELECT
     *,
-    {% for name, difference in (("z", "unexplained"), ("z_of_confidence", "(confidence - earlier_confidence)")) %}
+    {% for name, difference, variance in (
+        ("z", "unexplained", "grown_variance"), ("z_of_confidence", "(confidence - earlier_confidence)", "pooled * spread")
+    ) %}
     CASE WHEN {{ is_testable }} AND confidence IS NOT NULL AND earlier_confidence IS NOT NULL THEN
         sign({{ difference }}) * greatest(abs({{ difference }}) - spread / 2, 0)
-        / nullif(sqrt(pooled * (1 - pooled) * spread * clustering), 0)
+        / nullif(sqrt({{ variance }} * (1 - pooled) * clustering), 0)
     END AS {{ name }},
     {% endfor %}
 FROM (
@@ -171,6 +173,11 @@ FROM (
         1 - pow(1 - earlier_confidence, growth) AS grown_confidence,
         greatest(confidence - greatest(earlier_confidence, grown_confidence), 0)
             + least(confidence - least(earlier_confidence, grown_confidence), 0) AS unexplained,
+        {# Growth magnifies the luck in the earlier confidence too, as if it had fewer baskets. #}
+        earlier_antecedent_count / CASE
+            WHEN unexplained > 0 AND growth > 1 THEN greatest(growth * pow(1 - earlier_confidence, growth - 1), 1) ELSE 1
+        END AS n_effective,
+        (count + earlier_count) / nullif(antecedent_count * n_effective, 0) AS grown_variance,
         (1 - pooled) * greatest(repeats, earlier_repeats, 1)
             + pooled * greatest(repeats, earlier_repeats, antecedent_repeats, earlier_antecedent_repeats, 1) AS clustering
     FROM {{ rows }}
