@@ -26,6 +26,7 @@ from miners import MINERS
 from nightly import NIGHTLY_WORKLOADS, print_nightly
 from offer_speeds import print_offer_speeds, print_page_facts
 from peers import SMALL_DATA_ONLY, print_comparison
+from questions import print_questions
 from recommending import print_cart_speeds
 from replay import print_replay
 from report import print_report_speeds
@@ -59,6 +60,7 @@ PARTS: dict[str, Callable[[Options], None]] = {
     ),
     "findings": lambda o: print_findings(o.data, o.work),
     "no-options": lambda o: print_default_costs(o.data, o.work, o.repeats),
+    "questions": lambda o: print_questions(o.data, o.work, o.repeats),
     "load": lambda o: print_loads(o.work, o.rows, o.formats),
     "scale": lambda o: print_scaling(o.data, o.work),
     "csv": lambda o: print_csv_overhead(o.data, o.work, o.repeats),
