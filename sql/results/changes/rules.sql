@@ -1,31 +1,38 @@
 {# In: $run_id, $earlier_run_id, the $most rows or NULL, and a `section`.
-   Out: some rows of `rule_comparisons`, those that matter most first. The section "shifts" has the
-   rules that rose or fell, "followers" those that only moved with their consequent's sales, and
-   "crossings" those that are new or dropped. "collapsed" has only the
-   most confident crossing of each itemset, with the `n_rules` that it stands for. #}
-{% set comparison = schema ~ ".rule_comparisons WHERE run_id = $run_id AND earlier_run_id = $earlier_run_id" %}
-{% set most_confident = "greatest(confidence, earlier_confidence) DESC, rule_id ASC" %}
-{% set most_moved = "abs(count - earlier_count) DESC NULLS LAST, greatest(count, earlier_count) DESC, segment ASC" %}
-{% if section == "shifts" %}
-SELECT *
-FROM {{ comparison }} AND shift IS NOT NULL
-ORDER BY abs(z) DESC, segment ASC, rule_id ASC
-
-{% elif section == "followers" %}
-SELECT *
-FROM {{ comparison }} AND moved_by = 'consequent'
-ORDER BY abs(consequent_support - earlier_consequent_support) DESC, greatest(count, earlier_count) DESC, segment ASC, rule_id ASC
-
-{% elif section == "collapsed" %}
-{% set same_crossing = "PARTITION BY segment, items, change, crossed, setting" %}
-SELECT *, count(*) OVER ({{ same_crossing }}) AS n_rules
-FROM {{ comparison }} AND change != 'kept'
-QUALIFY row_number() OVER ({{ same_crossing }} ORDER BY {{ most_confident }}) = 1
-ORDER BY {{ most_moved }}, {{ most_confident }}
+   Out: some of the rows that `rule_comparisons` has, those that matter most first. The section
+   "moved" has the rules that rose or fell, and after them those that only followed their consequent, and
+   "crossings" those that are new or dropped. "collapsed" has only the most confident crossing of
+   each itemset, with the `n_rules` that it stands for. #}
+{% from "store/macros/comparisons.sql" import compared_rules %}
+{% set comparison = compared_rules(
+    schema ~ ".",
+    pairs="SELECT $run_id::INTEGER AS run_id, $earlier_run_id::INTEGER AS earlier_run_id",
+    among="WHERE run_id IN ($run_id, $earlier_run_id)",
+    with_kept=section == "moved"
+) %}
+{% set best_confidence = "greatest(confidence, earlier_confidence)" %}
+{% if section == "moved" %}
+FROM ({{ comparison }})
+WHERE moved_by IS NOT NULL
+ORDER BY
+    shift IS NULL ASC,
+    CASE moved_by WHEN 'rule' THEN abs(z) ELSE abs(consequent_support - earlier_consequent_support) END DESC,
+    greatest(count, earlier_count) DESC, segment ASC, rule_id ASC
 
 {% else %}
-SELECT *
-FROM {{ comparison }} AND change != 'kept'
-ORDER BY {{ most_moved }}, {{ most_confident }}
+WITH crossings AS ({{ comparison }})
+FROM crossings
+{% if section == "collapsed" %}
+{# A window over all of a rule's columns would take longer than the comparison. #}
+JOIN (
+    SELECT segment AS leading_segment, min((-{{ best_confidence }}, rule_id))[2] AS leading_id, count(*) AS n_rules
+    FROM crossings
+    GROUP BY segment, items, change, crossed, setting
+) ON rule_id = leading_id AND segment IS NOT DISTINCT FROM leading_segment
+SELECT * EXCLUDE (leading_segment, leading_id)
+{% endif %}
+ORDER BY
+    abs(count - earlier_count) DESC NULLS LAST, greatest(count, earlier_count) DESC, segment ASC,
+    {{ best_confidence }} DESC, rule_id ASC
 {% endif %}
 LIMIT $most

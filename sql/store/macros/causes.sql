@@ -29,7 +29,11 @@ coalesce((run.settings ->> 'shape') != (earlier.settings ->> 'shape'), false) AS
 {{ differs("label") }} AS is_relabelled,
 {{ either_has("level") }} AS has_level,
 CASE WHEN {{ either_has("ignore_case") }} THEN list_concat(run.respelt_ids, earlier.respelt_ids) END AS respelt_ids,
-list_concat(run.group_ids, earlier.group_ids) AS group_ids,
+{# Searching this list for every rule is slow, so it is NULL wherever it would decide nothing. #}
+CASE
+    WHEN NOT has_level AND (coalesce(regrouped_by, barred_by) IS NOT NULL OR {{ either_has("include") }})
+    THEN list_concat(run.group_ids, earlier.group_ids)
+END AS group_ids,
 CASE WHEN {{ differs("context") }} THEN run.context_ids END AS context_ids,
 CASE WHEN {{ differs("context") }} THEN earlier.context_ids END AS earlier_context_ids,
 {{ left_out_by("run", side="") }},

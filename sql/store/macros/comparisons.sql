@@ -15,17 +15,19 @@
 {% set has_rule = {"": "is_present", "earlier_": "was_present"} %}
 
 {# In: `pairs`, a query for run_id and earlier_run_id, all of which `among` admits.
-   Out: a row for each pair and rule that is new, dropped, or kept with another confidence.
+   Out: a row for each pair and rule that is new, dropped, or, `with_kept`, kept with another confidence.
    What a change of settings can explain has that `setting`, and is no shift.
 
    Only the rules that are left at the end get names. Joins that always find a row are LEFT, so that
    the planner keeps their order. #}
-{% macro compared_rules(prefix, pairs, among) -%}
+{% macro compared_rules(prefix, pairs, among, with_kept=true) -%}
 {% set itemset_rows = runs.rows(prefix, "stored_itemsets", among) %}
+{# Where all runs are admitted, a reader's choice of two must reach each scan. #}
+{% set if_chosen = "MATERIALIZED" if among else "NOT MATERIALIZED" %}
 WITH
     {# Every count that a run has. One that lacks a rule may still have its counts, among its
        itemsets or its recounts. #}
-    known AS NOT MATERIALIZED (
+    known AS {{ if_chosen }} (
         SELECT run_id, itemset_id, {{ key(names.of(prefix, "item_ids")) }} AS key, count
         FROM {{ itemset_rows }}
         LEFT JOIN {{ prefix }}segments USING (run_id, segment_id)
@@ -33,7 +35,7 @@ WITH
         SELECT run_id, NULL, {{ key("items") }}, count FROM {{ prefix }}stored_recounts {{ among }}
     ),
     {# Every rule, with the keys of its two sides. #}
-    keyed AS NOT MATERIALIZED (
+    keyed AS {{ if_chosen }} (
         SELECT rule.run_id, rule.itemset_id, antecedent_id, consequent_id, one.key AS left_side, other.key AS right_side
         FROM {{ runs.rows(prefix, "stored_rules", among) }} AS rule
         LEFT JOIN known AS one ON one.run_id = rule.run_id AND one.itemset_id = antecedent_id
@@ -55,7 +57,7 @@ WITH
     {# A rule of both runs comes from the later, and only if it can be tested. #}
     either AS (
         {{ rules_with_twins(prefix, itemset_rows, side="") }}
-        WHERE twin.run_id IS NULL OR is_apart
+        WHERE twin.run_id IS NULL{{ " OR is_apart" if with_kept }}
         UNION ALL BY NAME
         {{ rules_with_twins(prefix, itemset_rows, side="earlier_") }}
         WHERE twin.run_id IS NULL

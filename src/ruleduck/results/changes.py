@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import cached_property
 from typing import Any
+
+import pyarrow as pa
 
 from ruleduck.db.templates import render
 from ruleduck.history.comparing import decisive
-from ruleduck.results.rows import Query, Rows, stored_rows
+from ruleduck.results.rows import Query, Rows, held_rows, stored_rows
 from ruleduck.store.location import Store
 from ruleduck.store.retention import RunRow
 
@@ -88,9 +91,19 @@ class Changes:
 
     def part(self, name: str, limit: int | None = None) -> Rows:
         """The rows of the property of this name, up to a `limit`."""
+        if name not in ("shifts", "followers"):
+            return self._section(name, self.earlier_run_id, limit)
+        n_shifts = len(self._moved) - self._moved["shift"].null_count
+        rows = self._moved[:n_shifts] if name == "shifts" else self._moved[n_shifts:]
+        return held_rows(rows[:limit], self._store)
+
+    @cached_property
+    def _moved(self) -> pa.Table:
+        """Shifts and followers are few, and one test of every rule finds both."""
+        return self._section("moved", self.apart_run_id or NO_RUN, None).to_arrow()
+
+    def _section(self, name: str, other_id: int, limit: int | None) -> Rows:
         step = "results/changes/items" if name in ("items", "affected") else "results/changes/rules"
-        needs_apart = name in ("shifts", "followers")
-        other_id = (self.apart_run_id or NO_RUN) if needs_apart else self.earlier_run_id
         values = {"run_id": self.run_id, "earlier_run_id": other_id, "most": limit}
 
         @contextmanager
