@@ -63,7 +63,9 @@ class Checker:
         self._sql = duckdb.connect()
         self._sql.execute("ATTACH $path AS shop (READ_ONLY)", {"path": str(shop)})
         self._sql.execute(SOLD)
-        self._sql.execute("CREATE TABLE sales AS SELECT basket_id, store_id FROM shop.sales")
+        self._sql.execute(
+            "CREATE TABLE sales AS SELECT basket_id, store_id, sales_value FROM shop.sales"
+        )
         self._sql.execute("DETACH shop")
         self._results = ruleduck.open_store(shop)
 
@@ -81,7 +83,7 @@ class Checker:
                 items = rule["antecedent"] + rule["consequent"]
                 for side in SIDES:
                     yield rule[f"{side}_revenue"], self._revenue(items, rule[side])
-                yield rule["basket_revenue"], self._revenue(items, None)
+                yield rule["basket_revenue"], self._basket_revenue(items)
         context = self._results.run(job="context").rules
         for name in ("weekday", "kids_count"):
             for rule in context.filter(antecedent=f"{name}=*", sort="count", limit=N_CHECKED):
@@ -120,12 +122,16 @@ class Checker:
     def _count(self, items: list[str], where: str = "true") -> int:
         return self._value(f"SELECT count(*) FROM ({self._holders(where)})", items=items)
 
-    def _revenue(self, items: list[str], of: list[str] | None) -> float:
+    def _revenue(self, items: list[str], of: list[str]) -> float:
         sql = f"""
-            SELECT sum(revenue) FROM sold WHERE basket_id IN ({self._holders()})
-            AND ($of::VARCHAR[] IS NULL OR list_has_any($of, [product, category]))
+            SELECT sum(revenue) FROM sold
+            WHERE basket_id IN ({self._holders()}) AND list_has_any($of, [product, category])
         """
         return self._value(sql, items=items, of=of)
+
+    def _basket_revenue(self, items: list[str]) -> float:
+        sql = f"SELECT sum(sales_value) FROM sales WHERE basket_id IN ({self._holders()})"
+        return self._value(sql, items=items)
 
     def _category(self, product: str) -> str | None:
         return self._value("SELECT max(category) FROM sold WHERE product = $it", it=product)

@@ -28,13 +28,17 @@ def earnings(sales, names_of):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"by": "shop"}, {"hierarchy": "aisle"}, {"keep": "closed"}, {"context": "shop"}],
+    [
+        *({}, {"by": "shop"}, {"hierarchy": "aisle"}, {"keep": "closed"}, {"context": "shop"}),
+        # What is left out of the rules was still paid for.
+        *({"exclude": "i10"}, {"exclude": "i10", "hierarchy": "aisle"}),
+    ],
     ids=str,
 )
 def test_each_revenue_is_the_sum_of_its_lines(options, monkeypatch):
     monkeypatch.setattr(tracing, "HOLDINGS_PER_SLICE", 5000)
     sales = priced(unrelated(0, 300, 12), shop=["N", "S"] * 150)
-    aisles = [f"aisle {len(item)}" for item in sales["item"].to_pylist()]
+    aisles = [None if item == "i10" else f"aisle {len(item)}" for item in sales["item"].to_pylist()]
     sales = sales.append_column("aisle", pa.array(aisles))
     run = ruleduck.mine(sales, revenue="amount", min_count=25, min_confidence=0.3, **options)
     by_basket = earnings(sales, lambda line: (line["item"], line["aisle"]))

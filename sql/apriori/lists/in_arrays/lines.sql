@@ -4,7 +4,12 @@
 {% from "apriori/baskets/numbered_lines.sql" import numbered_lines %}
 SELECT
     {% if settings.revenue or settings.price %}
+    {% if lines.copies > 1 %}
+    {# Lines with no item add to their basket's revenue, so a missing group must not repeat one. #}
+    CASE WHEN is_group AND line.item IS NULL THEN 0 ELSE {{ amount(settings, money_units) }} END AS amount,
+    {% else %}
     {{ amount(settings, money_units) }} AS amount,
+    {% endif %}
     {% endif %}
     {% if lines.day_number %}
     {{ lines.day_number }} AS day,

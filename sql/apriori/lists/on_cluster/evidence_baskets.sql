@@ -26,7 +26,7 @@ FROM (
         {% endif %}
         {% if settings.revenue or settings.price %}
         {# The lines of a hierarchy's groups repeat those of their items. #}
-        sum(CASE WHEN {{ "adds_to_size" if lines.copies > 1 else "true" }} THEN {{ amount(settings, money_units) }} ELSE 0 END)
+        sum(CASE WHEN {{ "NOT is_group" if lines.copies > 1 else "true" }} THEN {{ amount(settings, money_units) }} ELSE 0 END)
             AS basket_revenue,
         {% endif %}
         {# The number follows from the rows alone, so a task that is run again gives the same ones. #}

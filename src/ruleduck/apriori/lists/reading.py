@@ -156,7 +156,8 @@ class LinesInArrays:
         if "amount" in columns:
             amounts = columns["amount"]
             if self._has_groups:  # Their lines repeat those of their items.
-                amounts = amounts * self._items.adds_to_size.take(columns["code"])
+                is_no_group = self._items.adds_to_size | ~self._items.is_item
+                amounts = amounts * is_no_group.take(columns["code"])
             columns["basket_amount"] = self._added_up(amounts, starts)
         columns["whole_size"] = columns["size"]
         if self._has_lines_without_size:
