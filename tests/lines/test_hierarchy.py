@@ -109,7 +109,7 @@ def test_groups_work_with_labels_constraints_revenue_and_baskets():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"level": "aisle"}, "--level needs --hierarchy"),
+        ({"level": "shelf"}, 'no column "shelf"'),
         ({"hierarchy": "aisle", "level": "isle"}, 'did you mean "aisle"'),
         ({"hierarchy": "shelf"}, 'no column "shelf"'),
         ({"hierarchy": "aisle", "products": "absent.csv"}, "there is no file"),

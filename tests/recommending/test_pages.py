@@ -124,6 +124,17 @@ def test_a_product_that_was_never_sold_has_its_label_too():
     assert (labels["t"], labels["n"]) == (("tagliatelle", "pesto"), ("new noodles (n)", "pesto"))
 
 
+@pytest.mark.parametrize("hierarchy", [(), "category"])
+def test_codes_are_named_by_their_category_if_the_products_have_no_names(hierarchy):
+    products = saved("products.csv", "item,category\n1,pasta\n2,pesto\n3,mops\n")
+    lines = as_lines({"": baskets("12*20 3*50")})
+    run = ruleduck.offers(lines, products=products, hierarchy=hierarchy)
+    assert [(row["label"], row["offer_label"]) for row in run.offers] == [
+        ("pasta", "pesto"),
+        ("pesto", "pasta"),
+    ]
+
+
 def test_products_with_no_column_like_a_category_get_a_notice():
     products = saved("products.csv", "item,shelf\ns,top\nt,top\n")
     lines = as_lines({"": baskets(SALES)})

@@ -11,6 +11,7 @@ ITEMS_IN_A_CELL = 12
 # The columns whose whole numbers are amounts, and so get commas, which an id or a year must not.
 COUNT_COLUMN = re.compile("count$|earlier_count$|customers$|n_")
 SUPPORTS = ("support", "antecedent_support", "consequent_support")
+SEGMENT_SHARES = ("share", "share_elsewhere")
 FORMATS = {
     **dict.fromkeys(SUPPORTS, "{:.2%}"),
     **dict.fromkeys(("confidence", "confidence_low", "confidence_high", "hit_rate"), "{:.1%}"),
@@ -20,7 +21,7 @@ FORMATS = {
     **dict.fromkeys(("kulczynski", "imbalance", "phi"), "{:.3f}"),
     **dict.fromkeys(("p_value", "adjusted_p_value"), "{:.2g}"),
     **dict.fromkeys(("top_customer_share", "anonymous_share"), "{:.1%}"),
-    **dict.fromkeys(("catalogue_share", "new_hit_share", "share", "share_elsewhere"), "{:.1%}"),
+    **dict.fromkeys(("catalogue_share", "new_hit_share", *SEGMENT_SHARES), "{:.1%}"),
     **dict.fromkeys(("shared_share", "covered_share"), "{:.1%}"),
     "adjusted_lift": "{:,.2f}",
     "leverage": "{:.4f}",
@@ -34,6 +35,8 @@ def cell(column: str, value: Any) -> str:
 
     >>> cell("support", 0.000012), cell("count", 1200), cell("items", ["a", "b"])
     ('0.0012%', '1,200', '{a, b}')
+    >>> cell("share_elsewhere", 0.0002), cell("share_elsewhere", 0.0)
+    ('0.02%', '0.0%')
     """
     if value is None:
         return ""
@@ -50,7 +53,7 @@ def cell(column: str, value: Any) -> str:
         return printable(str(value))
     if column.endswith("p_value") and value < 1e-300:
         return "<1e-300"
-    if column in SUPPORTS and value < 0.001:
+    if value < 0.001 and (column in SUPPORTS or (column in SEGMENT_SHARES and value)):
         return f"{value * 100:.2g}%"
     if column == "expected_count":
         return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"

@@ -7,11 +7,12 @@ import ruleduck
 from ruleduck.cli.shown_columns import filled_columns, with_segment
 from ruleduck.cli.tables import print_table
 from ruleduck.cli.terminal import note
-from ruleduck.errors import counted
+from ruleduck.errors import counted, quoted
 
 FIRST_RULES = 10
 RULES_OF_A_PART = 8
 MOST_DIFFERENCES_READ = 5_000
+SIDES = ("antecedent_labels", "consequent_labels")
 HEADINGS = {
     "antecedent_labels": "baskets with",
     "consequent_labels": "also have",
@@ -63,6 +64,19 @@ def print_first_screen(run: "ruleduck.Run") -> None:
         _print(part)
     first = next(rule for part in parts for rule in part.rules)
     note("", f"The first says: {first['summary']}")
+    labels = [label for rule in best for side in SIDES for label in rule[side]]
+    if "products" not in run.settings and all(label.isdigit() for label in labels):
+        note("These items are codes. For their names, give --label, or a table to --products.")
+
+
+def advice_to_group(run: "ruleduck.Run") -> str:
+    """Say how to mine categories, if the run knows them and mined single products."""
+    from ruleduck.results.best import category_column
+
+    column = None if "hierarchy" in run.settings else category_column(run)
+    if column is None:
+        return ""
+    return f"Single products may be too rare; to mine their groups, give --level {quoted(column)}."
 
 
 def _print_differences(run: "ruleduck.Run") -> bool:
@@ -89,6 +103,8 @@ def _print_differences(run: "ruleduck.Run") -> bool:
         note("", f"Rules that are stronger in one {by} than in the others:")
         print_table(pairs, ["segment", "antecedent_label", *columns], OF_DIFFERENCES)
     note("", "The view segment_differences has more, and `rules --best` has each segment's rules.")
+    if len(holding) < FIRST_RULES and (advice := advice_to_group(run)):
+        note(advice)
     return True
 
 
@@ -105,8 +121,7 @@ def _parts_of_their_own(run: "ruleduck.Run") -> Iterator[_Part]:
 
 
 def _print(part: _Part) -> None:
-    sides = ("antecedent_labels", "consequent_labels")
-    rows = [dict(rule) | {side: " + ".join(rule[side]) for side in sides} for rule in part.rules]
+    rows = [dict(rule) | {side: " + ".join(rule[side]) for side in SIDES} for rule in part.rules]
     note("", part.title if rows else f"{part.title} nothing that holds.")
     if rows:
         print_table(rows, with_segment(rows, *HEADINGS), HEADINGS)

@@ -22,7 +22,7 @@ class Command(click.Command):
 
     A *block* is the indented text under a line such as `Examples:` in the docstring, and is shown
     as written. The options that the examples use come first, and so do their headings. A command
-    with very many options names its `everyday` ones, which get a heading before all the others.
+    with very many options names its `everyday` ones instead, which get the first heading.
     """
 
     def __init__(self, *arguments: Any, everyday: Sequence[str] = (), **others: Any) -> None:
@@ -71,7 +71,7 @@ class Command(click.Command):
                 formatter.write_text(_unbroken(", ".join(flags)))
 
     def _options_in_order(self) -> list[DeclaredOption]:
-        in_examples = FLAG.findall(self.blocks.get("Examples", ""))
+        in_examples = [] if self._everyday else FLAG.findall(self.blocks.get("Examples", ""))
 
         def rank(option: DeclaredOption) -> tuple[int, int]:
             if option.name in self._everyday:

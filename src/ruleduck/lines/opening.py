@@ -55,6 +55,7 @@ class Opener:
     with_time: bool
     on_spark: Elsewhere | None
     guesses_customer: bool
+    mines_groups: bool
 
     def open(self, settings: Settings, stack: ExitStack) -> Opened:
         """The source is held until the `stack` is closed."""
@@ -106,7 +107,8 @@ class Opener:
         """Take names from the products if the lines have none, unless a job began without."""
         if settings.label or settings.plain or settings.level or "label" in self.kept:
             return None
-        if label := guessed_label(products, settings, self.workspace):
+        groups = list(settings.hierarchy) if self.mines_groups else []
+        if label := guessed_label(products, groups, self.workspace):
             self.journal.notice(f"Using --label {quoted(label)} of --products.")
         return label
 

@@ -93,13 +93,17 @@ def open_lines(
     with_time: bool = False,
     on_spark: Elsewhere | None = None,
     guesses_customer: bool = True,
+    mines_groups: bool = True,
 ) -> Iterator[Lines]:
     """Hold the source for as long as its lines are needed, and no longer.
 
     `kept` is what an earlier run guessed, and this one is to take as it is. `with_time` brings
-    along a column that is named like a time, as `time`.
+    along a column that is named like a time, as `time`. A caller that will take a hierarchy's
+    groups out of the lines again turns `mines_groups` off.
     """
-    opener = Opener(source, workspace, journal, kept or {}, with_time, on_spark, guesses_customer)
+    opener = Opener(
+        source, workspace, journal, kept or {}, with_time, on_spark, guesses_customer, mines_groups
+    )
     with ExitStack() as stack:
         opened = opener.open(settings, stack)
         guessed, products, product_labels = opened.guessed, opened.products, opened.product_labels

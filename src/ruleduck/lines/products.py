@@ -94,16 +94,17 @@ def asked_label(
     return products.named(wanted)
 
 
-def guessed_label(products: Products, settings: BasketSettings, workspace: Session) -> str | None:
+def guessed_label(products: Products, groups: Collection[str], workspace: Session) -> str | None:
     """Return the products' column of names, if their items are codes.
 
-    Without one, the finest category says more than a bare code does.
+    Without one, the finest category says more than a bare code does, unless it is among the
+    columns whose `groups` are mined as items too.
     """
     share_with_digits = f"SELECT avg(regexp_matches(item, '[0-9]')::INT) FROM {products.table}"
     if (workspace.value(share_with_digits) or 0) <= 0.5:
         return None
     texts = [name for name, type_name in products.types.items() if type_name == "VARCHAR"]
-    levels = list(map(bare, settings.hierarchy))
+    levels = list(map(bare, groups))
     stand_ins = [name for name in category_columns(texts)[-1:] if bare(name) not in levels]
     return next(iter(usual("label", texts) + stand_ins), None)
 

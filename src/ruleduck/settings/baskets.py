@@ -66,7 +66,9 @@ class BasketSettings(SourceSettings):
     item_columns: Names = option(
         texts, "FIRST..LAST", "A column of items, or a range of them. Repeatable.", COLUMNS, ()
     )
-    ignore_column: Names = option(texts, "COLUMN", "Holds no items. Repeatable.", COLUMNS, ())
+    ignore_column: Names = option(
+        texts, "COLUMN", "A column to pass over, as it holds no items. Repeatable.", COLUMNS, ()
+    )
     bins: int | None = option(
         whole(2), "N", f"Ranges to cut a numeric attribute into.  [default: {BINS}]", COLUMNS
     )
@@ -74,7 +76,7 @@ class BasketSettings(SourceSettings):
     plain: bool = option(
         switch,
         "",
-        "Guess no label, quantity or customer, and take the key as it is.",
+        "Guess no label, quantity or customer, and take the basket key as it is.",
         COLUMNS,
         False,
     )
@@ -83,7 +85,10 @@ class BasketSettings(SourceSettings):
         text, "COLUMN", "Show each item by this name, from the lines or --products.", BASKETS
     )
     quantity: str | None = option(
-        text, "COLUMN", "Net returns, and keep items that come to more than zero.", BASKETS
+        text,
+        "COLUMN",
+        "The units on each line. Returns are netted, and an item stays if some are left.",
+        BASKETS,
     )
     include: Names = option(texts, "ITEM", "Keep only such items. Repeatable.", BASKETS, ())
     exclude: Names = option(
@@ -95,10 +100,17 @@ class BasketSettings(SourceSettings):
     )
 
     hierarchy: Names = option(
-        texts, "COLUMN", "A level of groups, the broadest first. Repeatable.", HIERARCHY, ()
+        texts,
+        "COLUMN",
+        "A column that groups the items. Repeat it for more levels, the broadest first.",
+        HIERARCHY,
+        (),
     )
     level: str | None = option(
-        text, "COLUMN", "Mine this level alone, and not all levels with the items.", HIERARCHY
+        text,
+        "COLUMN",
+        "Mine the groups in this column, such as categories, in place of the items.",
+        HIERARCHY,
     )
     products: SourceLike | None = option(
         path_or_rows,
@@ -106,7 +118,9 @@ class BasketSettings(SourceSettings):
         "A table or file with a row for each item: its name, categories and so on.",
         HIERARCHY,
     )
-    product_key: str | None = option(text, "COLUMN", "Its column of items.", HIERARCHY)
+    product_key: str | None = option(
+        text, "COLUMN", "The column of --products that holds the item.", HIERARCHY
+    )
 
     time: str | None = option(
         text, "COLUMN", "The date or time of each line. A basket has its earliest.", WINDOW
@@ -137,7 +151,8 @@ class BasketSettings(SourceSettings):
             raise InputError("--bins needs --shape attributes")
 
     def _check_hierarchy(self) -> None:
-        self.allow_only_with("hierarchy", "level")
+        if self.level and not self.hierarchy:  # One level needs no others.
+            object.__setattr__(self, "hierarchy", (self.level,))
         self.allow_only_with("products", "product_key")
         if self.level and self.level not in self.hierarchy:
             raise InputError(

@@ -104,7 +104,9 @@ class Filter(ItemsetCriteria):
     main_columns: ClassVar[tuple[str, ...]]
 
     segment: str | None = option(unicode, "NAME", "Only this segment of a --by run.", FILTERS)
-    min_size: int | None = option(whole(1), "N", "The fewest items.", THRESHOLDS)
+    min_size: int | None = option(
+        whole(1), "N", "The fewest items in an itemset or rule.", THRESHOLDS
+    )
     limit: int | None = option(whole(0), "N", "The most rows to return.", OUTPUT)
 
     def narrowed(self, options: Mapping[str, Any]) -> Self:
@@ -160,12 +162,13 @@ class RuleFilter(RuleCriteria, Filter):
     antecedent_in: Names = option(
         any_of,
         "CATEGORY",
-        "The left must be all in this category, or have this COLUMN=VALUE. Repeat it for a choice.",
+        "Every item on the left must be in this category, or have this COLUMN=VALUE. "
+        "Repeat it to allow several.",
         FILTERS,
         (),
     )
     consequent_in: Names = option(
-        any_of, "CATEGORY", "Likewise the right. Repeatable.", FILTERS, ()
+        any_of, "CATEGORY", "As --antecedent-in, for the items on the right.", FILTERS, ()
     )
     across: str | None = option(
         text, "COLUMN", "The two sides must differ in this column of the products.", FILTERS
@@ -173,12 +176,18 @@ class RuleFilter(RuleCriteria, Filter):
     at_least: Bounds = option(
         bounds, "MEASURE=X", "The least value of any measure. Repeatable.", THRESHOLDS, ()
     )
-    at_most: Bounds = option(bounds, "MEASURE=X", "The greatest value. Repeatable.", THRESHOLDS, ())
+    at_most: Bounds = option(
+        bounds, "MEASURE=X", "The greatest value of any measure. Repeatable.", THRESHOLDS, ()
+    )
     significant: bool = option(
         switch, "", "Only rules that hold: an adjusted p-value of 0.05 or less.", FILTERS, False
     )
     best: bool = option(
-        switch, "", "Pick the rules to read first, among those left.", FILTERS, False
+        switch,
+        "",
+        "Pick a varied few that hold, among the rules that the other filters leave.",
+        FILTERS,
+        False,
     )
     sort: Measure | None = option(
         one_of(Measure),
@@ -205,9 +214,15 @@ class ItemsetFilter(Filter):
     noun = "itemset"
     main_columns = ("labels", "count", "support")
 
-    closed: bool = option(switch, "", "Only closed itemsets.", FILTERS, False)
-    maximal: bool = option(switch, "", "Only maximal itemsets.", FILTERS, False)
-    generators: bool = option(switch, "", "Only generators.", FILTERS, False)
+    closed: bool = option(
+        switch, "", "Only itemsets that no larger one matches in count.", FILTERS, False
+    )
+    maximal: bool = option(
+        switch, "", "Only itemsets that are in no larger frequent one.", FILTERS, False
+    )
+    generators: bool = option(
+        switch, "", "Only itemsets that no smaller one matches in count.", FILTERS, False
+    )
     sort: ItemsetMeasure = option(
         one_of(ItemsetMeasure),
         "MEASURE",

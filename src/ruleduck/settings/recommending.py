@@ -66,11 +66,18 @@ class OfferSettings(_Ageing, _Blocking, PageSettings):
         OFFERS,
     )
     top: int = option(whole(1, MOST_SLOTS), "N", "The most offers on an item's page.", OFFERS, 5)
-    no_filler: bool = option(switch, "", "Put no mere guess on an item's page.", OFFERS, False)
+    no_filler: bool = option(
+        switch,
+        "",
+        "Leave a page empty, and do not guess, where the evidence is weak.",
+        OFFERS,
+        False,
+    )
     min_count: int | None = option(
         whole(1),
         "N",
-        "An item in fewer baskets is rare, and has no rules.  [default: 5, or less in under 50]",
+        "An item in fewer baskets is rare, and has no rules.  "
+        "[default: 5, or fewer if there are under 50 baskets]",
         OFFERS,
     )
 
@@ -80,7 +87,9 @@ class Ranking(_Blocking):
     """What a cart's list of offers may hold."""
 
     top: int = option(whole(1, MOST_OFFERS), "N", "How many items to offer for a cart.", OFFERS, 5)
-    no_filler: bool = option(switch, "", "Offer no item only for being popular.", OFFERS, False)
+    no_filler: bool = option(
+        switch, "", "Do not fill up the list with popular items.", OFFERS, False
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,7 +99,7 @@ class Offering(Ranking):
     customer: str | int | None = option(
         unicode,
         "ID",
-        "Use this customer's history. With --carts, the column of customers.",
+        "Use this customer's history. With --carts, the column that holds the customers.",
         OFFERS,
     )
     segment: str | None = option(unicode, "NAME", "Only this segment of a --by run.", FILTERS)
@@ -109,7 +118,9 @@ class Trial(_Ageing, Ranking):
         "Hold out the last baskets, or any.  [default: time, if there is one]",
         TRIAL,
     )
-    seed: int = option(whole(0), "N", "Another number hides other items.", TRIAL, 0)
+    seed: int = option(
+        whole(0), "N", "Give another number to hide other items of the baskets.", TRIAL, 0
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -19,6 +19,7 @@ class SubstituteSettings(PageSettings):
     min_count: int | None = option(
         whole(1),
         "N",
-        "Compare the items in so many baskets.  [default: 50, or less in under 50,000]",
+        "Compare only the items that are in at least this many baskets.  "
+        "[default: 50, or fewer if there are under 50,000 baskets]",
         SUBSTITUTES,
     )

@@ -1,5 +1,6 @@
 """The command `ruleduck offers`."""
 
+import shlex
 import time
 from typing import Any
 
@@ -7,6 +8,7 @@ import click
 
 import ruleduck
 from ruleduck.cli.help_layout import Command
+from ruleduck.cli.next_steps import print_next_steps
 from ruleduck.cli.parameters import options_of, source_argument
 from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.run_summary import print_headline
@@ -16,12 +18,13 @@ from ruleduck.cli.terminal import note
 from ruleduck.errors import counted
 from ruleduck.settings.recommending import OfferSettings
 
+EVERYDAY = ("basket", "item", "table", "products", "label", "customer", "never_offer", "top", "job")
 FIRST_PAGES = 10
 FIRST_SLOTS = 3
 HEADINGS = {"label": "item", "offer_labels": "goes with"}
 
 
-@click.command(cls=Command)
+@click.command(cls=Command, everyday=EVERYDAY)
 @source_argument
 @options_of(OfferSettings)
 @quiet_option
@@ -52,16 +55,20 @@ def _print_summary(run: "ruleduck.OfferRun", started: float) -> None:
     found = f"offers for {items} and {rules} for carts from {counted(run.n_baskets, 'basket')}"
     print_headline(run, found, started)
     if n_borrowed := n_pages.get("category"):
-        note(f"Used what goes with the category for {counted(n_borrowed, 'item')}.")
+        rare = counted(n_borrowed, "rare or unsold item")
+        note(f"Used what goes with the category for {rare}.")
     if n_guesses := n_pages.get("guess"):
         note(f"Could only guess for {counted(n_guesses, 'item')}; --no-filler leaves those out.")
     pages = run.first_screen(FIRST_PAGES)
     if not pages:
         note("No two items meet more often than chance could have them.")
         return
-    note("", "The best sellers that have sure offers:")
+    note("", "What goes with the best sellers:")
     rows = [
         page | {"offer_labels": ", ".join(page["offer_labels"][:FIRST_SLOTS])} for page in pages
     ]
     print_table(rows, with_segment(rows, *HEADINGS), HEADINGS)
-    note("", "`ruleduck export --view offers` writes them all; `ruleduck recommend` takes carts.")
+    cart = ["--item", pages[0]["label"]]
+    if segment := pages[0]["segment"]:
+        cart += ["--segment", segment]
+    print_next_steps(run, f"recommend {shlex.join(cart)}", "export offers.csv", "report")

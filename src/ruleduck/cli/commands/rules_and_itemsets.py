@@ -7,6 +7,7 @@ import click
 
 import ruleduck
 from ruleduck.cli.destinations import RowOutput
+from ruleduck.cli.first_screen import advice_to_group
 from ruleduck.cli.help_layout import Command
 from ruleduck.cli.parameters import options_of
 from ruleduck.cli.shown_columns import with_segment
@@ -73,7 +74,7 @@ def _list(noun: str, columns: list[str], output: RowOutput, options: dict[str, A
     run = results.run(choice.run, job=choice.job)
     found = getattr(run, noun).filter(**options)
     note(*found.notices)
-    why_none = partial(_why_none, results, run, noun, options.get("best", False))
+    why_none = partial(_why_none, results, run, noun, options)
     output.emit(
         found,
         limit,
@@ -84,13 +85,20 @@ def _list(noun: str, columns: list[str], output: RowOutput, options: dict[str, A
     )
 
 
-def _why_none(results: "ruleduck.Results", run: "ruleduck.Run", noun: str, is_best: bool) -> str:
+def _why_none(
+    results: "ruleduck.Results", run: "ruleduck.Run", noun: str, filters: dict[str, Any]
+) -> str:
     """Blame the filters, or else point to an earlier run, which a mistaken one may be hiding."""
+    without_best: dict[str, Any] = filters | {"best": False}
+    if filters.get("best") and (n_left := len(run.rules.filter(**without_best))):
+        return (
+            f"The filters leave {counted(n_left, 'rule')}, but --best shows only those that hold "
+            f"and that no simpler rule explains. {advice_to_group(run)}"
+        )
     count = f"n_{noun}"
     if n_found := getattr(run, count):
         found = counted(n_found, noun.removesuffix("s"))
-        hint = " --best shows only those that are reliable." if is_best else ""
-        return f"Run {run.run_id} has {found} before the filters.{hint}"
+        return f"Run {run.run_id} has {found} before the filters."
     said = f"Run {run.run_id}, of {quoted(run.source)}, found none."
     for row in results.runs(run.job):
         if (row["kind"], row["status"]) == ("mine", "succeeded") and row[count]:

@@ -7,6 +7,7 @@ import click
 
 import ruleduck
 from ruleduck.cli.help_layout import Command
+from ruleduck.cli.next_steps import print_next_steps
 from ruleduck.cli.parameters import options_of, source_argument
 from ruleduck.cli.progress import quiet_option, showing_progress
 from ruleduck.cli.run_summary import print_headline
@@ -16,6 +17,7 @@ from ruleduck.cli.terminal import note
 from ruleduck.errors import counted
 from ruleduck.settings.substitutes import SubstituteSettings
 
+EVERYDAY = ("basket", "item", "table", "customer", "products", "label", "min_count", "top", "job")
 FIRST_PAIRS = 10
 HEADINGS = {
     "label": "item",
@@ -26,7 +28,7 @@ HEADINGS = {
 }
 
 
-@click.command(cls=Command)
+@click.command(cls=Command, everyday=EVERYDAY)
 @source_argument
 @options_of(SubstituteSettings)
 @quiet_option
@@ -57,4 +59,4 @@ def _print_summary(run: "ruleduck.SubstituteRun", started: float) -> None:
         return
     note("", "The surest pairs, each with the item of fewer buyers first:")
     print_table(rows, with_segment(rows, *HEADINGS), HEADINGS)
-    note("", "`ruleduck export --view substitutes` writes them all.")
+    print_next_steps(run, "export substitutes.csv", "report")

@@ -41,7 +41,14 @@ def open_sales(
         settings = replace(settings, hierarchy=_guessed_levels(columns, journal))
     reading = settings.for_reading()
     with open_lines(
-        source, reading, workspace, journal, kept, with_time=True, guesses_customer=False
+        source,
+        reading,
+        workspace,
+        journal,
+        kept,
+        with_time=True,
+        guesses_customer=False,
+        mines_groups=False,
     ) as lines:
         if not settings.time and day_of_lines(lines):
             journal.notice(

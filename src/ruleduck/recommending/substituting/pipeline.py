@@ -42,7 +42,8 @@ def open_purchases(
     kept: Guesses | None = None,
 ) -> Iterator[Lines]:
     """Hold the source while its lines are needed. They have a customer, named or guessed."""
-    with open_lines(source, settings.for_reading(), workspace, journal, kept) as lines:
+    reading = settings.for_reading()
+    with open_lines(source, reading, workspace, journal, kept, mines_groups=False) as lines:
         if not lines.settings.customer:
             raise InputError(
                 "substitutes are what the same customers buy on different trips, and no column "
@@ -99,7 +100,10 @@ def _report(baskets: Baskets, shoppers: Shoppers, min_count: int, journal: Journ
         journal.notice(f"Left out {counted(n_anonymous, 'basket')} with no customer.")
     items = counted(int(shoppers.customers.n_frequent_items.sum()), "item")
     customers = counted(int(shoppers.customers.segments.n_baskets.sum()), "customer")
-    journal.notice(f"Comparing the {items} of --min-count {min_count} among {customers}.")
+    journal.notice(
+        f"Comparing {items} that are in at least {min_count} baskets (--min-count), "
+        f"among {customers}."
+    )
 
 
 def _items(customers: Baskets, labels: pa.Table | None) -> pa.Table:
