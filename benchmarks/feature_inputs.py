@@ -1,11 +1,13 @@
 """The files that the cases of features.toml name. Their laws and seeds are not workloads.py's."""
 
+import shutil
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+import deltalake
 import duckdb
 import numpy as np
 import pyarrow as pa
@@ -74,6 +76,25 @@ def sales(n_baskets: int, n_items: int, n_recipes: int) -> pa.Table:
     )
 
 
+def regulars(n_baskets: int) -> pa.Table:
+    """Sales in which customers swap between two brands, and each store has a speciality.
+
+    A customer's number says which pair of brands they buy, and so what their household is.
+    """
+    random = np.random.default_rng([SEED, n_baskets])
+    lines = sales(n_baskets, 3_000, 300).drop_columns(["department", "aisle"])
+    firsts = lines.take(np.unique(lines["basket"], return_index=True)[1])
+
+    def planted(items: np.ndarray, chance: float) -> pa.Table:
+        rows = firsts.set_column(1, "item", pa.array([f"product {code}" for code in items]))
+        return rows.filter(random.random(len(rows)) < chance)
+
+    pairs = firsts["customer"].to_numpy() % (4 * max(1, n_baskets // 4_000))
+    brands = planted(4_000 + 2 * pairs + random.integers(2, size=len(firsts)), 0.8)
+    stores = np.unique(firsts["store"], return_inverse=True)[1]
+    return pa.concat_tables([lines, brands, planted(3_000 + stores, 0.3)]).sort_by("basket")
+
+
 def people(n_rows: int) -> pa.Table:
     """Skewed numbers, related categories and gaps, with a noisy class and a noisy number."""
     random = np.random.default_rng([SEED, n_rows])
@@ -119,6 +140,8 @@ class Inputs:
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             draft = path.with_stem("draft")
+            if draft.is_dir():
+                shutil.rmtree(draft)
             draft.unlink(missing_ok=True)
             MAKERS[name](self, draft)
             draft.rename(path)
@@ -161,6 +184,16 @@ def _sqlite(inputs: Inputs, path: Path) -> None:
         connection.executemany("INSERT INTO sales VALUES (?, ?)", _pairs(inputs))
 
 
+def _partitions(inputs: Inputs, path: Path) -> None:
+    lines = duckdb.read_parquet(str(inputs["sales.parquet"]))
+    lines.write_parquet(str(path), partition_by=["date"])
+
+
+def _delta(inputs: Inputs, path: Path) -> None:
+    lines = pyarrow.parquet.read_table(inputs["sales.parquet"])
+    deltalake.write_deltalake(path, lines, partition_by="date")
+
+
 def _matrix(size: int) -> pa.Table:
     lines = sales(size, 200, 20)
     items = lines["item"].combine_chunks().dictionary_encode()
@@ -174,6 +207,25 @@ def _job_file(inputs: Inputs, path: Path) -> None:
     job = NIGHTLY | files | {"as_of": NIGHTS[1], "min_count": max(5, inputs.size // 2000)}
     name = job.pop("job")
     path.write_text(f"[jobs.{name}]\n" + "".join(f"{k} = {v!r}\n" for k, v in job.items()))
+
+
+def _shop_file(inputs: Inputs, path: Path) -> None:
+    path.write_text(SHOP_JOBS)
+
+
+def _offers(inputs: Inputs, path: Path) -> None:
+    options = {"products": inputs["catalogue.parquet"], "customer": "customer"}
+    ruleduck.offers(inputs["chain.duckdb"], store=path, **options)
+
+
+def _of_regulars(command: str, inputs: Inputs, path: Path, **options: str) -> None:
+    sold, products = inputs["regulars.parquet"], inputs["products.parquet"]
+    getattr(ruleduck, command)(sold, products=products, store=path, **options)
+
+
+def _with_context(inputs: Inputs, path: Path) -> None:
+    household = f"{inputs['households.parquet']}:household"
+    _of_regulars("mine", inputs, path, context=household, price="price")
 
 
 def _nights(inputs: Inputs, path: Path) -> None:
@@ -199,6 +251,23 @@ DENSE = """
     ) AS items
     FROM data
 """
+PRODUCTS = """
+    SELECT item, 'department ' || code % 12 AS department, 'category ' || code % 120 AS category
+    FROM (SELECT DISTINCT item, split_part(item, ' ', 2)::INTEGER AS code FROM data)
+    ORDER BY code
+"""
+HOUSEHOLDS = "SELECT DISTINCT customer, 'kind ' || customer % 4 AS household FROM data ORDER BY ALL"
+SHOP_JOBS = f"""
+store = "results.duckdb"
+source = "regulars.parquet"
+products = "products.parquet"
+time = "date"
+window = "60d"
+as_of = "{NIGHTS[1]}"
+jobs.rules = {{ report = "rules.html" }}
+jobs.pages = {{ command = "offers", customer = "customer", export = "out.parquet" }}
+jobs.swaps = {{ command = "substitutes", export = "swaps.csv" }}
+"""
 DATA: dict[str, Maker] = {
     "sales.parquet": _generated(lambda size: sales(size, 3_000, 300)),
     "sales.duckdb": _selected("sales.parquet"),
@@ -206,6 +275,8 @@ DATA: dict[str, Maker] = {
     "sales.jsonl": _selected("sales.parquet", "SELECT basket, item FROM data"),
     "sales.xlsx": _workbook,
     "sales.sqlite": _sqlite,
+    "sales.partitions": _partitions,
+    "sales.delta": _delta,
     "lists.parquet": _selected("sales.parquet", LISTS),
     "baskets.csv": _selected(
         "lists.parquet", "SELECT basket, array_to_string(items, ';') AS items FROM data"
@@ -218,6 +289,13 @@ DATA: dict[str, Maker] = {
     "carts.parquet": _selected(
         "chain.parquet", "SELECT basket, item FROM data WHERE basket % 10 = 0"
     ),
+    "trolleys.parquet": _selected(
+        "chain.parquet", "SELECT basket, item, customer FROM data WHERE basket % 10 = 0"
+    ),
+    "catalogue.parquet": _selected("chain.parquet", PRODUCTS),
+    "regulars.parquet": _generated(regulars),
+    "products.parquet": _selected("regulars.parquet", PRODUCTS),
+    "households.parquet": _selected("regulars.parquet", HOUSEHOLDS),
     "people.parquet": _generated(people),
     "dense.parquet": _selected("people.parquet", DENSE),
 }
@@ -226,6 +304,11 @@ MAKERS: dict[str, Maker] = DATA | {
     "inbox.duckdb": lambda inputs, path: ruleduck.load(inputs["carts.parquet"], store=path),
     "nights.duckdb": _nights,
     "segments.duckdb": _segments,
+    "shop.toml": _shop_file,
+    "offers.duckdb": _offers,
+    "substitutes.duckdb": partial(_of_regulars, "substitutes"),
+    "context.duckdb": _with_context,
+    "stores.duckdb": partial(_of_regulars, "mine", by="store"),
     "model.duckdb": partial(_learnt, "learn", target="churned", ignore_column="spend"),
     "regression.duckdb": partial(_learnt, "learn", target="spend", ignore_column="churned"),
     "subgroups.duckdb": partial(_learnt, "subgroups", target="churned", ignore_column="spend"),
