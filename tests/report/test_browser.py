@@ -25,7 +25,7 @@ ILLEGIBLE = r"""() => {
   const faults = [], width = document.documentElement.clientWidth;
   if (document.documentElement.scrollWidth > width) faults.push("the page scrolls sideways");
   for (const box of document.querySelectorAll(".scroll")) {
-    const isSaid = box.nextElementSibling.checkVisibility();
+    const isSaid = box.previousElementSibling.checkVisibility();
     if (box.scrollWidth > box.clientWidth !== isSaid) faults.push("a plot is cut with no word");
   }
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), range = new Range();
@@ -147,7 +147,7 @@ def test_pointing_at_a_link_of_the_network_gives_its_own_pair(visit, gifts_page)
         })"""
     )
     assert len(walks) == 2
-    families = page.evaluate("data.families.map(all => all.map(n => products[n].label.text))")
+    families = page.evaluate("data.families.map(all => all.map(n => products[n].name))")
     for tip, (one_card, line, other_card) in walks:
         assert line == tip
         pair = set(tip.partition(":")[0].split(" + "))
@@ -205,7 +205,7 @@ def test_names_are_text_in_every_part_of_a_mining_page(visit):
         page.locator("#segments").get_by_role("link", name=name, exact=True).first.click()
         assert page.inner_text("#product h2") == name
         page.get_by_role("link", name="← All products").click()
-    assert (page.locator("script").count(), page.locator("img, main script").count()) == (4, 0)
+    assert (page.locator("script").count(), page.locator("img, main script").count()) == (3, 0)
 
 
 @in_both_browsers

@@ -102,7 +102,7 @@ def test_the_result_line_gives_the_command_for_what_only_the_store_has(
 ):
     page = visit(gifts_page, address=address + "&count=9&confidence=6")
     n_others = gifts.n_rules - len(findings(gifts))
-    assert f"The store also has {n_others:,} rules" in page.inner_text("#beyond")
+    assert f"the store has {n_others:,} more rules" in page.inner_text("#beyond")
     program, command, store, *options = shlex.split(page.inner_text("#beyond code"))
     assert (program, store) == ("ruleduck", gifts.store.name)
     assert cli(command, gifts.store, *options).code == 0
@@ -277,6 +277,45 @@ def test_substitutes_have_a_page_and_stand_beside_their_jobs_rules(visit, saved,
     assert {"score", "expected_together", "substitute_label"} < row.keys()
 
 
+def test_a_best_seller_is_not_taken_for_a_rare_product_with_the_same_offers(visit):
+    aisles = {"1": "fuel", "2": "fuel", "9": "fuel", "g": "sweets", "x": "rest", "y": "rest"}
+    lines = [
+        {"basket": number, "item": item, "aisle": aisles[item]}
+        for number, basket in enumerate(baskets("9*500 xy*400 2g*100 1*5"))
+        for item in basket
+    ]
+    page = visit(ruleduck.offers(pa.Table.from_pylist(lines), hierarchy="aisle").report())
+    assert page.locator("#first h3").all_inner_texts() == ["9", "x", "y", "2", "g", "1"]
+
+
+def test_a_name_that_products_share_has_its_code_wherever_it_stands(visit, saved):
+    names = dict.fromkeys("abc", "yoghurt") | {"d": "spoon", "1": "tea", "2": "bun", "3": "tea"}
+    lines = [
+        {"basket": number, "item": item, "name": names[item]}
+        for number, basket in enumerate(baskets("abcd*30 12*300 3"))
+        for item in basket
+    ]
+    run = ruleduck.mine(pa.Table.from_pylist(lines), label="name", min_count=5, max_size=2)
+    page = visit(run.report())
+    family = page.locator(".family").filter(has_text="spoon")
+    assert family.locator("li").all_inner_texts() == ["yoghurt × 3", "spoon"]
+    assert "more" not in family.inner_text()
+    pick(page, "spoon")
+    labels = ["yoghurt (a)", "yoghurt (b)", "yoghurt (c)"]
+    assert sorted(column(page, "right", "[data-card=rules]")) == labels
+    assert {row["consequent_labels"] for row in saved(page)} == {*labels, "spoon"}
+    pick(page, "bun")  # The other tea is too rare to be on the page.
+    assert column(page, "right", "[data-card=rules]") == ["tea (1)"]
+
+
+def test_the_partners_of_a_best_seller_have_bars_that_can_be_seen(visit):
+    run = ruleduck.mine(baskets("ab*20 ac*10 a1*970 12*9000"), min_count=5)
+    page = visit(run.report(), address="product=a")
+    assert column(page, "confidence", "[data-card=rules]") == ["2.0%", "1.0%"]
+    widths = page.eval_on_selector_all("#product .bar i", "all => all.map(i => i.style.width)")
+    assert widths == ["100%", "50%"]
+
+
 def state_of(page):
     controls = page.eval_on_selector_all("[name]:is(input, select)", "all => all.map(e => e.value)")
     order = page.get_attribute("#table [aria-sort]", "data-field")
@@ -288,10 +327,10 @@ def test_back_reload_and_a_shared_link_show_the_same(visit, gifts_page):
     page = visit(gifts_page)
     pick(page, "regency teacup")
     page.select_option("[name=side]", "left")
-    page.get_by_label("Least lift").press_sequentially("2.5")
+    page.get_by_label("Min. lift").press_sequentially("2.5")
     page.get_by_role("button", name=re.compile("^Revenue")).click()
     wanted = state_of(page)
-    assert "Least lift: 2.5" in wanted[-1]
+    assert "Min. lift: 2.5" in wanted[-1]
 
     page.reload()
     assert state_of(page) == wanted
@@ -357,5 +396,5 @@ def test_a_printed_page_states_its_filters(visit, gifts_page):
     page.emulate_media(media="print")
     assert not page.is_visible("#filters")
     shown = page.inner_text("main")
-    assert "The product is: under “Baskets with” · Least baskets: 20" in shown
+    assert "The product is: under “Baskets with” · Min. baskets: 20" in shown
     assert shown.lstrip().startswith("REGENCY CAKESTAND 3 TIER")

@@ -80,7 +80,7 @@ def test_items_go_by_label_and_what_was_left_out_is_said(read):
         [{"basket": n, "item": sku, "name": labels[sku], "units": units} for n, sku, units in lines]
     )
     words, data = read(ruleduck.mine(table, label="name", quantity="units", min_count=2).report())
-    assert sorted(data["products"]["labels"]) == ["cup", "tea"]
+    assert sorted(data["products"]["names"]) == ["cup", "tea"]
     assert "cup (2)" in words and "cup (3)" in words
     assert "Left out: 1 basket of nothing but returns." in words
     assert "No rule is reliable" in words

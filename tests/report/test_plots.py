@@ -86,6 +86,15 @@ def test_the_network_has_the_ranges_as_families_and_the_links_between_them(gifts
     ]
 
 
+def test_of_many_families_those_with_links_are_shown_though_they_weigh_less():
+    flavours = [[f"{n} plain", f"{n} salted"] for n in range(20) for _ in range(60)]
+    run = ruleduck.mine(flavours + baskets("ab*30 cd*30 bc*12"), min_count=5, max_size=2)
+    web = run.plots.network()
+    texts = [each.text for each in web.layout.annotations]
+    assert (len(texts), len(web.data)) == (14, 1)
+    assert {"a<br>b", "c<br>d"} < set(texts)
+
+
 def test_a_link_that_would_pass_behind_a_card_is_not_drawn():
     everyone = np.array(list(combinations(range(7), 2)))
     places, is_clear = network_layout.places_of(everyone, n_columns=4)

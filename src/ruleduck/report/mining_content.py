@@ -1,11 +1,12 @@
 """Chooses what the page of a mining run holds."""
 
-from ruleduck.report import lattices, listings, network, rule_plots, segments
+from ruleduck.errors import counted
+from ruleduck.report import lattices, listings, network, packing, rule_plots, segments
 from ruleduck.report.empty_runs import why_empty
 from ruleduck.report.mining_facts import MOST_COMPARED, MiningFacts, items_of, sides_of
 from ruleduck.report.plotly_json import Choice, Json, Row
 from ruleduck.report.scope import segment_name
-from ruleduck.report.words import isolated, joined
+from ruleduck.report.words import amount, isolated, joined
 
 MOST_HISTORIES = 50
 MOST_RULE_LATTICES = 20
@@ -23,7 +24,7 @@ def content(facts: MiningFacts) -> tuple[Json, Json]:
 
     families = [family.members for family in facts.families if len(family.members) > 1]
     is_about_all = facts.has_sure_ties and not facts.mixes_segments
-    variables, data = listings.content(
+    variables, data = packing.content(
         [listings.of_rules(facts), *listings.beside(facts)], families if is_about_all else []
     )
     data["contexts"] = sorted(facts.contexts)
@@ -36,6 +37,7 @@ def content(facts: MiningFacts) -> tuple[Json, Json]:
         "segment_name": segment_name,
         "plots": {name: choices for name, choices in plots.items() if choices},
         "part": facts.part,
+        "thresholds": _thresholds(facts),
         "chosen": facts.chosen,
         "mixes_segments": facts.mixes_segments,
         "all_segments": facts.segments,
@@ -59,6 +61,29 @@ def content(facts: MiningFacts) -> tuple[Json, Json]:
         "most_compared": MOST_COMPARED,
         "window_start": facts.runs[0]["window_start"],
     }, data
+
+
+def _thresholds(facts: MiningFacts) -> str:
+    """Say what a rule needs, in a sentence."""
+    if not facts.segments:
+        return ""
+    needs = f"A rule needs {_least_baskets(facts)}"
+    if confidence := facts.run.settings.get("min_confidence"):
+        return f"{needs}, and must hold {amount(100 * float(confidence))}% of the time."
+    return f"{needs}."
+
+
+def _least_baskets(facts: MiningFacts) -> str:
+    settings = facts.run.settings
+    is_share = "min_support" in settings and "top" not in settings
+    if is_share and (facts.mixes_segments or facts.part["is_too_small"]):
+        return f"{amount(100 * float(settings['min_support']))}% of its segment’s baskets"
+    counts = [each["min_count"] for each in facts.segments if each["n_items"]]
+    if not facts.mixes_segments or not counts:
+        return counted(facts.part["min_count"], "basket")
+    if min(counts) == max(counts):
+        return counted(counts[0], "basket")
+    return f"{min(counts):,} to {max(counts):,} baskets, depending on its segment"
 
 
 def _command(facts: MiningFacts, is_cut: bool) -> str:

@@ -1,6 +1,6 @@
 """Lays the network of families out, for `network.html` and as a figure."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -14,10 +14,21 @@ from ruleduck.report.plotly_json import Plot
 from ruleduck.report.words import expected, isolated, wrapped
 
 MOST_FAMILIES = 14
+# Of many families, so many are shown for their weight. The strongest links bring in the others.
+N_WEIGHTIEST = 8
 MOST_LINKS_OF_FAMILY = 3
 MOST_NAMED = 4
 N_COLUMNS = 4
 ROW_HEIGHT = 140
+
+
+@dataclass(frozen=True)
+class Named:
+    """A name on a card, with how many of the family have it. `item` is the first of them."""
+
+    item: str
+    text: str
+    n_products: int
 
 
 @dataclass
@@ -26,17 +37,14 @@ class Card:
 
     number: int
     members: list[str]
+    named: list[Named]
     linked: list[int] = field(default_factory=list)
     x: float = 0
     y: float = 0
 
     @property
-    def named(self) -> list[str]:
-        return self.members[:MOST_NAMED]
-
-    @property
     def n_unnamed(self) -> int:
-        return len(self.members) - len(self.named)
+        return len(self.members) - sum(each.n_products for each in self.named)
 
 
 @dataclass(frozen=True)
@@ -75,9 +83,9 @@ def web(facts: MiningFacts) -> Web | None:
     cards: dict[Family, Card] = {}
     for family in sorted(linked, key=lambda each: place_of[each][::-1]):  # As they are read.
         x, y = place_of[family]
-        cards[family] = Card(len(cards) + 1, family.members, x=x, y=y)
+        cards[family] = Card(len(cards) + 1, family.members, _named(facts, family), x=x, y=y)
     for family in apart:
-        cards[family] = Card(len(cards) + 1, family.members)
+        cards[family] = Card(len(cards) + 1, family.members, _named(facts, family))
 
     lines = []
     for link, is_drawn in zip(links, is_clear.tolist(), strict=True):
@@ -97,13 +105,34 @@ def web(facts: MiningFacts) -> Web | None:
 
 
 def _shown(families: Sequence[Family], ties: Sequence[Tie]) -> list[Family]:
-    """Take the weightiest families. If there is room, add lone products that are linked to them."""
-    shown = [family for family in families if len(family.members) > 1][:MOST_FAMILIES]
-    if len(shown) < MOST_FAMILIES:
-        for link in links_between(families, ties):
-            if any(len(end.members) > 1 for end in link.ends):
-                shown += [end for end in link.ends if end not in shown]
-    return shown[:MOST_FAMILIES]
+    """Choose the families to show. If they are few, lone products that are linked to them follow.
+
+    A grocer's weightiest families are flavours of one product, which have no links. So of many
+    families, only some are chosen by weight.
+    """
+    plural = [family for family in families if len(family.members) > 1]
+    if len(plural) > MOST_FAMILIES:
+        shown, links = plural[:N_WEIGHTIEST], links_between(plural, ties)
+    else:
+        shown, links = list(plural), links_between(families, ties)
+    for link in links:
+        further = [end for end in link.ends if end not in shown]
+        has_family = any(len(end.members) > 1 for end in link.ends)
+        if has_family and len(shown) + len(further) <= MOST_FAMILIES:
+            shown += further
+    return list(dict.fromkeys([*shown, *plural]))[:MOST_FAMILIES]
+
+
+def _named(facts: MiningFacts, family: Family) -> list[Named]:
+    """Give each name once, as a dozen yoghurts may differ only in their codes."""
+    by_name = defaultdict(list)
+    for item in family.members:
+        by_name[facts.name(item)].append(item)
+    named = [
+        Named(items[0], name if len(items) > 1 else facts.label(items[0]), len(items))
+        for name, items in by_name.items()
+    ]
+    return named[:MOST_NAMED]
 
 
 def _strongest(links: Sequence[Link]) -> list[Link]:
@@ -143,7 +172,10 @@ def figure(facts: MiningFacts) -> Plot | None:
             lines.append(plotly_json.line(x, y, "#7fb0da", link.width, **tip))
     boxes = []
     for card in drawn.families:
-        names = [wrapped(isolated(facts.label(item)), 26, 2) for item in card.named]
+        names = []
+        for each in card.named:
+            repeats = f" × {each.n_products:,}" if each.n_products > 1 else ""
+            names.append(wrapped(isolated(each.text), 26, 2) + repeats)
         if card.n_unnamed:
             names.append(f"<i>and {card.n_unnamed:,} more</i>")
         style = {"bgcolor": "#f4f8fc", "bordercolor": "#b9cbdc", "borderpad": 5}

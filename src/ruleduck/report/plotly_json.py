@@ -195,7 +195,7 @@ class LiftColours:
                 "lenmode": "pixels",
                 "x": 1,
                 "xanchor": "right",
-                "y": 1,
+                "y": 1.01,
                 "yanchor": "bottom",
             },
         }

@@ -48,6 +48,7 @@ _environment = minijinja.Environment(
         "flag": flag_name,
         "in_address": quote_plus,
         "isolated": words.isolated,
+        "money": words.money,
         "percent": words.percent,
         "times": words.times,
     },
@@ -104,10 +105,6 @@ def page(run: StoredRun, title: str | None, segment: str | None) -> str:
         ]
         for section, choices in variables["plots"].items()
     }
-    scripts = [_plotly_script()] if data["plots"] or "scatter" in data else []
-    scripts.append(_asset("page.js"))
-    if "products" in data:
-        scripts.append(_asset("products.js"))
     return _environment.render_template(
         template,
         **variables,
@@ -115,9 +112,22 @@ def page(run: StoredRun, title: str | None, segment: str | None) -> str:
         title=title,
         version=version("ruleduck"),
         style=_asset("page.css"),
-        scripts=scripts,
+        scripts=_scripts(data),
         data=_for_script(data),
     )
+
+
+def _scripts(data: Json) -> list[str]:
+    """Return Plotly if the page has a plot, and the script of the parts that the page has."""
+    names = ["page"]
+    if "products" in data:
+        names += ["listings", "cells", "picker", "product"]
+        if data["listings"][data["main"]]["groups"]:
+            names += ["table", "saving"]
+    if "scatter" in data:
+        names.append("scatter")
+    own = "\n".join(_asset(f"{name}.js") for name in names)
+    return [_plotly_script(), own] if data["plots"] or "scatter" in data else [own]
 
 
 def _for_script(data: Json) -> str:

@@ -54,6 +54,10 @@ class Scope:
         product = self.products.get(item)
         return clipped(product["label"] if product else self.other_labels.get(item, item))
 
+    def name(self, item: str) -> str:
+        """The label, without the code that it has if other products share the name."""
+        return self.label(item).removesuffix(f" ({item})")
+
     def command(self, name: str, *arguments: str) -> str:
         """Write a command that reads the same from the store, whose folder is not to be shown."""
         place = self.run.location.place

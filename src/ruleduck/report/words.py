@@ -48,6 +48,15 @@ def amount(value: float | None) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
+def money(value: float) -> str:
+    """Write a sum of money to the unit, or a small one to the hundredth.
+
+    >>> money(14413.2), money(165.4), money(9.5)
+    ('14,413', '165', '9.50')
+    """
+    return f"{value:.2f}" if abs(value) < 100 else f"{value:,.0f}"
+
+
 def expected(count: float | None) -> str:
     """Write an expected count, which an untested pair lacks, as a rule's `summary` does.
 

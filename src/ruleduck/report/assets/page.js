@@ -1,5 +1,6 @@
 // What every page does. The address holds all of its state: a control changes only the address,
 // and `show` makes both the controls and the figures from that, so they cannot disagree.
+// rendering.py joins this file and the others that a page needs into one script.
 "use strict";
 
 const $ = (selector, within = document) => within.querySelector(selector);
@@ -19,9 +20,11 @@ function go(state, step = "pushState") {
 }
 
 function show() {
-  const asked = address(), state = { product: asked.product, sort: asked.sort, rows: asked.rows };
+  const asked = address();
+  const state = { product: asked.product, sort: asked.sort, rows: asked.rows };
   for (const { name } of $$("[name]", form)) {
-    const control = form.elements[name], wanted = asked[name] ?? "";
+    const control = form.elements[name];
+    const wanted = asked[name] ?? "";
     if (control.value !== wanted) control.value = wanted;
     if (control.selectedIndex < 0) control.value = "";
     state[name] = control.value; // An edited address may ask for what the control does not have.
@@ -34,13 +37,21 @@ function show() {
 
 function showPlot(holder, choice) {
   for (const [place, about] of $$(".about", holder).entries()) about.hidden = place !== choice;
-  const { figure, least_width } = data.plots[holder.dataset.plot][choice], canvas = $(".canvas", holder);
+  const { figure, least_width } = data.plots[holder.dataset.plot][choice];
+  const canvas = $(".canvas", holder);
   canvas.style.minWidth = `${least_width}px`;
   canvas.style.height = `${figure.layout.height}px`;
-  if (!canvas.clientWidth || (canvas.figure === figure && canvas.layout.width === canvas.clientWidth)) return;
+  const isHidden = !canvas.clientWidth;
+  const isDrawn = canvas.figure === figure && canvas.layout.width === canvas.clientWidth;
+  if (isHidden || isDrawn) return;
   canvas.figure = figure;
-  const layout = { ...structuredClone(figure.layout), width: canvas.clientWidth };
-  Plotly.react(canvas, figure.data, layout, { displayModeBar: false });
+  draw(canvas, figure.data, figure.layout);
+}
+
+// Plotly writes into the layout that it is given, so it gets a copy.
+function draw(canvas, traces, layout) {
+  const fitted = { ...structuredClone(layout), width: canvas.clientWidth };
+  return Plotly.react(canvas, traces, fitted, { displayModeBar: false });
 }
 
 form.oninput = ({ target: { name, value, type } }) => {
