@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from timing import Target, command_seconds, print_header, print_row, print_targets, seconds
 from workloads import prepare
@@ -29,6 +30,8 @@ FILTERS = (
     "go({})",
     "picker.value = 'e'; picker.oninput()",
 )
+# The page remembers each order, so this one is forgotten first.
+SORT = "rowsByOrder.delete('-count'); go({ sort: '-count' })"
 TIMED = """async () => {
     const started = performance.now();
     %s;
@@ -44,6 +47,14 @@ class Page:
     name: str
     run: ruleduck.Run | ruleduck.OfferRun
     has_targets: bool = True
+
+
+class BrowserSeconds(NamedTuple):
+    to_open: float
+    to_filter: float
+    """That of the slowest filter."""
+    filter_cpu: float
+    to_sort: float
 
 
 def pages(data: Path, work: Path, folder: Path) -> Iterator[Page]:
@@ -81,8 +92,7 @@ def with_cpu(job: Callable[[], float]) -> tuple[float, float]:
     return job(), so_far() - before
 
 
-def browser_seconds(path: Path, repeats: int) -> tuple[float, float, float]:
-    """The seconds to open a page, and those of its slowest filter, by the clock and by the CPU."""
+def browser_seconds(path: Path, repeats: int) -> BrowserSeconds:
     from playwright.sync_api import sync_playwright
 
     script = Path(__file__).parent.parent / ".ci" / "browser"
@@ -106,13 +116,15 @@ def browser_seconds(path: Path, repeats: int) -> tuple[float, float, float]:
             return page.evaluate(TIMED % code), thread_seconds() - before
 
         rounds = [[timed(code) for code in FILTERS] for _ in range(repeats)]
+        to_sort = median(timed(SORT)[0] for _ in range(repeats))
     by_filter = [tuple(map(median, zip(*each, strict=True))) for each in zip(*rounds, strict=True)]
     clock, processor = map(max, zip(*by_filter, strict=True))
-    return to_open, clock, processor
+    return BrowserSeconds(to_open, clock, processor, to_sort)
 
 
 def print_report_speeds(data: Path, work: Path, repeats: int) -> None:
-    print_header("page", "rules", "MB", "to write", "CPU", "to open", "slowest filter", "CPU")
+    in_browser = ("to open", "slowest filter", "CPU", "to sort")
+    print_header("page", "rules", "MB", "to write", "CPU", *in_browser)
     targets = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "report.html")
@@ -121,14 +133,15 @@ def print_report_speeds(data: Path, work: Path, repeats: int) -> None:
             timings = [with_cpu(lambda c=command: command_seconds(*c)) for _ in range(repeats)]
             to_write, processor = map(median, zip(*timings, strict=True))
             megabytes = path.stat().st_size / 1e6
-            to_open, to_filter, filter_processor = browser_seconds(path, repeats)
-            tenths = (f"{each:.1f}" for each in (megabytes, to_write, processor, to_open))
-            filtering = f"{to_filter:.2f}", f"{filter_processor:.2f}"
-            print_row((page.name, f"{page.run.n_rules:,}", *tenths, *filtering))
+            browser = browser_seconds(path, repeats)
+            tenths = (f"{each:.1f}" for each in (megabytes, to_write, processor, browser.to_open))
+            answers = (browser.to_filter, browser.filter_cpu, browser.to_sort)
+            hundredths = (f"{each:.2f}" for each in answers)
+            print_row((page.name, f"{page.run.n_rules:,}", *tenths, *hundredths))
             if page.has_targets:
                 targets += [
                     Target(f"{page.name}: size", megabytes, MOST_MEGABYTES, "MB"),
                     Target(f"{page.name}: writing", to_write, MOST_SECONDS_TO_WRITE),
-                    Target(f"{page.name}: a filter", to_filter, MOST_SECONDS_TO_FILTER),
+                    Target(f"{page.name}: a filter", browser.to_filter, MOST_SECONDS_TO_FILTER),
                 ]
     print_targets(targets)

@@ -113,6 +113,21 @@ def test_the_result_line_gives_the_command_for_what_only_the_store_has(
     assert 0 < n_findings < len(rules)
 
 
+def test_the_command_names_a_segment_only_if_it_has_a_name(visit, monkeypatch):
+    monkeypatch.setattr(mining_facts, "MOST_OF_ALL_RULES", 0)
+    lines = [
+        {"shop": shop, "basket": number, "item": item}
+        for shop in ("north", None)
+        for number, basket in enumerate(baskets("ab*30 a1*6 12*900"))
+        for item in basket
+    ]
+    page = visit(ruleduck.mine(pa.Table.from_pylist(lines), by="shop", min_count=5).report())
+    for segment, options in (("north", " --segment north"), ("(none)", "")):
+        page.select_option("[name=segment]", segment)
+        assert set(page.locator("#table .tag").all_inner_texts()) == {segment}
+        assert page.text_content("#options") == options
+
+
 @in_both_browsers
 def test_categories_filter_as_the_command_does(visit, gifts, gifts_page):
     page = visit(gifts_page, address="rows=1000")

@@ -14,7 +14,7 @@ from shorthand import baskets, saved
 
 import ruleduck
 from ruleduck.apriori.steering import budget
-from ruleduck.report import mining_facts
+from ruleduck.report import history_facts
 
 SHOP = baskets("abc*20 ab*10 cd*15 d*15 e*40")
 LINES = {"basket": "basket", "item": "item", "min_count": 2}
@@ -217,7 +217,7 @@ def test_a_rule_that_only_follows_its_right_sides_sales_is_told_from_a_shift(rea
 
 
 def test_large_runs_compare_their_commonest_itemsets_and_invent_no_change(read, monkeypatch):
-    monkeypatch.setattr(mining_facts, "MOST_COMPARED", 4)
+    monkeypatch.setattr(history_facts, "MOST_COMPARED", 4)
     words, _ = read(two_nights().report())
     assert "Only the rules of the commonest itemsets are compared" in words
     assert "Dropped below a threshold 1 rule a → b" in words

@@ -86,6 +86,13 @@ def test_the_network_has_the_ranges_as_families_and_the_links_between_them(gifts
     ]
 
 
+def test_a_longer_finding_makes_a_family_though_one_of_its_pairs_has_no_rule():
+    shop = baskets("abc*100 a*20 b*300 c*300 ab*20 ac*20 12*3000")
+    run = ruleduck.mine(shop, min_count=5, min_confidence=0.5)
+    assert not len(run.rules.filter(containing=["b", "c"], max_size=2))
+    assert "a<br>b<br>c" in [each.text for each in run.plots.network().layout.annotations]
+
+
 def test_of_many_families_those_with_links_are_shown_though_they_weigh_less():
     flavours = [[f"{n} plain", f"{n} salted"] for n in range(20) for _ in range(60)]
     run = ruleduck.mine(flavours + baskets("ab*30 cd*30 bc*12"), min_count=5, max_size=2)

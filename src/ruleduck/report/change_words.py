@@ -34,7 +34,7 @@ def of_item(row: Row) -> str:
 
 
 def of_rule(row: Row, now: Bar, earlier: Bar) -> str:
-    """Explain a shift, or else why one of the two runs lacks the rule."""
+    """Explain a move in strength, or else why one of the two runs lacks the rule."""
     if row["kind"] in ("rose", "fell"):
         return _of_shift(row)
     if row["kind"] == "follower":
@@ -42,7 +42,12 @@ def of_rule(row: Row, now: Bar, earlier: Bar) -> str:
         return (
             f"Its right side was in {was}% of all baskets, and is now in {has}%. {_of_shift(row)}"
         )
+    return _of_crossing(row, now, earlier)
+
+
+def _of_crossing(row: Row, now: Bar, earlier: Bar) -> str:
     is_new = row["change"] == "new"
+    # These are the prefixes of the columns of the run that lacks the rule, and of the other.
     bar, lacking, having = (earlier, "earlier_", "") if is_new else (now, "", "earlier_")
 
     def sentence(with_rule: str, without_rule: str, needed: str) -> str:
@@ -50,21 +55,23 @@ def of_rule(row: Row, now: Bar, earlier: Bar) -> str:
             return f"Now {with_rule}. Before, {without_rule}, where a rule needed {needed}."
         return f"Before, {with_rule}. Now {without_rule}, where a rule needs {needed}."
 
-    crossed, count = row["crossed"], counted(row[f"{having}count"] or 0, "basket")
+    count = counted(row[f"{having}count"] or 0, "basket")
     least_count = bar.min_counts.get(row["segment"])
-    if crossed == "support" and least_count:
+    if row["crossed"] == "support" and least_count:
         fewer = row[f"{lacking}count"]
         without_rule = "in too few" if fewer is None else f"in {fewer:,}"
         return sentence(f"in {count}", without_rule, f"{least_count:,}")
-    if crossed in ("confidence", "lift"):
-        scale = 100 if crossed == "confidence" else 1
-        least = scale * float(bar.settings[f"min_{crossed}"])
-        values = (scale * row[having + crossed], scale * row[lacking + crossed], least)
-        above, below, _ = _apart(*values, least_digits=0 if scale == 100 else 2)
-        if crossed == "lift":
-            return sentence(f"its lift {'is' if is_new else 'was'} {above}", below, f"{least:g}")
+    if row["crossed"] == "confidence":
+        least = 100 * float(bar.settings["min_confidence"])
+        shares = 100 * row[f"{having}confidence"], 100 * row[f"{lacking}confidence"]
+        above, below, _ = _apart(*shares, least)
         verb = "holds" if is_new else "held"
         return sentence(f"it {verb} {above}% of the time", f"{below}%", f"{least:g}%")
+    if row["crossed"] == "lift":
+        least = float(bar.settings["min_lift"])
+        above, below, _ = _apart(row[f"{having}lift"], row[f"{lacking}lift"], least, least_digits=2)
+        verb = "is" if is_new else "was"
+        return sentence(f"its lift {verb} {above}", below, f"{least:g}")
     cause = "did not mine its segment" if least_count is None else "left it out by its options"
     if is_new:
         return f"Now in {count}. The run before {cause}."

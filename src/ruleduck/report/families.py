@@ -1,7 +1,7 @@
 """Sorts products into families, by the pairs that tie them, and finds the links between those."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -40,15 +40,19 @@ class Link(NamedTuple):
         return sum(tie.extra for tie in self.ties)
 
 
-def families_of(ties: Sequence[Tie]) -> list[Family]:
+def families_of(ties: Sequence[Tie], findings: Container[frozenset[str]] = ()) -> list[Family]:
     """Give every tied product a family, which may be itself alone. The weightiest come first.
 
     The closest ties are taken first. Each joins its two families if over half of the pairs between
     them are tied. So a range of colours is one family, but a chain or a staple's partners are not.
+    It also joins them if together they are just the items of one of the `findings`: a high least
+    confidence may leave a dish with no rule for some pair of its ingredients.
 
     >>> ties = [Tie(*pair, 9, 1, 0.5) for pair in ("ab", "bc", "ac", "cd", "de")]
     >>> [family.members for family in families_of(ties)]
     [['a', 'b', 'c'], ['d', 'e']]
+    >>> [family.members for family in families_of(ties[:2], [frozenset("abc")])]
+    [['b', 'a', 'c']]
     """
     family_of = {item: Family([item]) for tie in ties for item in (tie.item, tie.other)}
     for tie in ties:
@@ -57,7 +61,10 @@ def families_of(ties: Sequence[Tie]) -> list[Family]:
 
     for tie in sorted(ties, key=lambda tie: -tie.closeness):
         one, other = family_of[tie.item], family_of[tie.other]
-        if 2 * one.n_ties_to[other] > len(one.members) * len(other.members):
+        if one is other:
+            continue
+        is_dense = 2 * one.n_ties_to[other] > len(one.members) * len(other.members)
+        if is_dense or frozenset(one.members + other.members) in findings:
             smaller, larger = sorted((other, one), key=lambda each: len(each.members))
             _absorb(larger, smaller)
             family_of.update(dict.fromkeys(smaller.members, larger))

@@ -3,7 +3,8 @@
 from ruleduck.errors import counted
 from ruleduck.report import lattices, listings, network, packing, rule_plots, segments
 from ruleduck.report.empty_runs import why_empty
-from ruleduck.report.mining_facts import MOST_COMPARED, MiningFacts, items_of, sides_of
+from ruleduck.report.history_facts import MOST_COMPARED, Comparison, HistoryFacts
+from ruleduck.report.mining_facts import MiningFacts, items_of, sides_of
 from ruleduck.report.plotly_json import Choice, Json, Row
 from ruleduck.report.scope import segment_name
 from ruleduck.report.words import amount, isolated, joined
@@ -17,9 +18,12 @@ CLEAREST_LATTICE_ITEMS = 4
 
 def content(facts: MiningFacts) -> tuple[Json, Json]:
     """Return the variables of the template `mine.html`, and the data for its script."""
-    comparison = facts.comparison
+    history = HistoryFacts(facts)
+    comparison = history.comparison()
     matrix = rule_plots.matrix(facts)
-    plots = {"matrix": [Choice("", matrix)] if matrix else [], "history": _histories(facts)}
+    plots = {"matrix": [Choice("", matrix)] if matrix else []}
+    if comparison:
+        plots["history"] = _histories(facts, history, comparison)
     plots |= _lattices(facts)
 
     families = [family.members for family in facts.families if len(family.members) > 1]
@@ -31,7 +35,7 @@ def content(facts: MiningFacts) -> tuple[Json, Json]:
     frequent = {item for item, row in facts.products.items() if row["is_frequent"]}
     if facts.rules:
         data["scatter"] = rule_plots.empty_scatter(facts.rules)
-    has_rare_products = bool(facts.runs[0]["fingerprint"])
+    has_rare_products = bool(history.runs[0]["fingerprint"])
     return variables | {
         "label": facts.label,
         "segment_name": segment_name,
@@ -59,7 +63,7 @@ def content(facts: MiningFacts) -> tuple[Json, Json]:
         "side_by_side": segments.side_by_side(facts),
         "comparison": vars(comparison) if comparison else None,
         "most_compared": MOST_COMPARED,
-        "window_start": facts.runs[0]["window_start"],
+        "window_start": history.runs[0]["window_start"],
     }, data
 
 
@@ -96,11 +100,9 @@ def _command(facts: MiningFacts, is_cut: bool) -> str:
     return facts.command("rules", *options)
 
 
-def _histories(facts: MiningFacts) -> list[Choice]:
+def _histories(facts: MiningFacts, history: HistoryFacts, comparison: Comparison) -> list[Choice]:
     """Plot the rules that shifted, then the best, then the other changes, then the rest."""
-    if not facts.comparison:
-        return []
-    changed = facts.comparison.rules
+    changed = comparison.rules
     shifted = [rule for rule in changed if rule["kind"] in ("rose", "fell")]
     distinct: dict[object, Row] = {}
     for rule in (*shifted, *facts.best, *changed, *facts.rules[:MOST_HISTORIES]):
@@ -109,11 +111,11 @@ def _histories(facts: MiningFacts) -> list[Choice]:
     if not rules:
         return []
     choices = []
-    for rule, measures in zip(rules, facts.histories(rules), strict=True):
+    for rule, measures in zip(rules, history.measures_of(rules), strict=True):
         label = facts.text(rule)
         if facts.mixes_segments:
             label = f"{isolated(segment_name(rule['segment']))}: {label}"
-        choices.append(Choice(label, rule_plots.history(facts, measures)))
+        choices.append(Choice(label, rule_plots.history(history.recent_runs, measures)))
     return choices
 
 

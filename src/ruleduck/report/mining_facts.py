@@ -1,29 +1,21 @@
 """Reads the parts of a mining run that are shown, however many rules it has."""
 
-import json
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, takewhile
 from typing import Any
 
-from ruleduck.db.templates import render
 from ruleduck.errors import InputError, quoted
-from ruleduck.history.comparing import last_apart
-from ruleduck.report import change_words
 from ruleduck.report.families import Family, Tie, families_of
 from ruleduck.report.plotly_json import Row
 from ruleduck.report.scope import Scope
 from ruleduck.report.words import isolated, joined
 from ruleduck.results.best import category_column, context_names, first_screen
-from ruleduck.results.changes import Changes
 from ruleduck.results.filtering import is_textbook
-from ruleduck.results.names import Items, segments_of
+from ruleduck.results.names import Items
 from ruleduck.results.patterns import Patterns
 from ruleduck.results.stored import StoredRun, rows_of
 from ruleduck.settings.filters import RuleFilter
-from ruleduck.store import retention
 from ruleduck.store.location import OpenStore
 
 N_BEST = 9
@@ -34,34 +26,13 @@ MOST_FINDINGS = 100_000
 MOST_OF_ALL_RULES = 5_000
 # If no pair is a finding, so many others of each item stand in for the network.
 N_UNSURE_TIES = 4
-N_CHANGES = 6
-# Comparing names every rule, so beyond this many in a run, only the commonest are compared.
-MOST_COMPARED = 30_000
-MOST_RUNS = 120
-MOST_ITEMSETS_OF_RUNS = 8_000_000
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """What has changed since the earlier runs of the job."""
-
-    health: Row
-    apart: Row | None
-    """The last run whose days all come before this one's."""
-    shift_obstacle: str | None
-    """A setting in which that run differs so that no shift can be tested."""
-    items: list[Row] | None
-    affected: list[Row]
-    rules: list[Row]
-    is_whole: bool
-    """Every rule was compared, and not only the commonest."""
 
 
 class MiningFacts(Scope):
     def __init__(self, run: StoredRun, opened: OpenStore, segment: str | None) -> None:
         super().__init__(run, opened, segment)
         self.is_textbook = is_textbook(run.settings)
-        self._chosen_id = self.chosen["segment_id"] if self.chosen else None
+        self.chosen_id = self.chosen["segment_id"] if self.chosen else None
         # Pairs and lattices need one set of baskets.
         self.part: Row = self.chosen or next(iter(self.segments), {"segment": "", "segment_id": 0})
 
@@ -162,7 +133,7 @@ class MiningFacts(Scope):
     def n_rules(self) -> int:
         if self.chosen is None:
             return self.run.n_rules
-        return int(self.rows("report/n_rules", segment_id=self._chosen_id)[0]["n_rules"])
+        return int(self.rows("report/n_rules", segment_id=self.chosen_id)[0]["n_rules"])
 
     @cached_property
     def rules(self) -> list[Row]:
@@ -172,19 +143,23 @@ class MiningFacts(Scope):
             "with_others": self.n_rules <= MOST_OF_ALL_RULES,
             "is_textbook": self.is_textbook,
         }
-        return self.rows("report/rules", options, segment_id=self._chosen_id)
+        return self.rows("report/rules", options, segment_id=self.chosen_id)
 
     @property
     def n_findings(self) -> int:
         return int(self.rules[0]["n_findings"]) if self.rules else 0
 
     @cached_property
+    def _findings_of_part(self) -> list[Row]:
+        segment = self.part["segment"]
+        return [rule for rule in self.rules if rule["is_finding"] and rule["segment"] == segment]
+
+    @cached_property
     def _sure_ties(self) -> list[Tie]:
         ties: dict[frozenset[str], Tie] = {}
-        for rule in self.rules:
+        for rule in self._findings_of_part:
             items = [*rule["antecedent"], *rule["consequent"]]
-            is_pair = len(items) == 2 and self.contexts.isdisjoint(items)
-            if is_pair and rule["is_finding"] and rule["segment"] == self.part["segment"]:
+            if len(items) == 2 and self.contexts.isdisjoint(items):
                 ties.setdefault(frozenset(items), _tie(items, rule))
         return list(ties.values())
 
@@ -207,7 +182,8 @@ class MiningFacts(Scope):
 
     @cached_property
     def families(self) -> list[Family]:
-        return families_of(self.ties)
+        itemsets = {frozenset(items_of(rule)) for rule in self._findings_of_part}
+        return families_of(self.ties, itemsets)
 
     @cached_property
     def items(self) -> list[str]:
@@ -230,89 +206,7 @@ class MiningFacts(Scope):
 
     def across_segments(self, rules: Sequence[Row]) -> list[Row]:
         itemsets = list(map(items_of, rules))
-        return self.rows("report/segments", items=_distinct_items(itemsets), itemsets=itemsets)
-
-    @cached_property
-    def runs(self) -> list[Row]:
-        """This run and its job's earlier ones, the latest first. A night counts once."""
-        runs = retention.good_runs(self.opened, self.run.job, "mine")
-        run_ids = [run["run_id"] for run in runs]
-        nights: dict[object, Row] = {}
-        for run in runs[run_ids.index(self.run.run_id) :]:
-            nights.setdefault(run["as_of"] or run["run_id"], run)
-        return list(nights.values())
-
-    @cached_property
-    def recent_runs(self) -> list[Row]:
-        """The runs of a history. A dated one goes back only as far as the dates do."""
-        runs = self.runs[:MOST_RUNS]
-        if len(runs) > 1 and runs[0]["as_of"] and runs[1]["as_of"]:
-            runs = list(takewhile(lambda run: run["as_of"], runs))
-        totals = accumulate(each["n_itemsets"] for each in runs)
-        n_affordable = sum(total <= MOST_ITEMSETS_OF_RUNS for total in totals)
-        return runs[: max(2, n_affordable)]
-
-    def histories(self, rules: Sequence[Row]) -> list[dict[int, Row]]:
-        """Return, for each rule, its measures by the id of the run."""
-        itemsets = list(map(items_of, rules))
-        rows = self.opened.session.rows(
-            render("report/history", schema=self.opened.schema, largest=max(map(len, itemsets))),
-            run_ids=[each["run_id"] for each in self.recent_runs],
-            items=_distinct_items(itemsets),
-            segments=[rule["segment"] for rule in rules],
-            antecedents=[rule["antecedent"] for rule in rules],
-            consequents=[rule["consequent"] for rule in rules],
-        )
-        histories: list[dict[int, Row]] = [{} for _ in rules]
-        for row in rows:
-            histories[row["place"]][row["run_id"]] = row
-        return histories
-
-    @cached_property
-    def comparison(self) -> Comparison | None:
-        if len(self.runs) < 2:
-            return None
-        apart = last_apart(self.runs[1:], self.runs[0]["window_start"])
-        apart_run_id = apart["run_id"] if apart else None
-        changes = Changes(self.run.run_id, self.runs[1]["run_id"], apart_run_id, self.run.location)
-        compared = self.runs[:2]
-        if apart:
-            compared.append(apart)
-        is_whole = max(each["n_rules"] for each in compared) <= MOST_COMPARED
-        rules = self.rows(
-            "report/changes",
-            {"most": N_CHANGES, "most_rules": None if is_whole else MOST_COMPARED},
-            earlier_run_id=changes.earlier_run_id,
-            apart_run_id=changes.apart_run_id,
-            segment_id=self._chosen_id,
-        )
-        # A rule that has gone may have items that only an earlier run has labels for.
-        if any(item not in self.products for rule in rules for item in items_of(rule)):
-            for earlier in reversed(compared[1:]):
-                self.other_labels |= Items(self.opened, earlier["run_id"], {}).labels
-        bars = [self._bar(run) for run in self.runs[:2]]
-        for rule in rules:
-            if rule["kind"] != "setting":
-                rule["words"] = change_words.of_rule(rule, *bars)
-        items = None
-        if changes.has_item_counts:
-            items = [row | {"words": change_words.of_item(row)} for row in changes.items]
-        affected = list(changes.affected)
-        self.other_labels |= {row["item"]: row["label"] for row in (*affected, *(items or ()))}
-        return Comparison(
-            health=changes.health,
-            apart=apart,
-            shift_obstacle=changes.shift_obstacle if apart else None,
-            items=items,
-            affected=affected,
-            rules=rules,
-            is_whole=is_whole,
-        )
-
-    def _bar(self, run: Row) -> change_words.Bar:
-        mined = [row for row in segments_of(self.opened, run["run_id"]) if not row["is_too_small"]]
-        min_counts = {row["segment"]: row["min_count"] for row in mined}
-        return change_words.Bar(min_counts, json.loads(run["settings"]))
+        return self.rows("report/segments", items=distinct_items(itemsets), itemsets=itemsets)
 
 
 def _tie(items: list[str], pair: Row) -> Tie:
@@ -329,5 +223,5 @@ def sides_of(rule: Row) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return tuple(rule["antecedent"]), tuple(rule["consequent"])
 
 
-def _distinct_items(itemsets: Iterable[list[str]]) -> list[str]:
+def distinct_items(itemsets: Iterable[list[str]]) -> list[str]:
     return sorted({item for items in itemsets for item in items})

@@ -14,7 +14,7 @@ from ruleduck.report.plotly_json import Plot
 from ruleduck.report.words import expected, isolated, wrapped
 
 MOST_FAMILIES = 14
-# Of many families, so many are shown for their weight. The strongest links bring in the others.
+# If the weightiest families have no links, only so many are shown, and linked ones join them.
 N_WEIGHTIEST = 8
 MOST_LINKS_OF_FAMILY = 3
 MOST_NAMED = 4
@@ -105,16 +105,14 @@ def web(facts: MiningFacts) -> Web | None:
 
 
 def _shown(families: Sequence[Family], ties: Sequence[Tie]) -> list[Family]:
-    """Choose the families to show. If they are few, lone products that are linked to them follow.
-
-    A grocer's weightiest families are flavours of one product, which have no links. So of many
-    families, only some are chosen by weight.
-    """
+    """Take the weightiest families. If there is room, add lone products that are linked to them."""
     plural = [family for family in families if len(family.members) > 1]
-    if len(plural) > MOST_FAMILIES:
+    shown = plural[:MOST_FAMILIES]
+    if len(plural) > MOST_FAMILIES and not links_between(shown, ties):
+        # A grocer's weightiest families are each the flavours of one product.
         shown, links = plural[:N_WEIGHTIEST], links_between(plural, ties)
     else:
-        shown, links = list(plural), links_between(families, ties)
+        links = links_between(families, ties)
     for link in links:
         further = [end for end in link.ends if end not in shown]
         has_family = any(len(end.members) > 1 for end in link.ends)

@@ -52,7 +52,7 @@ def content(listings: Sequence[Listing], families: Sequence[list[str]] = ()) -> 
         "families": list(map(numbered, families)),
         "products": _packed_products(list(numbers), listings),
     }
-    with_rows = {group.segment or UNNAMED for group in main.groups}
+    with_rows = {(group.segment or UNNAMED, bool(group.segment)) for group in main.groups}
     variables = {
         "listing": main,
         "listings": listings,

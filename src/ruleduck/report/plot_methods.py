@@ -6,6 +6,7 @@ from plotly.graph_objects import Figure
 
 from ruleduck.errors import InputError, quoted
 from ruleduck.report import lattices, network, plotly_json, rule_plots, segments
+from ruleduck.report.history_facts import HistoryFacts
 from ruleduck.report.learning_facts import ModelFacts, SubgroupFacts
 from ruleduck.report.mining_facts import MiningFacts
 from ruleduck.report.plotly_json import Plot
@@ -56,8 +57,9 @@ class MiningPlots:
             if not left or not right or set(left) & set(right):
                 raise InputError("a rule needs items on both sides, and none on both")
             rule = {"segment": facts.part["segment"], "antecedent": left, "consequent": right}
-            (measures,) = facts.histories([rule])
-            return rule_plots.history(facts, measures)
+            history = HistoryFacts(facts)
+            (measures,) = history.measures_of([rule])
+            return rule_plots.history(history.recent_runs, measures)
 
         return self._drawn(draw, segment)
 

@@ -191,9 +191,9 @@ def goes_with(facts: MiningFacts, item: str) -> Plot | None:
     return Plot(plotly_json.bars(names, series, x, "group"))
 
 
-def history(facts: MiningFacts, measures: dict[int, Row]) -> Plot:
+def history(latest_first: Sequence[Row], measures: dict[int, Row]) -> Plot:
     """Plot a rule's confidence over the job's runs. `measures` has its row by each run's id."""
-    runs = list(reversed(facts.recent_runs))
+    runs = list(reversed(latest_first))
     days = [run["as_of"] for run in runs]
     if all(days):
         x = list(map(str, days))

@@ -82,8 +82,9 @@ function showAsked(state) {
     const flag = { left: "--antecedent", right: "--consequent" }[state.side] ?? "--containing";
     options.push(` ${flag} ${forShell(state.product)}`);
   }
-  for (const { dataset: { flag, unit = "" }, value } of filters) {
-    if (flag) options.push(` ${flag} ${forShell(value + unit)}`);
+  for (const { dataset: { flag, unit = "" }, value, selectedOptions } of filters) {
+    const isUnnamed = selectedOptions?.[0].hasAttribute("data-unnamed");
+    if (flag && !isUnnamed) options.push(` ${flag} ${forShell(value + unit)}`);
   }
   $("#options")?.replaceChildren(options.join(""));
 }
