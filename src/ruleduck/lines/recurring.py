@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from ruleduck.db.templates import literal
 from ruleduck.errors import InputError, counted, listed, quoted
 from ruleduck.journal import Journal, Unheard
 from ruleduck.lines import times
@@ -16,7 +17,7 @@ from ruleduck.lines.keys import key_names
 from ruleduck.settings.baskets import day_of
 from ruleduck.settings.mining import Settings
 from ruleduck.sources.columns import usual
-from ruleduck.sources.relation import Relation, is_time_type, literal
+from ruleduck.sources.relation import Relation, is_time_type
 
 # In the order in which they are added to a key. The later ones often follow from the earlier.
 HOW_APART = {

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from ruleduck.db.session import blaming
-from ruleduck.db.templates import identifier, render
+from ruleduck.db.templates import identifier, literal, render
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
 from ruleduck.lines.keys import key_names
 from ruleduck.settings.baskets import BasketSettings, dated_column
 from ruleduck.settings.dates import UTC_NAME
 from ruleduck.sources import values
-from ruleduck.sources.relation import NUMBER_TYPE, Relation, is_time_type, keep, literal
+from ruleduck.sources.relation import NUMBER_TYPE, Relation, is_time_type, keep
 
 
 class NumberedTime(NamedTuple):

@@ -6,13 +6,14 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from ruleduck.db.session import blaming
+from ruleduck.db.templates import literal
 from ruleduck.errors import counted, quoted
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.lines import special_baskets
 from ruleduck.lines.keys import key_names
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.dates import day, today_in
-from ruleduck.sources.relation import Relation, literal
+from ruleduck.sources.relation import Relation
 
 
 class Window(NamedTuple):

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from ruleduck.db.templates import identifier
+from ruleduck.db.templates import identifier, literal
 from ruleduck.errors import InputError
 from ruleduck.loading.parts import Part
 from ruleduck.sources.columns import SOURCE_FILE, bare
-from ruleduck.sources.relation import Relation, literal
+from ruleduck.sources.relation import Relation
 from ruleduck.sources.unread import Scan
 
 # The column that has the place of a row among the new ones. It does not go into the table.

@@ -15,7 +15,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ruleduck.db.templates import render
+from ruleduck.db.templates import literal, render
 from ruleduck.errors import InputError
 from ruleduck.loading import doubts
 from ruleduck.loading.column_names import PLACE
@@ -29,7 +29,7 @@ from ruleduck.loading.sameness import FEW_RECEIPTS, Evidence, Sales, under_one_n
 from ruleduck.loading.table import LoadedTable
 from ruleduck.settings.source import LoadSettings
 from ruleduck.sources.columns import SOURCE_FILE, bare
-from ruleduck.sources.relation import Relation, keep, literal
+from ruleduck.sources.relation import Relation, keep
 
 # The share of a day's receipts that a correction may drop. Another file may be just an extract.
 MOST_VOIDED_BY_SAME_FILE = 0.5

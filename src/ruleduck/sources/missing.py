@@ -2,9 +2,9 @@
 
 import re
 
-from ruleduck.db.templates import identifier
+from ruleduck.db.templates import identifier, literal
 from ruleduck.settings.source import SourceSettings
-from ruleduck.sources.relation import Relation, literal
+from ruleduck.sources.relation import Relation
 
 # In a file, these are missing in every column, unless `--missing` gives others.
 USUAL_WORDS = ("NULL", "\\N", "#N/A", "NaN")

@@ -6,11 +6,11 @@ The others take a closer look, in `values`, which costs a tenth of a second a co
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from ruleduck.db.templates import identifier, render
+from ruleduck.db.templates import identifier, literal, render
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import bare
 from ruleduck.sources.missing import BLANK
-from ruleduck.sources.relation import Relation, literal, planning
+from ruleduck.sources.relation import Relation, planning
 
 PlainType = Literal["BIGINT", "DOUBLE", "BOOLEAN", "TIME", "percentage", "VARCHAR"]
 

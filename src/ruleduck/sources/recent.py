@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from ruleduck.db.session import blaming
-from ruleduck.db.templates import identifier
-from ruleduck.sources.relation import PLAIN_TYPE, Relation, is_time_type, literal
+from ruleduck.db.templates import identifier, literal
+from ruleduck.sources.relation import PLAIN_TYPE, Relation, is_time_type
 
 
 @dataclass(frozen=True)

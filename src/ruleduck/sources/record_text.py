@@ -4,9 +4,9 @@ import json
 import re
 from contextlib import suppress
 
-from ruleduck.db.templates import identifier, render
+from ruleduck.db.templates import identifier, literal, render
 from ruleduck.errors import StepError
-from ruleduck.sources.relation import Relation, literal
+from ruleduck.sources.relation import Relation
 
 RECORDS_START = r'\s*\[\s*\{\s*"'
 # A record's other fields stay text, as they have no value, or several types, or are nested.

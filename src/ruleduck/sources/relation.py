@@ -13,8 +13,7 @@ import pyarrow as pa
 
 from ruleduck.db import quirks
 from ruleduck.db.session import Session, blaming
-from ruleduck.db.templates import identifier, render
-from ruleduck.db.templates import literal as literal
+from ruleduck.db.templates import identifier, literal, render
 from ruleduck.db.workspace import SCRATCH
 from ruleduck.engines.spellings import ON_DUCKDB
 from ruleduck.errors import InputError, LimitError

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from ruleduck.db.session import Session, blaming
-from ruleduck.db.templates import identifier
+from ruleduck.db.templates import identifier, literal
 from ruleduck.errors import InputError, StepError
 from ruleduck.sources import cleaning
 from ruleduck.sources.recent import Recent
@@ -19,7 +19,6 @@ from ruleduck.sources.relation import (
     Relation,
     comparable,
     keep,
-    literal,
     planning,
     refuse_too_wide,
     scratch_name,

@@ -4,9 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
-from ruleduck.db.templates import identifier
+from ruleduck.db.templates import identifier, literal
 from ruleduck.errors import quoted
-from ruleduck.sources.relation import literal
 
 IN = "in"
 NOT_IN = "not in"

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ruleduck.db.templates import identifier, render
+from ruleduck.db.templates import identifier, literal, render
 from ruleduck.errors import InputError, quoted
 from ruleduck.learning.examples.conditions import NUMBERS, TIMES
 from ruleduck.settings.learning import PredictSettings
@@ -12,7 +12,7 @@ from ruleduck.sources.columns import bare, is_named_as_id
 from ruleduck.sources.files.cells import cleaned
 from ruleduck.sources.missing import filled_column, is_blank, unless_blank
 from ruleduck.sources.plain_types import as_fraction
-from ruleduck.sources.relation import Relation, comparable, is_time_type, kind_of, literal
+from ruleduck.sources.relation import Relation, comparable, is_time_type, kind_of
 
 
 def read_as(kind: str, relation: Relation, name: str, settings: SourceSettings) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from ruleduck.db.templates import identifier
+from ruleduck.db.templates import identifier, literal
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
 from ruleduck.learning.examples.survey import FEW_VALUES, NEARLY_ALL, Survey
@@ -10,7 +10,7 @@ from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import values
 from ruleduck.sources.columns import bare, is_code
 from ruleduck.sources.missing import filled_column
-from ruleduck.sources.relation import Relation, literal
+from ruleduck.sources.relation import Relation
 
 # These are loose, as they only say what to suspect. `sources.values` says what can be read.
 LOOKS = {

@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from ruleduck.db import quirks
 from ruleduck.db.session import Config, Connection, Session, blaming, new_database
-from ruleduck.db.templates import render
+from ruleduck.db.templates import literal, render
 from ruleduck.db.workspace import open_workspace
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
@@ -27,7 +27,7 @@ from ruleduck.settings.learning import PredictSettings
 from ruleduck.settings.options import Names, option, texts
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.columns import distinct_names, find_column, find_columns
-from ruleduck.sources.relation import Relation, literal
+from ruleduck.sources.relation import Relation
 from ruleduck.sources.source import Source
 
 Stage = dict[str, str]

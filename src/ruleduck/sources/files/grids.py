@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from ruleduck.db.templates import literal
 from ruleduck.sources.columns import distinct_names
 from ruleduck.sources.files.cells import JOINT, NumberedRow, Row, reach
 from ruleduck.sources.files.data_rows import data_rows
 from ruleduck.sources.files.layout import Layout
 from ruleduck.sources.files.reader import Reader
-from ruleduck.sources.relation import Relation, literal, refuse_too_wide
+from ruleduck.sources.relation import Relation, refuse_too_wide
 
 
 def of_rows(rows: Iterable[NumberedRow], layout: Layout, owner: str, reader: Reader) -> Relation:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ruleduck.db.scratch import scratch_folder
 from ruleduck.db.session import Session, blaming
-from ruleduck.db.templates import identifier
+from ruleduck.db.templates import identifier, literal
 from ruleduck.errors import InputError, StepError, counted, listed, quoted
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.settings.source import LoadSettings, SourceSettings
@@ -25,7 +25,7 @@ from ruleduck.sources.files.reader import Reader
 from ruleduck.sources.files.stamps import unchanged
 from ruleduck.sources.files.where_and_query import named_columns
 from ruleduck.sources.missing import missing_words
-from ruleduck.sources.relation import Relation, literal
+from ruleduck.sources.relation import Relation
 from ruleduck.sources.unread import FileScan
 
 SKIPPED = {

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ruleduck.db.session import Session
-from ruleduck.db.templates import render
+from ruleduck.db.templates import literal, render
 from ruleduck.settings.source import SourceSettings
-from ruleduck.sources.relation import Relation, literal
+from ruleduck.sources.relation import Relation
 
 
 @dataclass

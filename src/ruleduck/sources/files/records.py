@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ruleduck.db import quirks
-from ruleduck.db.templates import identifier
+from ruleduck.db.templates import identifier, literal
 from ruleduck.errors import InputError, LimitError, quoted
 from ruleduck.sources.files.reader import Reader
 from ruleduck.sources.files.text import Text
-from ruleduck.sources.relation import Relation, literal, refuse_too_wide
+from ruleduck.sources.relation import Relation, refuse_too_wide
 from ruleduck.sources.unread import Scan
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from ruleduck.db.session import Session, blaming
-from ruleduck.db.templates import identifier
+from ruleduck.db.templates import identifier, literal
 from ruleduck.errors import InputError
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources.files.where_and_query import may_read_any_column, named_columns, possible_rows
 from ruleduck.sources.lakes import datasets
 from ruleduck.sources.recent import Recent
-from ruleduck.sources.relation import Relation, keep, literal
+from ruleduck.sources.relation import Relation, keep
 from ruleduck.sources.unread import Scan, Unread
 
 if TYPE_CHECKING:
