@@ -92,7 +92,7 @@ def test_other_shapes_have_a_context_too(rows):
         ({"context": "sku", "item": "sku"}, "differs between the lines of 2 baskets"),
         ({"context": ["weekday", "weekday(sold_at)"]}, '"weekday" twice'),
         ({"context": "twice.csv:kids"}, 'it has several for one "home_id"'),
-        ({"context": "apart.csv:kids"}, "they share none"),
+        ({"context": "apart.csv:kids"}, "they share no key"),
         ({"context": "postgresql://me:secret@host/db:kids"}, "^[^@]*not a URL$"),
         ({"context": "store", "engine": "spark"}, "does not run on Spark"),
     ],
@@ -160,3 +160,18 @@ def test_a_context_takes_no_place_in_a_basket():
     plain = ruleduck.mine(shop, **ALL).rules
     (pair,) = run.rules.filter(antecedent="tea", max_size=2)
     assert pair["expected_count"] == next(iter(plain))["expected_count"]
+
+
+def test_each_tables_own_id_is_no_link_between_them(connection):
+    connection.execute(
+        """CREATE TABLE orders AS FROM (VALUES (1, 2, ['tea']), (2, 2, ['jam']), (3, 1, ['tea']))
+            AS rows(id, customer_id, items);
+        CREATE TABLE customers AS FROM (VALUES (1, 'young'), (2, 'old'), (3, 'young')) t(id, age);
+        CREATE TABLE payments AS FROM (VALUES (1, 3, 'cash')) AS t(id, order_id, method);
+        CREATE TABLE people AS SELECT id, age AS cohort FROM customers"""
+    )
+    run = ruleduck.mine(connection, table="orders", context=["age", "method"], **ALL)
+    assert counts_of_context(run) == {"age=old": 2, "age=young": 1, "method=cash": 1}
+    assert [row["row"] for row in run.baskets("method=cash")] == [3]
+    with pytest.raises(InputError, match="join them with --query"):
+        ruleduck.mine(connection, table="orders", context="cohort", **ALL)

@@ -130,3 +130,32 @@ def test_the_sales_of_a_star_schema_need_no_table(connection):
     connection.execute("CREATE TABLE returns AS FROM sales LIMIT 1")
     with pytest.raises(InputError, match="several tables"):
         ruleduck.mine(connection, **LOW)
+
+
+@pytest.mark.parametrize("keys", [["AB1", "CD2"], ["Ab1", "cD2"], ["ab1", "AB1", "cd2"]], ids=str)
+def test_products_are_found_in_any_case_if_case_is_ignored(keys):
+    names = ["gin"] * (len(keys) - 1) + ["tonic"]
+    products = pa.table({"sku": keys, "name": names, "category": ["drinks"] * len(keys)})
+    options = {"products": products, "hierarchy": "category", "ignore_case": True, **LOW}
+    run = ruleduck.mine([["ab1", "cd2"], ["ab1"], ["AB1"]], **options)
+    assert described(run, "label", "count", "category") == {
+        "ab1": ("gin", 3, "drinks"),
+        "cd2": ("tonic", 1, "drinks"),
+        "drinks": ("drinks", 3, "drinks"),
+    }
+
+
+def test_products_that_match_few_items_are_reported():
+    def notices(products):
+        run = ruleduck.mine(SALES, products=products, **LOW)
+        return [notice for notice in run.notices if "has no name for" in notice]
+
+    padded = PRODUCTS.set_column(0, "sku", pa.array(["0011", "0012", "0013", "14"]))
+    assert notices(PRODUCTS) == []
+    (notice,) = notices(padded)
+    assert 'no name for 3 of the 4 items, such as "11"' in notice
+
+
+def test_an_item_that_only_the_products_have_is_taken_for_a_level():
+    with pytest.raises(InputError, match='give --level "category" in its place'):
+        ruleduck.mine(SALES, products=PRODUCTS, item="category", **LOW)

@@ -1,8 +1,9 @@
 {# Which items `--never-offer` names. #}
+{% import "lines/stars.sql" as stars %}
 
-{# A name as it is compared. `ignores_case` is SQL. #}
+{# A name as it is compared. Accents can be typed in two ways. `ignores_case` is SQL. #}
 {% macro spelling(text, ignores_case) -%}
-CASE WHEN {{ ignores_case }} THEN lower({{ text }}) ELSE {{ text }} END COLLATE "binary"
+nfc_normalize(CASE WHEN {{ ignores_case }} THEN lower({{ text }}) ELSE {{ text }} END) COLLATE "binary"
 {%- endmacro %}
 
 {# In: `items` with the columns item, label and categories; and a list of `patterns`, in which a star
@@ -27,10 +28,10 @@ UNION
 SELECT pattern, item
 FROM names
 JOIN (
-    SELECT pattern, replace(regexp_replace(wanted, '[%_!]', '!\0', 'g'), '*', '%') AS alike
+    SELECT pattern, {{ stars.pattern("wanted") }} AS alike
     FROM patterns
     WHERE contains(pattern, '*')
-) ON name LIKE alike ESCAPE '!'
+) ON {{ stars.fits("name", "alike") }}
 {%- endmacro %}
 
 {# The condition that the `item` of a row of `items` is named by none of the patterns. #}

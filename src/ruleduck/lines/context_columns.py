@@ -4,17 +4,19 @@ import re
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from ruleduck.db.session import Session
 from ruleduck.errors import InputError, listed, quoted, suggestion
 from ruleduck.journal import Journal
 from ruleduck.lines import clues, side_tables
+from ruleduck.lines.links import possible_links
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import places
-from ruleduck.sources.columns import bare, find_column, is_code
+from ruleduck.sources.columns import bare, find_column
 from ruleduck.sources.databases import duckdb_tables
-from ruleduck.sources.relation import comparable, keep
+from ruleduck.sources.relation import Relation, comparable, keep
 from ruleduck.sources.source import OpenDatabase, Paths, Source, parse_source
 from ruleduck.sources.unread import Unread
 
@@ -102,30 +104,36 @@ class ContextFinder:
         return holders[0]
 
     def _looked_up(self, table: str, wanted: str, types: Mapping[str, str]) -> Context:
-        """Join by a column that the lines have too, and that has each value just once there."""
+        """Join by the likeliest link that leads to just one value of the wanted column."""
+        is_table = side_tables.names_a_table(table, self.source)
+        side_name = table if is_table else PurePath(table).name.partition(".")[0]
         with self._opened(table) as side:
             owner, names = side.outline.name, list(side.outline.columns())
             name = find_column(wanted, names, owner)
-            shared = [each for each in names if each != name and bare(each) in map(bare, types)]
-            shared.sort(key=lambda each: not is_code(each))
-            rows = side.read(self.workspace, [name, *shared], codes=shared)
-            for key in shared:
-                pair = {"key": comparable(key, "VARCHAR"), "value": comparable(name, "VARCHAR")}
-                pairs = f"SELECT DISTINCT * FROM {rows.select(pair).sql} WHERE key IS NOT NULL"
-                lookup = keep(self.workspace, pairs)
-                if self.workspace.value(f"SELECT count(*) = count(DISTINCT key) FROM {lookup}"):
+            names.remove(name)
+            links = possible_links(self.lines.outline.table or "", types, side_name, names)
+            keys = list(dict.fromkeys(link.in_side for link in links))
+            rows = side.read(self.workspace, [name, *keys], codes=keys)
+            for link in links:
+                if lookup := self._lookup(rows, link.in_side, name):
                     break
             else:
-                why = f"it has several for one {quoted(shared[0])}" if shared else "they share none"
+                why = f"it has several for one {quoted(keys[0])}" if keys else "they share no key"
                 raise InputError(
                     f"no column links the lines to one {quoted(name)} of {owner}, as {why}; "
                     "join them with --query"
                 )
-        self.journal.notice(f"Using {quoted(name)} of {owner}, by {quoted(key)}.")
-        is_table = side_tables.names_a_table(table, self.source)
+        self.journal.notice(f"Using {quoted(name)} of {owner}, by {quoted(link.in_lines)}.")
         file = None if is_table else parse_source(table).address
-        column = find_column(key, types, self.lines.outline.name)
-        return Context(name, column, lookup=lookup, file=file)
+        return Context(name, link.in_lines, lookup=lookup, file=file)
+
+    def _lookup(self, rows: Relation, key: str, value: str) -> str | None:
+        """Return a scratch table of each `key` and its `value`, unless a key has several."""
+        pair = {"key": comparable(key, "VARCHAR"), "value": comparable(value, "VARCHAR")}
+        pairs = f"SELECT DISTINCT * FROM {rows.select(pair).sql} WHERE key IS NOT NULL"
+        lookup = keep(self.workspace, pairs)
+        has_one_each = self.workspace.value(f"SELECT count(*) = count(DISTINCT key) FROM {lookup}")
+        return lookup if has_one_each else None
 
     def _opened(self, table: str) -> AbstractContextManager[Unread]:
         if side_tables.names_a_table(table, self.source):

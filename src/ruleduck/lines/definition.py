@@ -1,6 +1,5 @@
 """Applies the basket's definition: which items and baskets count, and what items are called."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
@@ -40,6 +39,8 @@ class Defined(NamedTuple):
     lines: Relation
     """Those that count. They are the very lines that were given if nothing is left out."""
     labels: pa.Table | None
+    catalog: str | None
+    """A scratch table of the items' spellings, if any option needed one."""
     removed: Relation | None = None
     """The lines of the baskets that were left out whole."""
 
@@ -60,12 +61,14 @@ def define(
     catalog = labels = None
     if settings.ignore_case or settings.label or settings.include or settings.exclude:
         catalog = _catalog(lines, settings, product_labels, spellings)
+    if catalog and product_labels:
+        _report_unnamed(workspace, catalog, journal)
     if settings.label:
         sql = render("lines/labels", catalog=catalog, ignore_case=settings.ignore_case)
         labels = workspace.run(sql)
     judges_items = settings.ignore_case or settings.include or settings.exclude
     if not (judges_items or nets or settings.max_basket_size):
-        return Defined(lines, labels)
+        return Defined(lines, labels, catalog)
 
     chosen: dict[str, list[str]] = {}
     for option in ("include", "exclude"):
@@ -93,7 +96,18 @@ def define(
     removed = replace(judged, sql=f"({lines.render('lines/removed', judged=judged.sql)})")
     if ordinary is not None:
         counting = special_baskets.together(ordinary, counting)
-    return Defined(counting, labels, removed)
+    return Defined(counting, labels, catalog, removed)
+
+
+def _report_unnamed(workspace: Session, catalog: str, journal: Journal) -> None:
+    """A few items are missing from any table of products. If most are, the keys do not match."""
+    (found,) = workspace.rows(render("lines/unnamed_items", catalog=catalog))
+    if 2 * found["n_unnamed"] > found["n_items"]:
+        journal.notice(
+            f"--products has no name for {found['n_unnamed']:,} of the "
+            f"{counted(found['n_items'], 'item')}, such as {quoted(found['example'])}; "
+            "check --product-key, and that both tables write the codes alike."
+        )
 
 
 def _report_left_out(judged: Relation, settings: BasketSettings, journal: Journal) -> None:
@@ -129,7 +143,12 @@ def _catalog(
     """A scratch table with the spellings of the items, and their labels."""
     spellings = spellings or spellings_of(lines, "label" if "label" in lines.columns() else None)
     if product_labels:
-        sql = render("lines/named_spellings", spellings=spellings, labels=product_labels)
+        sql = render(
+            "lines/named_spellings",
+            spellings=spellings,
+            labels=product_labels,
+            ignore_case=settings.ignore_case,
+        )
         spellings = f"({sql})"
     return keep(lines.session, render("lines/catalog", spellings=spellings, settings=settings))
 
@@ -152,11 +171,8 @@ def _matching(
 ) -> list[list[str]]:
     """The items of each pattern. A star is a wildcard, unless an item has that very name."""
     patterns = list(getattr(settings, option))
-    likes = list(map(_as_like, patterns))
     sql = render("lines/matching", catalog=catalog, fold="lower" if settings.ignore_case else "")
-    found = {
-        row["pattern"]: row["items"] for row in workspace.rows(sql, patterns=patterns, likes=likes)
-    }
+    found = {row["pattern"]: row["items"] for row in workspace.rows(sql, patterns=patterns)}
     # Such a run could find nothing, and would still take the place of the job's last.
     is_hopeless = option == "containing" or (option != "exclude" and not found)
     for pattern in patterns:
@@ -170,12 +186,6 @@ def _matching(
                 raise InputError(f"no {problem}")
             journal.notice(f"No {problem}")
     return [found.get(pattern, []) for pattern in patterns]
-
-
-def _as_like(pattern: str) -> str:
-    """A pattern for LIKE, in which only the user's stars are wildcards."""
-    escaped = re.sub(r"[%_\\]", r"\\\g<0>", pattern)
-    return escaped.replace("*", "%")
 
 
 def report_missing_items(lines: Relation, settings: BasketSettings, journal: Journal) -> None:

@@ -15,7 +15,14 @@ from ruleduck.lines import shapes, times
 from ruleduck.lines.clues import Guesses, column_of
 from ruleduck.lines.context_columns import Context, ContextFinder
 from ruleduck.lines.guessing import Guessed, guess
-from ruleduck.lines.products import Products, asked_label, guessed_label, read_products
+from ruleduck.lines.products import (
+    Products,
+    asked_label,
+    check_item,
+    guessed_label,
+    once_each,
+    read_products,
+)
 from ruleduck.settings.mining import Settings
 from ruleduck.sources.relation import Relation
 from ruleduck.sources.source import Source
@@ -38,8 +45,6 @@ class Opened:
     guessed: Guessed
     """Its lines no longer have the clues."""
     products: Products | None
-    product_labels: str | None
-    """The SQL for each item's label, if that is from the products."""
     contexts: Sequence[Context]
     item_type: str | None
 
@@ -72,7 +77,12 @@ class Opener:
             contexts = ContextFinder(source, unread, asked, workspace, journal).find_all()
 
         reading, kept = replace(asked, context=[each.column for each in contexts]), self.kept
-        label = asked_label(products, asked, kept, columns()) if products else None
+        label = None
+        if products:
+            of_lines = columns()
+            check_item(products, asked, of_lines)
+            products = once_each(products, asked, workspace, journal)
+            label = asked_label(products, asked, kept, of_lines)
         if label:  # The lines are then read as if they had no names.
             reading, kept = replace(reading, label=None), {**kept, "label": None}
         shaped = to_lines(reading, workspace, journal, kept)
@@ -84,10 +94,10 @@ class Opener:
             lines=self._without_clues(guessed.lines, shaped),
             settings=replace(guessed.settings, context=stored),
         )
-        labels = None
         if products and (label := label or self._unasked_label(products, guessed.settings)):
-            guessed, labels = _labelled(guessed, label, asked), products.labels(label)
-        return Opened(guessed, products, labels, contexts, shaped.item_type)
+            guessed = _labelled(guessed, label, asked)
+            products = replace(products, label=label)
+        return Opened(guessed, products, contexts, shaped.item_type)
 
     def _with_times(self, shaped: shapes.Shaped) -> shapes.Shaped:
         settings = shaped.settings

@@ -16,7 +16,7 @@ from ruleduck.lines.definition import define, report_missing_items, survey_items
 from ruleduck.lines.item_columns import ItemColumns
 from ruleduck.lines.keys import key_names
 from ruleduck.lines.opening import Elsewhere, Opener
-from ruleduck.lines.products import Products
+from ruleduck.lines.products import Products, spelled_as_sold
 from ruleduck.settings.mining import Settings
 from ruleduck.sources.relation import Relation, drop_scratch_tables
 from ruleduck.sources.source import Source
@@ -106,7 +106,8 @@ def open_lines(
     )
     with ExitStack() as stack:
         opened = opener.open(settings, stack)
-        guessed, products, product_labels = opened.guessed, opened.products, opened.product_labels
+        guessed, products = opened.guessed, opened.products
+        product_labels = products.labels if products else None
         settings = guessed.settings
         as_read = without_crowds(guessed.lines, settings, journal)
         basket_days = None
@@ -118,6 +119,8 @@ def open_lines(
         if basket_days and defined.removed:
             key = list(key_names(settings))
             basket_days = special_baskets.without(basket_days, key, defined.removed)
+        if products and defined.catalog and settings.ignore_case:
+            products = spelled_as_sold(products, defined.catalog, workspace)
         grouped = hierarchy.grouped(defined.lines, products, settings, journal)
         mined, context = with_context(grouped.lines, opened.contexts, settings, journal)
 
@@ -133,7 +136,7 @@ def open_lines(
             wanted=wanted_items(mined, settings, journal, product_labels),
             guesses=guessed.guesses,
             basket_days=basket_days,
-            products=_levels_of(products, product_labels, settings, workspace),
+            products=_levels_of(products, settings, workspace),
             item_type=None if settings.level else opened.item_type,
             item_columns=_item_columns(products, grouped, settings, workspace),
             context=context,
@@ -151,12 +154,12 @@ def open_lines(
 
 
 def _levels_of(
-    products: Products | None, labels: str | None, settings: Settings, workspace: Session
+    products: Products | None, settings: Settings, workspace: Session
 ) -> pa.Table | None:
     if products is None or not settings.hierarchy:
         return None
     levels = ", ".join(settings.level_roles())
-    labels = labels or "(SELECT NULL::VARCHAR AS item, NULL::VARCHAR AS label)"
+    labels = products.labels or "(SELECT NULL::VARCHAR AS item, NULL::VARCHAR AS label)"
     return workspace.run(
         f"SELECT item, {levels}, label FROM {products.table} LEFT JOIN {labels} USING (item)"
     )

@@ -23,21 +23,30 @@ MOST_COLUMNS = 200
 @dataclass(frozen=True)
 class Products:
     table: str
-    """A scratch table with a row for each `item`. Its other columns are text: one for each level
+    """A scratch table with each product's `item`. Its other columns are text: one for each level
     of the hierarchy, by role, and then `column_1` and so on."""
     types: Mapping[str, str]
     """What the user calls those numbered columns, and the types that they had."""
     categories: list[str]
     """The ones that group products, the broadest first."""
+    key: str
+    """What the user calls the column of the item."""
+    name: str
+    """What messages call the table."""
+    label: str | None = None
+    """The column that names the items, if the lines do not."""
 
     def named(self, wanted: str) -> str | None:
         """Find a column by its name, in any case and spacing."""
         alike = [name for name in self.types if bare(name) == bare(wanted)]
         return wanted if wanted in self.types else next(iter(alike), None)
 
-    def labels(self, name: str) -> str:
-        """Return the SQL for each `item` with its `label`, which is this column."""
-        position = list(self.types).index(name) + 1
+    @property
+    def labels(self) -> str | None:
+        """The SQL for each `item` with its `label`, if the labels are from here."""
+        if self.label is None:
+            return None
+        position = list(self.types).index(self.label) + 1
         return f"(SELECT item, column_{position} AS label FROM {self.table})"
 
 
@@ -48,7 +57,7 @@ def read_products(
     journal: Journal,
     brought: pa.Table | None = None,
 ) -> tuple[Products | None, S]:
-    """Return the products, and the settings with a file's full path.
+    """Return the products as they are listed, and the settings with a file's full path.
 
     `brought` are the products' rows, if they were on a cluster.
     """
@@ -71,8 +80,54 @@ def read_products(
         every_row = keep(workspace, f"FROM {rows.select(columns).sql} WHERE item IS NOT NULL")
     if isinstance(given, str) and not side_tables.names_a_table(given, source):
         settings = replace(settings, products=parse_source(given).address)
-    table = _once_each(every_row, list(columns), settings, owner, workspace, journal)
-    return Products(table, types, levels or category_columns(types)), settings
+    return Products(every_row, types, levels or category_columns(types), key, owner), settings
+
+
+def check_item(products: Products, settings: BasketSettings, of_lines: Collection[str]) -> None:
+    """Refuse an `--item` that only the products have, as its user most likely meant `--level`."""
+    item = settings.item
+    if not item or bare(item) in map(bare, of_lines):
+        return
+    is_of_products = bare(item) == bare(products.key) or products.named(item)
+    if is_of_products and any(map(products.named, usual("item", of_lines))):
+        raise InputError(
+            f"--item {quoted(item)} is a column of --products, and not of the lines; "
+            f"to mine its values, give --level {quoted(item)} in its place"
+        )
+
+
+def once_each(
+    products: Products, settings: BasketSettings, workspace: Session, journal: Journal
+) -> Products:
+    """Merge the rows of an item that has several. They must agree on its place in the hierarchy."""
+    rows = products.table
+    if settings.ignore_case:
+        first_spelling = "min(item) OVER (PARTITION BY lower(item))"
+        rows = keep(workspace, f"SELECT * REPLACE ({first_spelling} AS item) FROM {rows}")
+    if not workspace.value(f"SELECT count(*) > count(DISTINCT item) FROM {rows}"):
+        return replace(products, table=rows)
+    levels = settings.level_roles()
+    places = f"(SELECT DISTINCT {', '.join(['item', *levels])} FROM {rows})"
+    if repeated := workspace.value(render("lines/repeated_products", products=places)):
+        raise InputError(
+            f"{products.name} puts {listed(repeated, 3)} in more than one group; "
+            "keep one row for each item"
+        )
+    distinct_rows = f"(SELECT DISTINCT * FROM {rows})"
+    if repeated := workspace.value(render("lines/repeated_products", products=distinct_rows)):
+        journal.notice(
+            f"Found {counted(len(repeated), 'item')} with differing rows in --products, such as "
+            f"{quoted(repeated[0])}; a value on which they differ is left empty."
+        )
+    numbered = [f"column_{position}" for position, _ in enumerate(products.types, 1)]
+    merged = render("lines/merged_products", rows=rows, columns=[*levels, *numbered])
+    return replace(products, table=keep(workspace, merged))
+
+
+def spelled_as_sold(products: Products, catalog: str, workspace: Session) -> Products:
+    """Give each product the spelling that `--ignore-case` has chosen for its item in the lines."""
+    sql = render("lines/respelled_products", products=products.table, catalog=catalog)
+    return replace(products, table=keep(workspace, sql))
 
 
 def product_columns(source: Source, settings: BasketSettings, workspace: Session) -> list[str]:
@@ -137,30 +192,3 @@ def _worth_keeping(
     labels = [name for name in plain if bare(name) == bare(settings.label or "")]
     chosen = {*needed, *labels, *plain[:MOST_COLUMNS]}
     return [name for name in types if name in chosen]
-
-
-def _once_each(
-    rows: str,
-    columns: list[str],
-    settings: BasketSettings,
-    owner: str,
-    workspace: Session,
-    journal: Journal,
-) -> str:
-    """Merge the rows of an item that has several. They must agree on its place in the hierarchy."""
-    item, *others = columns
-    n_repeated = workspace.value(f"SELECT count(*) - count(DISTINCT {item}) FROM {rows}")
-    if not n_repeated:
-        return rows
-    places = f"(SELECT DISTINCT {', '.join([item, *settings.level_roles()])} FROM {rows})"
-    if repeated := workspace.value(render("lines/repeated_products", products=places)):
-        raise InputError(
-            f"{owner} puts {listed(repeated, 3)} in more than one group; keep one row for each item"
-        )
-    distinct_rows = f"(SELECT DISTINCT * FROM {rows})"
-    if repeated := workspace.value(render("lines/repeated_products", products=distinct_rows)):
-        journal.notice(
-            f"Found {counted(len(repeated), 'item')} with differing rows in --products, such as "
-            f"{quoted(repeated[0])}; a value on which they differ is left empty."
-        )
-    return keep(workspace, render("lines/merged_products", rows=rows, columns=others))

@@ -31,6 +31,10 @@ NO_KEY_TYPE = re.compile(r"BOOLEAN|.*\]")
 # its product codes are optional.
 SHOPIFY_COLUMNS = {"basket": "name", "item": "lineitemname"}
 MOST_OFFERED = 20
+ONE_TABLE = (
+    "several files are read as parts of one table, so give a table of products to --products, "
+    "and a column of another file to --context FILE:COLUMN"
+)
 
 
 def find_roles(
@@ -176,7 +180,7 @@ def _check_roles(settings: BasketSettings, relation: Relation) -> None:
         raise InputError(f"{option} needs a line for each item; give --item")
     for name in settings.named_columns():
         if name in relation.gaps:
-            raise InputError(f"{relation.gaps[name]} has no column {quoted(name)}")
+            raise InputError(f"{relation.gaps[name]} has no column {quoted(name)}; {ONE_TABLE}")
         heading = relation.headings.get(name)
         if heading and Counter(relation.headings.values())[heading] > 1:
             raise InputError(f"{relation.name} has several columns named {quoted(heading)}")
