@@ -1,7 +1,6 @@
 {# In: the lines, and the baskets' `spans`. Out: the keys of those baskets whose lines are not all on one day,
    which includes any that has a line with no time.
    The rest of the history is only probed, never grouped. #}
-{% import "lines/window.sql" as window %}
 {% from "lines/same_basket.sql" import same_basket %}
 {% set columns = key | join(", ") %}
 SELECT {{ columns }} FROM {{ spans }} WHERE day != last_day

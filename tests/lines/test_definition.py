@@ -157,3 +157,12 @@ def test_a_slip_that_leaves_nothing_to_find_does_not_displace_the_last_run(optio
 @pytest.mark.parametrize("options", [{}, {"where": "sku != 'ruleduck_source_1'"}, {"exclude": "x"}])
 def test_a_source_may_be_named_like_a_scratch_table(shop, options):
     assert ruleduck.mine(shop.rename("ruleduck_source_data.duckdb"), **options).n_baskets == 8
+
+
+@pytest.mark.parametrize("name", ["cafe\u0301", "cafe\u0301*", "caf\u00e9"], ids=ascii)
+def test_an_accent_names_an_item_in_whichever_way_it_was_typed(name):
+    sales = [["caf\u00e9", "milk"], ["tea", "jam"]] * 10
+    mined = ruleduck.mine(sales, exclude=name, min_count=1)
+    assert {row["item"] for row in mined.items} == {"milk", "tea", "jam"}
+    offers = ruleduck.offers(sales, never_offer=name).offers
+    assert {row["offer"] for row in offers} == {"milk", "tea", "jam"}

@@ -89,7 +89,7 @@ class Items:
     name_ranks: Ints
     segments: Ints
     places: Ints
-    """0 for a segment's commonest item, 1 for the next, and so on."""
+    """How many later codes its segment has, which is 0 for the commonest item."""
     counts: Ints
     n_pairs: Ints
     """How often an item is in a basket with a commoner one."""

@@ -80,8 +80,7 @@ class PairCounter:
         self._min_counts = baskets.min_counts(heads)
         # A head's partners are the codes after its own, up to the end of its segment.
         self._first_partners = heads + 1
-        ends = np.searchsorted(items.segments, items.segments[heads], "right")
-        self._n_partners = ends - self._first_partners
+        self._n_partners = items.places[heads]
 
         self._n_pairs: Floats = items.n_pairs[heads].astype(float)
         needed = np.maximum(self._n_pairs / (self._min_counts * CHANCE_FILL), SIGNATURE_BITS)

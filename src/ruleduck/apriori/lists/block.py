@@ -48,6 +48,10 @@ class Block:
         """Return this block with a column in memory, so that a filed one is read just once."""
         return Block(self.columns | {name: self[name]}, self.first_basket)
 
+    def only(self, *names: str) -> "Block":
+        """Return this block with just some columns, so that no work is spent on the others."""
+        return Block({name: self.columns[name] for name in names}, self.first_basket)
+
     def owners(self) -> Ints:
         """Say for each line which of the block's baskets it is in."""
         return owners_of(self["size"])

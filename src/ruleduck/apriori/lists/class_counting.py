@@ -17,10 +17,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ruleduck.apriori.covers import WORD_BITS, words_for
 from ruleduck.apriori.lists.block import Block
 from ruleduck.arrays import Ints, distinct, flagged, owners_of, starts_of
 
-WORD_BITS = 64
 # So many words stay in the processor's cache.
 WORDS_PER_STEP = 1 << 16
 UNWANTED = -1
@@ -81,7 +81,7 @@ class ItemsetCounter:
         used = np.flatnonzero(flagged(baskets, len(classes)))
         in_order = used.take(np.argsort(classes.take(used).astype(np.int16), kind="stable"))
         n_baskets = np.bincount(classes.take(used), minlength=self._n_classes)
-        n_words = -(-n_baskets // WORD_BITS)
+        n_words = words_for(n_baskets)
         shifts = starts_of(n_words) * WORD_BITS - starts_of(n_baskets)
         bit_of_basket = np.zeros(len(classes), np.int64)
         bit_of_basket[in_order] = np.arange(len(used)) + shifts.repeat(n_baskets)

@@ -47,7 +47,7 @@ class ArrayLists:
 
     def lines(self, with_pairs: bool) -> Stream:
         names = ["code", "n_after"] if with_pairs else ["code"]
-        return self._stream(lambda block: arrow_table(**{name: block[name] for name in names}))
+        return self.stream(lambda block: arrow_table(**{name: block[name] for name in names}))
 
     def tails(
         self, heads: pa.Table, of_baskets: Sequence[str] = (), of_lines: Sequence[str] = ()
@@ -65,7 +65,7 @@ class ArrayLists:
             carried |= {name: block[name].take(lines) for name in of_lines}
             return arrow_table(**carried, **lists, partners=block.tails(lines))
 
-        return self._stream(rows)
+        return self.stream(rows)
 
     def keep_item_covers(self, wanted: pa.Table, width: int) -> None:
         choice = _Choice(wanted, "item")
@@ -91,9 +91,10 @@ class ArrayLists:
             codes[~flagged(among, self.n_codes)] = LEFT_OUT
 
         def rows(block: Block) -> pa.Table:
-            return arrow_table(key_number=block["key"], size=block.recoded(codes)["size"])
+            sizes = block.only("code", "size").recoded(codes)["size"]
+            return arrow_table(key_number=block["key"], size=sizes)
 
-        inputs = {"sizes": self._stream(rows), "keys": self.keys, "most": most}
+        inputs = {"sizes": self.stream(rows), "keys": self.keys, "most": most}
         return list(self.engine.fetch("apriori/lists/in_arrays/longest", **inputs).to_pylist())
 
     def count_by_size(self) -> pa.Table:
@@ -157,13 +158,13 @@ class ArrayLists:
             return arrow_table(**columns)
 
         self.engine.keep(
-            "evidence_lines", "apriori/lists/in_arrays/copy", copied=self._stream(of_lines)
+            "evidence_lines", "apriori/lists/in_arrays/copy", copied=self.stream(of_lines)
         )
 
     def drop_evidence(self) -> None:
         self.engine.drop("evidence_lines")
 
-    def _stream(self, rows: Callable[[Block], pa.Table]) -> Stream:
+    def stream(self, rows: Callable[[Block], pa.Table]) -> Stream:
         """Make each block's rows just before SQL reads them, so that few are held at once."""
         no_baskets = Block({name: array[:0] for name, array in self.blocks[0].columns.items()})
         return Stream(rows(no_baskets).schema, lambda: self._each_block(rows))

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from ruleduck.apriori.covers import N_SCALES, WORD_BITS
+from ruleduck.apriori.covers import N_SCALES, WORD_BITS, words_for
 from ruleduck.arrays import Ints, arrow_table, owners_of, paired, ranges, run_starts, starts_of
 
 
@@ -43,7 +43,7 @@ def from_masks(
     `first_pairs`, and `slots` says for each pair which bit of the masks, end to end, is its
     partner's. In the result, an `itemset` is an index into `slots`.
     """
-    n_words = -(-group_sizes // WORD_BITS)
+    n_words = words_for(group_sizes)
     first_words = starts_of(n_words)
     empty_word = int(n_words.sum())  # It pads the last block of a group.
     positions = ranges(first_words * WORD_BITS, group_sizes)
@@ -54,7 +54,7 @@ def from_masks(
         bits[:] = padded.reshape(-1, WORD_BITS).T
         transpose_bits(bits)
 
-    n_blocks = -(-n_words // width)
+    n_blocks = (n_words + width - 1) // width
     groups = owners_of(n_blocks)
     blocks = ranges(np.zeros_like(n_blocks), n_blocks)
     within_group = blocks * width + np.arange(width)[:, np.newaxis]

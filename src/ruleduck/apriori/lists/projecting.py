@@ -22,6 +22,7 @@ from ruleduck.arrays import (
     run_starts,
     running_totals,
     runs_within,
+    starts_of,
     to_arrow,
     to_numpy,
 )
@@ -43,7 +44,7 @@ class Projector:
         self._n_common_masks = pairs.n_masks
         self._head_shift = 63 - n_codes.bit_length()
         self._n_pairs = np.bincount(pairs.heads, minlength=n_codes)
-        self._first_pair = np.cumsum(self._n_pairs) - self._n_pairs
+        self._first_pair = starts_of(self._n_pairs)
 
         # All other items are dropped from the baskets first.
         is_used = flagged(pairs.heads, n_codes) | flagged(pairs.partners, n_codes)
@@ -71,8 +72,7 @@ class Projector:
 
     def rows(self, whole: Block) -> Columns:
         """Return the masks of the lines that have two partners or more, and a key to sort by."""
-        lists = Block({name: whole.columns[name] for name in ("code", "size")})
-        block = Block(dict(lists.recoded(self._thinned)))
+        block = Block(dict(whole.only("code", "size").recoded(self._thinned)))
         codes = block["code"].astype(np.intp)
         ends = np.cumsum(block["size"])
         lines = np.flatnonzero(self._is_head.take(codes) & (block.n_after() >= 2))

@@ -77,8 +77,8 @@ class LinesInArrays:
 
     def pooled(self, codes: Ints) -> ArrayLists:
         def recode(block: Block) -> Block:
-            needed = {name: block.columns[name] for name in ("code", "size", "whole_size")}
-            return Block(shelve(Block(needed).recoded(codes), self._folder), block.first_basket)
+            columns = block.only("code", "size", "whole_size").recoded(codes)
+            return Block(shelve(columns, self._folder), block.first_basket)
 
         blocks = list(in_parallel(recode, self._blocks, self._settings.threads))
         return self._lists(blocks, int(codes.max()) + 1)
@@ -99,9 +99,14 @@ class LinesInArrays:
         )
 
     def _names(self) -> list[str]:
-        has = {"key": True, "amount": self._settings.has_revenue, "customer": self._customers}
-        has["day"] = self._has_days
-        return [name for name, is_read in has.items() if is_read]
+        """List the columns that are read for each line."""
+        is_read = {
+            "key": True,
+            "amount": self._settings.has_revenue,
+            "customer": self._customers is not None,
+            "day": self._has_days,
+        }
+        return [name for name in is_read if is_read[name]]
 
     def _batches(self, lines: Lines) -> Iterator[Columns]:
         """A line's `key` has the number of its basket in the high bits, and its item's below."""

@@ -12,7 +12,7 @@ import numpy as np
 from ruleduck.apriori.baskets import Baskets
 from ruleduck.apriori.level import Level
 from ruleduck.apriori.steering.limits import rules_of_one
-from ruleduck.arrays import Flags, Ints
+from ruleduck.arrays import Flags, Ints, starts_of
 from ruleduck.settings.mining import Settings
 
 # Thresholds are chosen as low as they can be with no more rules than this.
@@ -39,7 +39,7 @@ def fair_share(demands: Ints, total: int) -> int:
     if demands.sum() <= total:
         return total
     demands = np.sort(demands)
-    left_by_smaller = total - (np.cumsum(demands) - demands)
+    left_by_smaller = total - starts_of(demands)
     equal_shares = left_by_smaller // np.arange(len(demands), 0, -1)
     return int(equal_shares[np.argmax(demands > equal_shares)])
 

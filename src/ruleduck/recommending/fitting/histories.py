@@ -1,13 +1,11 @@
 """Says what each customer buys: the share of their baskets, by recency, that held each item."""
 
-from collections.abc import Callable
-
 import pyarrow as pa
 
 from ruleduck.apriori.lists.block import Block
 from ruleduck.apriori.lists.in_arrays import ANONYMOUS
 from ruleduck.arrays import arrow_table
-from ruleduck.engines import Engine, Stream
+from ruleduck.engines import Engine
 from ruleduck.recommending.fitting.weighing import WeighedBaskets
 
 # Each customer is taken to have had so many more baskets, which held nothing. Otherwise one visit
@@ -17,15 +15,10 @@ PRIOR_BASKETS = 7
 
 def histories(engine: Engine, baskets: WeighedBaskets) -> pa.Table:
     """Return the rows of `stored_histories`."""
-
-    def stream(rows: Callable[[Block], pa.Table]) -> Stream:
-        blocks = baskets.lists.blocks
-        return Stream(rows(blocks[0]).schema, lambda: map(rows, blocks))
-
     return engine.fetch(
         "recommending/fitting/histories",
-        visits=stream(_visits),
-        purchases=stream(_purchases),
+        visits=baskets.lists.stream(_visits),
+        purchases=baskets.lists.stream(_purchases),
         customers=baskets.lists.customers,
         anonymous=ANONYMOUS,
         prior_baskets=PRIOR_BASKETS,

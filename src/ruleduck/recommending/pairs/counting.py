@@ -111,8 +111,7 @@ class Stripe:
 def stripes_of(baskets: Baskets, memory: int) -> Iterator[Stripe]:
     """Share the frequent items out, so that each of their pairs is in one stripe."""
     items = baskets.items
-    ends = np.searchsorted(items.segments, items.segments, "right")
-    n_partners = ends - np.arange(len(items)) - 1
+    n_partners = items.places
     is_head = baskets.is_frequent_item & (items.n_pairs > 0)
     suits_array = n_partners <= MOST_CELLS_PER_PAIR * items.n_pairs
     budget = min(PAIRS_PER_STRIPE, memory // BYTES_PER_PAIR)

@@ -57,9 +57,7 @@ def shoppers_of(baskets: Baskets, min_count: int) -> Shoppers:
     trips = _laid_out(baskets, lists, of_trips)
     customers = _laid_out(baskets, lists, _by_customer(lists, baskets.items.segments, is_frequent))
     assert isinstance(customers.lists, ArrayLists)
-    blocks = customers.lists.blocks
-    purchases = Stream(_purchases(blocks[0]).schema, lambda: map(_purchases, blocks))
-    return Shoppers(trips, customers, purchases)
+    return Shoppers(trips, customers, purchases=customers.lists.stream(_purchases))
 
 
 def closeness(n_companions: Ints, starts: Ints) -> Floats:
