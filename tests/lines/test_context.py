@@ -73,6 +73,27 @@ def test_a_weekday_is_that_of_the_time_zone():
 
 
 @pytest.mark.parametrize(
+    ("times", "counts", "is_in_utc"),
+    [
+        (["2026-03-01T20:00:00-05:00"], {"weekday=Sunday": 1, "hour=20": 1}, False),
+        (
+            ["2026-03-01 20:00:00 +0000", "2026-05-31 20:00:00 +0100"],
+            {"weekday=Sunday": 2, "hour=20": 2},
+            False,
+        ),
+        (["2026-03-02T01:00:00Z"], {"weekday=Monday": 1, "hour=01": 1}, True),
+    ],
+    ids=["one offset", "summer time", "UTC"],
+)
+def test_an_hour_is_that_of_the_tills_clock_or_is_said_to_be_in_utc(times, counts, is_in_utc):
+    rows = [f"{invoice},tea,{time}\n" for invoice, time in enumerate(times)]
+    Path("sales.csv").write_text("invoice,item,sold_at\n" + "".join(rows))
+    run = ruleduck.mine("sales.csv", context=["weekday", "hour"], **ALL)
+    assert counts_of_context(run) == counts
+    assert any("in UTC" in notice for notice in run.notices) == is_in_utc
+
+
+@pytest.mark.parametrize(
     "rows",
     [
         {"items": [["a", "b"], ["a"]], "store": ["N", "S"]},

@@ -77,6 +77,8 @@ def _readable(
         raise InputError(f"--context {quoted(context.column)} holds {type_name}, and not one value")
     if context.part is None or (context.part, kind_of(type_name)) == ("hour", "time"):
         return lines
+    if not settings.time_zone:
+        lines = times.as_on_the_clock(lines, column)
     lines = times.as_times(lines, column, context.column, settings, journal)
     kind = kind_of(lines.columns()[column])
     if (context.part, kind) == ("hour", "date"):
@@ -85,8 +87,13 @@ def _readable(
         )
     if kind != "zoned":
         return lines
-    zone = literal(settings.time_zone or UTC_NAME)
-    return lines.with_columns({column: f"timezone({zone}, {column})"})
+    zone = settings.time_zone or UTC_NAME
+    if zone == UTC_NAME:
+        journal.notice(
+            f"Taking the {context.part} of {quoted(context.column)} in {UTC_NAME}; "
+            "for the shop's own, give --time with --time-zone."
+        )
+    return lines.with_columns({column: f"timezone({literal(zone)}, {column})"})
 
 
 def _check(

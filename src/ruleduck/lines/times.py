@@ -44,6 +44,9 @@ NUMBERED_TIMES = (
 )
 # The time of day at the end of a date, in a pattern that both engines read alike.
 CLOCK = "[ T,]*[0-9]?[0-9]:[0-9][0-9].*$"
+# What follows a time of day and says its zone, as in 20:00:00-05:00. Group 1 is the clock's end.
+OFFSET = r"(:\d\d(\.\d+)?) ?(Z|[+-]\d\d(:?\d\d)?)$"
+ZERO_OFFSET = r"(Z|[+-]00(:?00)?)$"
 
 
 def as_times(
@@ -84,6 +87,19 @@ def as_days(
         zone = literal(settings.time_zone or UTC_NAME)
         return lines.with_columns({column: lines.spell.day_in_zone(column, zone)})
     return lines.with_columns({column: f"CAST({column} AS DATE)"})
+
+
+def as_on_the_clock(lines: Relation, column: str) -> Relation:
+    """The lines with times as the till's own clock had them, if text gives those with an offset.
+
+    Times that are all in UTC stay as they are, since they say nothing of that clock.
+    """
+    if lines.columns()[column] != "VARCHAR":
+        return lines
+    has_offset = f"regexp_matches({column}, '{OFFSET}')"
+    if not lines.has_row(f"{has_offset} AND NOT regexp_matches({column}, '{ZERO_OFFSET}')"):
+        return lines
+    return lines.with_columns({column: rf"regexp_replace({column}, '{OFFSET}', '\1')"})
 
 
 def with_days_in_key(lines: Relation, settings: BasketSettings, journal: Journal) -> Relation:
