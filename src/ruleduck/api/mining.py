@@ -9,7 +9,7 @@ from typing import Any
 from ruleduck.api.handles.mining_run import Run
 from ruleduck.apriori.baskets import code_baskets
 from ruleduck.apriori.driver import mine_baskets
-from ruleduck.apriori.summary import Summary, facts_of_source
+from ruleduck.apriori.summary import Summary, facts_of_source, segment_rows
 from ruleduck.db.session import Session
 from ruleduck.db.workspace import open_workspace
 from ruleduck.engines import Engine
@@ -21,8 +21,8 @@ from ruleduck.history.attempt import Attempt
 from ruleduck.history.tracker import Tracker
 from ruleduck.journal import Journal
 from ruleduck.lines import spark
-from ruleduck.lines.definition import report_case
 from ruleduck.lines.pipeline import Lines, open_lines
+from ruleduck.lines.slips import report_case
 from ruleduck.lines.spark_relation import on_cluster
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.signatures import SourceLike, arguments, takes
@@ -131,7 +131,7 @@ def _rows(summary: Summary, lines: Lines, workspace: Session, journal: Journal) 
     rows = RunRows(
         run=run,
         levels=map(dataclasses.asdict, summary.reports),
-        segments=summary.segments(),
+        segments=segment_rows(summary.baskets),
         items=items,
         itemsets=tables.stored_itemsets,
         rules=tables.rules,

@@ -31,23 +31,24 @@ class Summary:
             return int(min_counts.pop())
         return self.baskets.settings.min_count
 
-    def segments(self) -> pa.Table:
-        """Return a row for each segment. One that was too small shows the count that was asked."""
-        segments = self.baskets.segments
-        asked = thresholds.min_counts(segments.n_baskets, self.baskets.settings.min_support or 0)
-        return arrow_table(
-            segment_id=np.arange(len(segments)),
-            segment=segments.names,
-            n_baskets=segments.n_baskets,
-            min_count=np.where(segments.is_too_small, asked, segments.min_counts),
-            n_items=self.baskets.n_frequent_items,
-            is_too_small=segments.is_too_small,
-        )
-
     def items(self, labels: pa.Table | None) -> pa.Table:
         """Return each item's name by rank, with its label."""
         names = self.baskets.items.distinct_names
         return arrow_table(place=np.arange(len(names)), item=names, label=labelled(names, labels))
+
+
+def segment_rows(baskets: Baskets) -> pa.Table:
+    """Return a row for each segment. One that was too small shows the count that was asked."""
+    segments = baskets.segments
+    asked = thresholds.min_counts(segments.n_baskets, baskets.settings.min_support or 0)
+    return arrow_table(
+        segment_id=np.arange(len(segments)),
+        segment=segments.names,
+        n_baskets=segments.n_baskets,
+        min_count=np.where(segments.is_too_small, asked, segments.min_counts),
+        n_items=baskets.n_frequent_items,
+        is_too_small=segments.is_too_small,
+    )
 
 
 def facts_of_source(census: Census, lines: Lines, journal: Journal) -> dict[str, object]:

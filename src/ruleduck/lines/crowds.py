@@ -35,9 +35,8 @@ def without_crowds(lines: Relation, settings: Settings, journal: Journal) -> Rel
         who = f"the customer {listed(crowds)}"
     elif _is_too_busy(lines, busiest, settings):
         crowds = [busiest[0]["name"]]
-        who = (
-            f"one customer, who has {busiest[0]['share']:.0%} of the lines,"  # It may be a person.
-        )
+        # It may be a person after all, so the notice does not name it.
+        who = f"one customer, who has {busiest[0]['share']:.0%} of the lines,"
     else:
         return lines
     journal.notice(f"Took {who} for anybody who gave no name; --plain does not.")

@@ -1,23 +1,19 @@
 """Applies the basket's definition: which items and baskets count, and what items are called."""
 
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from ruleduck.db.session import Session, blaming
+from ruleduck.db.session import blaming
 from ruleduck.db.templates import render
-from ruleduck.errors import InputError, counted, listed, quoted, suggestion
+from ruleduck.errors import counted
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.lines import special_baskets
+from ruleduck.lines.catalog import catalog_of, named_items, report_unnamed
 from ruleduck.lines.keys import key_names
 from ruleduck.settings.baskets import BasketSettings
-from ruleduck.settings.mining import Settings
-from ruleduck.sources.missing import may_be_blank
 from ruleduck.sources.relation import Relation, keep
 
 WORDING = {
@@ -27,9 +23,6 @@ WORDING = {
     "excluded": "{rows} in {changed} by --exclude",
     "not_included": "{rows} in {changed} by --include",
 }
-SUGGESTED_FROM = 20_000
-PLAIN_MARKS = str.maketrans("‘’ʼ´“”„–—‑−", "''''\"\"\"----")
-
 
 # A return, or a line with no quantity. A basket that has neither needs no netting.
 IS_UNSOLD = "quantity < 1e-9 OR (quantity IS NULL AND item IS NOT NULL)"
@@ -52,39 +45,53 @@ def define(
     spellings: str | None = None,
     product_labels: str | None = None,
 ) -> Defined:
-    """It saves a pass to give the `spellings` of these very lines, if they are known.
+    """Label the items, and leave out the lines that do not count.
 
+    It saves a pass to give the `spellings` of these very lines, if they are known.
     `product_labels` has each item's label, if the lines do not.
     """
-    workspace = lines.session
-    nets = _has_unsold_lines(lines)
-    catalog = labels = None
-    if settings.ignore_case or settings.label or settings.include or settings.exclude:
-        catalog = _catalog(lines, settings, product_labels, spellings)
-    if catalog and product_labels:
-        _report_unnamed(workspace, catalog, journal)
-    if settings.label:
-        sql = render("lines/labels", catalog=catalog, ignore_case=settings.ignore_case)
-        labels = workspace.run(sql)
     judges_items = settings.ignore_case or settings.include or settings.exclude
-    if not (judges_items or nets or settings.max_basket_size):
-        return Defined(lines, labels, catalog)
+    catalog = labels = verdicts = None
+    if judges_items or settings.label:
+        catalog = catalog_of(lines, settings, product_labels, spellings)
+        if product_labels:
+            report_unnamed(lines.session, catalog, journal)
+        if settings.label:
+            sql = render("lines/labels", catalog=catalog, ignore_case=settings.ignore_case)
+            labels = lines.session.run(sql)
+        if judges_items:
+            verdicts = _verdicts(lines, catalog, settings, journal)
 
+    nets = "quantity" in lines.columns() and lines.has_row(IS_UNSOLD)
+    if not (verdicts or nets or settings.max_basket_size):
+        return Defined(lines, labels, catalog)
+    counting, removed = _judged(lines, verdicts, nets, settings, journal)
+    return Defined(counting, labels, catalog, removed)
+
+
+def _verdicts(lines: Relation, catalog: str, settings: BasketSettings, journal: Journal) -> str:
+    """Return a table beside the lines, which says what each spelling counts as, if anything."""
     chosen: dict[str, list[str]] = {}
     for option in ("include", "exclude"):
-        if catalog and getattr(settings, option):
-            by_pattern = _matching(workspace, catalog, option, settings, journal)
+        if getattr(settings, option):
+            by_pattern = named_items(lines.session, catalog, option, settings, journal)
             chosen[option] = list(chain.from_iterable(by_pattern))
-    verdicts = None
-    if judges_items:
-        sql = render("lines/verdicts", catalog=catalog, chosen=chosen)
-        verdicts = lines.send(keep(workspace, sql, chosen))
+    sql = render("lines/verdicts", catalog=catalog, chosen=chosen)
+    return lines.send(keep(lines.session, sql, chosen))
 
+
+def _judged(
+    lines: Relation, verdicts: str | None, nets: bool, settings: BasketSettings, journal: Journal
+) -> tuple[Relation, Relation]:
+    """Return the lines of the baskets that count, and those of the baskets that do not.
+
+    If netting is all there is to do, only the baskets that need it are copied.
+    """
     key = list(key_names(settings))
     ordinary = None
     doubtful: Relation | None = lines
     with blaming(f"cannot read {lines.name}"):
-        if not (judges_items or settings.max_basket_size):
+        if not (verdicts or settings.max_basket_size):
             unsold = f"SELECT DISTINCT {', '.join(key)} FROM {lines.sql} WHERE {IS_UNSOLD}"
             ordinary, doubtful = special_baskets.set_apart(lines, key, unsold)
         assert doubtful is not None
@@ -96,18 +103,7 @@ def define(
     removed = replace(judged, sql=f"({lines.render('lines/removed', judged=judged.sql)})")
     if ordinary is not None:
         counting = special_baskets.together(ordinary, counting)
-    return Defined(counting, labels, catalog, removed)
-
-
-def _report_unnamed(workspace: Session, catalog: str, journal: Journal) -> None:
-    """A few items are missing from any table of products. If most are, the keys do not match."""
-    (found,) = workspace.rows(render("lines/unnamed_items", catalog=catalog))
-    if 2 * found["n_unnamed"] > found["n_items"]:
-        journal.notice(
-            f"--products has no name for {found['n_unnamed']:,} of the "
-            f"{counted(found['n_items'], 'item')}, such as {quoted(found['example'])}; "
-            "check --product-key, and that both tables write the codes alike."
-        )
+    return counting, removed
 
 
 def _report_left_out(judged: Relation, settings: BasketSettings, journal: Journal) -> None:
@@ -122,116 +118,3 @@ def _report_left_out(judged: Relation, settings: BasketSettings, journal: Journa
             most=settings.max_basket_size,
         )
         journal.notice(f"Left out {what}.")
-
-
-def _has_unsold_lines(lines: Relation) -> bool:
-    return "quantity" in lines.columns() and lines.has_row(IS_UNSOLD)
-
-
-def spellings_of(lines: Relation, label: str | None) -> str:
-    """A scratch table that counts the lines of each item with each value of a column of labels."""
-    counted_lines = lines.bring(render("lines/spellings", lines=lines.sql, label=label))
-    return keep(lines.session, f"FROM {counted_lines}")
-
-
-def _catalog(
-    lines: Relation,
-    settings: BasketSettings,
-    product_labels: str | None,
-    spellings: str | None = None,
-) -> str:
-    """A scratch table with the spellings of the items, and their labels."""
-    spellings = spellings or spellings_of(lines, "label" if "label" in lines.columns() else None)
-    if product_labels:
-        sql = render(
-            "lines/named_spellings",
-            spellings=spellings,
-            labels=product_labels,
-            ignore_case=settings.ignore_case,
-        )
-        spellings = f"({sql})"
-    return keep(lines.session, render("lines/catalog", spellings=spellings, settings=settings))
-
-
-def wanted_items(
-    lines: Relation, settings: Settings, journal: Journal, product_labels: str | None
-) -> dict[str, list[list[str]]]:
-    """For each option that steers the search, the items that each of its patterns names."""
-    options = [name for name in ("antecedent", "consequent", "containing") if vars(settings)[name]]
-    if not options:
-        return {}
-    catalog = _catalog(lines, settings, product_labels)
-    return {
-        option: _matching(lines.session, catalog, option, settings, journal) for option in options
-    }
-
-
-def _matching(
-    workspace: Session, catalog: str, option: str, settings: BasketSettings, journal: Journal
-) -> list[list[str]]:
-    """The items of each pattern. A star is a wildcard, unless an item has that very name."""
-    patterns = list(getattr(settings, option))
-    sql = render("lines/matching", catalog=catalog, fold="lower" if settings.ignore_case else "")
-    found = {row["pattern"]: row["items"] for row in workspace.rows(sql, patterns=patterns)}
-    # Such a run could find nothing, and would still take the place of the job's last.
-    is_hopeless = option == "containing" or (option != "exclude" and not found)
-    for pattern in patterns:
-        if pattern not in found:
-            names = workspace.run(render("lines/suggestions", catalog=catalog))[0]
-            if not len(names):  # The run says that there are no baskets.
-                break
-            hint = suggestion(pattern, names[:SUGGESTED_FROM].to_pylist())
-            problem = f"item matches --{option} {quoted(pattern)}; {hint}"
-            if is_hopeless:
-                raise InputError(f"no {problem}")
-            journal.notice(f"No {problem}")
-    return [found.get(pattern, []) for pattern in patterns]
-
-
-def report_missing_items(lines: Relation, settings: BasketSettings, journal: Journal) -> None:
-    n_missing = lines.count("item IS NULL")
-    if n_missing and settings.shape in (None, "lines"):
-        journal.left_out.append(LeftOut("no_item", n_missing))
-        journal.notice(f"Found {counted(n_missing, 'row')} with no item.")
-
-
-def survey_items(lines: Relation, settings: BasketSettings, journal: Journal) -> None:
-    """Report what looks like a slip: a word for nothing, and one item in two spellings."""
-    if lines.columns()["item"] != "VARCHAR":
-        return
-    found = lines.fetch(f"SELECT DISTINCT item FROM {lines.sql} WHERE item IS NOT NULL")
-    names = found["item"].to_pylist()
-    words = sorted(set(filter(may_be_blank, names)).difference(settings.exclude))
-    if words and lines.is_text:
-        journal.notice(f"Took {listed(words)} for an item; if it means none, give it to --missing.")
-    report_case(names, journal, has_case=not settings.ignore_case)
-
-
-def report_case(items: Iterable[str], journal: Journal, has_case: bool = True) -> None:
-    """Report items that differ only by case, or by marks that look alike."""
-    names = set(items)
-    if has_case and (clashes := _clashes(names, str.lower)):
-        journal.notice(
-            f"Found {counted(len(clashes), 'item')} in more than one case, such as "
-            f"{listed(min(clashes))}; --ignore-case merges them."
-        )
-    if clashes := _clashes(names, _plainly):
-        journal.notice(
-            f"Found {counted(len(clashes), 'item')} in spellings that look alike, such as "
-            f"{listed(min(clashes))}; each spelling counts as an item."
-        )
-
-
-def _clashes(names: Collection[str], fold: Callable[[str], str]) -> list[list[str]]:
-    """The groups of names that become the same when they are folded."""
-    spellings = defaultdict(set)
-    for name in names:
-        if (folded := fold(name)) != name:
-            spellings[folded].add(name)
-            if folded in names:
-                spellings[folded].add(folded)
-    return [sorted(each) for each in spellings.values() if len(each) > 1]
-
-
-def _plainly(name: str) -> str:
-    return name if name.isascii() else unicodedata.normalize("NFKC", name.translate(PLAIN_MARKS))

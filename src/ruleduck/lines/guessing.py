@@ -12,8 +12,8 @@ from ruleduck.db.templates import render
 from ruleduck.errors import InputError, quoted
 from ruleduck.journal import Journal
 from ruleduck.lines import clues, recurring
+from ruleduck.lines.catalog import spellings_of
 from ruleduck.lines.clues import Guesses, column_of
-from ruleduck.lines.definition import spellings_of
 from ruleduck.lines.keys import key_names
 from ruleduck.lines.shapes import Shaped
 from ruleduck.settings.mining import Settings
@@ -44,7 +44,7 @@ class Guessed:
     settings: Settings
     guesses: Guesses
     spellings: str | None
-    """If the label was guessed just now, the result of `definition.spellings_of` for it."""
+    """If the label was guessed just now, the result of `catalog.spellings_of` for it."""
 
 
 def guess(shaped: Shaped, asked: Settings, journal: Journal, with_customer: bool = True) -> Guessed:

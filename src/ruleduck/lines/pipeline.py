@@ -9,14 +9,16 @@ import pyarrow as pa
 from ruleduck.db.session import Session
 from ruleduck.journal import Journal
 from ruleduck.lines import hierarchy, special_baskets, windows
+from ruleduck.lines.catalog import wanted_items
 from ruleduck.lines.clues import Guesses
 from ruleduck.lines.context import AddedContext, with_context
 from ruleduck.lines.crowds import without_crowds
-from ruleduck.lines.definition import define, report_missing_items, survey_items, wanted_items
+from ruleduck.lines.definition import define
 from ruleduck.lines.item_columns import ItemColumns
 from ruleduck.lines.keys import key_names
 from ruleduck.lines.opening import Elsewhere, Opener
 from ruleduck.lines.products import Products, spelled_as_sold
+from ruleduck.lines.slips import report_missing_items, survey_items
 from ruleduck.settings.mining import Settings
 from ruleduck.sources.relation import Relation, drop_scratch_tables
 from ruleduck.sources.source import Source
@@ -90,6 +92,7 @@ def open_lines(
     workspace: Session,
     journal: Journal,
     kept: Guesses | None = None,
+    *,
     with_time: bool = False,
     on_spark: Elsewhere | None = None,
     guesses_customer: bool = True,

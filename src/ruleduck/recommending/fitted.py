@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-import numpy as np
 import pyarrow as pa
 
 from ruleduck.apriori.baskets import Baskets
-from ruleduck.apriori.summary import facts_of_source
-from ruleduck.arrays import arrow_table
+from ruleduck.apriori.summary import facts_of_source, segment_rows
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.lines.pipeline import Lines
 from ruleduck.settings.pages import PageSettings
@@ -42,7 +40,7 @@ class Fitted:
             "min_count": baskets.settings.min_count,
             "n_rules": n_rules,
         }
-        return cls(run, {"segments": _segments(baskets), **tables}, journal.left_out)
+        return cls(run, {"segments": segment_rows(baskets), **tables}, journal.left_out)
 
     def write(self, store: OpenStore, run_id: int) -> None:
         for name, rows in self.tables.items():
@@ -50,15 +48,3 @@ class Fitted:
         if self.left_out:
             rows = [{"run_id": run_id, **asdict(each)} for each in self.left_out]
             insert_rows(store, "left_out", rows)
-
-
-def _segments(baskets: Baskets) -> pa.Table:
-    segments = baskets.segments
-    return arrow_table(
-        segment_id=np.arange(len(segments)),
-        segment=segments.names,
-        n_baskets=segments.n_baskets,
-        min_count=segments.min_counts,
-        n_items=baskets.n_frequent_items,
-        is_too_small=segments.is_too_small,
-    )
