@@ -1,4 +1,4 @@
-"""How well and how fast rules are learnt: tables of docs/learning.md and docs/performance.md.
+"""How well and how fast rules are learnt: accuracy, speed and scale.
 
 Run as a script, it times one job in this process.
 """

@@ -1,4 +1,4 @@
-"""Times ruleduck, alone and beside other libraries, and prints the tables of figures in docs/.
+"""Times ruleduck, alone and beside other libraries, and prints the tables of RESULTS.md.
 
     uv run --group benchmark python benchmarks/run.py --data DATA --work WORK
     uv run --group benchmark python benchmarks/run.py --data DATA --work WORK \\
@@ -91,7 +91,7 @@ def parse_options() -> Options:
     a_workload = {"choices": names, "metavar": "WORKLOAD"}
 
     add = parser.add_argument
-    add("--data", type=Path, help="the public data; see docs/performance.md")
+    add("--data", type=Path, help="the public data; see benchmarks/README.md")
     add("--work", type=Path, help="keep the generated inputs here, for the next run")
     add(
         "--parts",

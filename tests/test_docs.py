@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -13,8 +14,14 @@ import ruleduck
 from ruleduck.cli.main import cli as commands
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = sorted({*MANUAL, *ROOT.glob("*.md"), *ROOT.glob("benchmarks/*.md")})
 EXAMPLE = re.compile(r"^```(console|pycon|sql)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+JOB_FILE = re.compile(r'^```toml title="(.*?)"\n(.*?)^```', re.DOTALL | re.MULTILINE)
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 @pytest.fixture(scope="module")
@@ -23,10 +30,12 @@ def demo_file(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
+    "page", [page for page in MANUAL if EXAMPLE.search(page.read_text())], ids=name_of
 )
 def test_examples(page, demo_file, cli):
     shutil.copy(demo_file, "demo.duckdb")
+    for name, text in JOB_FILE.findall(page.read_text()):
+        Path(name).write_text(text)
     names = {}
     for language, example in EXAMPLE.findall(page.read_text()):
         if language == "sql":
@@ -44,18 +53,29 @@ def test_examples(page, demo_file, cli):
                 assert (outcome.code, outcome.out) == (0, shown), outcome.err
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / name if name else page
-        assert target.exists()
+        assert target.exists(), name
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
             assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
 
 
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [name_of(page) for page in MANUAL[1:] if f"]({name_of(page)})" not in readme] == []
+
+
+def test_the_page_of_options_is_up_to_date():
+    writer = runpy.run_path(str(ROOT / "docs" / "write_options.py"))
+    on_disk = writer["PAGE"].read_text(encoding="utf-8")
+    assert on_disk == writer["page"](), "run `python docs/write_options.py`"
+
+
 def test_every_command_and_option_is_documented():
-    manual = "".join(page.read_text() for page in PAGES)
+    manual = "".join(page.read_text() for page in MANUAL)
     for name, command in commands.commands.items():
         assert f"ruleduck {name}" in manual
         options = [flag for each in command.params for flag in each.opts if flag.startswith("--")]

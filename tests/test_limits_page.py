@@ -1,4 +1,4 @@
-"""The numbers in docs/limits.md are those of the code."""
+"""The numbers in docs/reference/limits.md are those of the code."""
 
 import re
 from pathlib import Path
@@ -21,7 +21,7 @@ from ruleduck.settings.recommending import MOST_OFFERS
 from ruleduck.sources import relation
 from ruleduck.sources.files import archives, swelling, text
 
-PAGE = Path(__file__).parent.parent / "docs" / "limits.md"
+PAGE = Path(__file__).parent.parent / "docs" / "reference" / "limits.md"
 # By how a row starts.
 IN_CODE = {
     "basket length": [limits.LONGEST_BASKET],

@@ -8,7 +8,8 @@ import pytest
 import ruleduck
 from ruleduck.results.patterns import Rules
 
-REFERENCE = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "python.md"
+REFERENCE = PAGE.read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

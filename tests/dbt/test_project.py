@@ -1,4 +1,4 @@
-"""The project in docs/dbt.md builds. `.ci/dbt` runs this, since dbt needs its own environment."""
+"""The manual's dbt project builds. `.ci/dbt` runs this, since dbt needs its own environment."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-PAGE = Path(__file__).parents[2] / "docs" / "dbt.md"
+PAGE = Path(__file__).parents[2] / "docs" / "guide" / "platforms.md"
 FILE = re.compile(r'^```\w+ title="(.*?)"\n(.*?)^```', re.DOTALL | re.MULTILINE)
 # dbt is to ask no server whether there is a newer version, and to report to none.
 OFFLINE = {

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import jinja2
 import pytest
 
-PAGE = Path(__file__).parents[2] / "docs" / "nightly.md"
+PAGE = Path(__file__).parents[2] / "docs" / "guide" / "nightly.md"
 
 
 @pytest.mark.parametrize(
