@@ -148,12 +148,14 @@ def test_products_are_found_in_any_case_if_case_is_ignored(keys):
 def test_products_that_match_few_items_are_reported():
     def notices(products):
         run = ruleduck.mine(SALES, products=products, **LOW)
-        return [notice for notice in run.notices if "has no name for" in notice]
+        return [notice for notice in run.notices if "are not in the column" in notice]
 
     padded = PRODUCTS.set_column(0, "sku", pa.array(["0011", "0012", "0013", "14"]))
     assert notices(PRODUCTS) == []
     (notice,) = notices(padded)
-    assert 'no name for 3 of the 4 items, such as "11"' in notice
+    assert 'such as "11", are not in the column "sku"' in notice
+    (notice,) = notices(pa.table({"id": [11, 12], "product_name": ["gin", "tonic"]}))
+    assert '"product_name" of --products; if another holds them, give --product-key' in notice
 
 
 def test_an_item_that_only_the_products_have_is_taken_for_a_level():

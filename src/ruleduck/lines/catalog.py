@@ -5,7 +5,7 @@ Options that name items, such as `--exclude`, are matched against it, and not ag
 
 from ruleduck.db.session import Session
 from ruleduck.db.templates import render
-from ruleduck.errors import InputError, counted, quoted, suggestion
+from ruleduck.errors import InputError, quoted, suggestion
 from ruleduck.journal import Journal
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.settings.mining import Settings
@@ -38,17 +38,6 @@ def catalog_of(
         )
         spellings = f"({sql})"
     return keep(lines.session, render("lines/catalog", spellings=spellings, settings=settings))
-
-
-def report_unnamed(workspace: Session, catalog: str, journal: Journal) -> None:
-    """A few items are missing from any table of products. If most are, the keys do not match."""
-    (found,) = workspace.rows(render("lines/unnamed_items", catalog=catalog))
-    if 2 * found["n_unnamed"] > found["n_items"]:
-        journal.notice(
-            f"--products has no name for {found['n_unnamed']:,} of the "
-            f"{counted(found['n_items'], 'item')}, such as {quoted(found['example'])}; "
-            "check --product-key, and that both tables write the codes alike."
-        )
 
 
 def wanted_items(

@@ -11,7 +11,7 @@ from ruleduck.db.templates import render
 from ruleduck.errors import counted
 from ruleduck.journal import Journal, LeftOut
 from ruleduck.lines import special_baskets
-from ruleduck.lines.catalog import catalog_of, named_items, report_unnamed
+from ruleduck.lines.catalog import catalog_of, named_items
 from ruleduck.lines.keys import key_names
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.sources.relation import Relation, keep
@@ -54,8 +54,6 @@ def define(
     catalog = labels = verdicts = None
     if judges_items or settings.label:
         catalog = catalog_of(lines, settings, product_labels, spellings)
-        if product_labels:
-            report_unnamed(lines.session, catalog, journal)
         if settings.label:
             sql = render("lines/labels", catalog=catalog, ignore_case=settings.ignore_case)
             labels = lines.session.run(sql)

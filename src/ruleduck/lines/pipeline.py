@@ -17,7 +17,7 @@ from ruleduck.lines.definition import define
 from ruleduck.lines.item_columns import ItemColumns
 from ruleduck.lines.keys import key_names
 from ruleduck.lines.opening import Elsewhere, Opener
-from ruleduck.lines.products import Products, spelled_as_sold
+from ruleduck.lines.products import Products, report_mismatch, spelled_as_sold
 from ruleduck.lines.slips import report_missing_items, survey_items
 from ruleduck.settings.mining import Settings
 from ruleduck.sources.relation import Relation, drop_scratch_tables
@@ -124,6 +124,8 @@ def open_lines(
             basket_days = special_baskets.without(basket_days, key, defined.removed)
         if products and defined.catalog and settings.ignore_case:
             products = spelled_as_sold(products, defined.catalog, workspace)
+        if products:
+            report_mismatch(products, defined.lines, journal)
         grouped = hierarchy.grouped(defined.lines, products, settings, journal)
         mined, context = with_context(grouped.lines, opened.contexts, settings, journal)
 

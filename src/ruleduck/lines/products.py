@@ -14,10 +14,12 @@ from ruleduck.lines.clues import Guesses
 from ruleduck.lines.keys import S
 from ruleduck.settings.baskets import BasketSettings
 from ruleduck.sources.columns import SOURCE_FILE, bare, category_columns, find_column, usual
-from ruleduck.sources.relation import NESTED_TYPE, comparable, keep
+from ruleduck.sources.relation import NESTED_TYPE, Relation, comparable, keep
 from ruleduck.sources.source import Source, parse_source
 
 MOST_COLUMNS = 200
+# So many lines show whether the items are the products' keys.
+SAMPLED_LINES = 10_000
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,18 @@ def spelled_as_sold(products: Products, catalog: str, workspace: Session) -> Pro
     """Give each product the spelling that `--ignore-case` has chosen for its item in the lines."""
     sql = render("lines/respelled_products", products=products.table, catalog=catalog)
     return replace(products, table=keep(workspace, sql))
+
+
+def report_mismatch(products: Products, lines: Relation, journal: Journal) -> None:
+    """A few items are missing from any table of products. If most are, the key is in doubt."""
+    some_lines = f"SELECT CAST(item AS STRING) AS item FROM {lines.sql} LIMIT {SAMPLED_LINES}"
+    sql = render("lines/unlisted_items", lines=lines.bring(some_lines), products=products.table)
+    (found,) = lines.session.rows(sql)
+    if 2 * found["n_unlisted"] > found["n_items"]:
+        journal.notice(
+            f"Many items, such as {quoted(found['example'])}, are not in the column "
+            f"{quoted(products.key)} of --products; if another holds them, give --product-key."
+        )
 
 
 def product_columns(source: Source, settings: BasketSettings, workspace: Session) -> list[str]:
