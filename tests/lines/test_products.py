@@ -1,6 +1,7 @@
 """`--products` says what the items are, and its columns stay with the run."""
 
 from decimal import Decimal
+from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -161,3 +162,10 @@ def test_products_that_match_few_items_are_reported():
 def test_an_item_that_only_the_products_have_is_taken_for_a_level():
     with pytest.raises(InputError, match='give --level "category" in its place'):
         ruleduck.mine(SALES, products=PRODUCTS, item="category", **LOW)
+
+
+def test_rows_that_the_products_skip_are_not_counted_among_the_lines():
+    Path("products.csv").write_text("sku,name\n11,gin\n\n12,tonic\n\n")
+    run = ruleduck.mine(SALES, products="products.csv", **LOW)
+    assert list(run.left_out) == []
+    assert "For --products: Skipped 2 rows with nothing in." in run.notices

@@ -12,6 +12,18 @@ from ruleduck.sources.source import Source, parse_source
 from ruleduck.sources.unread import Unread
 
 
+class _SideJournal(Journal):
+    """Passes notices on under an option's name. What this table skips is no part of the lines."""
+
+    def __init__(self, journal: Journal, option: str) -> None:
+        super().__init__()
+        self._journal = journal
+        self._option = option
+
+    def notice(self, text: str) -> None:
+        self._journal.notice(f"For {self._option}: {text}")
+
+
 def names_a_table(given: object, source: Source) -> bool:
     """A name is that of a table of the source, unless it is a file's. A URL counts as a file's."""
     return isinstance(given, str) and source.has_tables and not places.is_file_name(given)
@@ -32,7 +44,7 @@ def opened(
     reading = SourceSettings(table=table, lock_timeout=settings.lock_timeout)
     try:
         holder = source if is_in_source else parse_source(given)
-        with holder.open(reading, workspace, journal) as unread:
+        with holder.open(reading, workspace, _SideJournal(journal, option)) as unread:
             yield unread
     except InputError as error:
         advice = str(error).replace("give --table,", "name one in the source itself,")
