@@ -173,6 +173,8 @@ def test_results_go_back_as_tables(spark, schema):
     rules = sorted(results.run(job=jobs[0]).rules, key=lambda row: row["rule_id"])
     assert (held(jobs[0]), held("b")) == (rules, [])
     assert spark.table("shop.ruleduck_itemsets").count() == 2 * results.run(job="b").n_itemsets
+    assert exported("b", view="items") == "written"
+    assert spark.table("shop.ruleduck_items").count() == len(results.run(job="b").items)
 
     ruleduck.mine(LINES, store="other.duckdb", job="b", **SMALL)
     with pytest.raises(ruleduck.InputError, match="from another store"):

@@ -7,7 +7,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from ruleduck.errors import InputError, listed, quoted
-from ruleduck.settings.exporting import FILTERS_OF_PAGES, PREFIX, VIEWS_OF_KIND, ExportSettings
+from ruleduck.settings.exporting import (
+    FILTERS_OF_ANY_VIEW,
+    PATTERN_VIEWS,
+    PREFIX,
+    VIEWS_OF_KIND,
+    ExportSettings,
+)
 from ruleduck.settings.filters import RuleFilter
 from ruleduck.settings.formats import EXPORT_FORMATS, format_named
 from ruleduck.settings.options import file_named, flag_name
@@ -45,6 +51,8 @@ class Export:
                 raise InputError(f"{flag_name(name)} does not apply to a {format} export")
         _check_kind(kind, format, settings)
         export = cls(target, format, settings, kind)
+        for view in export.views:
+            _check_filters(view, settings)
         if settings.master and not export.is_for_spark:
             raise InputError(f"--master applies only to an export to {CATALOG}")
         return export
@@ -68,8 +76,10 @@ class Export:
     def views(self) -> tuple[str, ...]:
         if self.settings.view:
             return (self.settings.view,)
-        if self.format == DATABASE or self.kind in PAGE_KINDS:
+        if self.kind in PAGE_KINDS:
             return VIEWS_OF_KIND[self.kind]
+        if self.format == DATABASE:
+            return PATTERN_VIEWS
         if self.format == "xlsx":
             return ("rules", "itemsets")
         return ("rules",)
@@ -86,13 +96,16 @@ def _check_kind(kind: str, format: str, settings: ExportSettings) -> None:
             f"`ruleduck {kind}` makes no view {quoted(settings.view)}; "
             f"choose from {listed(VIEWS_OF_KIND[kind])}"
         )
-    if kind not in PAGE_KINDS:
-        return
-    if format == "pmml":
+    if kind in PAGE_KINDS and format == "pmml":
         raise InputError(f"PMML holds mined rules, and not {kind}; choose another format")
+
+
+def _check_filters(view: str, settings: ExportSettings) -> None:
+    if view in PATTERN_VIEWS:
+        return
     for field in fields(RuleFilter):
-        if field.name not in FILTERS_OF_PAGES and getattr(settings, field.name) != field.default:
-            raise InputError(f"{flag_name(field.name)} chooses rules, and does not apply to {kind}")
+        if field.name not in FILTERS_OF_ANY_VIEW and getattr(settings, field.name) != field.default:
+            raise InputError(f"{flag_name(field.name)} chooses rules, and does not apply to {view}")
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,13 @@ import pyarrow.parquet as pq
 
 from ruleduck.db.session import Connection, Session, new_database
 from ruleduck.db.templates import render
+from ruleduck.export import item_views
 from ruleduck.export.request import Export
 from ruleduck.results.pages import pages_of
 from ruleduck.results.patterns import Patterns
 from ruleduck.results.rows import Query, Rows, write_draft
 from ruleduck.results.stored import StoredRun
+from ruleduck.settings.exporting import ITEM_VIEWS
 from ruleduck.settings.filters import ItemsetFilter, RuleFilter
 from ruleduck.settings.which_run import PAGE_KINDS
 from ruleduck.sources.files import parquet
@@ -35,6 +37,8 @@ class StagedRows:
         """Return a view's rows, as a query that has not yet run."""
         if view == "rule_items":
             return Rows(self._rule_items, self.run.location, owns_connection=True)
+        if view in ITEM_VIEWS:
+            return item_views.chosen_rows(self.run, view, self.export)
         filters = self.export.settings.filters(view)
         if view in PAGE_KINDS:
             return pages_of(self.run, **filters)

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ NUMBER_FORMATS = {
     "improvement": "0.00%",
     "shared_share": "0.00%",
     "covered_share": "0.00%",
+    "share": "0.00%",
+    "share_elsewhere": "0.00%",
     "lift": "0.00",
     "conviction": "0.00",
     "leverage": "0.0000",
@@ -62,7 +65,8 @@ def _add_sheet(book: Any, name: str, columns: Sequence[str], rows: Iterable[Iter
     for place, column in enumerate(columns):
         style = book.add_format({"num_format": NUMBER_FORMATS.get(column, "General")})
         sheet.set_column(place, place, WIDTHS.get(column, len(column) + 5), style)
-    sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
+    sheet.set_row(0, cell_format=book.add_format({"bold": True}))
+    _write_row(sheet, 0, columns)  # A heading may be the user's text too.
     line = 0
     for line, row in enumerate(rows, 1):
         _write_row(sheet, line, row)
@@ -73,10 +77,10 @@ def _add_sheet(book: Any, name: str, columns: Sequence[str], rows: Iterable[Iter
 def _write_row(sheet: Any, line: int, row: Iterable[Any]) -> None:
     for place, value in enumerate(row):
         kind = type(value)  # isinstance would take a bool for an int.
-        if kind is int or (kind is float and value != math.inf):
+        if kind in (int, Decimal) or (kind is float and math.isfinite(value)):
             sheet.write_number(line, place, value)
         elif kind is float:
-            sheet.write_string(line, place, "Infinity")
+            sheet.write_string(line, place, json.dumps(value))  # Infinity, -Infinity or NaN.
         elif kind is bool:
             sheet.write_boolean(line, place, value)
         elif value is not None:

@@ -8,18 +8,22 @@ from ruleduck.settings.formats import EXPORT_FORMATS, ExportFormat
 from ruleduck.settings.headings import OUTPUT, RESOURCES
 from ruleduck.settings.options import choices, one_of, option, option_names, switch, text, unicode
 from ruleduck.settings.resources import MASTER_HELP
-from ruleduck.settings.which_run import PAGE_KINDS
 
 TARGET = "Target"
-View = Literal["rules", "rule_items", "itemsets", "offers", "substitutes"]
+View = Literal[
+    "rules", "rule_items", "itemsets", "items", "segment_differences", "offers", "substitutes"
+]
 VIEWS = choices(View)
+PATTERN_VIEWS = ("rules", "rule_items", "itemsets")
+"""The views that the filters of rules apply to."""
+ITEM_VIEWS = ("items", "segment_differences")
 VIEWS_OF_KIND = {
-    "mine": ("rules", "rule_items", "itemsets"),
+    "mine": (*PATTERN_VIEWS, *ITEM_VIEWS),
     "offers": ("offers",),
     "substitutes": ("substitutes",),
 }
 # The other filters are about rules.
-FILTERS_OF_PAGES = ("segment", "limit")
+FILTERS_OF_ANY_VIEW = ("segment", "limit")
 PREFIX = "ruleduck_"
 
 
@@ -48,8 +52,8 @@ class ExportSettings(RuleFilter):
     def filters(self, view: str) -> dict[str, Any]:
         """Return the filters that choose the rows of one view."""
         names = option_names(RuleFilter)
-        if view in PAGE_KINDS:
-            names = list(FILTERS_OF_PAGES)
+        if view not in PATTERN_VIEWS:
+            names = list(FILTERS_OF_ANY_VIEW)
         if view == "itemsets":
             # Itemsets have a `sort` too, but by other measures.
             shared = set(option_names(ItemsetFilter)) - {"sort"}
