@@ -108,3 +108,12 @@ def test_planning_for_many_columns_leaves_the_setting_as_it_was(connection):
     assert connection.sql("SELECT current_setting('disabled_optimizers')").fetchall() == [
         ("in_clause",)
     ]
+
+
+@pytest.mark.parametrize("url", ["s3a://ann:hunter/2@shop/lake", "wasbs://shop/lake?sig=hunter2"])
+def test_an_address_for_spark_is_refused_with_a_secret_and_kept_without(url):
+    source = SparkAddress(url)
+    with pytest.raises(InputError, match="Spark's configuration") as refusal:
+        source.check()
+    assert "hunter" not in source.description + str(refusal.value)
+    SparkAddress(source.address).check()

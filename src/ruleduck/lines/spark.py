@@ -248,6 +248,7 @@ class SparkReader:
                 raise InputError("the data is a stream, and only rows that end can be mined")
             return _Opened(source.value, "the data", is_stored=False)
         if isinstance(source, SparkAddress):
+            source.check()
             paths = [source.url]
             name = quoted(source.address)
         else:

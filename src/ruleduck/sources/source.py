@@ -76,6 +76,21 @@ def _is_path_object(value: object) -> bool:
     return isinstance(value, os.PathLike)
 
 
+def _without_secrets(url: str) -> str:
+    """Any parameter of a remote file may be a signature. A question mark alone is a wildcard."""
+    if url.startswith("file://"):
+        return url
+    return without_password(re.sub(r"(?s)\?[\w-]+=.*", "", url))
+
+
+def _refuse_secrets(url: str, their_place: str) -> None:
+    public = _without_secrets(url)
+    if public != url:
+        raise InputError(
+            f"give {quoted(public)} with no password or parameters; they are found in {their_place}"
+        )
+
+
 def source_at(address: str) -> "Source":
     """The source whose `address` a run has stored."""
     if address.startswith("["):
@@ -213,8 +228,7 @@ class Lake(Source):
 
     @property
     def address(self) -> str:
-        # Any parameter may be a signature. A question mark alone is a wildcard.
-        return without_password(re.sub(r"(?s)\?[\w-]+=.*", "", self.url))
+        return _without_secrets(self.url)
 
     def check(self) -> None:
         """Refuse a URL that cannot be read here. No connection is made."""
@@ -222,11 +236,9 @@ class Lake(Source):
             raise InputError(
                 f"only Spark reads {quoted(self.address)}; give --engine spark to `ruleduck mine`"
             )
-        if self.address != self.url:
-            raise InputError(
-                f"give {quoted(self.address)} with no password or parameters; they are found in "
-                "the usual places, such as AWS_ACCESS_KEY_ID and AWS_ENDPOINT_URL"
-            )
+        _refuse_secrets(
+            self.url, "the usual places, such as AWS_ACCESS_KEY_ID and AWS_ENDPOINT_URL"
+        )
 
     def _open(
         self, settings: SourceSettings, workspace: Session, journal: Journal
@@ -344,7 +356,11 @@ class SparkAddress(OnSpark):
 
     @property
     def address(self) -> str:
-        return without_password(self.url)
+        return _without_secrets(self.url)
+
+    def check(self) -> None:
+        """Refuse a URL with a secret, which Spark would repeat in its errors."""
+        _refuse_secrets(self.url, "Spark's configuration")
 
     @property
     def has_tables(self) -> bool:
