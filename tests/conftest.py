@@ -53,6 +53,17 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def no_real_bucket(request, monkeypatch):
+    """Without the mock, pyarrow would take an address to the cloud itself."""
+
+    def refuse(url, *_):
+        pytest.fail(f"a test opens {url} without the fixture s3_mock")
+
+    if "s3_mock" not in request.fixturenames:
+        monkeypatch.setattr("ruleduck.sources.lakes.object_stores.reading", refuse)
+
+
 @pytest.fixture
 def shop(tmp_path):
     """The hardware shop, as the table `sales` in shop.duckdb."""

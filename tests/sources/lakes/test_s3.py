@@ -22,7 +22,7 @@ KEY, SECRET = "dummy-key-id", "dummy-secret"
 
 
 @pytest.fixture(scope="module")
-def mock(tmp_path_factory):
+def s3_mock(tmp_path_factory):
     """The server's log. While it runs, the environment leads every library to it alone."""
     log = tmp_path_factory.mktemp("s3") / "log"
     command = [sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", "0"]
@@ -39,6 +39,7 @@ def mock(tmp_path_factory):
             "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
             "AWS_ALLOW_HTTP": "true",
             "no_proxy": "127.0.0.1",
+            "NO_PROXY": "127.0.0.1",
         }.items():
             patch.setenv(name, value)
         with subprocess.Popen(command, stdout=output, stderr=output) as server:
@@ -53,7 +54,7 @@ def mock(tmp_path_factory):
 
 
 @pytest.fixture
-def upload(mock):
+def upload(s3_mock):
     """Puts the test's folder in a new bucket, and gives the bucket's URL."""
     import boto3
 
@@ -81,13 +82,17 @@ def test_a_folder_a_pattern_and_one_object(upload, suffix):
 
 
 @pytest.mark.parametrize("suffix", ["parquet", "csv"])
-def test_partitions_that_a_condition_rules_out_are_not_asked_for(upload, mock, suffix):
+def test_partitions_that_a_condition_rules_out_are_not_asked_for(upload, s3_mock, suffix):
     partitioned("lake", suffix)
     bucket = upload()
     assert read(f"{bucket}/lake", where="month(day) = 6 AND sku != 'ham'") == BASKETS_OF_JUNE
     pattern = rf"(?:GET|HEAD) /{bucket.removeprefix('s3://')}/lake/day.{{1,3}}(2026-\d\d-\d\d)"
     # The first file shows which columns there are.
-    assert set(re.findall(pattern, mock.read_text())) == {"2026-01-01", "2026-06-01", "2026-06-02"}
+    assert set(re.findall(pattern, s3_mock.read_text())) == {
+        "2026-01-01",
+        "2026-06-01",
+        "2026-06-02",
+    }
 
 
 def test_only_the_columns_and_days_in_use_are_decoded(upload):
@@ -148,7 +153,7 @@ def test_a_lake_is_loaded_once(upload, suffix, is_partitioned):
 
 
 @pytest.mark.parametrize("url", ["s3://ann:hunter2@shop/lake", "s3://shop/lake?sig=hunter2"])
-def test_a_secret_in_the_url_is_refused_and_not_kept(mock, cli, url):
+def test_a_secret_in_the_url_is_refused_and_not_kept(s3_mock, cli, url):
     ruleduck.mine([["tea"]], store="results.duckdb")
     outcome = cli("mine", url, "--job", "lake")
     assert (outcome.code, "AWS_ACCESS_KEY_ID" in outcome.err) == (2, True)
