@@ -235,9 +235,12 @@ def test_a_table_of_an_earlier_release_gains_columns_and_keeps_its_rows(spark, s
         ruleduck.mine(LINES, store="s.duckdb", job=job, **SMALL)
         ruleduck.open_store("s.duckdb").export("catalog://shop", job=job, view="rules")
 
+    def earlier_schema(path, read_schema=pq.read_schema):
+        whole = read_schema(path)
+        return pa.schema(list(whole)[: whole.names.index("expected_count")])
+
     with monkeypatch.context() as patch:
-        read_schema = pq.read_schema
-        patch.setattr(pq, "read_schema", lambda path: pa.schema(list(read_schema(path))[:-1]))
+        patch.setattr(pq, "read_schema", earlier_schema)
         export("north")
     export("south")
     rows = spark.table("shop.ruleduck_rules").collect()
