@@ -30,7 +30,15 @@ SIGNATURES = {
 SIGNATURE_BYTES = 512
 SPARK_ADDRESS = re.compile(r"(catalog|file|hdfs|viewfs|s3[an]?|gs|abfss?|wasbs?|dbfs|oss|ofs)://")
 OBJECT_STORE = re.compile(r"(s3[an]?|gs|abfss?)://")
-FILE_URL = re.compile(r"file:(//(localhost)?(?=/)|(?=//))(/(?=[A-Za-z]:/))?(?P<path>.*)", re.DOTALL)
+FILE_URL = re.compile(
+    r"""
+    file:
+    (?: //(?:localhost)?(?=/) | (?=//) )  # Any other host stays, as the server of a share.
+    (?: /(?=[A-Za-z]:/) )?                # No slash comes before a drive's letter.
+    (?P<path> .* )
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 FILE_NAME = re.compile(
     r"(?i)[/\\]|\.(csv|tsv|txt|gz|zip|arff|parquet|jsonl?|xlsx?|duckdb|db|sqlite)$"
 )

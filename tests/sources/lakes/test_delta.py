@@ -53,6 +53,12 @@ def test_only_the_partitions_that_are_needed_are_read(table):
         read("sales")
 
 
+def test_a_window_compares_keys_as_numbers():
+    keys = [key + 94 for key in SALES["order_id"].to_pylist()]  # June's are 99 and 100.
+    write_deltalake("sales", SALES.set_column(0, "order_id", [keys]), partition_by=["day"])
+    assert read("sales", **JUNE) == BASKETS_OF_JUNE
+
+
 def test_only_the_columns_that_are_needed_are_read():
     write_deltalake("sales", SALES.append_column("note", SALES["sku"]))
     (file,) = Path("sales").glob("*.parquet")

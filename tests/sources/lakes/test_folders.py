@@ -149,6 +149,12 @@ def test_partition_values_have_one_type_and_may_be_missing():
     assert read("lake", where="shop IS NULL") == ["i2"]
 
 
+def test_a_partition_of_a_day_that_never_was_leaves_the_column_text():
+    partitioned("lake")
+    Path("lake/day=2026-03-01").rename("lake/day=0000-00-00")
+    assert read("lake", where="day = '0000-00-00'") == ["egg", "tea"]
+
+
 def test_files_whose_columns_changed_over_time_are_matched_by_name():
     write("lake/n=1/0.parquet", order=[1], item=[17])
     write("lake/n=2/0.parquet", item=["007"], order=[2], colour=["red"])

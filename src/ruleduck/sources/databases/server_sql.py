@@ -53,10 +53,12 @@ def _one_statement(sql: str, option: str, dialect: sa.Dialect) -> str:
     """The SQL without the semicolons around it. SQL Server's users write one before WITH."""
     tokens = list(_tokens(sql, dialect))
     places = [place for place, token in enumerate(tokens) if token.text != ";"]
-    if not places or places[-1] - places[0] >= len(places):
+    if not places or any(token.text == ";" for token in tokens[places[0] : places[-1]]):
         raise InputError(f"{option} must make one SELECT statement, and nothing else")
     before, after = tokens[: places[0]], tokens[places[-1] + 1 :]
-    return sql[before[-1].end if before else 0 : after[0].start if after else None]
+    start = before[-1].end if before else 0
+    end = after[0].start if after else len(sql)
+    return sql[start:end]
 
 
 def _without_with(query: str, dialect: sa.Dialect) -> tuple[list[sa.CTE], str]:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
@@ -58,7 +59,7 @@ class Partitions:
         return settings.query is None and bool(named_columns(settings, self.types))
 
     def chosen(
-        self, own: Collection[str], is_text: bool, settings: SourceSettings, workspace: Session
+        self, own: Collection[str], settings: SourceSettings, workspace: Session, *, is_text: bool
     ) -> list[str]:
         """The files that `--where` may keep rows of. `own` are the columns of one of them."""
         files = list(self.values)
@@ -68,13 +69,13 @@ class Partitions:
             for name in self.types
             if bare(name) not in taken and all(name in each for each in self.values.values())
         ]
-        rows = self.as_rows(files, names, is_text, workspace)
+        rows = self.as_rows(files, names, workspace, is_text=is_text)
         possible = set(possible_rows(rows, names, SOURCE_FILE, settings))
         # With no file there would be no columns, so the condition is left one to find nothing in.
         return [file for file in files if file in possible] or files[:1]
 
     def as_rows(
-        self, files: Sequence[str], names: Sequence[str], is_text: bool, workspace: Session
+        self, files: Sequence[str], names: Sequence[str], workspace: Session, *, is_text: bool
     ) -> Relation:
         """A row for each file, with these columns and `source_file`."""
         texts = {name: [self.values[file].get(name) for file in files] for name in names}
@@ -95,10 +96,9 @@ def partitions_of(files: Sequence[str], settings: SourceSettings) -> Partitions:
     same in every row, so to mining it could only be a false item or key. A load, or a model, may be
     given one partition at a time, so there the folders right above a file count too.
     """
-    found = {file: _named_values(_folders(file)[::-1]) for file in files}
+    found = {file: _named_values(_folders(file)) for file in files}
     names = dict.fromkeys(name for values in found.values() for name in values)
-    varying = {name for name in names if len({each.get(name, 0) for each in found.values()}) > 1}
-    used = {name for name in names if name in varying or _is_named(name, settings)}
+    used = {name for name in names if _varies(name, found.values()) or _is_named(name, settings)}
     if names and not isinstance(settings, BasketSettings):
         used.update(name for file in files for name in _named_values(_nearest_folders(file)))
     values = {
@@ -113,17 +113,25 @@ def partitions_of(files: Sequence[str], settings: SourceSettings) -> Partitions:
     return Partitions(values, types)
 
 
+def _varies(name: str, of_files: Collection[Mapping[str, str | None]]) -> bool:
+    """A folder that says that its value is missing differs from no folder at all."""
+    return len({(name in each, each.get(name)) for each in of_files}) > 1
+
+
 def _folders(file: str) -> list[str]:
-    """The names of the folders above a file, nearest first."""
+    """The names of the folders above a file, outermost first."""
     if places.is_url(file):
-        return file.split("/")[-2:2:-1]
-    return os.path.abspath(file).split(os.sep)[-2:0:-1]  # noqa: PTH100, PTH206 (Path keeps `..`)
+        _bucket, *folders, _name = file.partition("://")[2].split("/")
+    else:
+        _root, *folders, _name = Path(os.path.abspath(file)).parts  # noqa: PTH100 (Path keeps `..`)
+    return folders
 
 
 def _nearest_folders(file: str) -> list[str]:
     """The unbroken run of partitions above a file. The working folder is not one of them."""
-    folders = _folders(file)
-    if not places.is_url(file):
+    if places.is_url(file):
+        folders = _folders(file)[::-1]
+    else:
         here = Path.cwd()
         above = Path(os.path.normpath(here / file)).parents
         folders = [each.name for each in above if not here.is_relative_to(each)]
@@ -150,11 +158,22 @@ def _type_of(values: Collection[str | None]) -> str:
 
     >>> _type_of(["7", "12", None]), _type_of(["007", "12"]), _type_of(["2026-06-30"])
     ('BIGINT', 'VARCHAR', 'DATE')
+    >>> _type_of(["2026-06-30", "0000-00-00"])
+    'VARCHAR'
     """
     filled = [value for value in values if value is not None]
     if not filled:
         return '"NULL"'
     for type_name, pattern in VALUE_TYPES.items():
-        if all(re.fullmatch(pattern, value) for value in filled):
+        is_spelled_so = all(re.fullmatch(pattern, value) for value in filled)
+        if is_spelled_so and (type_name == "BIGINT" or all(map(_is_in_calendar, filled))):
             return type_name
     return "VARCHAR"
+
+
+def _is_in_calendar(moment: str) -> bool:
+    try:
+        datetime.fromisoformat(moment)
+    except ValueError:
+        return False
+    return True

@@ -81,13 +81,14 @@ def reading(
             _report(reader, journal)
             whole = _union(parts, partitions, names_files)
             is_parquet = not whole.is_text
+            is_table = is_parquet and len(files) > 1
             rows = FileScan(
                 replace(whole, sure_decimals=reader.sure_decimals),
                 is_ordered=True,
                 missing=missing_words(settings),
                 is_columnar=is_parquet and len(files) == 1 and whole is parts[0].rows,
-                is_table=is_parquet and len(files) > 1,
-                may_stay_in_place=is_parquet and len(files) > len(parts) == 1 and not names_files,
+                is_table=is_table,
+                may_stay_in_place=is_table and len(parts) == 1 and not names_files,
                 checks=reader.checks,
                 check_unchanged=check,
             )
@@ -116,9 +117,10 @@ def refuse_own_source_file(columns: Collection[str], owner: str) -> None:
 def _chosen(first: str, partitions: Partitions, reader: Reader, fetch: Fetch | None) -> list[str]:
     """The files that `--where` needs. The first shows which columns the files have themselves."""
     with scratch_folder() as folder:
-        unheard = Reader(reader.settings, reader.workspace, folder)
-        ((_, rows),) = _parts([first], unheard, fetch)
-        return partitions.chosen(rows.columns(), rows.is_text, reader.settings, reader.workspace)
+        # This look has a reader of its own, so that what it skips is not reported twice.
+        settings, workspace = reader.settings, reader.workspace
+        ((_, rows),) = _parts([first], Reader(settings, workspace, folder), fetch)
+        return partitions.chosen(rows.columns(), settings, workspace, is_text=rows.is_text)
 
 
 def _parts(files: Sequence[str], reader: Reader, fetch: Fetch | None) -> Iterator[_Part]:
