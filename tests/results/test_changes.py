@@ -6,6 +6,7 @@ import duckdb
 import pyarrow as pa
 import pytest
 from nights import query, sales, save_shop
+from planted import lines, plant, unrelated
 from scipy.stats import chi2_contingency
 from shorthand import baskets
 
@@ -42,6 +43,29 @@ def test_a_dropped_rule_has_its_present_counts_and_the_threshold_that_it_crossed
     assert sorted(query("SELECT rule FROM ruleduck.rule_changes")) == sorted(
         (row["rule"],) for row in changes.crossings
     )
+
+
+@pytest.mark.parametrize("options", [{}, {"by": "shop"}], ids=str)
+def test_crossings_that_hold_come_before_commoner_ones_that_do_not(options):
+    def mined(shop):
+        table = lines(shop, shop=["N", "S"] * 2000)
+        settings = {"min_count": 20, "min_confidence": 0.3, "max_size": 3, "store": "s.duckdb"}
+        return ruleduck.mine(table, **settings, **options)
+
+    runs = [
+        mined(plant(unrelated(0, 4000, 12), ["gin", "tonic"], 0.02)),
+        mined(plant(unrelated(1, 4000, 20), ["tea", "scone"], 0.02)),
+    ]
+    significant = {
+        (rule["segment"], rule["rule"])
+        for run in runs
+        for rule in run.rules.filter(significant=True)
+    }
+    crossings = list(ruleduck.open_store("s.duckdb").changes().crossings)
+    holding = [(row["segment"], row["rule"]) in significant for row in crossings]
+    assert [row["holds"] for row in crossings] == holding == sorted(holding, reverse=True)
+    assert {row["change"] for row in crossings if row["holds"]} == {"new", "dropped"}
+    assert not max(crossings, key=lambda row: row["count"] or 0)["holds"]
 
 
 def test_changes_agree_with_counting_by_hand():

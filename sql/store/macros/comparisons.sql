@@ -129,7 +129,9 @@ SELECT
             AND {{ growth("consequent_support") }} / nullif({{ growth("confidence") }}, 0) >= 0.5 THEN 'consequent'
     END AS moved_by,
     tested.consequent_support,
-    tested.earlier_consequent_support
+    tested.earlier_consequent_support,
+    {# Whether it is significant in a run that has it. The textbook's test would take too long. #}
+    (is_present AND tested.holds) OR (was_present AND earlier_holds) AS holds
 FROM tested
 {{ keep_limit() }}
 WHERE change != 'kept' OR moved_by IS NOT NULL
@@ -170,7 +172,7 @@ LEFT JOIN (SELECT run_id, itemset_id, item_ids AS {{ name }}_ids FROM {{ itemset
    and any evidence on those. #}
 {% macro join_counts(prefix, among, side) -%}
 LEFT JOIN {{ prefix }}runs AS {{ side }}run ON {{ side }}run.run_id = either.{{ side }}run_id
-LEFT JOIN {{ prefix }}segments AS {{ side }}part ON {{ side }}part.run_id = either.{{ side }}run_id
+LEFT JOIN {{ significance.segments(prefix) }} AS {{ side }}part ON {{ side }}part.run_id = either.{{ side }}run_id
     AND {{ side }}part.segment COLLATE "binary" IS NOT DISTINCT FROM either.segment
 {% for name in ("whole", "left_side", "right_side") %}
 LEFT JOIN known AS {{ side }}{{ name }}
@@ -222,6 +224,10 @@ CASE WHEN {{ adjusts }} AND len(either.items) = 2 THEN
         antecedent_count ~ " * greatest(" ~ consequent_count ~ " - " ~ expected ~ ", 0)"
     ) }}, 0)
 END AS {{ side }}size_lift,
+CASE
+    WHEN {{ side }}verdict.z > 0 THEN {{ significance.would_pass(side ~ "verdict.z", "len(either.items)", side ~ "part.") }}
+    WHEN NOT {{ significance.is_textbook(side ~ "run.settings") }} THEN false
+END AS {{ side }}holds,
 {{ side }}part.min_count AS {{ side }}min_count,
 {{ side }}run.settings AS {{ side }}settings
 {%- endmacro %}

@@ -91,18 +91,19 @@ FROM {{ rows }}
 )
 {%- endmacro %}
 
-{# Whether a `z` would be significant for a rule that has the `inputs`. #}
-{% macro would_pass(z) -%}
-exp(least({{ log_tail(z) }} + {{ log_correction() }}, 0)) <= {{ error_rate }}
+{# Whether a `z` would be significant for a rule of this `size`, in a row of `segments`. #}
+{% macro would_pass(z, size="size", segment="") -%}
+exp(least({{ log_tail(z) }} + {{ log_correction(size, segment) }}, 0)) <= {{ error_rate }}
 {%- endmacro %}
 
 {# The correction is Bonferroni's, in layers. Rules of k items get 1 / (k (k - 1)) of the error rate,
    which sums to 1 over all sizes, and share it among every way to choose k frequent items and to
    split them in two, in every segment. #}
-{% macro log_correction() -%}
-{% set layers = "ln(greatest(n_segments, 1) * size * (size - 1))" %}
-{% set splits = "ln(pow(2, size - 1) - 1)" %}
-{% set choices = "lgamma(greatest(n_items, size) + 1) - lgamma(size + 1) - lgamma(greatest(n_items, size) - size + 1)" %}
+{% macro log_correction(size="size", segment="") -%}
+{% set n_items = "greatest(" ~ segment ~ "n_items, " ~ size ~ ")" %}
+{% set layers = "ln(greatest(" ~ segment ~ "n_segments, 1) * " ~ size ~ " * (" ~ size ~ " - 1))" %}
+{% set splits = "ln(pow(2, " ~ size ~ " - 1) - 1)" %}
+{% set choices = "lgamma(" ~ n_items ~ " + 1) - lgamma(" ~ size ~ " + 1) - lgamma(" ~ n_items ~ " - " ~ size ~ " + 1)" %}
 {{ layers }} + {{ splits }} + {{ choices }}
 {%- endmacro %}
 

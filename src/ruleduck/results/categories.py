@@ -27,7 +27,7 @@ class Categories:
 
     def position_of(self, name: str) -> int:
         self._check_has_columns()
-        found = find_column(name, self._columns, f"the products of run {self._run_id}")
+        found = find_column(name, self._columns, f"run {self._run_id}'s table of products")
         return int(self._columns[found]["position"])
 
     def ids_in(self, wanted: str) -> list[int]:
@@ -40,6 +40,9 @@ class Categories:
             if found := matching(fold(wanted), ids_by_name):
                 return sorted({item_id for name in found for item_id in ids_by_name[name]})
         return []
+
+    def knows(self, wanted: str) -> bool:
+        return bool(self._columns and self.ids_in(wanted))
 
     def hint(self, wanted: str) -> str:
         column, is_qualified, _ = wanted.partition("=")

@@ -70,7 +70,7 @@ class Filtering:
         for option in ITEM_OPTIONS:
             for name in self._asked.get(option, ()):
                 if not self._items.ids_of(name):
-                    yield f"{run} has nothing with {quoted(name)}; {self._items.hint(name)}"
+                    yield f"{run} has nothing with {quoted(name)}; {self._hint_for_item(name)}"
         for option in CATEGORY_OPTIONS:
             for name in chain.from_iterable(self._asked.get(option, ())):
                 if not self._categories.ids_in(name):
@@ -94,6 +94,11 @@ class Filtering:
     @cached_property
     def _categories(self) -> Categories:
         return Categories(self._store, self._run_id)
+
+    def _hint_for_item(self, name: str) -> str:
+        if isinstance(self._filter, RuleFilter) and self._categories.knows(name):
+            return "that is a group of items, so give it to --antecedent-in or --consequent-in"
+        return self._items.hint(name)
 
     def _ids_in(self, choice: Iterable[str]) -> list[int]:
         return [item_id for name in choice for item_id in self._categories.ids_in(name)]

@@ -151,7 +151,7 @@ class RuleFilter(RuleCriteria, Filter):
     """Which rules to read, and in what order."""
 
     noun = "rule"
-    main_columns = ("rule", "count", "expected_count", "confidence", "lift")
+    main_columns = ("rule", "count", "expected_count", "confidence", "lift", "is_significant")
 
     antecedent: Names = option(
         texts, "ITEM", "Must have this item on the left. Repeatable.", FILTERS, ()

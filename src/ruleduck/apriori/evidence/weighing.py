@@ -75,8 +75,8 @@ def _traced(
     if not baskets.has_guessed_customer or tracing.n_holdings(tables, itemsets) <= most_holdings:
         return tracing.traced(engine, baskets, tables, itemsets, journal)
     journal.notice(
-        "Counted customers only for the rules that might be significant; to wait for those of "
-        f"the others, give --customer {quoted(baskets.settings.customer)}."
+        "To save time, customers were counted only for the rules that might hold. "
+        f"--customer {quoted(baskets.settings.customer)} counts them for every rule."
     )
     with_customers = distinct(hopeful).astype(np.int32)
     if not baskets.settings.has_revenue:

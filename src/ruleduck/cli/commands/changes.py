@@ -215,8 +215,8 @@ def _print_crossings(found: "Changes", most: int | None, is_collapsed: bool) -> 
         row | _before_and_after(row) | {"crossed": _crossed(row)}
         for row in every[:most].to_pylist()
     ]
-    columns = ["change", "crossed", "rule", "count", "confidence", *if_collapsed]
-    _print_first(rows, with_segment(rows, *columns), len(every))
+    columns = ["change", "crossed", "rule", "count", "confidence", *if_collapsed, "holds"]
+    _print_first(rows, filled_columns(rows, with_segment(rows, *columns)), len(every))
     if any(row.get("n_rules", 1) > 1 for row in rows):
         note("A line stands for n_rules rules of the same items.")
     if any("?" in row["count"] + row["confidence"] for row in rows):
