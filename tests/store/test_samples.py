@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from itertools import chain
 from pathlib import Path
 
 import duckdb
@@ -10,35 +11,62 @@ import pytest
 
 import ruleduck
 from ruleduck.db.session import Session
-from ruleduck.store import views
+from ruleduck.store import migrate, views
 
 SAMPLES = sorted(Path(__file__).with_name("samples").glob("*.duckdb.gz"))
 STORE = "shop.duckdb"
 # The first release had another test. test_migrations.py checks how its runs are judged now.
-JUDGED_ANEW = ("adjusted_p_value", "is_significant", "adjusted_lift")
+JUDGED_ANEW = ("adjusted_p_value", "is_significant", "adjusted_lift", "z")
 
 
 @pytest.fixture(params=SAMPLES, ids=lambda path: path.name[:4])
-def expected(request):
-    """Unpacks a sample, and gives the rows that each of its views had."""
-    Path(STORE).write_bytes(gzip.decompress(request.param.read_bytes()))
-    rows = request.param.with_name(request.param.name.replace("duckdb", "json"))
-    return json.loads(gzip.decompress(rows.read_bytes()))
+def sample(request):
+    return request.param
+
+
+@pytest.fixture
+def expected(sample):
+    """Unpacks a sample, and gives the rows that each of its views should have today."""
+    Path(STORE).write_bytes(gzip.decompress(sample.read_bytes()))
+    dumped = sample.with_name(sample.name.replace("duckdb", "json"))
+    rows = json.loads(gzip.decompress(dumped.read_bytes()))
+    if sample == SAMPLES[0]:
+        allow_for_the_changelog(rows)
+    return rows
+
+
+def allow_for_the_changelog(rows):
+    """Make the first release's rows those of today, where the changelog says that they differ."""
+    for row in chain.from_iterable(rows.values()):
+        for name in JUDGED_ANEW:
+            row.pop(name, None)
+    del rows["best_rules"]  # They are chosen anew, too.
+    # Between runs with other settings, `crossed` now gives way to the setting.
+    for row in rows["rule_comparisons"]:
+        if {row["run_id"], row["earlier_run_id"]} != {1, 2}:
+            row["crossed"] = "other"
+    # A rule that was too rare to count on the first night can now be seen to have risen.
+    for row in (*rows["rule_changes"], *rows["rule_comparisons"]):
+        if (row["rule"], row["run_id"], row["earlier_run_id"]) == ("{Gin} => {Lime}", 2, 1):
+            row["shift"] = "rose"
+    # A rule with a lift of 1 or less is no longer a reason, so its item is now only popular.
+    _, fruit, _, melon = rows["recommend(['g'], job := 'groups')"]
+    assert fruit["lift"] < 1
+    fruit |= melon | {"rank": 2, "item": "fruit", "label": "fruit"}
 
 
 def assert_same(found, wanted):
-    """In any order, with any columns that have been added since, and however they are judged."""
+    """In any order, and with any columns that have been added since."""
 
     def rounded(rows):
-        names = [name for name in wanted[0] if name not in JUDGED_ANEW]
-        text = json.dumps([{name: row[name] for name in names} for row in rows], default=str)
+        text = json.dumps([{name: row[name] for name in wanted[0]} for row in rows], default=str)
         return sorted(json.loads(text, parse_float=lambda each: f"{float(each):.9g}"), key=str)
 
     assert rounded(found) == rounded(wanted)
 
 
-def test_there_is_a_sample_of_the_first_revision():
-    assert SAMPLES[0].name == "0001.duckdb.gz"
+def test_there_is_a_sample_of_every_revision():
+    assert [path.name[:4] for path in SAMPLES] == list(migrate.revisions())
 
 
 def test_a_sample_has_rows_in_every_table(expected):
@@ -51,15 +79,6 @@ def test_todays_views_give_the_same_rows(expected):
     with duckdb.connect(STORE) as store:
         views.replace_basic(Session(store), "ruleduck")
         views.replace_others(Session(store), "ruleduck")
-        # Between runs with other settings, `crossed` now gives way to the setting.
-        for row in expected["rule_comparisons"]:
-            if {row["run_id"], row["earlier_run_id"]} != {1, 2}:
-                row["crossed"] = "other"
-        del expected["best_rules"]  # They are chosen anew, too.
-        # A rule with a lift of 1 or less is no longer a reason, so its item is now only popular.
-        _, fruit, _, melon = expected["recommend(['g'], job := 'groups')"]
-        assert fruit["lift"] < 1
-        fruit |= melon | {"rank": 2, "item": "fruit", "label": "fruit"}
         for name, rows in expected.items():
             assert_same(store.sql(f"FROM ruleduck.{name}").to_arrow_table().to_pylist(), rows)
 
@@ -77,7 +96,8 @@ def test_python_reads_every_mining_run(expected):
             assert_same(rows, [row for row in expected[view] if row["run_id"] == run.run_id])
 
     assert_same(results.run(2).recommend("Gin"), expected["recommend(['Gin'], job := 'nightly')"])
-    assert_same(results.run(job="stores").rule_segments, expected["rule_segments"])
+    by_store = [row for row in expected["rule_segments"] if row["job"] == "stores"]
+    assert_same(results.run(job="stores").rule_segments, by_store)
     explained = results.run(1).explain("{Gin} => {Tonic}", limit=1)
     assert list(explained.table.values()) == [30, 2, 0, 40]
     assert explained.baskets[0]["labels"] == ["Gin", "Tonic"]
@@ -85,7 +105,8 @@ def test_python_reads_every_mining_run(expected):
     changes = results.changes(job="nightly")
     assert_same(changes.crossings, expected["rule_changes"])
     recounted = {row["rule"]: (row["earlier_count"], row["count"]) for row in changes.shifts}
-    assert recounted == {"{Gin} => {Tonic}": (30, 3), "{Tonic} => {Gin}": (30, 3)}
+    fell = dict.fromkeys(["{Gin} => {Tonic}", "{Tonic} => {Gin}"], (30, 3))
+    assert recounted == fell | {"{Gin} => {Lime}": (None, 29)}
     assert [(row["change"], row["label"]) for row in changes.items] == [("stopped", "Melón")]
 
 

@@ -10,6 +10,7 @@ import gzip
 import json
 import tempfile
 from pathlib import Path
+from random import Random
 
 import duckdb
 
@@ -20,9 +21,11 @@ STORE = "shop.duckdb"
 PUBLIC = (
     *("runs", "latest_runs", "levels", "segments", "left_out", "loads", "exports"),
     *(view for view in views.OTHERS if view != "latest_pairs"),
+    *views.OF_ITEMS,
     "recommend(['Gin'], job := 'nightly')",
     "recommend(['g'], job := 'stores', segment := 'north')",
     "recommend(['g'], job := 'groups')",
+    "recommend(['tea'], job := 'habits', customer := '0')",
 )
 PRODUCTS = {
     "g": ("Gin", "drinks", 20),
@@ -52,6 +55,23 @@ def write_sources():
     Path("people.csv").write_text("\n".join(["age,plan,left,spend", *rows]))
 
 
+def write_habits():
+    """Each customer takes tea or coffee, tea goes with scones, and only one shop sells kilts."""
+    random = Random(0)
+    lines = ["invoice,day,store,customer,sku"]
+    for invoice in range(3000):
+        customer = invoice % 300
+        items = {f"other {number}" for number in random.sample(range(12), 2)}
+        if customer % 3 == 0:
+            items |= random.choice([{"tea", "scone"}, {"tea"}, {"coffee"}])
+        if customer % 4 == 1:
+            items.add("kilt")
+        key = invoice, f"2026-03-{invoice % 28 + 1:02}", ("south", "north")[customer % 2], customer
+        lines += [",".join(map(str, (*key, item))) for item in sorted(items)]
+    Path("habits.csv").write_text("\n".join(lines))
+    Path("products.csv").write_text("sku,category,grams\ntea,drinks,50\ncoffee,drinks,250\n")
+
+
 def fill_store():
     ruleduck.load("sales.csv", store=STORE)
     sales = {"table": "sales", "basket": "invoice", "item": "sku", "label": "name"}
@@ -68,6 +88,11 @@ def fill_store():
     ruleduck.learn(**people, target="left", column=["age", "plan"], job="leavers", cross_validate=2)
     ruleduck.learn(**people, target="spend", column=["age", "plan"], job="spend")
     ruleduck.subgroups(**people, target="left", positive="yes", top=2, job="leavers")
+    habits = {"source": "habits.csv", "store": STORE, "job": "habits", "products": "products.csv"}
+    habits |= {"basket": "invoice", "item": "sku", "customer": "customer"}
+    ruleduck.mine(**habits, by="store", context="weekday", min_count=150, min_confidence=0.3)
+    ruleduck.offers(**habits)
+    ruleduck.substitutes(**habits)
 
 
 def copy_without(folder, copy):
@@ -100,6 +125,7 @@ if __name__ == "__main__":
     sample = Path(__file__).resolve().with_name(migrate.revisions()[-1])
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         write_sources()
+        write_habits()
         fill_store()
         copy_without(Path.cwd(), "copy.duckdb")
         files = {".duckdb": Path("copy.duckdb").read_bytes(), ".json": dump("copy.duckdb").encode()}
