@@ -70,7 +70,12 @@
 
 {# The logarithms still differ where a p-value is too small for a double. #}
 {% macro by_measure(measure) -%}
-{{ {"p_value": "log_p ASC", "adjusted_p_value": "log_adjusted_p ASC"}[measure] | default(measure ~ " DESC") }} NULLS LAST
+{% if measure == "adjusted_p_value" %}
+{# Of the rules that have none, those whose sides avoid each other come last. #}
+log_adjusted_p ASC NULLS LAST, CASE WHEN log_adjusted_p IS NULL THEN count - expected_count END DESC
+{% else %}
+{{ "log_p ASC" if measure == "p_value" else measure ~ " DESC" }} NULLS LAST
+{% endif %}
 {%- endmacro %}
 
 {# The conditions that rules and itemsets share. A measure is one correctly rounded division, so

@@ -89,6 +89,7 @@ def test_the_levels_of_a_hierarchy_in_the_lines_are_categories_too(sales, run):
 
 
 def test_a_slip_gets_a_suggestion(run, sales):
+    assert "give it to --antecedent-in" in run.rules.filter(containing="Drinks").notices[0]
     assert run.rules.filter(antecedent_in="Drniks").notices == [
         'Run 1 has nothing in "Drniks"; did you mean "Drinks"?'
     ]

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from planted import lines, plant, unrelated
+from shorthand import baskets
 
 import ruleduck
 
@@ -144,3 +145,12 @@ def test_changes_tells_a_shift_from_a_consequent_that_sells_more(cli):
     )
     _, part = cli("changes", STORE).out.split("their right side sells more or less\n")
     assert part.splitlines()[1].split()[2::8] == ["{i9}"] and f" {len(followers)}\n" in part
+
+
+def test_sides_that_avoid_each_other_come_last_however_common_they_are():
+    run = ruleduck.mine(
+        baskets("ab*300 ax*600 by*600 cd*9 c*300 d*5"), min_count=9, max_size=2, min_confidence=0
+    )
+    surest = list(run.rules.filter(sort="adjusted_p_value"))
+    assert {*surest[-1]["antecedent"], *surest[-1]["consequent"]} == {"a", "b"}
+    assert list(run.rules.filter(sort="adjusted_p_value", limit=len(surest))) == surest

@@ -28,7 +28,7 @@ WITH
             {# Where each window would have begun, had it been as long as the other. #}
             coalesce(run.as_of - CAST(earlier.as_of - earlier.window_start AS INTEGER), DATE '-infinity') AS usual_start,
             coalesce(earlier.as_of - CAST(run.as_of - run.window_start AS INTEGER), DATE '-infinity') AS usual_earlier_start,
-            {{ causes.differences() }}
+            {{ causes.differing_settings() }}
         FROM definitions AS run, definitions AS earlier
         WHERE run.run_id = $run_id AND earlier.run_id = $earlier_run_id
     ),

@@ -11,7 +11,7 @@ WITH
     definitions AS MATERIALIZED ({{ definitions("few_", among="") }})
 SELECT {{ causes.cause_for_rule(items="[]", ids="[]", gap="NULL") }} AS setting
 FROM (
-    SELECT {{ causes.differences() }}
+    SELECT {{ causes.differing_settings() }}
     FROM definitions AS run, definitions AS earlier
     WHERE run.run_id = $run_id AND earlier.run_id = $earlier_run_id
 )

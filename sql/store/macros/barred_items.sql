@@ -1,3 +1,4 @@
+{% import "lines/stars.sql" as stars %}
 {% import "store/macros/runs.sql" as runs %}
 
 {# Out: a row for each run with --include or --exclude, with the ids of the items that each of the
@@ -19,7 +20,7 @@ WITH
     patterns AS (
         SELECT
             run_ids, ignores_case, has_labels, is_kept,
-            {{ like_pattern("CASE WHEN ignores_case THEN lower(name) ELSE name END") }} AS pattern
+            {{ stars.pattern("CASE WHEN ignores_case THEN lower(name) ELSE name END") }} AS pattern
         FROM (
             SELECT run_ids, ignores_case, has_labels, true AS is_kept, nfc_normalize(unnest(included)) AS name FROM choices
             UNION ALL
@@ -52,13 +53,8 @@ FROM judged
 GROUP BY run_ids
 {%- endmacro %}
 
-{# A star becomes the only wildcard: LIKE's own are escaped. #}
-{% macro like_pattern(name) -%}
-replace(regexp_replace({{ name }}, '[%_\\]', '\\\0', 'g'), '*', '%')
-{%- endmacro %}
-
 {# This reads the columns `ignores_case` and `pattern`. #}
 {% macro matches(text) -%}
-(CASE WHEN ignores_case THEN lower(nfc_normalize({{ text }})) ELSE nfc_normalize({{ text }}) END COLLATE "binary")
-    LIKE pattern ESCAPE '\'
+{% set folded = "CASE WHEN ignores_case THEN lower(nfc_normalize(" ~ text ~ ")) ELSE nfc_normalize(" ~ text ~ ") END" %}
+{{ stars.fits("(" ~ folded ~ ' COLLATE "binary")', "pattern") }}
 {%- endmacro %}

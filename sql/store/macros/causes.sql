@@ -6,7 +6,7 @@
 
 {# In: `run` and `earlier`, two rows of `definitions`. Out: the columns that `cause` reads.
    Each column that ends in `_by` names the first setting of its kind in which the runs differ. #}
-{% macro differences() -%}
+{% macro differing_settings() -%}
 {{ first_differing([
     "item", "item_columns", "item_separator", "ignore_column", "bins", "level", "keep_text", "encoding", "query"
 ]) }} AS renamed_by,

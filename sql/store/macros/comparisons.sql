@@ -49,7 +49,7 @@ WITH
             pair.*,
             earlier.as_of < run.window_start OR run.as_of < earlier.window_start AS is_apart,
             run.n_rules + earlier.n_rules AS n_tests,
-            {{ causes.differences() }}
+            {{ causes.differing_settings() }}
         FROM ({{ pairs }}) AS pair
         JOIN definitions AS run ON run.run_id = pair.run_id
         JOIN definitions AS earlier ON earlier.run_id = pair.earlier_run_id

@@ -12,11 +12,9 @@
 {%- endmacro %}
 
 {# The run has X => {y} wherever it has X => {y, z}. --min-lift breaks that, as lift can rise when a
-   consequent grows. --top breaks it only where it cuts between rules of the same count, which a
-   reader may choose to overlook. #}
-{% macro has_single_consequents(settings="settings", overlook_ties=false) -%}
-{% set options = ["drop_redundant", "min_lift"] if overlook_ties else ["drop_redundant", "min_lift", "top"] %}
-({{ has_all_itemsets(settings) }} AND {{ lacks(settings, options) }})
+   consequent grows. So does --top, where it cuts between rules of the same count. #}
+{% macro has_single_consequents(settings="settings") -%}
+({{ has_all_itemsets(settings) }} AND {{ lacks(settings, ["drop_redundant", "min_lift", "top"]) }})
 {%- endmacro %}
 
 {% macro lacks(settings, options) -%}

@@ -9,6 +9,7 @@ from typing import Any
 from ruleduck.db.templates import render
 from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
+from ruleduck.results import filtering
 from ruleduck.results.baskets import OpenLines, baskets_sql
 from ruleduck.results.names import Items, segment_of
 from ruleduck.results.verdicts import Finding, Verdict, finding, tested_afresh
@@ -102,7 +103,7 @@ def explain(
     """Explain a rule of a run that was `mined` with these settings."""
     with store.reading(all_views=False) as opened:
         known = Items(opened, run_id, mined)
-    is_textbook = mined.get("adjust_for_size") is False
+    is_textbook = filtering.is_textbook(mined)
     try:
         return _explained(store, run_id, is_textbook, known, choice, open_lines)
     except _UnknownItem:
@@ -226,6 +227,7 @@ def _count(
     needed = {question.antecedent, *subsets}
     needed |= {antecedent | question.consequent for antecedent in needed}
     lacks_counts = not needed <= stored.counts.keys()
+    # A stored rule with no z was ruled out before the test, which is a verdict too.
     is_judged = question.is_textbook or stored.has_rule or stored.verdict.z is not None
     needs_source = lacks_counts or not is_judged
     try:

@@ -64,9 +64,6 @@ class Items:
         names = matching(self._fold(pattern), self._by_name)
         return [self._ids[item] for name in names for item in self._by_name[name]]
 
-    def knows(self, name: str) -> bool:
-        return self._fold(name) in self._by_name
-
     def hint(self, name: str) -> str:
         """Suggest what a name that the run does not know may have meant."""
         names = list(dict.fromkeys([*self.labels.values(), *self.labels]))

@@ -71,3 +71,10 @@ def test_the_first_screen_shows_the_differences_and_no_staples(cli, tmp_path):
     assert [each for each in shown if each[1] in ("milk", "nappies", "gin")] == []
     pq.write_table(lines(unrelated(0), shop=["a", "b"] * 2000), "same.parquet")
     assert "No shop differs" in cli("mine", "same.parquet", "--by", "shop").err
+
+
+def test_a_context_that_follows_the_shop_is_not_something_that_it_sells():
+    sales = shops(lambda baskets: plant(baskets, ["kilt"], 0.1))
+    regions = ["hills" if shop == "north" else "coast" for shop in sales["shop"].to_pylist()]
+    found = differences(sales.append_column("region", pa.array(regions)), context="region")
+    assert {item for _, _, item in found} == {"kilt"}

@@ -48,6 +48,8 @@ def find_differences(baskets: Baskets, tables: RuleTables, judged: Judged | None
     assert baskets.pooled_lists is not None
     comparer = _Comparer(baskets, baskets.pooled_lists, tables)
     singles = np.flatnonzero(tables.sizes == 1)
+    # A weekday is no product, so no segment sells more of it.
+    singles = singles[~baskets.is_context.take(tables.items(singles).ranks)]
     steps = np.array_split(singles, len(singles) // ROWS_PER_STEP + 1)
     parts = [comparer.items(itemsets) for itemsets in steps]
     if judged is not None:
