@@ -109,6 +109,13 @@ def test_no_odd_value_in_postgres_keeps_a_column_from_being_read(postgres):
     assert None not in row.values()
 
 
+def test_a_table_with_an_endless_date_is_loaded_whole(postgres):
+    url = postgres("CREATE TABLE t (until DATE); INSERT INTO t VALUES ('2026-01-02'), ('infinity')")
+    ruleduck.load(url)
+    loaded = stored("results.duckdb", ["until"], table="sales")
+    assert sorted(str(row["until"]) for row in loaded) == ["2026-01-02", "infinity"]
+
+
 def test_a_column_is_fetched_though_a_query_has_two_of_its_name(postgres):
     query = "SELECT 1 AS basket, 'tea' AS name, 'Ann' AS name"
     assert stored(postgres("SELECT 1"), ["name", "basket"], query=query) == [
