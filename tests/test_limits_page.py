@@ -11,7 +11,7 @@ from ruleduck.export import workbooks
 from ruleduck.history import recounting
 from ruleduck.learning.examples import from_rows, reading, roles, survey
 from ruleduck.lines import products
-from ruleduck.report import lattices
+from ruleduck.report import lattices, learning_facts, listings, mining_facts, packing
 from ruleduck.results import explanation
 from ruleduck.settings import dates, options, resources
 from ruleduck.settings import learning as learning
@@ -27,7 +27,7 @@ IN_CODE = {
     "basket length": [limits.LONGEST_BASKET],
     "distinct items": [],
     "itemsets in": [Settings.max_itemsets],
-    "rules in": [Settings.max_rules],
+    "rules in a result": [Settings.max_rules],
     "ways to grow": [closures.STEPS_PER_ITEMSET],
     "counts of": [tracing.MOST_HOLDINGS],
     "the same, for": [weighing.MOST_UNASKED_HOLDINGS],
@@ -44,6 +44,10 @@ IN_CODE = {
     "characters": [workbooks.MOST_CHARACTERS],
     "items of": [explanation.LONGEST_WITH_ALL_SUBSETS],
     "items in": [lattices.MOST_ITEMS, lattices.MOST_RULE_ITEMS],
+    "findings and": [mining_facts.MOST_FINDINGS, packing.MOST_PRODUCTS],
+    "rules in a run": [mining_facts.MOST_OF_ALL_RULES],
+    "offers or": [listings.MOST_PAIRINGS],
+    "learnt rules": [learning_facts.MOST_ROWS],
     "columns to": [roles.MOST_COLUMNS],
     "classes": [survey.MOST_VALUES],
     "values of": [survey.MOST_VALUES],
