@@ -1,5 +1,6 @@
-{# In: the `nodes` at one depth, and their baskets in one slice.
-   Out: a row per itemset among them that `has_customers` to be counted. #}
+{# In: the `nodes` at one depth whose customers are to be counted, and their baskets in one slice.
+   Out: a row for each. #}
+{% from "apriori/evidence/holdings.sql" import to_read %}
 SELECT
     itemset_id,
     count(owner) AS customers,
@@ -10,8 +11,8 @@ SELECT
     CAST(sum(n) AS BIGINT) AS count
 FROM (
     SELECT node, CASE WHEN is_known THEN owner END AS owner, count(*) AS n
-    FROM {{ scratch }}.held_{{ depth }}
-    WHERE node IN (SELECT node FROM nodes WHERE has_customers)
+    FROM {{ to_read(scratch, depth, slice, by_lines, is_last) }}
+    WHERE node IN (SELECT node FROM nodes)
     GROUP BY 1, 2
 ) AS by_owner
 JOIN nodes USING (node)

@@ -51,9 +51,11 @@ def traced(lines, rule):
     }
 
 
+@pytest.mark.parametrize("by_lines", [False, True])
 @pytest.mark.parametrize("per_slice", [10**6, 900])
 @pytest.mark.parametrize("seed", range(3))
-def test_evidence_is_what_the_baskets_say(seed, per_slice, monkeypatch):
+def test_evidence_is_what_the_baskets_say(seed, per_slice, by_lines, monkeypatch):
+    monkeypatch.setattr(tracing, "_is_bushy", lambda *_: by_lines)
     monkeypatch.setattr(tracing, "HOLDINGS_PER_SLICE", per_slice)
     lines = sales(seed)
     run = ruleduck.mine(

@@ -69,8 +69,10 @@ def traced(
     n_amounts = len(tree) if settings.has_revenue else 0
 
     baskets.lists.keep_evidence(distinct(codes))
+    by_lines = [not engine.is_distributed and _is_bushy(nodes, baskets) for nodes in tree]
     for part in range(n_slices):
-        _follow(engine, tree, {"part": part, "n_slices": n_slices, "n_amounts": n_amounts})
+        one_slice = {"part": part, "n_slices": n_slices, "n_amounts": n_amounts}
+        _follow(engine, tree, by_lines, one_slice)
     evidence = engine.fetch(
         "apriori/evidence/itemsets",
         money_units=MONEY_UNITS,
@@ -117,14 +119,29 @@ def _n_slices(engine: Engine, n_holdings: int) -> int:
     return max(min(math.ceil(n_holdings / HOLDINGS_PER_SLICE), MOST_SMALL_SLICES), for_memory)
 
 
-def _follow(engine: Engine, tree: list[pa.Table], inputs: dict[str, int]) -> None:
+def _is_bushy(nodes: pa.Table, baskets: Baskets) -> bool:
+    """Say whether a parent of these nodes has more children than a basket has lines, on average.
+
+    That is so among categories. It is then quicker to try a basket's lines than the children.
+    """
+    n_parents = len(distinct(to_numpy(nodes["parent"])))
+    return len(nodes) * baskets.census.n_baskets > baskets.census.n_lines * n_parents
+
+
+def _follow(
+    engine: Engine, tree: list[pa.Table], by_lines: list[bool], one_slice: dict[str, int]
+) -> None:
     """Add the totals of one slice, which has all the baskets of its customers."""
     for depth, nodes in enumerate(tree):
-        engine.keep(f"held_{depth}", "apriori/evidence/held", nodes=nodes, depth=depth, **inputs)
-        engine.drop(f"held_{depth - 1}")
-        at_depth = {"nodes": nodes, "depth": depth, **inputs}
-        if inputs["n_amounts"] and (to_numpy(nodes["itemset_id"]) >= 0).any():
-            engine.keep("earning_parts", "apriori/evidence/earnings", **at_depth)
-        if nodes["has_customers"].combine_chunks().true_count:
-            engine.keep("customer_parts", "apriori/evidence/customers", **at_depth)
-    engine.drop(f"held_{len(tree) - 1}")
+        is_last = depth == len(tree) - 1
+        inputs = {"depth": depth, "slice": one_slice, "by_lines": by_lines[depth]}
+        if not is_last:
+            step, in_order = "apriori/evidence/held", by_lines[depth + 1]
+            engine.keep(f"held_{depth}", step, nodes=nodes, in_order=in_order, **inputs)
+            engine.drop(f"held_{depth - 1}")
+        inputs["is_last"] = is_last
+        if one_slice["n_amounts"] and (to_numpy(nodes["itemset_id"]) >= 0).any():
+            engine.keep("earning_parts", "apriori/evidence/earnings", nodes=nodes, **inputs)
+        if counted := nodes.filter(nodes["has_customers"]):
+            engine.keep("customer_parts", "apriori/evidence/customers", nodes=counted, **inputs)
+    engine.drop(f"held_{len(tree) - 2}")
