@@ -102,6 +102,15 @@ def test_the_search_is_steered_by_labels_and_customers():
     assert ruleduck.evaluate(lines, min_customers=4, **options).n_rules == 0
 
 
+def test_items_may_have_their_names_and_categories_from_the_products():
+    products = saved("products.csv", "item,name,category\n1,gin,spirits\n2,tonic,mixers\n")
+    lines = as_lines({"": baskets("12*50")})
+    found = ruleduck.evaluate(lines, products=products, consequent="tonic")
+    assert [rule["rule"] for rule in found.run.rules] == ["{gin} => {tonic}"]
+    found = ruleduck.evaluate(lines, products=products, level="category", consequent="mixers")
+    assert [rule["rule"] for rule in found.run.rules] == ["{spirits} => {mixers}"]
+
+
 def test_offers_are_compared_by_their_hits_their_breadth_and_what_is_new_to_a_customer():
     # In the end Ann and Bob buy as they always have, and Cy buys as Ann does.
     visits = [("ann", "pq"), ("bob", "rs"), ("cy", "x"), ("dee", "xy")] * 9

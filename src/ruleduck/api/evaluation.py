@@ -136,10 +136,14 @@ def _mine_training(split: SplitBaskets, **more: Any) -> Run:
         "item": "item",
         "by": "segment" if lines.segmented else None,
         "customer": "customer" if settings.customer else None,
-        "label": "label" if lines.settings.label else None,
     }
+    # The labels go beside the lines, which lack them if they came from `--products`.
+    naming = {"products": lines.labels, "product_key": "item", "label": "label"}
     training = split.workspace.run(f"FROM {split.training_lines.sql}")
     options: dict[str, Any] = passed_on | roles | more
+    if lines.labels is not None:
+        training = training.select([name for name in training.column_names if name != "label"])
+        options |= naming
     return mine(training, shape="lines", plain=True, **options)
 
 
