@@ -64,6 +64,8 @@ class _EvaluateArguments(EvaluationSettings):
     store: Any = field(init=False)
     job: Any = field(init=False)
     engine: Any = field(init=False)
+    master: Any = field(init=False)
+    scratch: Any = field(init=False)
     force: Any = field(init=False)
     keep_runs: Any = field(init=False)
     min_baskets: Any = field(init=False)
@@ -157,8 +159,9 @@ def _fit_offers(source: Source, split: SplitBaskets) -> OfferRun:
         never_offer=asked.never_offer,
         ignore_case=asked.ignore_case,
     )
-    # The items that were asked of mining do not narrow the offers.
-    sales = Sales(replace(split.training_lines, wanted={}), categories=None)
+    # Neither the items that were asked of mining nor the customer that it guessed apply to offers.
+    reading = replace(split.lines.settings, customer=asked.customer, min_customers=None)
+    sales = Sales(replace(split.training_lines, settings=reading, wanted={}), categories=None)
     with Attempt("offers", source, settings) as attempt:
         engine = DuckDBEngine(split.workspace)
         # Mining has said all that there is to say of these lines.

@@ -32,8 +32,8 @@ Split = Literal["time", "random"]
 MOST_OFFERS = 1_000_000
 # `evaluate` has no use for these options of `mine`.
 UNUSED_BY_TRIALS = (
-    *("store", "job", "engine", "force", "keep_runs", "min_baskets", "max_staleness"),
-    *("revenue", "price", "adjust_for_size"),
+    *("store", "job", "force", "keep_runs", "min_baskets", "max_staleness"),
+    *("engine", "master", "scratch", "revenue", "price", "adjust_for_size"),
 )
 
 
@@ -99,7 +99,8 @@ class Offering(Ranking):
     customer: str | int | None = option(
         unicode,
         "ID",
-        "Use this customer's history. With --carts, the column that holds the customers.",
+        "Use this customer's history; with no cart, offer their next basket. With --carts, the "
+        "column that holds the customers.",
         OFFERS,
     )
     segment: str | None = option(unicode, "NAME", "Only this segment of a --by run.", FILTERS)

@@ -29,7 +29,7 @@ HEADINGS = {"label": "item", "offer_labels": "goes with"}
 @options_of(OfferSettings)
 @quiet_option
 def offers(source: Any, quiet: bool, **options: Any) -> None:
-    """Find what goes with each item and completes a cart.
+    """Learn what to offer on an item's page and with a cart.
 
     SOURCE is as for `mine`, and no option is needed. The view `offers` then has a page for each
     item, which `export --view offers` publishes, and `recommend` completes carts. With --products
