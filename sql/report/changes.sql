@@ -92,7 +92,8 @@ WITH
         WHERE kind IS NOT NULL
         QUALIFY row_number() OVER (
             PARTITION BY kind, segment, CASE kind WHEN 'follower' THEN consequent ELSE items END
-            ORDER BY CASE WHEN kind = shift THEN abs(z) END DESC, greatest(confidence, earlier_confidence) DESC, rule_id ASC
+            ORDER BY CASE WHEN kind = shift THEN abs(z) END DESC, holds DESC NULLS LAST,
+                greatest(confidence, earlier_confidence) DESC, rule_id ASC
         ) = 1
     )
 SELECT
@@ -101,8 +102,8 @@ SELECT
     consequent_support, earlier_consequent_support,
     row_number() OVER (
         PARTITION BY kind
-        ORDER BY CASE WHEN kind = shift THEN abs(z) END DESC, abs(count - earlier_count) DESC NULLS LAST,
-            greatest(count, earlier_count) DESC, segment ASC, rule_id ASC
+        ORDER BY CASE WHEN kind = shift THEN abs(z) END DESC, holds DESC NULLS LAST,
+            abs(count - earlier_count) DESC NULLS LAST, greatest(count, earlier_count) DESC, segment ASC, rule_id ASC
     ) AS place
 FROM collapsed
 QUALIFY place <= {{ most }}

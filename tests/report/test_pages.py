@@ -69,7 +69,7 @@ def test_a_large_run_has_every_finding_within_the_size_limit(read, rows_in):
     assert sorted((row["left"], row["right"]) for row in rows_in(data)) == sorted(
         (rule["antecedent"], rule["consequent"]) for rule in findings
     )
-    assert f"The store also has {run.n_rules - len(findings):,} rules" in words
+    assert f"the store has {run.n_rules - len(findings):,} more rules" in words
     assert path.stat().st_size < 10_000_000
 
 
@@ -205,6 +205,15 @@ def test_changes_agree_with_the_changes_command(read):
     assert data["plots"]["history"][1]["figure"]["data"][1]["y"] == [1, 1]
     assert "Rule a → b d → c2" in words
     assert "What changed" not in read(ruleduck.open_store("s.duckdb").run(1).report())[0]
+
+
+def test_a_new_rule_that_is_significant_comes_before_one_that_chance_brought(read):
+    table = sales("ab*40 a1*60 b1*60 12*40", "ab*60 a1*40 b1*72 12*28 cd*20")
+    options = {"time": "sold", "window": "1d", "min_count": 5, "min_confidence": 0.55}
+    for day in ("2026-03-01", "2026-03-02"):
+        run = ruleduck.mine(table, as_of=day, store="s.duckdb", **options)
+    new = read(run.report())[0].partition("Newly above")[2].partition("Each list")[0]
+    assert new.index("Now in 20 baskets") < new.index("a → b")
 
 
 def test_a_rule_that_only_follows_its_right_sides_sales_is_told_from_a_shift(read):
