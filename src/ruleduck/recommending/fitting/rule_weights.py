@@ -50,6 +50,8 @@ LEAST_WEIGHT = 0.002
 MOST_RULES_PER_ANTECEDENT = 50
 # Every pair among so many of the commonest items is remembered. That takes 64 MB.
 COMMON_ITEMS = 4_000
+# The sieve of rare pairs has at least so many places for each, so few others pass it.
+SIEVE_PLACES_PER_PAIR = 8
 CELLS_PER_BATCH = 2_000_000
 
 
@@ -177,7 +179,9 @@ class _RememberedPairs:
     """The weighted counts of the pairs that matter to a fit. Any other is taken never to have met.
 
     All pairs would not fit in memory. These are those of two common items, in a matrix, and those
-    of an item and one of its strongest partners, in a sorted list.
+    of an item and one of its strongest partners, in a sorted list. Most pairs that are looked for
+    are not in that list, so a *sieve* spares them the search: each item has a random tag, and each
+    listed pair marks the place that its two tags make.
     """
 
     def __init__(self, baskets: WeighedBaskets) -> None:
@@ -202,13 +206,21 @@ class _RememberedPairs:
         self._rare_keys = np.append(keys[order], np.iinfo(np.int64).max)
         self._rare_counts = np.append(pairs.weighted_counts[order], 0).astype(np.float32)
 
+        n_places = 1 << (SIEVE_PLACES_PER_PAIR * len(pairs)).bit_length()
+        self._tags = np.random.default_rng(0).integers(n_places, size=len(self._rows))
+        self._sieve = np.zeros(n_places, bool)
+        self._sieve[self._tags[pairs.items] ^ self._tags[pairs.partners]] = True
+
     def among(self, codes: Ints) -> Matrix:
         """For each row of codes, return the square matrix of their pairs' weighted counts."""
         rows = self._rows[codes]
         counts: Matrix = self._matrix.take(rows[:, :, None] * len(self._matrix) + rows[:, None, :])
         is_rare = rows == self._rare_row
-        is_listed = (is_rare[:, :, None] | is_rare[:, None, :]) & (codes[:, :, None] >= 0)
-        target, first, second = np.nonzero(is_listed & (codes[:, :, None] < codes[:, None, :]))
+        tags = self._tags[codes]
+        may_be_listed = self._sieve.take(tags[:, :, None] ^ tags[:, None, :])
+        may_be_listed &= is_rare[:, :, None] | is_rare[:, None, :]
+        may_be_listed &= (codes[:, :, None] >= 0) & (codes[:, :, None] < codes[:, None, :])
+        target, first, second = np.nonzero(may_be_listed)
         keys = _key(codes[target, first], codes[target, second])
         places = np.searchsorted(self._rare_keys, keys)
         listed = np.where(self._rare_keys[places] == keys, self._rare_counts[places], 0)
