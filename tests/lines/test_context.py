@@ -66,10 +66,39 @@ def test_a_column_of_another_table_is_found_and_joined():
     assert [row["invoice"] for row in run.baskets("kids=0")] == [2]
 
 
-def test_a_weekday_is_that_of_the_time_zone():
+@pytest.mark.parametrize("time", ["sold_at", None])
+def test_a_weekday_and_an_hour_are_those_of_the_time_zone(time):
     zoned = SALES.set_column(2, "sold_at", pa.array([SUNDAY.replace(tzinfo=UTC)] * 5))
-    options = {"time": "sold_at", "time_zone": "Asia/Tokyo", "context": "weekday"}
-    assert counts_of_context(ruleduck.mine(zoned, **options, **ALL)) == {"weekday=Monday": 3}
+    pq.write_table(zoned, "sales.parquet")
+    options = {"time": time, "time_zone": "Asia/Tokyo", "context": ["weekday", "hour"]}
+    run = ruleduck.mine("sales.parquet", **options, **ALL)
+    assert counts_of_context(run) == {"weekday=Monday": 3, "hour=08": 3}
+    assert [row["invoice"] for row in run.baskets("hour=08")] == [1, 2, 3]
+
+
+def test_a_time_zone_needs_something_to_act_on():
+    times = [datetime(2026, 3, 1, hour, tzinfo=UTC) for hour in (14, 16)]
+    sales = pa.table({"card": [1, 1], "sold_at": times, "item": ["tea", "jam"]})
+    by_day = {"basket": ["card", "day(sold_at)"], **ALL}
+    assert ruleduck.mine(sales, **by_day).n_baskets == 1
+    assert ruleduck.mine(sales, time_zone="Asia/Tokyo", **by_day).n_baskets == 2
+    with pytest.raises(InputError, match="--time-zone needs --time"):
+        ruleduck.mine(sales, basket="card", time_zone="Asia/Tokyo", **ALL)
+
+
+@pytest.mark.parametrize("side", ["homes.csv", "homes.parquet", "homes"])
+def test_a_side_table_may_have_missing_words_and_fractions_for_keys(side):
+    homes = pa.table({"home_id": [7.0, 8.0, None], "kids": ["3+", "NA", "1"]})
+    Path("homes.csv").write_text("home_id,kids\n7.0,3+\n8.0,NA\n,1\n")
+    pq.write_table(homes, "homes.parquet")
+    with duckdb.connect("shop.duckdb") as connection:
+        for name, rows in (("sales", SALES), ("homes", homes)):
+            connection.from_arrow(rows).create(name)
+    options = {"table": "sales", "context": f"{side}:kids", **ALL}
+    as_written = ruleduck.mine("shop.duckdb", **options)
+    assert counts_of_context(as_written) == {"kids=3+": 1, "kids=NA": 1}
+    without = ruleduck.mine("shop.duckdb", missing="NA", **options)
+    assert counts_of_context(without) == {"kids=3+": 1}
 
 
 @pytest.mark.parametrize(

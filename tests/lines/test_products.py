@@ -169,3 +169,32 @@ def test_rows_that_the_products_skip_are_not_counted_among_the_lines():
     run = ruleduck.mine(SALES, products="products.csv", **LOW)
     assert list(run.left_out) == []
     assert "For --products: Skipped 2 rows with nothing in." in run.notices
+
+
+@pytest.mark.parametrize("products", ["products.csv", "products"])
+def test_the_words_for_a_missing_value_hold_for_the_products_too(connection, products):
+    Path("products.csv").write_text("sku,category\n11,drinks\n12,NA\n")
+    connection.execute("CREATE TABLE products AS FROM 'products.csv'")
+    connection.from_arrow(SALES).create("sales")
+    options = {"table": "sales", "products": products, "level": "category", **LOW}
+    assert set(described(ruleduck.mine(connection, **options))) == {"drinks", "NA"}
+    assert set(described(ruleduck.mine(connection, missing="NA", **options))) == {"drinks"}
+
+
+@pytest.mark.parametrize(
+    ("sold", "listed", "labels"),
+    [
+        ([11, 12], [11.0, 12.0], {"11": "gin", "12": "tonic"}),
+        ([11, 12], ["11.0", "12.0"], {"11": "gin", "12": "tonic"}),
+        ([11.0, 12.0], [11, 12], {"11.0": "gin", "12.0": "tonic"}),
+        ([11.0, 12.0], [11.0, 12.0], {"11.0": "gin", "12.0": "tonic"}),
+        (["11", "POST"], [11.0, None], {"11": "gin", "POST": "POST"}),
+        (["1", "1.0"], ["1.0", "1"], {"1": "tonic", "1.0": "gin"}),
+    ],
+    ids=str,
+)
+def test_a_code_that_a_data_frame_made_a_fraction_is_the_same_product(sold, listed, labels):
+    sales = pa.table({"invoice": [1, 1], "sku": sold})
+    products = pa.table({"sku": listed, "name": ["gin", "tonic"]})
+    run = ruleduck.mine(sales, products=products, **LOW)
+    assert {row["item"]: row["label"] for row in run.items} == labels

@@ -91,7 +91,7 @@ def _readable(
     if zone == UTC_NAME:
         journal.notice(
             f"Taking the {context.part} of {quoted(context.column)} in {UTC_NAME}; "
-            "for the shop's own, give --time with --time-zone."
+            "for the shop's own, give --time-zone."
         )
     return lines.with_columns({column: f"timezone({literal(zone)}, {column})"})
 

@@ -139,7 +139,8 @@ class ContextFinder:
         if side_tables.names_a_table(table, self.source):
             if self._is_in_duckdb:  # It is open already, and cannot be opened twice.
                 session = self.lines.outline.session
-                return nullcontext(duckdb_tables.select(session, SourceSettings(table=table)))
+                rows = duckdb_tables.select(session, SourceSettings(table=table))
+                return nullcontext(rows.without(tuple(self.settings.missing)))
         elif places.kind_of(places.files_of([table])[0]) == "duckdb":
             raise InputError("--context takes a table of the source or a data file, not a database")
         return side_tables.opened(

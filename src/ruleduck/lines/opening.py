@@ -20,6 +20,7 @@ from ruleduck.lines.products import (
     asked_label,
     check_item,
     guessed_label,
+    numbered_as_sold,
     once_each,
     read_products,
 )
@@ -94,6 +95,8 @@ class Opener:
             lines=self._without_clues(guessed.lines, shaped),
             settings=replace(guessed.settings, context=stored),
         )
+        if products:
+            products = numbered_as_sold(products, guessed.lines)
         if products and (label := label or self._unasked_label(products, guessed.settings)):
             guessed = _labelled(guessed, label, asked)
             products = replace(products, label=label)

@@ -20,6 +20,9 @@ from ruleduck.sources.source import Source, parse_source
 MOST_COLUMNS = 200
 # So many lines show whether the items are the products' keys.
 SAMPLED_LINES = 10_000
+# A data frame turns a column of codes into fractions if one is missing, so that 101 reads 101.0.
+WHOLE_CODE = "[0-9]+"
+POINTED_CODE = "[0-9]+[.]0"
 
 
 @dataclass(frozen=True)
@@ -126,6 +129,36 @@ def once_each(
     return replace(products, table=keep(workspace, merged))
 
 
+def numbered_as_sold(products: Products, lines: Relation) -> Products:
+    """Write the products' codes as 101 or as 101.0, whichever the lines do."""
+    workspace = lines.session
+    listed_as = _form_of_codes(workspace, products.table)
+    if listed_as is None:
+        return products
+    sold_as = _form_of_codes(workspace, _some_items(lines))
+    if sold_as in (None, listed_as):
+        return products
+    code = "item || '.0'" if sold_as == POINTED_CODE else "split_part(item, '.', 1)"
+    item = f"if(regexp_full_match(item, '{listed_as}'), {code}, item)"
+    renumbered = keep(workspace, f"SELECT * REPLACE ({item} AS item) FROM {products.table}")
+    return replace(products, table=renumbered)
+
+
+def _form_of_codes(workspace: Session, items: str) -> str | None:
+    """Return the one way in which these items write whole numbers. With both, 1 is not 1.0."""
+    forms = [
+        form
+        for form in (WHOLE_CODE, POINTED_CODE)
+        if workspace.rows(f"SELECT 1 FROM {items} WHERE regexp_full_match(item, '{form}') LIMIT 1")
+    ]
+    return forms[0] if len(forms) == 1 else None
+
+
+def _some_items(lines: Relation) -> str:
+    select = f"SELECT CAST(item AS STRING) AS item FROM {lines.sql} LIMIT {SAMPLED_LINES}"
+    return lines.bring(select)
+
+
 def spelled_as_sold(products: Products, catalog: str, workspace: Session) -> Products:
     """Give each product the spelling that `--ignore-case` has chosen for its item in the lines."""
     sql = render("lines/respelled_products", products=products.table, catalog=catalog)
@@ -134,8 +167,7 @@ def spelled_as_sold(products: Products, catalog: str, workspace: Session) -> Pro
 
 def report_mismatch(products: Products, lines: Relation, journal: Journal) -> None:
     """A few items are missing from any table of products. If most are, the key is in doubt."""
-    some_lines = f"SELECT CAST(item AS STRING) AS item FROM {lines.sql} LIMIT {SAMPLED_LINES}"
-    sql = render("lines/unlisted_items", lines=lines.bring(some_lines), products=products.table)
+    sql = render("lines/unlisted_items", lines=_some_items(lines), products=products.table)
     (found,) = lines.session.rows(sql)
     if 2 * found["n_unlisted"] > found["n_items"]:
         journal.notice(

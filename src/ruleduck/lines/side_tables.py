@@ -41,7 +41,9 @@ def opened(
     """Open what was `given` to an option, and blame that option for whatever goes wrong."""
     is_in_source = names_a_table(given, source)
     table = str(given) if is_in_source else None
-    reading = SourceSettings(table=table, lock_timeout=settings.lock_timeout)
+    reading = SourceSettings(
+        table=table, missing=settings.missing, lock_timeout=settings.lock_timeout
+    )
     try:
         holder = source if is_in_source else parse_source(given)
         with holder.open(reading, workspace, _SideJournal(journal, option)) as unread:

@@ -169,7 +169,10 @@ class BasketSettings(SourceSettings):
 
     def _settle_window(self) -> None:
         """Yesterday is looked up once, so that a run which passes midnight keeps its window."""
-        self.allow_only_with("time", "window", "as_of", "time_zone")
+        self.allow_only_with("time", "window", "as_of")
+        # The hour or weekday of a context, and a day in a basket's key, have a zone too.
+        if not (self.context_columns or any(map(dated_column, self.basket))):
+            self.allow_only_with("time", "time_zone")
         if self.time is None:
             return
         object.__setattr__(self, "time_zone", self.time_zone or UTC_NAME)
