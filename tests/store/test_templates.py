@@ -51,7 +51,7 @@ def counts_of_significant_rules():
     run = ruleduck.mine(BASKETS, min_count=5, store="shop.duckdb")
     counts = [len(run.rules.filter(significant=True)), len(run.best_rules)]
     counts.append(int(run.explain(antecedent="tea", consequent="sugar").measures["is_significant"]))
-    counts.append(run.report("shop.html").read_text("utf-8").count("The rules to read first"))
+    counts.append(run.report("shop.html").read_text("utf-8").count("The findings to read first"))
     with duckdb.connect("shop.duckdb") as store:
         for rows in ("rules WHERE is_significant", "best_rules"):
             counts.append(len(store.sql(f"FROM ruleduck.{rows}").fetchall()))
