@@ -87,6 +87,11 @@ class Examples:
     def class_counts(self) -> Floats:
         return np.bincount(self.labels, self.weights, len(self.classes)).astype(float)
 
+    @property
+    def class_tally(self) -> "Tally":
+        """It counts the rows of each class, or all rows as one if there are no classes."""
+        return Tally(self.labels, max(len(self.classes), 1), [self.weights])
+
 
 @dataclass(frozen=True)
 class Tally:

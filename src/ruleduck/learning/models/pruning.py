@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ruleduck.arrays import Floats, Ints
-from ruleduck.learning.examples.coded import EVERY_ROW, Examples, Tally
+from ruleduck.learning.examples.coded import EVERY_ROW, Examples
 from ruleduck.learning.examples.vocabulary import Body
 from ruleduck.learning.models.rule_objectives import TINY, Objective, split_gain
 from ruleduck.learning.models.separate_and_conquer import Learner, first_to_fire
@@ -208,7 +208,7 @@ def prune_set(bodies: list[Body], learner: Learner) -> list[Body]:
     examples = learner.examples
     priors = examples.class_counts / examples.class_counts.sum()
     covers = [learner.covered(body, examples.rows) for body in bodies]
-    tally = Tally(examples.labels, len(priors), [examples.weights])
+    tally = examples.class_tally
     counts = [tally.total(rows) for rows in covers]
     votes = _Votes(np.zeros(len(examples)), np.zeros(len(examples)))
     for rows, class_counts in zip(covers, counts, strict=True):

@@ -92,7 +92,7 @@ class Purity(_Classes):
 
         `caution` multiplies the cost, and so favours large rules over pure ones.
         """
-        self.tally = Tally(examples.labels, len(examples.classes), [examples.weights])
+        self.tally = examples.class_tally
         self._heuristic = heuristic
         self._barred = barred
         self._caution = caution

@@ -226,7 +226,7 @@ def class_set(learner: Learner, heuristic: str, m: float) -> list[Body]:
         found += _rules_for(learner, Precision(examples, label, heuristic, m))
     distinct = {frozenset(body): body for body in found}
     bodies = prune_set(list(distinct.values()), learner)
-    tally = Tally(examples.labels, len(examples.classes), [examples.weights])
+    tally = examples.class_tally
     counts = {body: tally.total(learner.covered(body, examples.rows)) for body in bodies}
 
     def sureness(body: Body) -> float:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ruleduck.arrays import Floats, Ints
-from ruleduck.learning.examples.coded import Examples, Tally
+from ruleduck.learning.examples.coded import Examples
 from ruleduck.learning.examples.vocabulary import RULE_STYLE, Body, Vocabulary
 from ruleduck.learning.models.cluster_space import coordinates
 from ruleduck.learning.models.coded_prediction import labels_of, values_of
@@ -129,7 +129,7 @@ def _counted(
     The rules that are returned end in the default, which has no body.
     """
     examples = learner.examples
-    tally = Tally(examples.labels, max(len(examples.classes), 1), [examples.weights])
+    tally = examples.class_tally
     trend = trend_of(terms, examples)
     everyone = examples.rows
     is_left = np.ones(len(examples), bool)
