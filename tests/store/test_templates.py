@@ -34,7 +34,7 @@ def test_a_macro_reads_only_its_parameters(name):
 
 def test_each_file_among_the_views_is_made_in_a_store():
     names = {path.stem for path in SQL.glob("store/views/*.sql")}
-    assert names == {*views.BASIC, *views.OTHERS, *views.MACROS}
+    assert names == {*views.BASIC, *views.OTHERS, *views.OF_ITEMS, *views.MACROS}
 
 
 @pytest.fixture

@@ -82,7 +82,7 @@ def test_extra_revenue_puts_a_real_link_above_two_staples():
 def test_every_rule_has_revenue_though_guessed_customers_are_counted_for_few(monkeypatch):
     monkeypatch.setattr(weighing, "MOST_UNASKED_HOLDINGS", 0)
     sales = priced(plant(unrelated(0, 3000, 20), ["gin", "tonic"], 0.03), customer=range(3000))
-    run = ruleduck.mine(sales, revenue="amount", min_count=20, min_confidence=0.1)
+    run = ruleduck.mine(sales, revenue="amount", min_count=20, min_confidence=0.1, max_size=3)
     assert None not in [rule["basket_revenue"] for rule in run.rules]
     assert None in [rule["customers"] for rule in run.rules]
     assert [rule["customers"] == rule["count"] for rule in run.best_rules] == [True]
