@@ -8,7 +8,6 @@ from types import SimpleNamespace
 
 DUCKDB = {
     "explode": "unnest({0})",
-    "size": "len({0})",
     # Positions count from 1, or from -1 at the end.
     "at": "{0}[{1}]",
     "list": "[{0}]",
@@ -32,7 +31,6 @@ DUCKDB = {
 
 SPARK = {
     "explode": "explode({0})",
-    "size": "size({0})",
     "at": "try_element_at({0}, {1})",
     "list": "array({0})",
     "below": "{1}",
