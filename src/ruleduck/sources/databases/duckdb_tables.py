@@ -72,7 +72,7 @@ def choose_table(names: Sequence[str], wanted: str | None) -> str:
 
 def columns_by_table(session: Session) -> dict[str, list[str]]:
     """The names of the columns of the user's tables and views, the largest table first."""
-    rows = session.rows(render("sources/columns_by_table"))
+    rows = session.rows(render("sources/columns_by_table", tables=render("sources/tables")))
     return {row["short_name"]: row["names"] for row in rows}
 
 
