@@ -51,3 +51,10 @@ def test_when_no_rule_holds_the_categories_are_one_option_away(cli):
     cli("mine", path, "--products", products, "--min-count", 2, "--level", "category")
     assert "{gin} => {tonic}" in cli("rules", "results.duckdb").out
     assert "--level" not in cli("rules", "results.duckdb", "--best").err
+
+
+def test_a_name_that_several_items_share_is_answered_with_the_best_sellers_first(cli):
+    products = saved("p.csv", "item,name\n1,buns\n2,buns\n3,ham\n")
+    cli("offers", sales(*["13"] * 10, *["23"] * 20), "--products", products)
+    said = cli("recommend", "results.duckdb", "--item", "buns").err
+    assert 'did you mean one of "buns (2)", "buns (1)"?' in said

@@ -6,9 +6,9 @@ import pyarrow as pa
 
 from ruleduck.db.session import Session
 from ruleduck.db.templates import render
-from ruleduck.errors import quoted, suggestion
+from ruleduck.errors import quoted
 from ruleduck.journal import Journal
-from ruleduck.results.names import MOST_NAMES_COMPARED
+from ruleduck.results.names import item_hint
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class Blocking:
 
 
 def name_hint(name: str, items: pa.Table) -> str:
-    """End a sentence about an unknown name, with the items that it may have meant."""
-    names = list(dict.fromkeys([*items["label"].to_pylist(), *items["item"].to_pylist()]))
-    if len(names) > MOST_NAMES_COMPARED:
-        names = [each for each in names if name.lower() in each.lower()][:MOST_NAMES_COMPARED]
-    return f"; {suggestion(name, names)}" if names else "."
+    """End a sentence about an unknown name with what it may have meant, the best sellers first."""
+    items = items.sort_by([("count", "descending")])
+    labels = dict(zip(items["item"].to_pylist(), items["label"].to_pylist(), strict=True))
+    hint = item_hint(name, labels)
+    return f"; {hint}" if hint else "."

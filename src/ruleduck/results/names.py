@@ -66,12 +66,25 @@ class Items:
 
     def hint(self, name: str) -> str:
         """Suggest what a name that the run does not know may have meant."""
-        names = list(dict.fromkeys([*self.labels.values(), *self.labels]))
-        if len(names) > MOST_NAMES_COMPARED:
-            names = [each for each in names if name.lower() in each.lower()]
-            if not 0 < len(names) <= MOST_NAMES_COMPARED:
-                return "`ruleduck itemsets --max-size 1` lists its items"
-        return suggestion(name, names)
+        found = item_hint(name, self.labels)
+        return found or "`ruleduck itemsets --max-size 1` lists its items"
+
+
+def item_hint(name: str, labels: Mapping[str, str]) -> str | None:
+    """Suggest what a name may have meant, given each item's label, or return None if nothing.
+
+    Items that share a name have their value added to it. They are suggested in the order given.
+
+    >>> item_hint("buns", {"7": "buns (7)", "12": "buns (12)", "3": "bun"})
+    'did you mean one of "buns (7)", "buns (12)"?'
+    """
+    namesakes = [label for item, label in labels.items() if label == f"{name} ({item})"]
+    if len(namesakes) > 1:
+        return f"did you mean one of {listed(namesakes, most=3)}?"
+    names = list(dict.fromkeys([*labels.values(), *labels]))
+    if len(names) > MOST_NAMES_COMPARED:
+        names = [each for each in names if name.lower() in each.lower()][:MOST_NAMES_COMPARED]
+    return suggestion(name, names) if names else None
 
 
 def segments_of(store: OpenStore, run_id: int) -> list[dict[str, Any]]:
