@@ -168,7 +168,11 @@ class RuleFilter(RuleCriteria, Filter):
         (),
     )
     consequent_in: Names = option(
-        any_of, "CATEGORY", "As --antecedent-in, for the items on the right.", FILTERS, ()
+        any_of,
+        "CATEGORY",
+        "As --antecedent-in, for the items on the right. Repeatable.",
+        FILTERS,
+        (),
     )
     across: str | None = option(
         text, "COLUMN", "The two sides must differ in this column of the products.", FILTERS
