@@ -18,7 +18,12 @@ to_json({{ column }})
 {% elif format == "csv" and (type == "VARCHAR" or type.startswith("ENUM")) %}
 {{ defused(column ~ "::VARCHAR") }}
 {% elif format in ("json", "jsonl") and type == "DOUBLE" %}
-CASE WHEN isinf({{ column }}) THEN to_json('Infinity') ELSE to_json({{ column }}) END
+{# JSON has no number for these. #}
+CASE
+    WHEN isnan({{ column }}) THEN to_json('NaN')
+    WHEN isinf({{ column }}) THEN to_json(CASE WHEN {{ column }} > 0 THEN 'Infinity' ELSE '-Infinity' END)
+    ELSE to_json({{ column }})
+END
 {% else %}
 {{ column }}
 {% endif %}

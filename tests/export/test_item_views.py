@@ -58,6 +58,12 @@ def test_a_file_has_the_items_of_any_run_with_their_products(cli):
     ]
 
 
+def test_json_keeps_the_sign_of_an_infinity():
+    results(products=PRODUCTS).export("items.json", view="items")
+    margins = [row["margin"] for row in json.loads(Path("items.json").read_text())]
+    assert margins == ["-Infinity", 0.5]
+
+
 def test_a_spreadsheet_has_prices_as_numbers_and_headings_as_text():
     store = results(products=PRODUCTS)
     for name in ("items.xlsx", "items.csv"):

@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from typing import Any
 
-from ruleduck.cli.terminal import printable
+from ruleduck.escapes import printable
 
 Row = dict[str, Any]
 ITEMS_IN_A_CELL = 12

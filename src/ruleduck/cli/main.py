@@ -29,9 +29,10 @@ from ruleduck.cli.commands.runs import runs
 from ruleduck.cli.commands.subgroups import subgroups
 from ruleduck.cli.commands.substitutes import substitutes
 from ruleduck.cli.help_layout import Topics
-from ruleduck.cli.terminal import escape_what_cannot_be_encoded, printable
+from ruleduck.cli.terminal import escape_what_cannot_be_encoded
 from ruleduck.cli.usage_errors import usage_message
 from ruleduck.errors import InputError, RuleduckError, failure_of
+from ruleduck.escapes import printable
 
 
 @click.group(

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ruleduck.cli.parameters import options_of
-from ruleduck.cli.terminal import note, printable
+from ruleduck.cli.terminal import note
+from ruleduck.escapes import printable
 from ruleduck.journal import logger
 from ruleduck.settings.headings import OUTPUT
 from ruleduck.settings.options import Options, option, switch

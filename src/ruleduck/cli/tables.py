@@ -15,7 +15,7 @@ from itertools import zip_longest
 import click
 
 from ruleduck.cli.cells import Row, cell
-from ruleduck.cli.terminal import as_it_will_print
+from ruleduck.escapes import as_it_will_print
 
 NARROWEST_WRAPPED_COLUMN = 20
 BETWEEN_COLUMNS = "  "

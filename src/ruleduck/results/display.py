@@ -1,10 +1,11 @@
 """Shows a few rows as a table, in a notebook or at Python's prompt."""
 
-import sys
 from collections.abc import Sequence
 from html import escape
 
 import pyarrow as pa
+
+from ruleduck.escapes import as_it_will_print, printable
 
 # Between two dollar signs, Jupyter would set an item's name as mathematics.
 NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"
@@ -13,7 +14,7 @@ NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"
 def as_text(heading: str, table: pa.Table, notices: Sequence[str]) -> str:
     """The text has no character that standard output would fail on."""
     lines = _aligned(table) if len(table) else []
-    return _encodable("\n".join([f"<{heading}>", *lines, *notices]))
+    return as_it_will_print("\n".join([f"<{heading}>", *lines, *notices]))
 
 
 def as_html(heading: str, table: pa.Table, notices: Sequence[str]) -> str:
@@ -30,20 +31,11 @@ def _aligned(table: pa.Table) -> list[str]:
     columns = []
     for name, column in zip(table.column_names, table.columns, strict=True):
         values = column.to_pylist()
-        texts = [_encodable(_on_one_line(text)) for text in (name, *map(_spelled, values))]
+        texts = [as_it_will_print(printable(text)) for text in (name, *map(_spelled, values))]
         width = max(map(cell_len, texts))
         pad = str.rjust if any(map(_is_number, values)) else str.ljust
         columns.append([pad(text, width - cell_len(text) + len(text)) for text in texts])
     return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
-
-
-def _on_one_line(text: str) -> str:
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-
-
-def _encodable(text: str) -> str:
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def _is_number(value: object) -> bool:

@@ -17,8 +17,9 @@ from ruleduck.cli.store_options import (
     run_options,
 )
 from ruleduck.cli.tables import print_table
-from ruleduck.cli.terminal import note, printable
+from ruleduck.cli.terminal import note
 from ruleduck.errors import counted
+from ruleduck.escapes import printable
 from ruleduck.settings.filters import EVIDENCE, RULE_MEASURES, WhichRule
 
 if TYPE_CHECKING:
