@@ -12,6 +12,9 @@ from ruleduck.db.session import blaming
 from ruleduck.db.templates import identifier, literal
 from ruleduck.sources.relation import PLAIN_TYPE, Relation, is_time_type
 
+# Lines count as recent from a day earlier for each time zone: the data's, and the window's.
+ROOM_FOR_ZONES = timedelta(days=2)
+
 
 @dataclass(frozen=True)
 class Recent:
@@ -30,9 +33,8 @@ class Recent:
     @property
     def line_conditions(self) -> list[str]:
         """Each recent line meets one of these. Joined by OR, they would skip no file."""
-        # A day more for each time zone: the data's, and the window's.
         time = identifier(self.time)
-        return [f"{time} >= {literal(self.first - timedelta(2))}", f"{time} IS NULL"]
+        return [f"{time} >= {literal(self.first - ROOM_FOR_ZONES)}", f"{time} IS NULL"]
 
     def basket_conditions(self, recent_lines: Relation) -> list[str] | None:
         """Each line of a recent basket meets one of these. With no recent line, it is None."""

@@ -53,10 +53,10 @@ def uses(session: Session, query: str | None, condition: str | None) -> Uses:
     """What a query and a condition, either of which may be absent, do with their columns."""
     statements = [query] if query else []
     if condition:
-        statements.append(f"SELECT 1 WHERE (\n{condition}\n)")
+        statements.append(_as_statement(condition))
     found = Uses()
     for statement in statements:
-        tree = json.loads(session.value("SELECT json_serialize_sql($sql)", sql=statement))
+        tree = _parsed(session, statement)
         if tree["error"]:
             found.is_parsed = False
         for node in _nodes(tree):
@@ -77,8 +77,7 @@ def part_about(session: Session, condition: str, columns: Iterable[str]) -> str 
     >>> part_about(session, "shop > 3 AND qty > 0 AND (shop = 7 OR qty = 1)", ["Shop"])
     '(shop > 3)'
     """
-    statement = f"SELECT 1 WHERE (\n{condition}\n)"
-    tree = json.loads(session.value("SELECT json_serialize_sql($sql)", sql=statement))
+    tree = _parsed(session, _as_statement(condition))
     if tree["error"] or len(tree["statements"]) != 1:
         return None
     select = tree["statements"][0]["node"]
@@ -94,6 +93,16 @@ def part_about(session: Session, condition: str, columns: Iterable[str]) -> str 
     select["where_clause"] = decided[0] if len(decided) == 1 else {**whole, "children": decided}
     sql: str = session.value("SELECT json_deserialize_sql($tree)", tree=json.dumps(tree))
     return sql.partition(" WHERE ")[2]
+
+
+def _as_statement(condition: str) -> str:
+    return f"SELECT 1 WHERE (\n{condition}\n)"
+
+
+def _parsed(session: Session, statement: str) -> Node:
+    """Return DuckDB's parse tree, whose `error` says whether it could make none."""
+    tree: Node = json.loads(session.value("SELECT json_serialize_sql($sql)", sql=statement))
+    return tree
 
 
 def _is_decided_by(session: Session, term: Node, columns: set[str]) -> bool:

@@ -81,7 +81,8 @@ def _table_of_sales(tables: Mapping[str, Sequence[str]]) -> str | None:
     of_sales = [
         table for table, names in tables.items() if usual("basket", names) and usual("item", names)
     ]
-    return of_sales[0] if of_sales == list(tables)[:1] else None
+    largest = next(iter(tables), None)
+    return largest if of_sales == [largest] else None
 
 
 def _find_table(session: Session, wanted: str | None) -> dict[str, str]:

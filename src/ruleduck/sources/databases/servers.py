@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from ruleduck.sources.columns import bare, distinct_names, usual
 from ruleduck.sources.databases import server_sql, server_values
 from ruleduck.sources.databases.address import Address
 from ruleduck.sources.databases.duckdb_tables import choose_table
+from ruleduck.sources.recent import ROOM_FOR_ZONES
 from ruleduck.sources.relation import Relation, keep
 from ruleduck.sources.unread import Ready, Scan, Unread
 
@@ -65,8 +66,7 @@ class Remote(Unread):
                 return self  # Text and numbers may not sort as the times that they stand for.
             if not self.connection.scalar(timed.where(moment >= first).limit(1)):
                 return self  # The run will say what days there are.
-        # A day more for each time zone: the server's, and the window's.
-        is_recent = (moment >= first - timedelta(2)) | moment.is_(None)
+        is_recent = (moment >= first - ROOM_FOR_ZONES) | moment.is_(None)
         keys = self.rows.with_only_columns(key).where(is_recent).correlate(None)
         of_recent_baskets = self.rows.where(key.in_(keys))
         without_key = self.rows.where(key.is_(None), is_recent)
