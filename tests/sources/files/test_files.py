@@ -314,3 +314,12 @@ def test_a_line_that_is_all_there_is_again_and_again_is_no_header():
 )
 def test_a_first_row_that_only_looks_like_units_is_kept(content):
     assert len(read(saved("s.csv", content), shape="columns", header="yes")) == 3
+
+
+def test_a_numbered_key_is_no_second_spelling_of_another():
+    record = '{"items": ["tea"], "Address": "home", "address_1": "work"}'
+    Path("sales.json").write_text(f"[{record}, {record}]")
+    assert ruleduck.mine("sales.json", min_count=1).n_baskets == 2
+    Path("sales.json").write_text(f'[{record}, {{"items": ["jam"], "address": "inn"}}]')
+    with pytest.raises(ruleduck.InputError, match="more than one case"):
+        ruleduck.mine("sales.json", min_count=1)

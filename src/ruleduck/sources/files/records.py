@@ -81,9 +81,9 @@ def _records(path: Path, owner: str, reader: Reader) -> Relation:
     if list(types) == ["json"]:  # The values are not objects.
         return found
     refuse_too_wide(len(types), owner)
-    _refuse_keys_in_two_cases(types, owner)
+    _refuse_keys_in_two_cases(types, path, owner)
     has_floats = any(map(FLOAT_TYPE.search, types.values()))
-    may_merge_codes = has_floats and _has_long_integer(path)
+    may_merge_codes = has_floats and _holds(path, LONG_INTEGER)
     columns = []
     for name, type_name in types.items():
         type_name = TEXT_TYPE.sub("VARCHAR", type_name)
@@ -93,18 +93,24 @@ def _records(path: Path, owner: str, reader: Reader) -> Relation:
     return reader.relation(owner, "sources/json", path, columns=columns)
 
 
-def _refuse_keys_in_two_cases(names: Collection[str], owner: str) -> None:
+def _refuse_keys_in_two_cases(names: Collection[str], path: Path, owner: str) -> None:
     lowercase = set(map(str.lower, names))
     for name in names:
-        # DuckDB numbers a key that it has met in another case.
-        stem = re.sub(r"_C?1$", "", name)
-        if stem not in names and stem.lower() in lowercase:
-            raise InputError(f"{owner} spells the key {quoted(stem)} in more than one case")
+        # DuckDB numbers a key that it has met in another case, and again if that name is taken.
+        for stem in (re.sub(r"_C?1$", "", name), re.sub(r"(_C?1)+$", "", name)):
+            if stem not in names and stem.lower() in lowercase and not _has_key(path, name):
+                raise InputError(f"{owner} spells the key {quoted(stem)} in more than one case")
 
 
-def _has_long_integer(path: Path) -> bool:
+def _has_key(path: Path, name: str) -> bool:
+    """Whether the file itself has this key, with its accents escaped or not."""
+    forms = {json.dumps(name), json.dumps(name, ensure_ascii=False)}
+    return any(_holds(path, re.compile(re.escape(form.encode()) + rb"\s*:")) for form in forms)
+
+
+def _holds(path: Path, pattern: re.Pattern[bytes]) -> bool:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return LONG_INTEGER.search(content) is not None
+        return pattern.search(content) is not None
 
 
 def _name_malformed_line(text: Text) -> None:
