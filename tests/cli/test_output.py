@@ -76,7 +76,7 @@ def test_changes_explain_their_marks_and_how_to_test_shifts(cli):
     assert "Run the job once with --as-of 2026-03-06" in outcome.out
     assert "A line stands for n_rules rules" in outcome.err
     assert "--exclude was not set, and is now {c}." in outcome.out
-    assert "? is not known: that run does not count these items" in outcome.err
+    assert "? is not known: in that run, these items were too rare" in outcome.err
     assert cli("changes", "results.duckdb", "--against", "2026-03-10").out == outcome.out
     cli(*nightly, "2026-03-06", "--exclude", "c")
     assert "Not tested" not in cli("changes", "results.duckdb").out

@@ -83,7 +83,7 @@ def test_the_command_gives_the_expected_count_and_the_customers_in_words(cli, sa
     first, second, third, *_ = cli("explain", STORE, "{quince} => {lard}").out.splitlines()
     assert first == "{quince} => {lard}: one customer is behind this rule."
     assert second.startswith("They are together in 60 baskets, where chance would give ")
-    assert third == "Those come from 1 known customer, of whom the most frequent bought 60 baskets."
+    assert third == "There is only one known customer among them, who bought 60 baskets."
     avoiding = cli("explain", STORE, "--antecedent", "i0", "--consequent", "i1").out
     assert avoiding.startswith("{i0} => {i1}: the sides avoid each other.")
 

@@ -220,7 +220,7 @@ def _print_crossings(found: "Changes", most: int | None, is_collapsed: bool) -> 
     if any(row.get("n_rules", 1) > 1 for row in rows):
         note("A line stands for n_rules rules of the same items.")
     if any("?" in row["count"] + row["confidence"] for row in rows):
-        note("? is not known: that run does not count these items, as when they are excluded.")
+        note("? is not known: in that run, these items were too rare to count or left out.")
 
 
 def _print_totals(crossings: Sequence[Row]) -> None:

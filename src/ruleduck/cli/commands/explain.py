@@ -102,8 +102,11 @@ def _in_words(found: "Explanation") -> Iterator[str]:
         yield f"They are together in {counted(count, 'basket')}, where {cause} would give {about}."
     if measures.get("customers"):
         of_best = counted(round(measures["top_customer_share"] * count), "basket")
-        customers = counted(measures["customers"], "known customer")
-        yield f"Those come from {customers}, of whom the most frequent bought {of_best}."
+        if measures["customers"] == 1:
+            yield f"There is only one known customer among them, who bought {of_best}."
+        else:
+            customers = counted(measures["customers"], "known customer")
+            yield f"Those come from {customers}, of whom the most frequent bought {of_best}."
 
 
 def _print_counts(both: int, left_only: int, right_only: int, neither: int) -> None:
