@@ -19,7 +19,7 @@ MOST_SECONDS = 5
 N_CHECKED = 20
 SIDES = ("antecedent", "consequent")
 BY_CATEGORY = "--hierarchy product_category --level product_category"
-WINDOW = "--job seasons --time transaction_timestamp --window 90d --force --as-of"
+WINDOW = "--job seasons --time transaction_timestamp --window 90d --as-of"
 COMMANDS = {
     "what are these products": "mine --products products --revenue sales_value --job products",
     "what sells from outside": "rules --job products --best --across product_category",
@@ -152,6 +152,8 @@ def print_questions(data: Path, work: Path, repeats: int) -> None:
     targets = []
     for question, command in COMMANDS.items():
         verb, *options = shlex.split(command)
+        if verb == "mine":
+            options.append("--force")  # A job's repeats would be skipped.
         seconds = median(command_seconds(verb, shop, *options) for _ in range(repeats))
         print_row([question, f"`{command}`", f"{seconds:.1f}"])
         targets.append(Target(question, seconds, MOST_SECONDS))
