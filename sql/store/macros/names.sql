@@ -1,4 +1,6 @@
 {# Turns item ids into text, through one list for the whole store, with no join or regrouping per row.
+   Put a query's joins in a subquery, and the names outside it. Otherwise a filter can lead DuckDB to
+   hash the rows with a copy of the whole list in each.
 
    Views avoid lambdas, which older DuckDB clients spell differently, and depend on none of a
    client's settings: default_order, default_collation or integer_division. #}

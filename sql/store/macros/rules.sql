@@ -92,10 +92,12 @@
 {% macro named(prefix, rule_rows, itemset_rows, among="", names_antecedents=false, with_p_value=true, may_be_textbook=true) -%}
 {% set measured = weighed(prefix, rule_rows, itemset_rows, among, names_antecedents) %}
 {{ select_named(prefix, measures.evidence(), "keeps_limit, " ~ measures.evidence_inputs, names_antecedents) }}
-FROM ({{ significance.tested(measured, with_p_value, may_be_textbook) }})
-LEFT JOIN {{ runs.rows(prefix, "stored_evidence", among) }} USING (run_id, itemset_id)
-LEFT JOIN {{ runs.rows(prefix, "stored_side_revenues", among) }} USING (run_id, itemset_id, consequent_id)
-{{ keep_limit() }}
+FROM (
+    FROM ({{ significance.tested(measured, with_p_value, may_be_textbook) }})
+    LEFT JOIN {{ runs.rows(prefix, "stored_evidence", among) }} USING (run_id, itemset_id)
+    LEFT JOIN {{ runs.rows(prefix, "stored_side_revenues", among) }} USING (run_id, itemset_id, consequent_id)
+    {{ keep_limit() }}
+)
 {%- endmacro %}
 
 {# Out: as for `named`, for all the rules of some runs. Without `with_test`, the verdicts are not to be read. #}

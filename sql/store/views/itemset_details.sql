@@ -8,14 +8,17 @@ SELECT
     {{ names.of("", "item_ids") }} AS items,
     CAST(len(item_ids) AS INTEGER) AS size,
     count,
-    count::DOUBLE / segments.n_baskets AS support,
+    count::DOUBLE / n_baskets AS support,
     is_closed,
     is_maximal,
     is_generator,
     {{ names.of("", "item_ids", "label") }} AS labels,
     itemset_id,
     item_ids
-FROM stored_itemsets
-LEFT JOIN segments USING (run_id, segment_id)
-LEFT JOIN runs USING (run_id)
-WHERE is_kept
+FROM (
+    SELECT stored_itemsets.*, job, segment, segments.n_baskets
+    FROM stored_itemsets
+    LEFT JOIN segments USING (run_id, segment_id)
+    LEFT JOIN runs USING (run_id)
+    WHERE is_kept
+)
