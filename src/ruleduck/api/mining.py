@@ -27,6 +27,7 @@ from ruleduck.lines.spark_relation import on_cluster
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.signatures import SourceLike, arguments, takes
 from ruleduck.sources.source import OnSpark, Paths, Source, parse_source
+from ruleduck.sources.spark import addresses
 from ruleduck.store.writer import RunRows
 
 
@@ -71,10 +72,10 @@ def _with_engine(source: Source, options: dict[str, Any]) -> tuple[Source, Setti
         if options.get("engine") == "duckdb":
             raise InputError('--engine is "duckdb", and only Spark can read this source')
         options = {**options, "engine": options.get("engine") or "spark"}
-    elif spark.url_of(source) and (options.get("master") or options.get("scratch")):
+    elif addresses.url_of(source) and (options.get("master") or options.get("scratch")):
         options = {**options, "engine": options.get("engine") or "spark"}
     settings = Settings.from_keywords(options)
-    return spark.expanded(source) if settings.engine == "spark" else source, settings
+    return addresses.expanded(source) if settings.engine == "spark" else source, settings
 
 
 @contextmanager
@@ -87,9 +88,9 @@ def _cluster_for(
         return
     if settings.context:
         raise InputError("--context does not run on Spark; mine with --engine duckdb")
-    if is_read_there := spark.is_read_by_spark(source):
+    if is_read_there := addresses.is_read_by_spark(source):
         spark.check_settings(settings)
-    with open_cluster(settings, spark.session_of(source)) as cluster:
+    with open_cluster(settings, addresses.session_of(source)) as cluster:
         yield cluster, spark.SparkReader(source, cluster) if is_read_there else None
 
 

@@ -1,20 +1,14 @@
-"""The sources that Spark reads by itself: its tables and frames, and Parquet."""
+"""Brings a source that stays on a Spark cluster to lines."""
 
-import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import unquote
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from ruleduck.db.session import Session, blaming
-from ruleduck.engines.spark.cluster import PARTITION_TYPES, SUBSTITUTION, Cluster
-from ruleduck.engines.spark.sessions import running
-from ruleduck.errors import InputError, StepError, listed, quoted
+from ruleduck.db.session import Session
+from ruleduck.engines.spark.cluster import SUBSTITUTION, Cluster
+from ruleduck.errors import InputError, listed, quoted
 from ruleduck.journal import Journal
 from ruleduck.lines import clues, lists, roles
 from ruleduck.lines.clues import Clues, Guesses
@@ -26,85 +20,24 @@ from ruleduck.settings.baskets import dated_column
 from ruleduck.settings.mining import Settings
 from ruleduck.settings.options import flag_name
 from ruleduck.settings.resources import CATALOG
-from ruleduck.sources import folders, places
-from ruleduck.sources.databases.duckdb_tables import choose_table
-from ruleduck.sources.relation import NUMBER_TYPE, Relation, before_semicolon, scratch_name
+from ruleduck.sources import places
+from ruleduck.sources.relation import NUMBER_TYPE, Relation, scratch_name
 from ruleduck.sources.source import (
-    Lake,
     OnSpark,
-    Paths,
     Source,
     SparkAddress,
-    SparkObject,
     parse_source,
 )
+from ruleduck.sources.spark.addresses import url_of
+from ruleduck.sources.spark.frames import FrameOpener, checked, reading
 
 if TYPE_CHECKING:
-    from pyspark.sql import Column, DataFrame, SparkSession
+    from pyspark.sql import Column, DataFrame
 
-TABLE_NAME = re.compile(r"\w+(\.\w+){0,2}")
 # Values of these types have the same text on both engines, so they can name items and segments.
 NAMING_TYPE = re.compile(r"VARCHAR|(TINY|SMALL|BIG)INT|INTEGER|BOOLEAN|DATE|DECIMAL.*,0\)|VOID")
-# Arrow's names for the types in a Parquet file that Spark cannot read.
-UNREADABLE_TYPE = re.compile(r"timestamp\[ns|time\d\d\[")
 AMOUNTS = ("quantity", "revenue", "price")
-DELTA_ON_SPARK = "give its name in Spark's catalog, or its folder without --engine spark"
 RESHAPE = "Spark reads a row for each item, or a column of arrays; make one with --query"
-
-
-def url_of(source: Source) -> str | None:
-    """The URL of files that was given, which either engine may read."""
-    return source.url if isinstance(source, Lake | Paths) else None
-
-
-def expanded(source: Source) -> Source:
-    """A URL, a folder of Parquet or a bare table name, as the address that Spark is to read."""
-    if url := url_of(source):
-        return SparkAddress(url)
-    if not isinstance(source, Paths) or source.is_list:
-        return source
-    name = os.path.expanduser(source.names[0])  # noqa: PTH111 (Path raises for an unknown user)
-    if os.path.isdir(name):  # noqa: PTH112 (Path raises on an overlong name)
-        is_parquet = places.kind_of(source.files[0]) == "parquet"
-        return SparkAddress(_pattern_for(Path(name))) if is_parquet else source
-    could_be_table = TABLE_NAME.fullmatch(name) and not places.is_file_name(name)
-    if could_be_table and not os.path.exists(name):  # noqa: PTH110
-        return SparkAddress(CATALOG + name)
-    return source
-
-
-def _pattern_for(path: Path) -> str:
-    return "file://" + _escaped(path.absolute().as_posix())
-
-
-def _escaped(name: str) -> str:
-    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", name)
-
-
-def session_of(source: Source) -> "SparkSession | None":
-    """The caller's own session, if the source is one or belongs to one."""
-    if not isinstance(source, SparkObject):
-        return None
-    session: SparkSession = getattr(source.value, "sparkSession", source.value)
-    return session
-
-
-def is_read_by_spark(source: Source) -> bool:
-    """Whether Spark reads it by itself. Any other is read on this machine, and its lines sent."""
-    if not isinstance(source, Paths):
-        return isinstance(source, OnSpark)
-    paths = source.files
-    # Spark passes over files whose names start with these characters.
-    if any(places.kind_of(path) != "parquet" or path.name[0] in "_." for path in paths):
-        return False
-    import pyarrow.parquet as pq
-
-    # Spark takes the columns of one file for those of all.
-    with blaming("cannot read the Parquet files"):
-        first, *others = map(pq.read_schema, paths)
-    return all(map(first.equals, others)) and not any(
-        UNREADABLE_TYPE.search(str(each)) for each in first.types
-    )
 
 
 def check_settings(settings: Settings) -> None:
@@ -116,21 +49,13 @@ def check_settings(settings: Settings) -> None:
             raise InputError(f"{flag_name(name)} does not apply: {RESHAPE}")
 
 
-class _Opened(NamedTuple):
-    frame: "DataFrame"
-    name: str
-    """What messages call it."""
-    is_stored: bool
-    """Whether it is sure to give the same rows again."""
-
-
 class SparkReader:
     """Reads a source on the cluster, and leaves its lines there."""
 
     def __init__(self, source: Source, cluster: Cluster) -> None:
         self._source = source
         self._cluster = cluster
-        self._spark = cluster.spark
+        self._opener = FrameOpener(source, cluster)
 
     def products(self, settings: Settings) -> pa.Table | None:
         """The rows of `--products`, if they are on Spark."""
@@ -142,12 +67,12 @@ class SparkReader:
             products = SparkAddress(url)
         if not isinstance(products, OnSpark):
             return None
-        opened = SparkReader(products, self._cluster)._open(Settings())
-        with _reading(opened.name):
+        opened = FrameOpener(products, self._cluster).open(Settings())
+        with reading(opened.name):
             return self._cluster.interruptibly(opened.frame.toArrow)
 
     def columns(self, settings: Settings) -> list[str]:
-        return list(self._open(settings).frame.columns)
+        return list(self._opener.open(settings).frame.columns)
 
     def to_lines(
         self, asked: Settings, workspace: Session, journal: Journal, kept: Guesses
@@ -158,11 +83,11 @@ class SparkReader:
                 "this Spark would take ${...} in --query or --where for a variable; "
                 "choose the rows in a DataFrame, and give that"
             )
-        frame, name, is_stored = self._open(asked)
+        frame, name, is_stored = self._opener.open(asked)
         whole = frame
         if asked.where is not None:
-            with _reading("--where"):
-                frame = _checked(frame.alias("data").where(asked.where))
+            with reading("--where"):
+                frame = checked(frame.alias("data").where(asked.where))
             is_stored = False
         types = types_of(frame)
         rows = SparkRelation(workspace, name, "", table=asked.table, cluster=self._cluster)
@@ -173,7 +98,7 @@ class SparkReader:
         spare = clues.of_baskets(types, settings)
         if not has_lists:
             spare |= clues.of_lines(types, settings, kept)
-        with _reading(name):
+        with reading(name):
             if self._is_address_of_files() and not settings.query:
                 self._refuse_gaps(whole, settings)
             lines = _lines(frame, settings, spare, types, name)
@@ -210,103 +135,6 @@ class SparkReader:
                     f"{quoted(without_password(file))} has no column {quoted(name)}, "
                     "or no value in it; give the files the same columns, or use --query"
                 )
-
-    def _open(self, settings: Settings) -> _Opened:
-        """The rows that `--table` and `--query` select."""
-        source = self._source
-        table = settings.table
-        is_session = isinstance(source, SparkObject) and source.value is self._spark
-        is_catalog = isinstance(source, SparkAddress) and source.is_catalog
-        if isinstance(source, SparkAddress) and is_catalog:
-            named = source.url.removeprefix(CATALOG)
-            if named and table:
-                raise InputError(f"{quoted(source.url)} is a table already; leave --table out")
-            table = named or table
-
-        if not (is_session or is_catalog):
-            if table is not None:
-                raise InputError("--table needs Spark's catalog; this source is one table already")
-            whole = self._frame()
-        elif settings.query and not table:
-            return self._query(settings.query, data=None)
-        else:
-            whole = self._table(table)
-        return whole if settings.query is None else self._query(settings.query, whole.frame)
-
-    def _query(self, query: str, data: "DataFrame | None") -> _Opened:
-        prefix = "" if data is None else f"WITH data AS (TABLE {self._cluster.view(data)}) "
-        # Spark would run a command at once, and within brackets it is a syntax error.
-        sql = f"{prefix}SELECT * FROM (\n{before_semicolon(query)}\n)"
-        with _reading("--query, which must be one SELECT statement"):
-            return _Opened(_checked(self._spark.sql(sql)), "the query", is_stored=False)
-
-    def _frame(self) -> _Opened:
-        """The caller's DataFrame, or the rows of Parquet files."""
-        source = self._source
-        if isinstance(source, SparkObject):
-            if source.value.isStreaming:
-                raise InputError("the data is a stream, and only rows that end can be mined")
-            return _Opened(source.value, "the data", is_stored=False)
-        if isinstance(source, SparkAddress):
-            source.check()
-            paths = [source.url]
-            name = quoted(source.address)
-        else:
-            assert isinstance(source, Paths)
-            files = source.files
-            paths = list(map(_pattern_for, files))
-            name = f"the {len(files):,} files" if len(files) > 1 else quoted(files[0])
-        with _reading(name):
-            return _Opened(self._parquet(paths), name, is_stored=True)
-
-    def _parquet(self, paths: list[str]) -> "DataFrame":
-        """Spark lets a folder such as `day=…` replace the files' own column of that name."""
-        frame = _checked(self._spark.read.parquet(*paths))
-        folders.refuse_files_of_tables(frame.inputFiles(), self._logs_in, DELTA_ON_SPARK)
-        named = re.findall(r"/([^/=]+)=[^/]*(?=/)", "".join(frame.inputFiles()[:1]))
-        if not named:
-            return frame
-        own = _checked(self._spark.read.option("recursiveFileLookup", True).parquet(*paths))
-        is_replaced = set(map(str.lower, named)) & set(map(str.lower, own.columns))
-        if is_replaced:
-            return own
-        if PARTITION_TYPES in self._cluster.refused and len(frame.columns) > len(own.columns):
-            raise InputError(
-                "this Spark would read a partition such as shop=007 as the number 7; "
-                "give the folder as a table, or as a DataFrame with the right types"
-            )
-        return frame
-
-    def _logs_in(self, folder: str) -> list[str]:
-        """The logs that would make a folder a table. Spark Connect cannot list a folder."""
-        found = []
-        for log in (folders.DELTA_LOG, ".hoodie"):
-            with suppress(StepError), running("sources"):  # There is none, or none to be seen.
-                path = f"{_escaped(unquote(folder))}/{log}"
-                _checked(self._spark.read.format("binaryFile").load(path))
-                found.append(log)
-        return found
-
-    def _table(self, table: str | None) -> _Opened:
-        catalog = self._spark.catalog
-        with _reading("Spark's catalog"):
-            if table is None or not catalog.tableExists(table):
-                table = choose_table([each.name for each in catalog.listTables()], table)
-            is_view = catalog.getTable(table).tableType in ("VIEW", "TEMPORARY")
-            frame = self._spark.table(table)
-            return _Opened(frame, f"table {quoted(table)}", is_stored=not is_view)
-
-
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    with blaming(f"cannot read {name}"), running("sources"):
-        yield
-
-
-def _checked(frame: "DataFrame") -> "DataFrame":
-    """Spark Connect finds a fault in a frame only when it is asked about it."""
-    _ = frame.schema
-    return frame
 
 
 def _has_lists(settings: Settings, types: dict[str, str], owner: str) -> bool:

@@ -341,7 +341,7 @@ class PythonData(Source):
 
 
 class OnSpark(Source):
-    """A source that only Spark can read. `lines/spark.py` does so, and keeps the rows there."""
+    """A source that only Spark can read. `spark/frames.py` opens it, and the rows stay there."""
 
     def _open(self, settings: SourceSettings, workspace: Session, journal: Journal) -> NoReturn:
         raise InputError("only `mine` reads a source that is on Spark; use Spark's own SQL")

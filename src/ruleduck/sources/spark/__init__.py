@@ -1,0 +1,1 @@
+"""The sources that Spark reads by itself: its tables and frames, and Parquet."""
