@@ -95,6 +95,40 @@ def test_digits_that_are_text_only_in_a_roundabout_way_need_keep_text():
     assert read(source, where=where, keep_text="invoice") == ["1.10"]
 
 
+def test_a_code_with_leading_zeros_is_not_the_number_but_an_hour_is():
+    source = saved("s.csv", "order,sku,hour\n1,7,8\n1,12,10\n")
+    assert read(source, where="sku != '007'") == ["12+7"]
+    assert read(source, where="sku > '8'") == ["12"]
+    assert read(source, where="hour >= '09'") == ["12"]
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "duckdb", "sqlite", "frame"])
+def test_a_number_that_stands_for_no_value_is_missing_in_every_kind_of_source(kind):
+    frame = pd.DataFrame({"order": [1, 1, 1], "sku": [7, -1, 0]})
+    source = frame if kind == "frame" else f"sales.{kind}"
+    if kind == "sqlite":
+        with closing(sqlite3.connect(source)) as connection:
+            frame.to_sql("sales", connection, index=False)
+    elif kind == "duckdb":
+        with duckdb.connect(source) as connection:
+            connection.from_df(frame).create("sales")
+    elif kind != "frame":
+        duckdb.from_df(frame).query("sales", f"COPY sales TO '{source}'")
+    assert read(source, missing=["-1", "007", "NA", "0.4"]) == ["0+7"]
+
+
+def test_padding_is_taken_out_of_plain_baskets_and_the_first_of_them_stays():
+    assert read([[7, 8, 0], [9, 0, 0]], missing="0") == ["7+8", "9"]
+
+
+def test_a_fraction_that_stands_for_no_value_is_missing_among_floats():
+    weights = pa.array([1.5, -99.9, -1.0], pa.float32())
+    ruleduck.load(pa.table({"n": [1, 2, 3], "weight": weights}), missing=["-99.9", "-1"])
+    with duckdb.connect("results.duckdb") as connection:
+        loaded_weights = connection.sql("SELECT weight FROM sales ORDER BY n").fetchall()
+    assert loaded_weights == [(1.5,), (None,), (None,)]
+
+
 def test_a_condition_works_on_a_day_with_no_sales():
     assert read(saved("s.csv", "order,item,qty\n"), where="qty > 0", quantity="qty") == []
 

@@ -47,6 +47,12 @@ def test_parquet_in_a_folder_or_by_pattern(spark, expected, source):
     assert counts(ruleduck.mine(source, engine="spark", **SMALL)) == expected
 
 
+def test_a_number_may_stand_for_no_value(spark):
+    rows = spark.createDataFrame([(1, 7), (1, -1), (1, 0), (2, -1)], "invoice int, sku int")
+    run = ruleduck.mine(rows, missing=["-1", "007", "NA", "0.4"], min_count=1)
+    assert counts(run) == {"0": 1, "7": 1, "07": 1}
+
+
 def test_a_delta_table_is_never_read_as_plain_parquet(spark, expected):
     write_deltalake("sales", pa.table({"invoice": [0], "sku": ["replaced"]}))
     write_deltalake("sales", LINES, mode="overwrite")

@@ -21,7 +21,7 @@ from ruleduck.settings.mining import Settings
 from ruleduck.settings.options import flag_name
 from ruleduck.settings.resources import CATALOG
 from ruleduck.sources import places
-from ruleduck.sources.relation import NUMBER_TYPE, Relation, scratch_name
+from ruleduck.sources.relation import NUMBER_TYPE, Relation, scratch_name, stand_ins_for_none
 from ruleduck.sources.source import (
     OnSpark,
     Source,
@@ -176,10 +176,14 @@ def _lines(
             )
         if type_name in ("FLOAT", "DOUBLE"):  # NaN is how data frames spell a missing number.
             column = f.when(~f.isnan(column), column)
+        if stand_ins := stand_ins_for_none(settings.missing, type_name):
+            if type_name == "VARCHAR":
+                is_missing = column.cast("string").isin(*stand_ins)
+            else:
+                is_missing = column.isin(*map(f.expr, stand_ins))
+            column = f.when(~is_missing, column)
         if type_name in ("VARCHAR", "VOID") or (is_name and role not in ("item", "segment")):
             column = column.cast("string")  # This drops any collation.
-        if type_name == "VARCHAR" and settings.missing:
-            column = f.when(~column.isin(*settings.missing), column)
         return column.alias(role)
 
     item = str(settings.item)

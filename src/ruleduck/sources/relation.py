@@ -23,6 +23,7 @@ from ruleduck.errors import InputError, LimitError
 PLAIN_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)|DATE|TIMESTAMP|DECIMAL\(.*\)")
 NUMBER_TYPE = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|FLOAT|DOUBLE|DECIMAL\(.*\)")
 NESTED_TYPE = re.compile(r".*\]|(STRUCT|MAP|UNION)\(.*")
+PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 MOST_COLUMNS = 20_000
 MANY_COLUMNS = 100
 
@@ -70,6 +71,8 @@ class Relation:
     matrix: Matrix | None = None
     item_type: str | None = None
     """For plain baskets, whose items were made text, the type that they had."""
+    made_up_key: str | None = None
+    """For plain baskets, the column that numbers them. No value of it stands for none."""
     heading_type: str | None = None
     """For a pandas frame, the type that the names of its columns had, unless they were text."""
 
@@ -159,15 +162,17 @@ class Relation:
         return replace(self, sql=f"(SELECT {listed} FROM {self.sql})")
 
     def without(self, missing: Sequence[str]) -> "Relation":
-        """The rows with NULL in place of these words, in every column of text."""
+        """The rows with NULL in place of these words, in every column of text or numbers."""
         if not missing:
             return self
         types = self.columns()
         columns = {name: identifier(name) for name in types}
         for name, type_name in types.items():
-            if type_name == "VARCHAR":
+            stand_ins = stand_ins_for_none(missing, type_name)
+            if stand_ins and name != self.made_up_key:
+                constants = map(literal, stand_ins) if type_name == "VARCHAR" else stand_ins
                 # For IN and several words, DuckDB would plan a join for each column.
-                is_value = " AND ".join(f"{columns[name]} != {literal(word)}" for word in missing)
+                is_value = " AND ".join(f"{columns[name]} != {each}" for each in constants)
                 columns[name] = f"CASE WHEN {is_value} THEN {columns[name]} END"
         return self.select(columns)
 
@@ -177,6 +182,17 @@ class Relation:
         with blaming(f"cannot read {self.name}"):
             described = self.session.connection.sql(f"SELECT * FROM {self.sql}")
             return dict(zip(described.columns, map(str, described.types), strict=True))
+
+
+def stand_ins_for_none(missing: Iterable[str], type_name: str) -> list[str]:
+    """Those of the words for a missing value that a column of this type can hold.
+
+    >>> stand_ins_for_none(["NA", "-1", "007", "99.9"], "DOUBLE")
+    ['-1', '99.9']
+    """
+    if NUMBER_TYPE.fullmatch(type_name):
+        return list(filter(PLAIN_NUMBER.fullmatch, missing))
+    return list(missing) if type_name == "VARCHAR" else []
 
 
 def refuse_too_wide(n_columns: int, owner: str) -> None:

@@ -17,8 +17,9 @@ from ruleduck.db.templates import identifier
 from ruleduck.errors import InputError, StepError, listed, quoted
 from ruleduck.settings.source import SourceSettings
 from ruleduck.sources import user_sql, values
+from ruleduck.sources.columns import is_code
 from ruleduck.sources.missing import missing_words
-from ruleduck.sources.relation import Relation
+from ruleduck.sources.relation import PLAIN_NUMBER, Relation
 from ruleduck.sources.unread import FileScan, Scan, Unread
 
 # What the user's SQL calls the files.
@@ -143,7 +144,13 @@ def _stays_text(name: str, cast: values.Cast, uses: user_sql.Uses) -> bool:
         return True
     # `sku != 'POST'` must also work on a day when every sku is digits.
     compared_with = uses.compared_with[name.lower()]
-    return cast.type == "BIGINT" and not all(map(_is_number, compared_with))
+    is_number = _is_plain_number if is_code(name) else _is_number
+    return cast.type == "BIGINT" and not all(map(is_number, compared_with))
+
+
+def _is_plain_number(text: str) -> bool:
+    """The code 007 is not the code 7, though the hour 07 is the hour 7."""
+    return bool(PLAIN_NUMBER.fullmatch(text))
 
 
 def _is_number(text: str) -> bool:

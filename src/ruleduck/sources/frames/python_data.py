@@ -83,7 +83,8 @@ def _register(data: Any, workspace: Session, settings: SourceSettings) -> Unread
         elif is_pandas or not hasattr(data, "__arrow_c_stream__"):  # A Series holds baskets too.
             lines, item_type = _lines_of(data)
             rows = _registered(lines, headings, workspace)
-            return replace(rows, outline=replace(rows.outline, item_type=item_type))
+            outline = replace(rows.outline, item_type=item_type, made_up_key="basket")
+            return replace(rows, outline=outline)
         if isinstance(data, pa.Table) and (
             matrix := matrices.as_matrix(data, headings, settings, workspace)
         ):
