@@ -234,7 +234,7 @@ def test_guessed_customers_are_counted_for_the_test_when_all_rules_would_take_lo
         {"customers": 1},
         {"customers": None},
     ]
-    assert 'give --customer "customer"' in " ".join(run.notices)
+    assert '--customer "customer" counts them for every rule' in " ".join(run.notices)
 
 
 @pytest.mark.parametrize(
