@@ -38,6 +38,7 @@ QUICK = [
     "sources/files/test_archives.py",
     "sources/test_source.py",
     "store/test_migrations.py",
+    "test_packaging.py",
 ]
 
 
